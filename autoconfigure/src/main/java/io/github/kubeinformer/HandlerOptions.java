@@ -1,0 +1,139 @@
+package io.github.kubeinformer;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a subscription is called: the attributes of {@link InformerHandler}, for code. Immutable:
+ * each method that sets something returns new options.
+ */
+public final class HandlerOptions {
+
+  private static final Duration LONGEST_PERIOD = Duration.ofDays(365);
+  private static final HandlerOptions DEFAULTS =
+      new HandlerOptions(null, Set.of(), null, 1, 0, false, false);
+
+  private final @Nullable String name;
+  private final Set<EventType> types;
+  private final @Nullable Duration resync;
+  private final int concurrency;
+  private final int maxAttempts;
+  private final boolean skipStatus;
+  private final boolean leader;
+
+  private HandlerOptions(
+      @Nullable String name,
+      Set<EventType> types,
+      @Nullable Duration resync,
+      int concurrency,
+      int maxAttempts,
+      boolean skipStatus,
+      boolean leader) {
+    this.name = name;
+    this.types = types;
+    this.resync = resync;
+    this.concurrency = concurrency;
+    this.maxAttempts = maxAttempts;
+    this.skipStatus = skipStatus;
+    this.leader = leader;
+  }
+
+  /** Every event, one call at a time, retried until it succeeds, with the informer's resync. */
+  public static HandlerOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Names the handler in logs and status. */
+  public HandlerOptions named(String name) {
+    return new HandlerOptions(
+        requireNonNull(name), types, resync, concurrency, maxAttempts, skipStatus, leader);
+  }
+
+  /** See {@link InformerHandler#on}. */
+  public HandlerOptions on(EventType... types) {
+    Set<EventType> chosen = Set.copyOf(List.of(types));
+    return new HandlerOptions(name, chosen, resync, concurrency, maxAttempts, skipStatus, leader);
+  }
+
+  /** See {@link InformerHandler#resync}. Zero is off. */
+  public HandlerOptions withResync(Duration period) {
+    checkPeriod("resync", period);
+    return new HandlerOptions(name, types, period, concurrency, maxAttempts, skipStatus, leader);
+  }
+
+  /** See {@link InformerHandler#concurrency}. */
+  public HandlerOptions withConcurrency(int concurrency) {
+    if (concurrency < 1) {
+      throw new IllegalArgumentException(
+          "concurrency must be at least 1, not " + concurrency + ".");
+    }
+    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, skipStatus, leader);
+  }
+
+  /** See {@link InformerHandler#maxAttempts}. */
+  public HandlerOptions withMaxAttempts(int maxAttempts) {
+    if (maxAttempts < 0) {
+      throw new IllegalArgumentException(
+          "maxAttempts must be 0 (no limit) or more, not " + maxAttempts + ".");
+    }
+    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, skipStatus, leader);
+  }
+
+  /** See {@link InformerHandler#skipStatusUpdates}. */
+  public HandlerOptions skippingStatusUpdates() {
+    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, true, leader);
+  }
+
+  /** See {@link InformerHandler#leaderOnly}. */
+  public HandlerOptions leaderOnly() {
+    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, skipStatus, true);
+  }
+
+  /** Returns the name given to {@link #named}. */
+  public Optional<String> name() {
+    return Optional.ofNullable(name);
+  }
+
+  /** Returns the event types to deliver; empty means all. */
+  public Set<EventType> types() {
+    return types;
+  }
+
+  /** Returns the resync period; empty means the informer's. */
+  public Optional<Duration> resync() {
+    return Optional.ofNullable(resync);
+  }
+
+  /** Returns how many calls may run at once. */
+  public int concurrency() {
+    return concurrency;
+  }
+
+  /** Returns how often an event is tried; 0 means without limit. */
+  public int maxAttempts() {
+    return maxAttempts;
+  }
+
+  /** Tells whether updates of the status alone are skipped. */
+  public boolean skipsStatusUpdates() {
+    return skipStatus;
+  }
+
+  /** Tells whether only the leader is called. */
+  public boolean isLeaderOnly() {
+    return leader;
+  }
+
+  static Duration checkPeriod(String what, Duration period) {
+    if (period.isNegative() || period.compareTo(LONGEST_PERIOD) > 0) {
+      throw new IllegalArgumentException(
+          what + " must be between 0 (off) and 365 days, not " + period + ".");
+    }
+    return period;
+  }
+}

@@ -1,0 +1,15 @@
+package io.github.kubeinformer;
+
+/** Whether an informer's cache can be trusted. */
+public enum InformerState {
+  /** The cache is not filled yet, and reads throw. */
+  SYNCING,
+  /** The cache is filled and follows the server. */
+  SYNCED,
+  /** The cache is filled and readable, but some of it does not follow the server just now. */
+  STALE,
+  /** The server does not serve the resource. */
+  ABSENT,
+  /** The informer is closed, or its application context is stopped or paused. */
+  STOPPED
+}

@@ -1,0 +1,76 @@
+package io.github.kubeinformer.autoconfigure;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.runtime.Engine;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.thread.Threading;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+/** Makes the informers that {@code informers.watch} declares, and runs them with the context. */
+@AutoConfiguration(after = InformerClientAutoConfiguration.class)
+@ConditionalOnInformersEnabled
+@Import(InformerBeans.class)
+public final class InformerAutoConfiguration {
+
+  /** Before the user's own components, which are in phase 0 or later. */
+  private static final int CACHES_PHASE = -1024;
+
+  /** Just before the web server, so that handlers keep running while it drains its requests. */
+  private static final int HANDLERS_PHASE = SmartLifecycle.DEFAULT_PHASE - 4096;
+
+  InformerAutoConfiguration() {}
+
+  @Bean(destroyMethod = "close")
+  Engine informerEngine(KubernetesClient client, Settings settings, ApplicationContext context) {
+    Threads threads =
+        Threads.create(
+            context.getClassLoader(), Threading.VIRTUAL.isActive(context.getEnvironment()));
+    return new Engine(
+        client, threads, settings.lease(), settings.informers(), context::publishEvent);
+  }
+
+  @Bean
+  Informers informers(Engine engine) {
+    return engine::open;
+  }
+
+  @Bean
+  AnnotatedMethods informerAnnotatedMethods(
+      Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
+    return new AnnotatedMethods(
+        beans,
+        settings.informers().stream()
+            .<CachedInformer<?>>map(definition -> engine.informer(definition.name()))
+            .toList(),
+        Periods::parse);
+  }
+
+  @Bean
+  SmartLifecycle informerCachesLifecycle(Engine engine) {
+    return Phase.of(CACHES_PHASE, engine::startCaches, engine::stopCaches);
+  }
+
+  @Bean
+  SmartLifecycle informerHandlersLifecycle(Engine engine) {
+    return new Phase(HANDLERS_PHASE, engine::startHandlers, engine::stopHandlers);
+  }
+
+  /** Spring comes here when the calls have returned, or its timeout for that phase has passed. */
+  @Bean
+  SmartLifecycle informerInterruptLifecycle(Engine engine) {
+    return Phase.of(HANDLERS_PHASE - 1, () -> {}, engine::interruptHandlers);
+  }
+
+  @Bean
+  StartupWait informerStartupWait(Engine engine, Settings settings) {
+    return new StartupWait(engine, settings.startupTimeout());
+  }
+}

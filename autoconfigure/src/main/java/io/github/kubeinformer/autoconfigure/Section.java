@@ -1,0 +1,107 @@
+package io.github.kubeinformer.autoconfigure;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * The settings under one prefix, with the keys that it allows. A blank value counts as not set, so
+ * that a placeholder with an empty default or an empty environment variable can switch one off.
+ */
+final class Section {
+
+  /** The values of one key, all from the one source that has the highest precedence. */
+  private record Values(int source, SortedMap<Integer, String> items) {}
+
+  final String prefix;
+  final List<String> keys;
+  private final Map<String, Values> values = new HashMap<>();
+
+  /** The names of map entries, in their preferred spelling, by their relaxed form. */
+  private final Map<String, String> entryNames = new LinkedHashMap<>();
+
+  Section(String prefix, List<String> keys) {
+    this.prefix = prefix;
+    this.keys = keys;
+  }
+
+  /** A lower source takes precedence. The position is the value's place in a list. */
+  void put(String key, int source, int position, String value) {
+    Values known = values.get(key);
+    if (known == null || source < known.source()) {
+      known = new Values(source, new TreeMap<>());
+      values.put(key, known);
+    }
+    if (source == known.source()) {
+      known.items().put(position, value.strip());
+    }
+  }
+
+  void putEntry(String key, String name, int source, String value) {
+    put(
+        key + "." + entryNames.computeIfAbsent(Text.relaxed(name), relaxed -> name),
+        source,
+        0,
+        value);
+  }
+
+  /** Returns a key's full name. */
+  String name(String key) {
+    return printable(prefix + "." + key);
+  }
+
+  Optional<String> text(String key) {
+    Values found = values.get(key);
+    return Optional.ofNullable(found)
+        .map(
+            all ->
+                all.items().values().stream()
+                    .filter(item -> !item.isEmpty())
+                    .collect(Collectors.joining(",")))
+        .filter(text -> !text.isEmpty());
+  }
+
+  /** Parses a value, blaming this key for any refusal. */
+  <R> Optional<R> parse(String key, Function<String, R> parser) {
+    return text(key).map(text -> Mistake.at(name(key), () -> parser.apply(text)));
+  }
+
+  Optional<Boolean> flag(String key) {
+    return parse(key, text -> choice(text, Boolean.class, "true or false"));
+  }
+
+  Optional<Duration> period(String key) {
+    return parse(key, Periods::parse);
+  }
+
+  Map<String, String> entries(String key) {
+    Map<String, String> entries = new LinkedHashMap<>();
+    entryNames
+        .values()
+        .forEach(name -> text(key + "." + name).ifPresent(value -> entries.put(name, value)));
+    return entries;
+  }
+
+  static <R> R choice(String text, Class<R> type, String choices) {
+    try {
+      return requireNonNull(
+          org.springframework.boot.convert.ApplicationConversionService.getSharedInstance()
+              .convert(text, type));
+    } catch (org.springframework.core.convert.ConversionException unknown) {
+      throw new Mistake(
+          Text.quoted(text) + " is not one of the choices.", "Write " + choices + ".");
+    }
+  }
+}

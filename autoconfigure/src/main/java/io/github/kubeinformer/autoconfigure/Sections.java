@@ -1,0 +1,264 @@
+package io.github.kubeinformer.autoconfigure;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.util.StringUtils;
+
+/**
+ * Sorts every property under {@code informers} into its section, and refuses those that belong in
+ * none.
+ *
+ * <p>Boot's binder would pass over a mistyped key, and would read {@code INFORMERS_WATCH_MY_PODS_*}
+ * as a second informer beside {@code my-pods}. Both would watch something other than was meant.
+ */
+final class Sections {
+
+  private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("informers");
+  private static final List<String> INHERITED =
+      List.of(
+          "namespaces",
+          "all-namespaces",
+          "namespace-selector",
+          "readiness",
+          "stale-after",
+          "resync",
+          "relist");
+  private static final List<String> ENTRY_KEYS =
+      Stream.concat(
+              Stream.of(
+                  "resource",
+                  "type",
+                  "label-selector",
+                  "field-selector",
+                  "optional",
+                  "metadata-only",
+                  "keep-managed-fields",
+                  "indexes"),
+              INHERITED.stream())
+          .toList();
+
+  /** One property: the parts of its name after "informers", and its resolved value. */
+  private record Property(List<String> parts, String value, int source, boolean environment) {}
+
+  /** A known key that some parts spell, and the parts after it. */
+  private record Match(String key, List<String> rest) {}
+
+  final Section root =
+      new Section(
+          "informers",
+          List.of("enabled", "startup-timeout", "watch", "defaults", "client", "leader-election"));
+  final Section defaults = new Section("informers.defaults", INHERITED);
+  final Section client =
+      new Section(
+          "informers.client",
+          List.of(
+              "kubeconfig",
+              "context",
+              "master-url",
+              "namespace",
+              "token",
+              "token-file",
+              "ca-cert-file",
+              "trust-certs"));
+  final Section election =
+      new Section(
+          "informers.leader-election",
+          List.of("lease", "namespace", "lease-duration", "renew-deadline", "retry-period"));
+
+  /** The entries of {@code informers.watch}, by their name as it was first written. */
+  final Map<String, Section> entries = new LinkedHashMap<>();
+
+  Sections(Environment environment) {
+    PlaceholdersResolver placeholders = new PropertySourcesPlaceholdersResolver(environment);
+    List<Property> properties = new ArrayList<>();
+    int precedence = 0;
+    for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+      precedence++;
+      if (source instanceof IterableConfigurationPropertySource names) {
+        for (ConfigurationPropertyName name : names.filter(ROOT::isAncestorOf)) {
+          ConfigurationProperty property = source.getConfigurationProperty(name);
+          Object value =
+              property == null ? "" : placeholders.resolvePlaceholders(property.getValue());
+          List<String> parts =
+              IntStream.range(1, name.getNumberOfElements())
+                  .mapToObj(i -> name.getElement(i, ConfigurationPropertyName.Form.ORIGINAL))
+                  .toList();
+          String text =
+              value instanceof Collection<?> items
+                  ? StringUtils.collectionToCommaDelimitedString(items)
+                  : Objects.toString(value, "");
+          properties.add(
+              new Property(
+                  parts,
+                  text,
+                  precedence,
+                  source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource));
+        }
+      }
+    }
+    // A name keeps the spelling that the application was written with, whatever overrides it.
+    properties.sort(
+        Comparator.comparing(Property::environment)
+            .thenComparing(Property::source, Comparator.reverseOrder()));
+    properties.forEach(this::file);
+  }
+
+  private void file(Property property) {
+    Match top = match(property.parts(), root.keys);
+    if (top == null && property.environment()) {
+      // Kubernetes sets INFORMERS_PORT and the like if there is a Service of that name.
+      return;
+    }
+    List<String> rest = top == null ? List.of() : top.rest();
+    switch (top == null ? "" : top.key()) {
+      case "watch" -> fileEntry(rest, property);
+      case "defaults" -> file(defaults, rest, property);
+      case "client" -> file(client, rest, property);
+      case "leader-election" -> file(election, rest, property);
+      default -> file(root, property.parts(), property);
+    }
+  }
+
+  private void fileEntry(List<String> parts, Property property) {
+    if (parts.isEmpty() && property.value().isBlank()) {
+      return;
+    }
+    if (parts.isEmpty() || isPosition(parts.get(0))) {
+      throw new Mistake(
+          "informers.watch is a map from names to informers, not a list or a value.",
+          "Write each name as a key, such as:\n\ninformers:\n  watch:\n    pods: {}");
+    }
+    int length = property.environment() ? nameLength(parts) : 1;
+    String written = String.join("-", parts.subList(0, length));
+    String name = known(written).orElse(written);
+    Section entry =
+        entries.computeIfAbsent(
+            name, unknown -> new Section("informers.watch." + name, ENTRY_KEYS));
+    file(entry, parts.subList(length, parts.size()), property);
+  }
+
+  /** In an environment variable, an underscore may be inside a name as well as after it. */
+  private int nameLength(List<String> parts) {
+    List<Integer> lengths =
+        IntStream.range(1, parts.size())
+            .filter(length -> match(parts.subList(length, parts.size()), ENTRY_KEYS) != null)
+            .boxed()
+            .toList();
+    return Stream.concat(
+            lengths.stream(),
+            IntStream.rangeClosed(1, parts.size()).boxed().filter(any -> lengths.isEmpty()))
+        .filter(length -> known(String.join("", parts.subList(0, length))).isPresent())
+        .findFirst()
+        .orElse(lengths.isEmpty() ? 1 : lengths.get(0));
+  }
+
+  private Optional<String> known(String name) {
+    return entries.keySet().stream()
+        .filter(entry -> Text.relaxed(entry).equals(Text.relaxed(name)))
+        .findFirst();
+  }
+
+  private static void file(Section section, List<String> parts, Property property) {
+    if (parts.isEmpty()) {
+      if (!property.value().isBlank()) {
+        throw new Mistake(
+            printable(section.prefix) + " takes keys, not a value.",
+            "Write {} for none, or some of: " + String.join(", ", section.keys) + ".");
+      }
+      return;
+    }
+    Match match = match(parts, section.keys);
+    if (match == null) {
+      String key = String.join(".", parts);
+      boolean dottedName =
+          parts.size() > 1 && section.keys.contains("resource") && !property.environment();
+      throw new Mistake(
+          section.name(key) + " is not a setting.",
+          Text.suggestion(
+                  property.environment() ? key.replace(".", "") : parts.get(0), section.keys)
+              + "The keys there are: "
+              + String.join(", ", section.keys)
+              + "."
+              + (dottedName
+                  ? " For a resource with dots in its name, choose a plain name and set 'resource'."
+                  : ""));
+    }
+    String key = match.key();
+    List<String> rest = match.rest();
+    boolean takesList = key.equals("namespaces") || key.endsWith("-selector");
+    if (key.equals("indexes") && !rest.isEmpty() && !isPosition(rest.get(0))) {
+      section.putEntry(
+          key,
+          String.join(property.environment() ? "-" : ".", rest),
+          property.source(),
+          property.value());
+    } else if (key.equals("indexes") && !property.value().isBlank()) {
+      throw new Mistake(
+          section.name(key) + " is a map from names to field paths.",
+          "Write it like:\n\nindexes:\n  node: spec.nodeName");
+    } else if (rest.isEmpty() || (takesList && rest.size() == 1 && isPosition(rest.get(0)))) {
+      section.put(
+          key,
+          property.source(),
+          rest.isEmpty() ? 0 : Integer.parseInt(rest.get(0)),
+          property.value());
+    } else if (key.endsWith("-selector")) {
+      String label =
+          String.join(
+              ".",
+              rest.stream().filter(part -> !Text.relaxed(part).equals("matchlabels")).toList());
+      throw new Mistake(
+          section.name(key) + " is written as a map, which loses characters of its keys.",
+          "Write it on one line as kubectl takes it, such as "
+              + key
+              + ": \""
+              + printable(label + "=" + property.value())
+              + "\".");
+    } else {
+      throw new Mistake(
+          section.name(key + "." + String.join(".", rest)) + " is not a setting.",
+          "Give " + key + " a plain value.");
+    }
+  }
+
+  /**
+   * Finds the key that the most leading parts spell, since a variable's name is cut at each "_".
+   */
+  private static @Nullable Match match(List<String> parts, List<String> keys) {
+    for (int length = parts.size(); length > 0; length--) {
+      String spelled = Text.relaxed(String.join("", parts.subList(0, length)));
+      for (String key : keys) {
+        if (Text.relaxed(key).equals(spelled)) {
+          return new Match(key, parts.subList(length, parts.size()));
+        }
+      }
+    }
+    return null;
+  }
+
+  private static boolean isPosition(String part) {
+    return part.matches("\\d{1,6}");
+  }
+}

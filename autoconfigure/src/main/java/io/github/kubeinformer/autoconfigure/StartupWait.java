@@ -1,0 +1,80 @@
+package io.github.kubeinformer.autoconfigure;
+
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.spec.Readiness;
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import org.springframework.boot.ApplicationArguments;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.core.PriorityOrdered;
+
+/**
+ * Holds the application's runners back until the informers have synced, if {@code
+ * informers.startup-timeout} asks for it. It is a runner itself because by then the web server is
+ * up and liveness is reported.
+ */
+final class StartupWait implements ApplicationRunner, PriorityOrdered {
+
+  private final Engine engine;
+  private final Duration timeout;
+
+  StartupWait(Engine engine, Duration timeout) {
+    this.engine = engine;
+    this.timeout = timeout;
+  }
+
+  @Override
+  public void run(ApplicationArguments arguments) throws InterruptedException, ExecutionException {
+    if (timeout.isZero()) {
+      return;
+    }
+    Map<CachedInformer<?>, CompletableFuture<Void>> awaited = new LinkedHashMap<>();
+    engine.informers().stream()
+        .filter(informer -> informer.definition().readiness() != Readiness.IGNORE)
+        .forEach(informer -> awaited.put(informer, informer.whenSynced().toCompletableFuture()));
+    try {
+      Stages.all(awaited.values().stream()).get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException late) {
+      awaited.values().removeIf(CompletableFuture::isDone);
+      List<InformerStatus> unsynced = awaited.keySet().stream().map(Informer::status).toList();
+      throw new Mistake(
+          "Not every informer synced within informers.startup-timeout."
+              + unsynced.stream()
+                  .map(
+                      status ->
+                          "\n  "
+                              + Text.quoted(status.name())
+                              + ": "
+                              + status
+                                  .problem()
+                                  .map(InformerProblem::message)
+                                  .orElse("Still listing."))
+                  .collect(Collectors.joining()),
+          unsynced.stream()
+                  .flatMap(status -> status.problem().stream())
+                  .map(problem -> problem.cure() + " ")
+                  .distinct()
+                  .collect(Collectors.joining())
+              + "If it needs more time, raise the timeout.");
+    }
+  }
+
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE;
+  }
+}

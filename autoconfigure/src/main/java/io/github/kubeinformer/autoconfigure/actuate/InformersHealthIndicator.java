@@ -1,0 +1,54 @@
+package io.github.kubeinformer.autoconfigure.actuate;
+
+import io.github.kubeinformer.HandlerStatus;
+import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.runtime.Engine;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+
+/** Out of service while some informer holds readiness. The details describe each informer. */
+final class InformersHealthIndicator implements HealthIndicator {
+
+  private final Engine engine;
+
+  InformersHealthIndicator(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public Health health() {
+    Health.Builder health = Health.up();
+    for (CachedInformer<?> informer : engine.informers()) {
+      boolean holds = informer.holdsReadiness();
+      InformerStatus status = informer.status();
+      Map<String, Object> details = new LinkedHashMap<>();
+      details.put("state", status.state().name());
+      details.put("since", status.since().toString());
+      details.put("objects", status.objectCount());
+      details.put("ready", !holds);
+      status
+          .problem()
+          .ifPresent(problem -> details.put("problem", problem.message() + " " + problem.cure()));
+      if (!status.misfits().isEmpty()) {
+        details.put("misfits", status.misfits().size());
+      }
+      List<String> failing =
+          status.handlers().stream()
+              .filter(handler -> handler.failing() > 0)
+              .map(HandlerStatus::name)
+              .toList();
+      if (!failing.isEmpty()) {
+        details.put("failingHandlers", failing);
+      }
+      health.withDetail(status.name(), details);
+      if (holds) {
+        health.outOfService();
+      }
+    }
+    return health.build();
+  }
+}

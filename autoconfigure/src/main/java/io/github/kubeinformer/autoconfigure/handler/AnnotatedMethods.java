@@ -1,0 +1,101 @@
+package io.github.kubeinformer.autoconfigure.handler;
+
+import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerIndex;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.text.Mistake;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+
+/** Finds the methods with {@link InformerHandler} or {@link InformerIndex}, and registers them. */
+public final class AnnotatedMethods implements SmartInitializingSingleton {
+
+  private final ConfigurableListableBeanFactory beans;
+  private final DeclaredInformers informers;
+  private final Function<String, Duration> periods;
+
+  /** {@code periods} reads a duration as the settings do. */
+  public AnnotatedMethods(
+      ConfigurableListableBeanFactory beans,
+      List<CachedInformer<?>> informers,
+      Function<String, Duration> periods) {
+    this.beans = beans;
+    this.informers = new DeclaredInformers(informers);
+    this.periods = periods;
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    for (String name : beans.getBeanNamesForType(Object.class)) {
+      Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
+      if (type != null && !type.getName().startsWith("org.springframework.")) {
+        register(
+            name,
+            type,
+            InformerIndex.class,
+            (method, index) -> IndexMethods.register(method, index, informers));
+        register(
+            name,
+            type,
+            InformerHandler.class,
+            (method, handler) ->
+                HandlerMethods.register(method, handler, resync(handler), informers));
+      }
+    }
+  }
+
+  private <A extends Annotation> void register(
+      String bean, Class<?> type, Class<A> annotation, BiConsumer<BeanMethod, A> registration) {
+    find(type, annotation)
+        .forEach(
+            (method, found) -> {
+              try {
+                registration.accept(BeanMethod.of(beans, bean, type, method), found);
+              } catch (IllegalArgumentException refusal) {
+                throw Mistake.of(refusal)
+                    .at(
+                        "@"
+                            + annotation.getSimpleName()
+                            + " "
+                            + type.getName()
+                            + "."
+                            + method.getName());
+              }
+            });
+  }
+
+  private static <A extends Annotation> Map<Method, A> find(Class<?> type, Class<A> annotation) {
+    if (!AnnotationUtils.isCandidateClass(type, annotation)) {
+      return Map.of();
+    }
+    try {
+      MethodIntrospector.MetadataLookup<A> lookup =
+          method -> AnnotatedElementUtils.findMergedAnnotation(method, annotation);
+      return MethodIntrospector.selectMethods(type, lookup);
+    } catch (IllegalStateException unresolvable) {
+      // Some library's bean has a method that mentions an optional class. Spring passes over it
+      // too.
+      return Map.of();
+    }
+  }
+
+  private Optional<Duration> resync(InformerHandler handler) {
+    String text = Objects.requireNonNullElse(beans.resolveEmbeddedValue(handler.resync()), "");
+    return text.isBlank()
+        ? Optional.empty()
+        : Optional.of(Mistake.at("resync", () -> periods.apply(text)));
+  }
+}

@@ -1,0 +1,74 @@
+package io.github.kubeinformer.autoconfigure.handler;
+
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * A method of a singleton bean with one parameter, to be called through the bean's proxy.
+ *
+ * @param name as {@code bean.method}
+ */
+record BeanMethod(
+    String name, Object bean, Method invocable, ResolvableType parameter, ResolvableType result) {
+
+  static BeanMethod of(
+      ConfigurableListableBeanFactory beans, String beanName, Class<?> type, Method method) {
+    if (method.getParameterCount() != 1) {
+      throw new Mistake(
+          "It has " + method.getParameterCount() + " parameters.",
+          "Give it exactly one: for a handler InformerEvent<Pod>, Pod or List<Pod>; for an index,"
+              + " Pod.");
+    }
+    if (!beans.isSingleton(beanName)) {
+      throw new Mistake(
+          "Its bean "
+              + Text.quoted(beanName)
+              + " is not a singleton, so there is no one instance to call.",
+          "Move the method to a singleton bean.");
+    }
+    if (AnnotatedElementUtils.hasAnnotation(method, Async.class)
+        || AnnotatedElementUtils.hasAnnotation(type, Async.class)) {
+      throw new Mistake(
+          "It is @Async, which would defeat ordering and retry.",
+          "Remove @Async. A handler has its own threads; for more of them, set concurrency.");
+    }
+    Object bean = beans.getBean(beanName);
+    int modifiers = method.getModifiers();
+    boolean bypassesProxy =
+        Modifier.isPrivate(modifiers)
+            || (Modifier.isFinal(modifiers) && AopUtils.isCglibProxy(bean));
+    if (AopUtils.isAopProxy(bean) && bypassesProxy && !Modifier.isStatic(modifiers)) {
+      throw new Mistake(
+          "It is private or final, so it cannot be called through its bean's proxy.",
+          "Make it neither.");
+    }
+    Method invocable;
+    try {
+      invocable = AopUtils.selectInvocableMethod(method, bean.getClass());
+    } catch (IllegalStateException notOnProxy) {
+      throw new Mistake(
+          "Its bean's proxy has only the bean's interfaces, which lack it.",
+          "Declare it in one of them, or proxy the class.");
+    }
+    ReflectionUtils.makeAccessible(invocable);
+    return new BeanMethod(
+        beanName + "." + method.getName(),
+        bean,
+        invocable,
+        ResolvableType.forMethodParameter(method, 0, type),
+        ResolvableType.forMethodReturnType(method, type));
+  }
+
+  @Nullable Object call(Object argument) {
+    return ReflectionUtils.invokeMethod(invocable, bean, argument);
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.kubeinformer.autoconfigure.handler;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.text.Mistake;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Subscribes a method with {@link InformerHandler}, in the form that its parameter asks for. */
+final class HandlerMethods {
+
+  private static final Set<String> ASYNCHRONOUS =
+      Set.of(
+          "java.util.concurrent.Future",
+          "java.util.concurrent.CompletionStage",
+          "java.util.concurrent.Flow$Publisher",
+          "org.reactivestreams.Publisher");
+
+  private HandlerMethods() {}
+
+  static void register(
+      BeanMethod method,
+      InformerHandler handler,
+      Optional<Duration> resync,
+      DeclaredInformers informers) {
+    if (isAsynchronous(method.result().toClass())) {
+      throw new Mistake(
+          "It returns "
+              + method.result().toClass().getSimpleName()
+              + ", whose failure would never be retried.",
+          "Wait for the result inside the method, and return void.");
+    }
+    Class<?> form = method.parameter().toClass();
+    boolean wrapped = form == InformerEvent.class || form == List.class;
+    Class<?> type = wrapped ? method.parameter().getGeneric(0).resolve(HasMetadata.class) : form;
+    if (!HasMetadata.class.isAssignableFrom(type)) {
+      throw new Mistake(
+          "Its parameter is " + method.parameter() + ".",
+          "Make it InformerEvent<Pod>, Pod or List<Pod>, with your resource's class for Pod.");
+    }
+    if (!wrapped && handler.on().length == 0) {
+      throw new Mistake(
+          "It takes the bare object, so it cannot tell a deletion from an update.",
+          "Say which events it wants, as in on = {ADDED, UPDATED}, or take InformerEvent<"
+              + type.getSimpleName()
+              + ">.");
+    }
+    CachedInformer<?> informer =
+        informers.find(handler.value(), type, name -> "@InformerHandler(\"" + name + "\")");
+    HandlerOptions options = options(method.name(), handler, resync);
+    if (form == List.class) {
+      informer.subscribeAll(options, method::call);
+    } else {
+      informer.subscribe(options, event -> method.call(wrapped ? event : event.resource()));
+    }
+  }
+
+  private static HandlerOptions options(
+      String name, InformerHandler handler, Optional<Duration> resync) {
+    HandlerOptions options =
+        HandlerOptions.defaults()
+            .named(name)
+            .on(handler.on())
+            .withConcurrency(handler.concurrency())
+            .withMaxAttempts(handler.maxAttempts());
+    options = resync.map(options::withResync).orElse(options);
+    options = handler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
+    return handler.leaderOnly() ? options.leaderOnly() : options;
+  }
+
+  private static boolean isAsynchronous(Class<?> result) {
+    return ASYNCHRONOUS.contains(result.getName())
+        || Stream.concat(
+                Stream.ofNullable(result.getSuperclass()), Stream.of(result.getInterfaces()))
+            .anyMatch(HandlerMethods::isAsynchronous);
+  }
+}

@@ -1,0 +1,46 @@
+package io.github.kubeinformer.internal.concurrent;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Real time, on one thread that exists only while something is scheduled. */
+final class SystemTimer implements Timer {
+
+  private final ScheduledThreadPoolExecutor scheduler;
+
+  SystemTimer(ThreadFactory threads) {
+    scheduler = new ScheduledThreadPoolExecutor(1, threads, new ThreadPoolExecutor.DiscardPolicy());
+    scheduler.setRemoveOnCancelPolicy(true);
+    scheduler.setKeepAliveTime(Threads.IDLE.toSeconds(), TimeUnit.SECONDS);
+    scheduler.allowCoreThreadTimeOut(true);
+  }
+
+  @Override
+  public long nanos() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public Instant now() {
+    return Instant.now();
+  }
+
+  @Override
+  public Alarm after(Duration delay, Runnable task) {
+    Future<?> scheduled =
+        scheduler.schedule(
+            () -> Threads.runReporting(task),
+            TimeUnit.NANOSECONDS.convert(delay),
+            TimeUnit.NANOSECONDS);
+    return () -> scheduled.cancel(false);
+  }
+
+  void close() {
+    scheduler.shutdownNow();
+  }
+}

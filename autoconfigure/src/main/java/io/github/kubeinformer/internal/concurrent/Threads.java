@@ -1,0 +1,101 @@
+package io.github.kubeinformer.internal.concurrent;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
+
+/**
+ * Every thread that the library owns. All are made on demand and end when idle.
+ *
+ * @param timer deadlines and back-off
+ * @param engine a few threads that scan, compress and apply changes for all watches
+ * @param handlers as many threads as there are running calls of the user's code
+ * @param closer stops the timer, and lets idle threads end at once
+ */
+public record Threads(Timer timer, Executor engine, Executor handlers, Runnable closer) {
+
+  static final Duration IDLE = Duration.ofSeconds(5);
+  private static final Logger log = LoggerFactory.getLogger(Threads.class);
+
+  /** Makes the real ones. Handlers run on virtual threads if asked. */
+  public static Threads create(@Nullable ClassLoader loader, boolean virtualHandlers) {
+    SystemTimer timer = new SystemTimer(factory("informer-timer-", loader, false));
+    int size = Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));
+    ThreadPoolExecutor engine =
+        new ThreadPoolExecutor(
+            size,
+            size,
+            IDLE.toSeconds(),
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(), factory("informer-watch-", loader, false));
+    engine.allowCoreThreadTimeOut(true);
+    ThreadFactory handlerThreads = factory("informer-handler-", loader, virtualHandlers);
+    ThreadPoolExecutor handlers =
+        new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            virtualHandlers ? 0 : IDLE.toSeconds(),
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            handlerThreads);
+    return new Threads(
+        timer,
+        task -> engine.execute(() -> runReporting(task)),
+        task -> handlers.execute(() -> runReporting(task)),
+        () -> {
+          timer.close();
+          // The pools are never shut down: after a close, late answers must still be hung up on,
+// and stages failed.
+engine.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+          handlers.setKeepAliveTime(0, TimeUnit.SECONDS);
+        });
+  }
+
+  private static ThreadFactory factory(
+      String prefix, @Nullable ClassLoader loader, boolean virtual) {
+    AtomicLong count = new AtomicLong();
+    ThreadFactory plain =
+        virtual ? new VirtualThreadTaskExecutor().getVirtualThreadFactory() : Thread::new;
+    return task -> {
+      Thread thread = plain.newThread(task);
+      thread.setName(prefix + count.incrementAndGet());
+      thread.setDaemon(true);
+      thread.setContextClassLoader(loader);
+      return thread;
+    };
+  }
+
+  /**
+   * Runs a task so that nothing it throws goes unreported or ends the thread. False if it threw.
+   */
+  static boolean runReporting(Runnable task) {
+    try {
+      task.run();
+      return true;
+    } catch (Throwable unexpected) {
+      log.error("Unexpected failure on {}", Thread.currentThread().getName(), unexpected);
+      return false;
+    }
+  }
+
+  /** Returns a stage that follows the source, but runs its dependents on a handler thread. */
+  public CompletionStage<Void> handOver(CompletableFuture<?> source) {
+    if (source.isDone() && !source.isCompletedExceptionally()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    CompletableFuture<Void> stage = new CompletableFuture<>();
+    Stages.onDone(source, failure -> handlers.execute(() -> Stages.settle(stage, failure)));
+    return stage;
+  }
+}

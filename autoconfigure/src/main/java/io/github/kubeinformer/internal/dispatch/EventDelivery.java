@@ -1,0 +1,213 @@
+package io.github.kubeinformer.internal.dispatch;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls a handler with one event at a time.
+ *
+ * @param <T> the bound type
+ */
+public final class EventDelivery<T extends HasMetadata> extends Delivery {
+
+  private final Decoder<T> decoder;
+  private final InformerListener<T> listener;
+  private final Mailbox mailbox;
+  private @Nullable Resync resync;
+
+  public EventDelivery(
+      HandlerOptions options,
+      Decoder<T> decoder,
+      InformerListener<T> listener,
+      Failures failures,
+      Threads threads) {
+    super(options.concurrency(), failures, threads);
+    this.decoder = decoder;
+    this.listener = listener;
+    this.mailbox = new Mailbox(options, failures, this::updateAfter);
+  }
+
+  /**
+   * An update that the handler does not ask for is never bound for a call, yet it replaces the
+   * state kept for {@code previous()} and for the deletion. So its fit is judged here.
+   */
+  @Override
+  public Runnable prepare(List<Change> changes, EventCause cause) {
+    Set<StoredObject> misfits = new HashSet<>(0);
+    for (Change change : changes) {
+      boolean unaskedUpdate =
+          !change.deleted()
+              && change.before() != null
+              && !mailbox.asksFor(change.before(), change.after());
+      if (unaskedUpdate && decoder.tryDecode(change.after()).isEmpty()) {
+        misfits.add(change.after());
+      }
+    }
+    return () -> offer(changes, cause, misfits);
+  }
+
+  @Override
+  public void changed(List<Change> changes, EventCause cause) {
+    offer(changes, cause, Set.of());
+  }
+
+  private void offer(List<Change> changes, EventCause cause, Set<StoredObject> misfits) {
+    update(
+        () ->
+            changes.forEach(
+                change -> mailbox.offer(change, cause, !misfits.contains(change.after()))));
+  }
+
+  @Override
+  public synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
+    if (mailbox.asksFor(EventType.RESYNC)) {
+      resync =
+          new Resync(
+              period,
+              threads,
+              stores,
+              (store, key) ->
+                  store.show(this, key, state -> update(() -> mailbox.offerResync(state))));
+      resync.start();
+    }
+  }
+
+  @Override
+  public synchronized int backlog() {
+    return mailbox.count(pending -> pending.owed != Pending.Owed.NOTHING);
+  }
+
+  @Override
+  public synchronized int failing() {
+    return mailbox.count(pending -> pending.failures > 0);
+  }
+
+  @Override
+  boolean hasWork() {
+    return mailbox.hasMail();
+  }
+
+  @Override
+  boolean isCaughtUp() {
+    return !mailbox.hasUnattemptedInitial();
+  }
+
+  @Override
+  void discard() {
+    mailbox.discard();
+    if (resync != null) {
+      resync.stop();
+    }
+  }
+
+  @Override
+  @Nullable Call take() {
+    Mailbox.Letter letter = mailbox.take();
+    if (letter == null) {
+      return null;
+    }
+    return new Call() {
+      @Override
+      public Optional<Invocation> bind() {
+        return decoder
+            .tryDecode(letter.state())
+            .map(resource -> () -> listener.onEvent(new Event(letter, resource)));
+      }
+
+      @Override
+      public String describe() {
+        return letter.type()
+            + " of "
+            + Text.quoted(letter.state().key())
+            + ", attempt "
+            + letter.attempt();
+      }
+
+      @Override
+      public void finish(Outcome outcome) {
+        mailbox.finish(letter, outcome);
+      }
+    };
+  }
+
+  private final class Event implements InformerEvent<T> {
+    private final EventType type;
+    private final ResourceKey key;
+    private final EventCause cause;
+    private final int attempt;
+    private final T resource;
+
+    // Guarded by this. The stored state until it is first asked for, and then the bound one.
+    private @Nullable StoredObject stored;
+    private Optional<T> previous = Optional.empty();
+
+    Event(Mailbox.Letter letter, T resource) {
+      this.type = letter.type();
+      this.key = letter.state().key();
+      this.cause = letter.cause();
+      this.attempt = letter.attempt();
+      this.resource = resource;
+      this.stored = letter.previous();
+    }
+
+    @Override
+    public EventType type() {
+      return type;
+    }
+
+    @Override
+    public ResourceKey key() {
+      return key;
+    }
+
+    @Override
+    public T resource() {
+      return resource;
+    }
+
+    @Override
+    public synchronized Optional<T> previous() {
+      if (stored != null) {
+        previous = decoder.tryDecode(stored);
+        stored = null;
+      }
+      return previous;
+    }
+
+    @Override
+    public EventCause cause() {
+      return cause;
+    }
+
+    @Override
+    public int attempt() {
+      return attempt;
+    }
+
+    /** Safe to log: it leaves out the object. */
+    @Override
+    public String toString() {
+      return type + " " + printable(key) + " (" + cause + ", attempt " + attempt + ")";
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.github.kubeinformer.internal.runtime;
+
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.text.LogBudget;
+import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.watch.ApiServer;
+import io.github.kubeinformer.internal.watch.Condition;
+import io.github.kubeinformer.internal.watch.Sink;
+import io.github.kubeinformer.internal.watch.Target;
+import io.github.kubeinformer.internal.watch.WatchLoop;
+import io.github.kubeinformer.internal.wire.ScannedObject;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One watch and its one copy of the objects, for however many informers. */
+final class SharedWatch implements Sink {
+
+  private static final Logger log = LoggerFactory.getLogger(SharedWatch.class);
+
+  final Target target;
+  final Store store;
+  final WatchLoop loop;
+
+  /** What each user does when the condition changes. Guarded by the engine's lock. */
+  final List<Runnable> users = new ArrayList<>(1);
+
+  private final Object engineLock;
+  private final LogBudget warnings;
+  private volatile Condition condition = Condition.NEW;
+
+  // Guarded by this.
+  private final NavigableMap<Long, Set<CompletableFuture<Void>>> awaited = new TreeMap<>();
+  private long reached = -1;
+
+  SharedWatch(ApiServer server, Target target, Threads threads, Object engineLock) {
+    this.target = target;
+    this.engineLock = engineLock;
+    this.store =
+        new Store(target.type().group().isEmpty() && target.type().plural().equals("secrets"));
+    this.warnings = new LogBudget(threads.timer(), 10);
+    this.loop = new WatchLoop(server, target, this, threads);
+  }
+
+  Condition condition() {
+    return condition;
+  }
+
+  /** Completes the future once everything up to the version is applied. */
+  synchronized void await(long version, CompletableFuture<Void> seen) {
+    if (version <= reached) {
+      seen.complete(null);
+    } else {
+      awaited.computeIfAbsent(version, none -> new HashSet<>(2)).add(seen);
+      Stages.onDone(seen, failure -> forget(version, seen));
+    }
+  }
+
+  private synchronized void forget(long version, CompletableFuture<Void> seen) {
+    awaited.computeIfPresent(
+        version, (same, waiters) -> waiters.remove(seen) && waiters.isEmpty() ? null : waiters);
+  }
+
+  @Override
+  public synchronized void reached(String version, boolean byList) {
+    long number = ScannedObject.number(version);
+    reached = byList ? number : Math.max(reached, number);
+    while (!awaited.isEmpty() && awaited.firstKey() <= reached) {
+      awaited.pollFirstEntry().getValue().forEach(seen -> seen.complete(null));
+    }
+  }
+
+  @Override
+  public Staging stage() {
+    Staging staging = store.stage();
+    return new Staging() {
+      @Override
+      public void add(ScannedObject object) {
+        staging.add(checked(object));
+      }
+
+      @Override
+      public void publish() {
+        staging.publish();
+      }
+    };
+  }
+
+  @Override
+  public void put(ScannedObject object) {
+    store.put(checked(object));
+  }
+
+  @Override
+  public void remove(ScannedObject lastState) {
+    store.remove(lastState);
+  }
+
+  @Override
+  public void conditionChanged(Condition changed) {
+    synchronized (engineLock) {
+      condition = changed;
+      List.copyOf(users).forEach(Runnable::run);
+    }
+  }
+
+  private ScannedObject checked(ScannedObject object) {
+    if (object.refusal() != null) {
+      warnings.spend(
+          more ->
+              log.warn(
+                  "Refusing {} among {}: it {}. Its key is cached, but it cannot be read.{}",
+                  Text.quoted(object.key()),
+                  target,
+                  object.refusal(),
+                  more));
+    }
+    return object;
+  }
+}

@@ -1,0 +1,34 @@
+package io.github.kubeinformer.internal.store;
+
+import io.github.kubeinformer.ResourceKey;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.WeakHashMap;
+import java.util.function.Predicate;
+
+/**
+ * What went wrong with particular states of objects. A note goes when its state does. Thread-safe.
+ */
+public final class ObjectFaults {
+
+  // Guarded by this.
+  private final Map<StoredObject, String> notes = new WeakHashMap<>();
+
+  /** Returns whether this is news. */
+  public synchronized boolean add(StoredObject object, String note) {
+    return notes.put(object, note) == null;
+  }
+
+  /** Returns the notes on the states that pass the test. */
+  public synchronized SortedMap<ResourceKey, String> current(Predicate<StoredObject> isCurrent) {
+    SortedMap<ResourceKey, String> current = new TreeMap<>();
+    notes.forEach(
+        (object, note) -> {
+          if (isCurrent.test(object)) {
+            current.put(object.key(), note);
+          }
+        });
+    return current;
+  }
+}

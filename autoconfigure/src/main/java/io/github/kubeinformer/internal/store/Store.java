@@ -1,0 +1,205 @@
+package io.github.kubeinformer.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.watch.Sink;
+import io.github.kubeinformer.internal.wire.ScannedObject;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects of one watch. One strand writes; any thread reads.
+ *
+ * <p>A write first lets everything attached do its slow work without the lock. Then, in one hold of
+ * the lock, it changes the objects, the indexes and views, and the handlers' queues, in that order.
+ */
+public final class Store {
+
+  /** Hears of each change exactly once, in order. */
+  public interface Listener {
+
+    /** Called under the store's lock. */
+    void changed(List<Change> changes, EventCause cause);
+
+    /** Called with no lock held, before the changes apply. Returns what to run under the lock. */
+    default Runnable prepare(List<Change> changes, EventCause cause) {
+      return () -> changed(changes, cause);
+    }
+  }
+
+  private final Compressor compressor;
+
+  // Written under this object's lock.
+  private volatile Map<ResourceKey, StoredObject> objects = new ConcurrentHashMap<>();
+  private volatile List<Derived> derived = List.of();
+  private volatile List<Listener> listeners = List.of();
+
+  // Guarded by this.
+  private final Map<ResourceKey, String> refused = new HashMap<>();
+
+  public Store(boolean holdsSecrets) {
+    this.compressor = new Compressor(!holdsSecrets);
+  }
+
+  public @Nullable StoredObject get(ResourceKey key) {
+    return objects.get(key);
+  }
+
+  public int size() {
+    return objects.size();
+  }
+
+  public synchronized List<StoredObject> snapshot() {
+    return new ArrayList<>(objects.values());
+  }
+
+  /** Returns the objects that are past a limit, each with the reason. */
+  public synchronized Map<ResourceKey, String> refused() {
+    return Map.copyOf(refused);
+  }
+
+  /** Reads from this store and what is derived from it, all as of one moment. */
+  public synchronized <R> R consistently(Supplier<R> read) {
+    return read.get();
+  }
+
+  public void put(ScannedObject object) {
+    StoredObject before = objects.get(object.key());
+    if (before == null || !before.hasVersionOf(object)) {
+      StoredObject after = compress(before, object);
+      List<Change> changes = new ArrayList<>(2);
+      Change.between(before, after, changes);
+      write(changes, EventCause.WATCH, () -> objects.put(after.key(), after));
+    }
+  }
+
+  public void remove(ScannedObject lastState) {
+    StoredObject before = objects.get(lastState.key());
+    if (before != null) {
+      StoredObject last = before.hasUidOf(lastState) ? compress(before, lastState) : before;
+      write(
+          List.of(new Change(before, last, true)),
+          EventCause.WATCH,
+          () -> objects.remove(before.key()));
+    }
+  }
+
+  /** Begins a list. Unchanged objects keep their bytes, so a relist does not double the heap. */
+  public Sink.Staging stage() {
+    Map<ResourceKey, StoredObject> staged = new ConcurrentHashMap<>();
+    return new Sink.Staging() {
+      @Override
+      public void add(ScannedObject object) {
+        StoredObject before = objects.get(object.key());
+        boolean same = before != null && before.hasVersionOf(object) && before.hasContentOf(object);
+        StoredObject after = before != null && same ? before : compress(before, object);
+        staged.put(after.key(), after);
+      }
+
+      @Override
+      public void publish() {
+        write(
+            Change.between(objects, staged, Object::equals),
+            EventCause.RELIST,
+            () -> objects = staged);
+      }
+    };
+  }
+
+  /** Applies all later changes to it. Earlier objects need {@link #fill}. */
+  public synchronized void attach(Derived target) {
+    derived = plus(derived, target);
+  }
+
+  public synchronized void detach(Derived target) {
+    derived = minus(derived, target);
+  }
+
+  /** Brings the present objects into it, on the caller's thread, while writes carry on. */
+  public void fill(Derived target) {
+    Consumer<Predicate<Change>> commit =
+        target.prepare(snapshot().stream().map(Change::added).toList(), false);
+    synchronized (this) {
+      commit.accept(change -> change.after().equals(objects.get(change.key())));
+    }
+  }
+
+  /** Tells the listener how this store differs from what it knows, and from then on of changes. */
+  public synchronized void listen(
+      Listener listener, Map<ResourceKey, StoredObject> known, EventCause cause) {
+    listeners = plus(listeners, listener);
+    listener.changed(Change.between(known, objects, StoredObject::hasSameVersion), cause);
+  }
+
+  public synchronized void unlisten(Listener listener) {
+    listeners = minus(listeners, listener);
+  }
+
+  /** Stops telling the listener, and returns the objects as it last heard of them. */
+  public synchronized Map<ResourceKey, StoredObject> handOver(Listener listener) {
+    unlisten(listener);
+    return new HashMap<>(objects);
+  }
+
+  /** Shows a listener the present state of an object, in order with the changes that it hears. */
+  public synchronized void show(Listener listener, ResourceKey key, Consumer<StoredObject> action) {
+    StoredObject object = objects.get(key);
+    if (object != null && listeners.contains(listener)) {
+      action.accept(object);
+    }
+  }
+
+  private StoredObject compress(@Nullable StoredObject before, ScannedObject object) {
+    return compressor.compress(before == null ? object.key() : before.key(), object);
+  }
+
+  private void write(List<Change> changes, EventCause cause, Runnable changeObjects) {
+    Map<Object, Runnable> commits = new IdentityHashMap<>(4);
+    // Whatever is attached during the slow part is prepared in a further round.
+    do {
+      for (Derived target : derived) {
+        if (!commits.containsKey(target)) {
+          Consumer<Predicate<Change>> commit = target.prepare(changes, cause == EventCause.RELIST);
+          commits.put(target, () -> commit.accept(change -> true));
+        }
+      }
+      for (Listener listener : listeners) {
+        commits.computeIfAbsent(listener, key -> listener.prepare(changes, cause));
+      }
+    } while (!commit(changes, changeObjects, commits));
+  }
+
+  private synchronized boolean commit(
+      List<Change> changes, Runnable changeObjects, Map<Object, Runnable> commits) {
+    if (!commits.keySet().containsAll(derived) || !commits.keySet().containsAll(listeners)) {
+      return false;
+    }
+    changeObjects.run();
+    for (Change change : changes) {
+      String refusal = change.deleted() ? null : change.after().refusal();
+      refused.compute(change.key(), (key, earlier) -> refusal);
+    }
+    derived.forEach(target -> requireNonNull(commits.get(target)).run());
+    listeners.forEach(listener -> requireNonNull(commits.get(listener)).run());
+    return true;
+  }
+
+  private static <E> List<E> plus(List<E> list, E element) {
+    return Stream.concat(list.stream(), Stream.of(element)).toList();
+  }
+
+  private static <E> List<E> minus(List<E> list, E element) {
+    return list.stream().filter(other -> !other.equals(element)).toList();
+  }
+}

@@ -1,0 +1,111 @@
+package io.github.kubeinformer.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.wire.ScannedObject;
+import java.util.UUID;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/**
+ * One immutable state of one object: its deflated JSON, beside the little that the engine needs.
+ * There is one for every cached object, so each field counts. Compared by identity.
+ */
+public final class StoredObject {
+
+  private final ResourceKey key;
+  private final long uidHigh;
+  private final long uidLow;
+  private final long version;
+  private final long intent;
+  private final int length;
+  private final int checksum;
+  private final byte[] deflated;
+  private final byte[] dictionary;
+  private final @Nullable String refusal;
+
+  StoredObject(ResourceKey key, ScannedObject source, byte[] deflated, byte[] dictionary) {
+    UUID uid = pack(source.uid());
+    this.key = key;
+    this.uidHigh = uid.getMostSignificantBits();
+    this.uidLow = uid.getLeastSignificantBits();
+    this.version = packVersion(source.version());
+    this.intent = source.intent();
+    this.length = source.json().length;
+    this.checksum = checksum(source.json());
+    this.deflated = deflated;
+    this.dictionary = dictionary;
+    this.refusal = source.refusal();
+  }
+
+  public ResourceKey key() {
+    return key;
+  }
+
+  /** Returns which limit the object is past, in which case it has no JSON. */
+  public @Nullable String refusal() {
+    return refusal;
+  }
+
+  public byte[] json() {
+    return Compressor.inflate(deflated, dictionary, length);
+  }
+
+  /** Tells whether nothing but the status can have changed between the two. */
+  public boolean hasSameIntent(StoredObject other) {
+    return intent != 0 && intent == other.intent;
+  }
+
+  boolean hasSameUid(StoredObject other) {
+    return uidHigh == other.uidHigh && uidLow == other.uidLow;
+  }
+
+  boolean hasSameVersion(StoredObject other) {
+    return hasSameUid(other) && version == other.version;
+  }
+
+  boolean hasUidOf(ScannedObject other) {
+    return pack(other.uid()).equals(new UUID(uidHigh, uidLow));
+  }
+
+  boolean hasVersionOf(ScannedObject other) {
+    return !other.version().isEmpty() && version == packVersion(other.version()) && hasUidOf(other);
+  }
+
+  /**
+   * Equal versions can hide different content: after a restore of etcd, or when a CRD gains a
+   * default. The trees are compared because some servers order keys differently in a watch.
+   */
+  boolean hasContentOf(ScannedObject other) {
+    if (length == other.json().length && checksum == checksum(other.json())) {
+      return true;
+    }
+    try {
+      return Decoder.DEEP.readTree(json()).equals(Decoder.DEEP.readTree(other.json()));
+    } catch (JacksonException unreadable) {
+      return false;
+    }
+  }
+
+  private static int checksum(byte[] json) {
+    CRC32C crc = new CRC32C();
+    crc.update(json);
+    return (int) crc.getValue();
+  }
+
+  /** UIDs and versions are only compared for equality, so one of another form is hashed. */
+  private static UUID pack(String uid) {
+    try {
+      return UUID.fromString(uid);
+    } catch (IllegalArgumentException anotherForm) {
+      return UUID.nameUUIDFromBytes(uid.getBytes(UTF_8));
+    }
+  }
+
+  private static long packVersion(String version) {
+    long number = ScannedObject.number(version);
+    return number >= 0 ? number : pack(version).getMostSignificantBits() | Long.MIN_VALUE;
+  }
+}

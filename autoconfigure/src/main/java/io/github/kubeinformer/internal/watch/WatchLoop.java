@@ -1,0 +1,386 @@
+package io.github.kubeinformer.internal.watch;
+
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.text.LogBudget;
+import io.github.kubeinformer.internal.wire.ScannedObject;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a sink equal to the server's objects, and never gives up.
+ *
+ * <pre>
+ *   LIST --> WATCH --ends--> WATCH
+ *    ^        | fails, or has been idle for long
+ *    | 410    v
+ *    +------ PROBE --> WATCH      (back to LIST if the server's version went backwards)
+ * </pre>
+ *
+ * <p>The public methods are thread-safe. Everything else is confined to the strand, where at most
+ * one request or wait is under way.
+ */
+public final class WatchLoop {
+
+  private static final Logger log = LoggerFactory.getLogger(WatchLoop.class);
+
+  /** A watch from a version that the server has lost stays silent, so idleness is checked. */
+  private static final Duration PROBE_AFTER_IDLE = Duration.ofSeconds(75);
+
+  /** Errors follow a watch's 200 at once, so one that has lasted this long works. */
+  private static final Duration PROOF = Duration.ofSeconds(1);
+
+  private enum Step {
+    LIST,
+    PROBE,
+    WATCH
+  }
+
+  private final ApiServer server;
+  private final Target target;
+  private final Sink sink;
+  private final Timer timer;
+  private final Strand strand;
+  private final Pacing pacing;
+  private final Troubles troubles;
+  private final LogBudget oddities;
+  private final List<CompletableFuture<Void>> relistsWanted = new ArrayList<>(0);
+  private final List<CompletableFuture<Void>> relistsBegun = new ArrayList<>(0);
+  private volatile @Nullable Instant lastContact;
+
+  private boolean running;
+  private Runnable cancelCurrent = () -> {};
+  private Step next = Step.LIST;
+  private @Nullable Watch watch;
+  private Watching.Transport transport = Watching.Transport.HTTP;
+  private String version = "";
+  private long lastProgress;
+
+  /**
+   * A finished list, held back until its watch is answered. So whoever waits for the sync and then
+   * deletes something is heard even on the mock server, and a missing right to watch holds
+   * readiness.
+   */
+  private Sink.@Nullable Staging unpublished;
+
+  /** Watches in a row that were answered, but came to nothing. */
+  private int strikes;
+
+  /** Watches in a row that went silent. After two, only data proves that one works. */
+  private int silences;
+
+  public WatchLoop(ApiServer server, Target target, Sink sink, Threads threads) {
+    this.server = server;
+    this.target = target;
+    this.sink = sink;
+    this.timer = threads.timer();
+    this.strand = new Strand(threads.engine(), timer, this::recover);
+    this.pacing = new Pacing(timer);
+    this.troubles = new Troubles(server, strand, target, pacing, sink::conditionChanged);
+    this.oddities = new LogBudget(timer, 3);
+  }
+
+  /** Starts, or carries on from where it was stopped. */
+  public void start() {
+    strand.execute(
+        () -> {
+          if (!running) {
+            running = true;
+            run(next);
+          }
+        });
+  }
+
+  public void stop() {
+    strand.execute(
+        () -> {
+          running = false;
+          cancelCurrent.run();
+          next = next == Step.LIST ? next : afterGap();
+        });
+  }
+
+  /** Completes when a list that began after this call is applied. Cuts no back-off short. */
+  public CompletableFuture<Void> relist() {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    strand.execute(
+        () -> {
+          relistsWanted.add(done);
+          if (running && watch != null && watch.isOpen()) {
+            run(Step.LIST);
+          }
+        });
+    return done;
+  }
+
+  public Optional<Instant> lastContact() {
+    return Optional.ofNullable(lastContact);
+  }
+
+  private void run(Step step) {
+    cancelCurrent.run();
+    next = unpublished == null && !relistsWanted.isEmpty() ? Step.LIST : step;
+    switch (next) {
+      case LIST -> new FullList().start();
+      case PROBE -> new Probe().start();
+      case WATCH -> new Watch().start();
+    }
+  }
+
+  private void runAfter(Duration delay, Step step) {
+    cancelCurrent.run();
+    next = step;
+    cancelCurrent = strand.after(delay, () -> run(step))::cancel;
+  }
+
+  private void fail(InformerProblem.Stage stage, Failure failure, Step retry) {
+    cancelCurrent.run();
+    next = retry;
+    cancelCurrent =
+        troubles.report(
+            stage,
+            failure,
+            delay ->
+                runAfter(
+                    delay,
+                    troubles.condition().lapsed() && unpublished == null ? Step.LIST : retry));
+  }
+
+  /** After a bug or an OutOfMemoryError nothing is known, so everything is listed again. */
+  private void recover() {
+    unpublished = null;
+    next = Step.LIST;
+    if (running) {
+      fail(InformerProblem.Stage.LIST, Failure.of(Failure.Kind.INTERNAL), Step.LIST);
+    }
+  }
+
+  private Step afterGap() {
+    return transport == Watching.Transport.ENDLESS_SOCKET ? Step.LIST : Step.PROBE;
+  }
+
+  private void publish() {
+    if (unpublished == null) {
+      return;
+    }
+    Sink.Staging list = unpublished;
+    unpublished = null;
+    list.publish();
+    troubles.listed(strikes == 0);
+    sink.reached(version, true);
+    relistsBegun.forEach(relist -> relist.complete(null));
+    relistsBegun.clear();
+  }
+
+  private void ifNamed(ScannedObject object, Consumer<ScannedObject> action) {
+    if (object.key().name().isEmpty()) {
+      oddities.spend(
+          more -> log.warn("Passing over an object with no name among {}.{}", target, more));
+    } else {
+      action.accept(object);
+    }
+  }
+
+  private final class FullList implements Listing.Receiver {
+    private final Sink.Staging staging = sink.stage();
+    private final Listing listing =
+        new Listing(server, strand, target, false, pacing.listPatience(), this);
+
+    void start() {
+      unpublished = null;
+      relistsBegun.addAll(relistsWanted);
+      relistsWanted.clear();
+      proceed();
+    }
+
+    private void proceed() {
+      cancelCurrent = listing::cancel;
+      listing.proceed();
+    }
+
+    @Override
+    public void item(ScannedObject object) {
+      ifNamed(object, staging::add);
+    }
+
+    @Override
+    public void listed(String listVersion) {
+      lastContact = timer.now();
+      lastProgress = timer.nanos();
+      version = listVersion;
+      unpublished = staging;
+      run(Step.WATCH);
+    }
+
+    @Override
+    public void failed(Failure failure) {
+      if (failure.code() == 429) {
+        // A busy server is not asked for the earlier pages again.
+        cancelCurrent =
+            troubles.report(
+                InformerProblem.Stage.LIST,
+                failure,
+                delay -> cancelCurrent = strand.after(delay, this::proceed)::cancel);
+      } else {
+        fail(InformerProblem.Stage.LIST, failure, Step.LIST);
+      }
+    }
+  }
+
+  /** Looks whether the server has gone back behind our version, as after a restore of etcd. */
+  private final class Probe implements Listing.Receiver {
+    void start() {
+      Listing listing =
+          new Listing(server, strand, target.forProbe(), true, pacing.answerPatience(), this);
+      cancelCurrent = listing::cancel;
+      listing.proceed();
+    }
+
+    @Override
+    public void item(ScannedObject object) {}
+
+    @Override
+    public void listed(String serverVersion) {
+      lastContact = timer.now();
+      lastProgress = timer.nanos();
+      long theirs = ScannedObject.number(serverVersion);
+      boolean rolledBack = theirs >= 0 && theirs < ScannedObject.number(version);
+      if (rolledBack) {
+        log.warn(
+            "The server went back from version {} to {}. Listing {} again.",
+            ScannedObject.number(version),
+            theirs,
+            target);
+      }
+      run(rolledBack ? Step.LIST : Step.WATCH);
+    }
+
+    @Override
+    public void failed(Failure failure) {
+      // A probe that is merely slow must not keep the watch from resuming.
+      fail(
+          InformerProblem.Stage.LIST,
+          failure,
+          failure.kind() == Failure.Kind.SILENT ? Step.WATCH : Step.PROBE);
+    }
+  }
+
+  private final class Watch implements Watching.Receiver {
+    private final Watching request =
+        new Watching(server, strand, target, version, transport, pacing.answerPatience(), this);
+    private Timer.Alarm proof = Timer.Alarm.NONE;
+    private OptionalLong openedAt = OptionalLong.empty();
+    private boolean proven;
+
+    void start() {
+      watch = this;
+      cancelCurrent =
+          () -> {
+            watch = null;
+            proof.cancel();
+            request.cancel();
+          };
+      request.start();
+    }
+
+    boolean isOpen() {
+      return openedAt.isPresent();
+    }
+
+    @Override
+    public void opened() {
+      lastContact = timer.now();
+      transport = request.transport();
+      publish();
+      openedAt = OptionalLong.of(timer.nanos());
+      if (!relistsWanted.isEmpty()) {
+        run(Step.LIST);
+      } else if (silences < 2) {
+        proof = strand.after(PROOF, this::prove);
+      }
+    }
+
+    @Override
+    public void event(String type, ScannedObject object) {
+      lastContact = timer.now();
+      silences = 0;
+      switch (type) {
+        case "ADDED", "MODIFIED" -> ifNamed(object, sink::put);
+        case "DELETED" -> ifNamed(object, sink::remove);
+        case "BOOKMARK" -> {}
+        default -> {
+          oddities.spend(
+              more -> log.warn("Passing over an event of unknown type among {}.{}", target, more));
+          return;
+        }
+      }
+      if (!object.version().isEmpty() && !object.version().equals(version)) {
+        version = object.version();
+        lastProgress = timer.nanos();
+        sink.reached(version, false);
+      }
+      prove();
+    }
+
+    private void prove() {
+      if (!proven) {
+        proven = true;
+        strikes = 0;
+        pacing.healthy();
+        troubles.clear();
+      }
+    }
+
+    @Override
+    public void ended(@Nullable Failure failure) {
+      transport = request.transport();
+      Duration lasted = isOpen() ? timer.since(openedAt.getAsLong()) : Duration.ZERO;
+      if (failure == null && lasted.compareTo(PROOF) >= 0) {
+        lastContact = timer.now();
+        silences = 0;
+        prove();
+      }
+      if (proven && failure == null) {
+        boolean idle = timer.since(lastProgress).compareTo(PROBE_AFTER_IDLE) >= 0;
+        runAfter(pacing.afterWatch(lasted, false), idle ? Step.PROBE : Step.WATCH);
+      } else if (proven && failure != null && failure.kind() == Failure.Kind.BROKEN) {
+        runAfter(pacing.afterWatch(lasted, true), afterGap());
+      } else {
+        failed(failure == null ? Failure.of(Failure.Kind.CLOSED_AT_ONCE) : failure);
+      }
+    }
+
+    private void failed(Failure failure) {
+      if (failure.code() != 403 || troubles.condition().filled()) {
+        publish();
+      }
+      boolean expired = failure.code() == 410;
+      boolean silent = failure.kind() == Failure.Kind.SILENT;
+      strikes += isOpen() || expired ? 1 : 0;
+      silences += isOpen() && silent ? 1 : 0;
+      // An event that can never be read would be sent again for ever; a list gets past it.
+      boolean poisoned =
+          strikes >= 3
+              && (failure.kind() == Failure.Kind.MALFORMED || (isOpen() && failure.code() == 500));
+      boolean routine = expired || failure.kind() == Failure.Kind.CLOSED_AT_ONCE;
+      boolean answered = failure.code() / 100 == 4 || failure.kind() == Failure.Kind.CLOSED_AT_ONCE;
+      Step retry = expired || poisoned ? Step.LIST : answered ? Step.WATCH : afterGap();
+      if (routine && strikes == 1) {
+        runAfter(pacing.afterFailure(failure), retry);
+      } else {
+        fail(InformerProblem.Stage.WATCH, failure, retry);
+      }
+    }
+  }
+}

@@ -1,0 +1,229 @@
+package io.github.kubeinformer.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.JsonStringEncoder;
+
+/**
+ * Puts Kubernetes objects together from a scanner's pieces, one after another. It notes what the
+ * engine needs, never copies {@code managedFields}, and always begins the result with {@code
+ * apiVersion} and {@code kind}, so that an object has the same bytes from a list as from a watch.
+ *
+ * <p>Past a limit it keeps nothing more, but reads on to learn the object's name.
+ */
+public final class ObjectAssembler implements JsonVisitor {
+
+  static final int LARGEST = 16 * 1024 * 1024;
+  private static final int DEEPEST = 1000;
+  private static final long ENDLESS = 8L * LARGEST;
+  private static final int LONGEST_NOTE = 64 * 1024;
+  private static final long FNV_PRIME = 0x100000001b3L;
+  private static final byte[] METADATA_PREFIX = prefix("meta.k8s.io/v1", "PartialObjectMetadata");
+
+  private final String defaultApiVersion;
+  private final String defaultKind;
+  private final byte[] defaultPrefix;
+  private final Content content;
+  private final Metadata metadata = new Metadata();
+
+  // The current object. Each kept member is in out, after a comma.
+  private final Bytes out = new Bytes();
+  private final Map<String, String> notes = new HashMap<>();
+  private Consumer<ScannedObject> receiver = object -> {};
+  private long size;
+  private int depth;
+  private int metadataFrom;
+  private int metadataTo;
+  private long intent;
+  private boolean hasGeneration;
+
+  // The current member.
+  private final Bytes note = new Bytes();
+  private @Nullable String noted;
+  private boolean kept;
+  private boolean hashed;
+
+  /** The version and kind are for objects that name none, as the items of built-in lists do. */
+  public ObjectAssembler(String apiVersion, String kind, Content content) {
+    this.defaultApiVersion = apiVersion;
+    this.defaultKind = kind;
+    this.defaultPrefix = prefix(apiVersion, kind);
+    this.content = content;
+  }
+
+  /** Starts on the next object. */
+  JsonVisitor begin(Consumer<ScannedObject> whenDone) {
+    receiver = whenDone;
+    out.clear();
+    notes.clear();
+    size = 1;
+    depth = 1;
+    metadataFrom = 0;
+    metadataTo = 0;
+    intent = 0;
+    hasGeneration = false;
+    return this;
+  }
+
+  @Override
+  public @Nullable JsonVisitor member(String key, Bytes rawKey, byte first) {
+    boolean isTypeField = key.equals("kind") || key.equals("apiVersion");
+    int from = out.length();
+    beginMember(rawKey, ',', !isTypeField, isTypeField ? key : null, false);
+    if (key.equals("metadata") && first == '{') {
+      metadataFrom = from;
+      metadata.separator = '{';
+      return metadata;
+    }
+    return null;
+  }
+
+  @Override
+  public void text(byte[] source, int from, int to) {
+    grow(to - from);
+    if (kept && size <= LARGEST) {
+      out.add(source, from, to);
+    }
+    if (noted != null && note.length() < LONGEST_NOTE) {
+      note.add(source, from, to);
+    }
+    for (int i = from; hashed && i < to; i++) {
+      metadata.hash = (metadata.hash ^ source[i]) * FNV_PRIME;
+    }
+  }
+
+  @Override
+  public void textEnded(int valueDepth) {
+    depth = Math.max(depth, 1 + valueDepth);
+    if (noted != null) {
+      notes.put(noted, note.asString());
+    }
+  }
+
+  @Override
+  public void ended() {
+    String refusal =
+        size > LARGEST
+            ? "is larger than 16 MiB"
+            : depth > DEEPEST ? "is nested deeper than 1,000 levels" : null;
+    byte[] json = refusal == null ? json() : new byte[0];
+    out.clear();
+    receiver.accept(
+        new ScannedObject(
+            key(),
+            note("uid"),
+            note("resourceVersion"),
+            hasGeneration ? intent | 1 : 0,
+            json,
+            refusal));
+  }
+
+  private void beginMember(
+      Bytes rawKey, char separator, boolean keep, @Nullable String noteAs, boolean hash) {
+    grow(rawKey.length() + 2);
+    kept = keep;
+    noted = noteAs;
+    hashed = hash;
+    note.clear();
+    if (keep && size <= LARGEST) {
+      out.add(separator);
+      out.add(rawKey);
+      out.add(':');
+    }
+  }
+
+  private void grow(int bytes) {
+    size += bytes;
+    if (size > ENDLESS) {
+      throw new MalformedResponseException(
+          "an object that goes on past 128 MiB, " + Text.quoted(key()));
+    }
+  }
+
+  private byte[] json() {
+    String kind = note("kind").isEmpty() ? defaultKind : note("kind");
+    String apiVersion = note("apiVersion").isEmpty() ? defaultApiVersion : note("apiVersion");
+    // Some servers ignore the request for metadata only. The Status of an error has no name.
+    if (content.isMetadataOnly() && !note("name").isEmpty()) {
+      return out.closeObject(METADATA_PREFIX, metadataFrom, metadataTo);
+    }
+    boolean usual = kind.equals(defaultKind) && apiVersion.equals(defaultApiVersion);
+    return out.closeObject(usual ? defaultPrefix : prefix(apiVersion, kind), 0, out.length());
+  }
+
+  private ResourceKey key() {
+    // Thousands of objects share a few namespaces.
+    return new ResourceKey(note("namespace").intern(), note("name"));
+  }
+
+  private String note(String field) {
+    return notes.getOrDefault(field, "");
+  }
+
+  private static byte[] prefix(String apiVersion, String kind) {
+    StringBuilder json = new StringBuilder("{\"apiVersion\":\"");
+    JsonStringEncoder.getInstance().quoteAsString(apiVersion, json);
+    JsonStringEncoder.getInstance().quoteAsString(kind, json.append("\",\"kind\":\""));
+    return json.append('"').toString().getBytes(UTF_8);
+  }
+
+  private final class Metadata implements JsonVisitor {
+    char separator;
+    long hash;
+
+    @Override
+    public @Nullable JsonVisitor member(String key, Bytes rawKey, byte first) {
+      switch (key) {
+        case "name", "namespace", "uid", "resourceVersion" ->
+            beginMember(rawKey, separator, true, key, false);
+        case "generation",
+            "labels",
+            "annotations",
+            "ownerReferences",
+            "finalizers",
+            "deletionTimestamp" -> {
+          beginMember(rawKey, separator, true, null, true);
+          hash = key.hashCode();
+          hasGeneration |= key.equals("generation") && first >= '1' && first <= '9';
+        }
+        case "managedFields" ->
+            beginMember(rawKey, separator, content.hasManagedFields(), null, false);
+        default -> beginMember(rawKey, separator, true, null, false);
+      }
+      if (kept) {
+        separator = ',';
+      }
+      return null;
+    }
+
+    @Override
+    public void text(byte[] source, int from, int to) {
+      ObjectAssembler.this.text(source, from, to);
+    }
+
+    @Override
+    public void textEnded(int valueDepth) {
+      ObjectAssembler.this.textEnded(valueDepth + 1);
+      if (hashed) {
+        // A sum, so that the order of the members does not matter.
+        intent += (hash ^ (hash >>> 29)) * FNV_PRIME;
+      }
+    }
+
+    @Override
+    public void ended() {
+      grow(1);
+      if (separator == '{') {
+        out.add('{');
+      }
+      out.add('}');
+      metadataTo = out.length();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.github.kubeinformer.internal.wire;
+
+import io.github.kubeinformer.ResourceKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object off the wire. A missing name, UID or version is empty.
+ *
+ * @param intent a hash of the generation, labels, annotations, owners, finalizers and deletion
+ *     timestamp; 0 if there is no generation
+ * @param json the object to keep; empty if it is refused
+ * @param refusal which limit the object is past, if any
+ */
+@SuppressWarnings("ArrayRecordComponent") // Handed on once, and never compared.
+public record ScannedObject(
+    ResourceKey key,
+    String uid,
+    String version,
+    long intent,
+    byte[] json,
+    @Nullable String refusal) {
+
+  /** Returns a resource version as a number, or -1 if it is not one. */
+  public static long number(@Nullable String version) {
+    try {
+      return version == null ? -1 : Math.max(-1, Long.parseLong(version));
+    } catch (NumberFormatException opaque) {
+      return -1;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return key + "@" + version;
+  }
+}

@@ -1,0 +1,209 @@
+package io.github.kubeinformer.internal.dispatch;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import io.github.kubeinformer.internal.store.Decoder;
+import java.time.Duration;
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.HandlerOptions;
+import java.util.HashMap;
+import java.io.IOException;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.testing.Jvm;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.github.kubeinformer.testing.Recorder;
+import io.github.kubeinformer.ResourceKey;
+import java.util.concurrent.Semaphore;
+import io.github.kubeinformer.internal.store.Store;
+import org.junit.jupiter.api.Test;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.github.kubeinformer.testing.Waits;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Promises 8, 9 and 12 on real threads. */
+class ThreadingTest {
+
+  private final Threads threads = Threads.create(getClass().getClassLoader(), false);
+  private final Store store = new Store(false);
+  private final Decoder<Widget> decoder = Wire.decoder();
+  private int version;
+
+  @AfterEach
+  void close() {
+    threads.closer().run();
+  }
+
+  private Delivery subscribe(int concurrency, InformerListener<Widget> listener) {
+    Delivery delivery = new EventDelivery<>(HandlerOptions.defaults().withConcurrency(concurrency), decoder, listener, new Failures("h", threads.timer()), threads);
+    store.listen(delivery, Map.of(), EventCause.INITIAL);
+    delivery.resume(() -> true);
+    return delivery;
+  }
+
+  private void write(int count, int names) {
+    for (int i = 0; i < count; i++) {
+      store.put(Wire.scan(Wire.widget("w" + version % names, ++version)));
+    }
+  }
+
+  private void awaitCurrent(Recorder<Widget> recorder) {
+    Waits.eventually(() -> assertThat(recorder.picture()).isEqualTo(Recorder.versions(store.snapshot().stream().map(decoder::decode).toList())));
+  }
+
+  /** Plain fields, which only the promised ordering protects. */
+  private static final class Unguarded {
+    boolean inside;
+    long calls;
+    final Map<ResourceKey, Integer> last = new HashMap<>();
+
+    boolean enterAndLeave(InformerEvent<Widget> event) {
+      boolean overlapped = inside;
+      inside = true;
+      long before = calls;
+      Thread.yield();
+      calls = before + 1;
+      Integer earlier = last.put(event.key(), event.resource().getSpec().size());
+      inside = false;
+      return !overlapped && (earlier == null || earlier <= event.resource().getSpec().size());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void callsNeverOverlapAndEachHappensBeforeTheNext(int concurrency) {
+    // With one worker all objects share one state; with several, each has its own.
+    Map<String, Unguarded> states = new ConcurrentHashMap<>();
+    LongAdder calls = new LongAdder();
+    LongAdder violations = new LongAdder();
+    Delivery delivery =
+        subscribe(
+            concurrency,
+            event -> {
+              violations.add(states.computeIfAbsent(concurrency == 1 ? "" : event.key().name(), name -> new Unguarded()).enterAndLeave(event) ? 0 : 1);
+              calls.increment();
+              if (event.attempt() == 1 && event.resource().getSpec().size() % 97 == 0) {
+                throw new IOException("failing on purpose");
+              }
+            });
+    delivery.resyncEvery(Duration.ofMillis(20), () -> List.of(store));
+    while (calls.sum() < 20_000) {
+      write(100, 20);
+      Thread.yield();
+    }
+    delivery.close();
+    Waits.join(delivery.idle());
+
+    assertThat(violations.sum()).isZero();
+    assertThat(states.values().stream().mapToLong(state -> state.calls).sum()).isEqualTo(calls.sum());
+  }
+
+  @Test
+  void concurrencyRunsThatManyObjectsAtOnceAndNoMore() {
+    Semaphore leave = new Semaphore(0);
+    Delivery delivery = subscribe(3, event -> leave.acquire());
+    write(10, 10);
+    Waits.eventually(() -> assertThat(leave.getQueueLength()).isEqualTo(3));
+    Waits.throughout(Duration.ofMillis(200), () -> assertThat(leave.getQueueLength()).isEqualTo(3));
+    leave.release(10);
+    Waits.eventually(() -> assertThat(delivery.backlog()).isZero());
+  }
+
+  @Test
+  void stuckHandlerDelaysNeitherTheCacheNorAnotherHandlerAndShows() {
+    Delivery stuck = subscribe(1, event -> new CountDownLatch(1).await());
+    Recorder<Widget> other = new Recorder<>();
+    subscribe(1, other);
+    write(1000, 10);
+    awaitCurrent(other);
+    Waits.eventually(() -> assertThat(stuck.longestRunningCall()).isPresent());
+    assertThat(stuck.backlog()).isEqualTo(10);
+    stuck.close();
+    stuck.awaitEntry();
+    stuck.interrupt();
+    Waits.join(stuck.idle());
+  }
+
+  @Test
+  void lateJoinerGetsEachObjectOnceAndNoCallStartsAfterClose() {
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(
+            () -> {
+              while (!done.get()) {
+                write(1, 10);
+              }
+            });
+    List<Recorder<Widget>> joiners = new ArrayList<>();
+    LongAdder lateCalls = new LongAdder();
+    for (int i = 0; i < 300; i++) {
+      AtomicBoolean closed = new AtomicBoolean();
+      Recorder<Widget> joiner = new Recorder<>(false);
+      Delivery delivery =
+          subscribe(
+              1,
+              event -> {
+                lateCalls.add(closed.get() ? 1 : 0);
+                joiner.onEvent(event);
+              });
+      Waits.join(delivery.caughtUp());
+      delivery.close();
+      delivery.awaitEntry();
+      closed.set(true);
+      store.unlisten(delivery);
+      joiners.add(joiner);
+    }
+    done.set(true);
+    writer.join();
+
+    assertThat(lateCalls.sum()).isZero();
+    assertThat(joiners.subList(100, 300)).allSatisfy(joiner -> assertThat(joiner.picture()).hasSize(10));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"blocked", "failing"})
+  void aMillionEventsPassIn64Megabytes(String handler) throws Exception {
+    try (Jvm jvm = new Jvm(Flood.class, "64m", List.of(handler))) {
+      jvm.awaitSuccess();
+    }
+  }
+
+  static class Flood {
+    public static void main(String[] arguments) {
+      ThreadingTest test = new ThreadingTest();
+      Recorder<Widget> second = new Recorder<>(false);
+      test.subscribe(1, second);
+      if (arguments[0].equals("blocked")) {
+        Delivery blocked = test.subscribe(1, event -> new CountDownLatch(1).await());
+        test.write(1_000_000, 1000);
+        assertThat(blocked.backlog()).isEqualTo(1000);
+      } else {
+        IOException failure = new IOException("failing on purpose");
+        Delivery failing =
+            test.subscribe(
+                1,
+                event -> {
+                  throw failure;
+                });
+        // Each name lives while 500 others are made, so that the handler gets to try many of them.
+        for (int i = 0; i < 1_000_500; i++) {
+          test.store.put(Wire.scan(Wire.widget("w" + i, i)));
+          test.store.remove(Wire.scan(Wire.widget("w" + (i - 500), i)));
+        }
+        assertThat(failing.failures.givenUp()).isPositive();
+        assertThat(failing.failing()).isLessThanOrEqualTo(10_501);
+      }
+      test.awaitCurrent(second);
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package io.github.kubeinformer.internal.store;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.github.kubeinformer.EventCause;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Random;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.watch.Sink;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+class StoreTest {
+
+  private final Store store = new Store(false);
+  private final List<String> heard = new ArrayList<>();
+
+  @BeforeEach
+  void listen() {
+    store.listen(
+        (changes, cause) -> changes.forEach(change -> heard.add((change.deleted() ? "-" : change.before() == null ? "+" : "~") + change.key().name())),
+        Map.of(),
+        EventCause.INITIAL);
+  }
+
+  private void relist(String... objects) {
+    Sink.Staging staging = store.stage();
+    Stream.of(objects).map(Wire::scan).forEach(staging::add);
+    heard.clear();
+    staging.publish();
+  }
+
+  private static ResourceKey key(String name) {
+    return new ResourceKey("ns", name);
+  }
+
+  @Test
+  void relistDeliversOnlyDifferencesAndKeepsUnchangedBytes() {
+    relist(Wire.widget("same", 1), Wire.widget("changed", 2), Wire.widget("gone", 3), Wire.widget("reborn", 4));
+    StoredObject same = store.get(key("same"));
+
+    relist(Wire.widget("same", 1), Wire.widget("changed", 5), Wire.widget("new", 6), Wire.widget("reborn", "another", 7, 1, 1, 1));
+
+    assertThat(heard).containsExactlyInAnyOrder("~changed", "-gone", "+new", "-reborn", "+reborn").containsSubsequence("-reborn", "+reborn");
+    assertThat(store.get(key("same"))).isSameAs(same);
+  }
+
+  @Test
+  void relistFindsOtherContentUnderTheSameVersionButNotAnotherKeyOrder() {
+    relist(Wire.widget("a", "u", 1, 1, 1, 0), Wire.json("{'x':1,'metadata':{'namespace':'ns','name':'b','uid':'u','resourceVersion':'2'}}"));
+    relist(Wire.widget("a", "u", 1, 1, 2, 0), Wire.json("{'metadata':{'name':'b','namespace':'ns','uid':'u','resourceVersion':'2'},'x':1}"));
+    assertThat(heard).containsExactly("~a");
+  }
+
+  @Test
+  void eventForACachedVersionChangesNothing() {
+    store.put(Wire.scan(Wire.widget("a", 1)));
+    store.put(Wire.scan(Wire.widget("a", 1)));
+    store.remove(Wire.scan(Wire.widget("stranger", 2)));
+    assertThat(heard).containsExactly("+a");
+  }
+
+  @Test
+  void noReaderSeesHalfARelistAndIndexesNeverDisagree() {
+    Index bySize = new Index(FieldPath.parse("spec.size")::values);
+    Projection<Widget, Integer> sizes = new Projection<>(Wire.decoder(), (object, widget) -> Optional.of(widget.getSpec().size()));
+    store.attach(bySize);
+    store.attach(sizes);
+    IntConsumer round = version -> relist(IntStream.range(0, 50).mapToObj(i -> Wire.widget("w" + i, version)).toArray(String[]::new));
+    round.accept(1);
+
+    CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> IntStream.rangeClosed(2, 150).forEach(round));
+    while (!writer.isDone()) {
+      assertThat(store.snapshot().stream().flatMap(object -> FieldPath.parse("spec.size").values(object).stream()).distinct()).hasSize(1);
+      assertThat(IntStream.range(0, 50).mapToObj(i -> sizes.values().get(key("w" + i))).toList()).isSorted();
+      assertThat(store.consistently(() -> bySize.keys(FieldPath.parse("spec.size").values(store.get(key("w0"))).get(0)))).hasSize(50);
+    }
+    writer.join();
+    assertThat(bySize.keys("149")).isEmpty();
+  }
+
+  @Test
+  void indexThatIsFilledDuringWritesEndsUpRight() {
+    relist(Wire.widget("changes", 1), Wire.widget("goes", 1), Wire.widget("stays", 1));
+    AtomicBoolean first = new AtomicBoolean(true);
+    Index index =
+        new Index(
+            object -> {
+              if (first.getAndSet(false)) {
+                store.put(Wire.scan(Wire.widget("changes", 2)));
+                store.remove(Wire.scan(Wire.widget("goes", 3)));
+              }
+              return FieldPath.parse("spec.size").values(object);
+            });
+    store.attach(index);
+    store.fill(index);
+    assertThat(index.keys("1")).containsExactly(key("stays"));
+    assertThat(index.keys("2")).containsExactly(key("changes"));
+  }
+
+  @Test
+  void whatIsAttachedDuringAWriteStillGetsIt() {
+    Index late = new Index(object -> List.of("all"));
+    store.attach(
+        new Index(
+            object -> {
+              store.attach(late);
+              store.fill(late);
+              return List.of();
+            }));
+    store.put(Wire.scan(Wire.widget("a", 1)));
+    assertThat(late.keys("all")).containsExactly(key("a"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void secretsStayOutOfDictionaries(boolean secrets) {
+    Store filled = new Store(secrets);
+    IntStream.range(0, 20).forEach(i -> filled.put(Wire.scan(Wire.widget("w" + i, 1))));
+    assertThat(dictionary(filled.get(key("w19"))).isEmpty()).isEqualTo(secrets);
+  }
+
+  @Test
+  void dictionaryIsRenewedWhenTheObjectsChangeCharacter() {
+    for (String workload : List.of("first", "second")) {
+      String text = new Random(workload.hashCode()).ints(200).mapToObj(Integer::toString).collect(Collectors.joining("", "\"" + workload, "\""));
+      IntStream.range(0, 1100).forEach(i -> store.put(Wire.scan(Wire.widget("w", workload, i, 1, text, 0))));
+      assertThat(dictionary(store.get(key("w")))).contains(text);
+    }
+  }
+
+  private static String dictionary(StoredObject object) {
+    return new String((byte[]) org.springframework.test.util.ReflectionTestUtils.getField(object, "dictionary"), UTF_8);
+  }
+
+  @ParameterizedTest
+  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+      spec.nodeName                                  | n1
+      {.spec.nodeName}                               | n1
+      $.spec.nodeName                                | n1
+      spec.containers.image                          | a,b
+      .spec.containers[*].ports[].port               | 80,81
+      spec.on                                        | true
+      spec.nothing                                   | ``
+      spec.missing.deeper                            | ``
+      spec                                           | ``
+      metadata.labels.app.kubernetes.io/name         | cart
+      metadata.labels['app.kubernetes.io/name']      | cart
+      metadata.labels.app\\.kubernetes\\.io/name     | cart
+      """)
+  void fieldPathIsReadFromTheBytes(String path, String values) {
+    store.put(
+        Wire.scan(
+            Wire.json(
+                "{'spec':{'x':{'nodeName':'no'},'containers':[{'image':'a','ports':[{'port':80},{'port':81}]},{'image':'b'}],'nodeName':'n1','on':true,'nothing':null},'metadata':{'name':'p','labels':{'app.kubernetes.io/name':'cart'}}}")));
+    assertThat(String.join(",", FieldPath.parse(path).values(store.snapshot().get(0)))).isEqualTo(values);
+  }
+}

@@ -1,0 +1,140 @@
+package io.github.kubeinformer.testing;
+
+import java.util.ArrayList;
+import java.util.Base64;
+import org.springframework.util.FileSystemUtils;
+import java.nio.file.Files;
+import java.security.GeneralSecurityException;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.security.KeyPairGenerator;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.net.URI;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+
+/** A real etcd and kube-apiserver on free loopback ports, from the folder in KUBEBUILDER_ASSETS. */
+final class ControlPlane implements AutoCloseable {
+
+  static final String ASSETS = System.getenv().getOrDefault("KUBEBUILDER_ASSETS", "");
+
+  /** Each has no rights until a test grants some, and a token that only {@link #token} knows. */
+  private static final int USERS = 32;
+
+  final int port = Ports.free();
+  final Path folder = Files.createTempDirectory("control-plane");
+  private final int etcdPort = Ports.free();
+  private final int peerPort = Ports.free();
+  private final String secret = UUID.randomUUID().toString();
+  private final List<String> flags;
+  private final Thread cleanUp = new Thread(this::stop);
+  private volatile Process etcd;
+  private volatile Process api;
+
+  ControlPlane(List<String> flags) throws IOException, GeneralSecurityException {
+    this.flags = flags;
+    byte[] key = KeyPairGenerator.getInstance("RSA").generateKeyPair().getPrivate().getEncoded();
+    Files.writeString(folder.resolve("sa.key"), "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(key) + "\n-----END PRIVATE KEY-----\n");
+    Stream<String> users = IntStream.rangeClosed(1, USERS).mapToObj(i -> "%s,user-%d,%d".formatted(token("user-" + i), i, i));
+    Files.write(folder.resolve("tokens.csv"), Stream.concat(Stream.of(token("admin") + ",admin,0,system:masters"), users).toList());
+    Runtime.getRuntime().addShutdownHook(cleanUp);
+  }
+
+  String token(String user) {
+    return user + "-" + secret;
+  }
+
+  void startEtcd() throws IOException {
+    String client = "http://127.0.0.1:" + etcdPort;
+    String peer = "http://127.0.0.1:" + peerPort;
+    etcd =
+        run(
+            "etcd",
+            List.of(
+                "--data-dir=" + folder.resolve("etcd"),
+                "--unsafe-no-fsync",
+                "--listen-client-urls=" + client,
+                "--advertise-client-urls=" + client,
+                "--listen-peer-urls=" + peer,
+                "--initial-advertise-peer-urls=" + peer,
+                "--initial-cluster=default=" + peer));
+  }
+
+  void startApi() throws IOException {
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "--etcd-servers=http://127.0.0.1:" + etcdPort,
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--secure-port=" + port,
+                "--endpoint-reconciler-type=none",
+                "--cert-dir=" + folder.resolve("certs"),
+                "--token-auth-file=" + folder.resolve("tokens.csv"),
+                "--authorization-mode=RBAC",
+                "--disable-admission-plugins=ServiceAccount",
+                "--service-account-issuer=test",
+                "--service-account-key-file=" + folder.resolve("sa.key"),
+                "--service-account-signing-key-file=" + folder.resolve("sa.key"),
+                "--service-cluster-ip-range=10.96.0.0/16"));
+    arguments.addAll(flags);
+    api = run("kube-apiserver", arguments);
+  }
+
+  void checkAlive() throws IOException {
+    if (!api.isAlive() || !etcd.isAlive()) {
+      throw new IllegalStateException(Files.readString(folder.resolve(etcd.isAlive() ? "kube-apiserver.log" : "etcd.log")));
+    }
+  }
+
+  void stopApi() {
+    kill(api);
+  }
+
+  void stop() {
+    kill(api);
+    kill(etcd);
+  }
+
+  /** Forgets the history before a version. */
+  void compact(String version) throws IOException, InterruptedException {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + etcdPort + "/v3/kv/compaction"))
+            .POST(HttpRequest.BodyPublishers.ofString("{\"revision\":" + version + ",\"physical\":true}"))
+            .build();
+    HttpResponse<String> answer = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build().send(request, HttpResponse.BodyHandlers.ofString());
+    assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+  }
+
+  /** Replaces one copy of etcd's data with another, while it is stopped. */
+  void copyData(String from, String to) throws IOException {
+    FileSystemUtils.deleteRecursively(folder.resolve(to));
+    FileSystemUtils.copyRecursively(folder.resolve(from), folder.resolve(to));
+  }
+
+  @Override
+  public void close() throws IOException {
+    stop();
+    Runtime.getRuntime().removeShutdownHook(cleanUp);
+    FileSystemUtils.deleteRecursively(folder);
+  }
+
+  private Process run(String program, List<String> arguments) throws IOException {
+    return new ProcessBuilder(Stream.concat(Stream.of(Path.of(ASSETS, program).toString()), arguments.stream()).toList())
+        .redirectErrorStream(true)
+        .redirectOutput(folder.resolve(program + ".log").toFile())
+        .start();
+  }
+
+  private static void kill(Process process) {
+    if (process != null) {
+      process.destroyForcibly().onExit().join();
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.github.kubeinformer.testing;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A class's main method in a JVM of its own, with its output in a file. */
+public final class Jvm implements AutoCloseable {
+
+  public final Process process;
+  private final Path output = Files.createTempFile("jvm", ".log");
+
+  public Jvm(Class<?> main, String heap, List<String> arguments) throws IOException {
+    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError"));
+    System.getProperties().stringPropertyNames().stream().filter(name -> name.startsWith("kubernetes.")).forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(arguments);
+    process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile()).start();
+  }
+
+  public String output() throws IOException {
+    return Files.readString(output);
+  }
+
+  public void awaitSuccess() throws IOException, InterruptedException {
+    assertThat(process.waitFor(4, TimeUnit.MINUTES)).as("ended").isTrue();
+    assertThat(process.exitValue()).as(output()).isZero();
+  }
+
+  @Override
+  public void close() throws IOException {
+    process.destroyForcibly().onExit().join();
+    Files.delete(output);
+  }
+}

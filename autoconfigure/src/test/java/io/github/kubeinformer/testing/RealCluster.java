@@ -1,0 +1,233 @@
+package io.github.kubeinformer.testing;
+
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBindingBuilder;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBuilder;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import java.time.Duration;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.HashMap;
+import java.io.IOException;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerState;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import java.util.Map;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.nio.file.Path;
+import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
+import io.fabric8.kubernetes.api.model.rbac.PolicyRuleBuilder;
+import io.github.kubeinformer.ResourceKey;
+import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
+import io.fabric8.kubernetes.api.model.rbac.RoleRef;
+import java.util.stream.Stream;
+import io.fabric8.kubernetes.api.model.rbac.Subject;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
+
+/** A real control plane for one test class, which is skipped if the programs are not installed. */
+public final class RealCluster implements ExecutionCondition, BeforeAllCallback, AfterAllCallback {
+
+  public KubernetesClient admin;
+  private final List<String> flags;
+  private final AtomicInteger namespaces = new AtomicInteger();
+  private final AtomicInteger users = new AtomicInteger();
+  private ControlPlane plane;
+
+  /** The flags go to kube-apiserver. */
+  public RealCluster(String... flags) {
+    this.flags = List.of(flags);
+  }
+
+  @Override
+  public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+    return ControlPlane.ASSETS.isBlank() ? ConditionEvaluationResult.disabled("KUBEBUILDER_ASSETS is not set") : ConditionEvaluationResult.enabled(null);
+  }
+
+  @Override
+  public void beforeAll(ExtensionContext context) throws Exception {
+    plane = new ControlPlane(flags);
+    admin =
+        new KubernetesClientBuilder()
+            .withConfig(new ConfigBuilder(Config.empty()).withMasterUrl(url(port())).withTrustCerts(true).withOauthToken(token("admin")).withRequestRetryBackoffLimit(0).withRequestTimeout(60_000).build())
+            .build();
+    plane.startEtcd();
+    startApi();
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) throws IOException {
+    admin.close();
+    plane.close();
+  }
+
+  public int port() {
+    return plane.port;
+  }
+
+  public String token(String user) {
+    return plane.token(user);
+  }
+
+  public Path certificate() {
+    return plane.folder.resolve("certs/apiserver.crt");
+  }
+
+  public static String url(int port) {
+    return "https://127.0.0.1:" + port;
+  }
+
+  /** Returns the settings for an administrator whose own namespace is the given one. */
+  public List<String> connection(String namespace) {
+    return connection(port(), "admin", namespace);
+  }
+
+  public List<String> connection(int port, String user, String namespace) {
+    return List.of(
+        "informers.client.master-url=" + url(port),
+        "informers.client.ca-cert-file=" + certificate(),
+        "informers.client.namespace=" + namespace,
+        "informers.client.token=" + token(user));
+  }
+
+  public void stopApi() {
+    plane.stopApi();
+  }
+
+  public void startApi() throws IOException {
+    plane.startApi();
+    Waits.within(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(250))
+        .ignoreException(KubernetesClientException.class)
+        .until(
+            () -> {
+              plane.checkAlive();
+              return "ok".equals(admin.raw("/readyz"));
+            });
+  }
+
+  /** Takes a copy of etcd's data, restarting both servers. */
+  public void save() throws IOException {
+    restartAfterCopying("etcd", "saved");
+  }
+
+  /** Goes back to that copy, restarting both servers. */
+  public void restore() throws IOException {
+    restartAfterCopying("saved", "etcd");
+  }
+
+  private void restartAfterCopying(String from, String to) throws IOException {
+    plane.stop();
+    plane.copyData(from, to);
+    plane.startEtcd();
+    startApi();
+  }
+
+  /** Makes every version so far too old to watch or continue from. */
+  public void compact() throws IOException, InterruptedException {
+    put("default", "compaction", UUID.randomUUID().toString());
+    plane.compact(put("default", "compaction", UUID.randomUUID().toString()).getMetadata().getResourceVersion());
+  }
+
+  public String namespace() {
+    return namespace(Map.of());
+  }
+
+  public String namespace(Map<String, String> labels) {
+    String name = "ns-" + namespaces.incrementAndGet();
+    admin.resource(new NamespaceBuilder().withNewMetadata().withName(name).withLabels(labels).endMetadata().build()).create();
+    return name;
+  }
+
+  /** Returns a user who has no rights yet. */
+  public String user() {
+    return "user-" + users.incrementAndGet();
+  }
+
+  /** Grants verbs in a namespace, or everywhere if that is null. Running the result revokes them. */
+  public Runnable grant(String user, String namespace, String resource, String... verbs) {
+    String name = "grant-" + UUID.randomUUID();
+    PolicyRule rule = new PolicyRuleBuilder().withApiGroups("*").withResources(resource).withVerbs(verbs).build();
+    admin.resource(new ClusterRoleBuilder().withNewMetadata().withName(name).endMetadata().withRules(rule).build()).create();
+    ObjectMeta metadata = new ObjectMetaBuilder().withName(name).withNamespace(namespace).build();
+    RoleRef role = new RoleRef("rbac.authorization.k8s.io", "ClusterRole", name);
+    List<Subject> subjects = List.of(new Subject("rbac.authorization.k8s.io", "User", user, null));
+    HasMetadata binding =
+        namespace == null
+            ? new ClusterRoleBindingBuilder().withMetadata(metadata).withRoleRef(role).withSubjects(subjects).build()
+            : new RoleBindingBuilder().withMetadata(metadata).withRoleRef(role).withSubjects(subjects).build();
+    admin.resource(binding).create();
+    return () -> admin.resource(binding).delete();
+  }
+
+  public ConfigMap put(String namespace, String name, String value) {
+    return put(Samples.configMap(namespace, name, value));
+  }
+
+  public <T extends HasMetadata> T put(T object) {
+    return admin.resource(object).createOr(NonDeletingOperation::update);
+  }
+
+  /** Creates an object from JSON, once the resource at this path is served. */
+  public void post(String path, String json) {
+    Waits.within(Duration.ofMinutes(1)).ignoreException(KubernetesClientException.class).until(() -> admin.raw(path, "POST", json) != null);
+  }
+
+  public void delete(String namespace, String name) {
+    admin.configMaps().inNamespace(namespace).withName(name).delete();
+  }
+
+  /** Returns each ConfigMap's version, by a fresh list. */
+  public Map<ResourceKey, String> versions(String namespace) {
+    return Recorder.versions(admin.configMaps().inNamespace(namespace).list().getItems());
+  }
+
+  /** Waits until the cache, and each handler's picture, equals a fresh list of the ConfigMaps. */
+  public void awaitEqual(String namespace, Informer<ConfigMap> informer, Recorder<?>... handlers) {
+    Waits.join(informer.whenSynced());
+    Map<ResourceKey, ConfigMap> fresh = new HashMap<>();
+    for (ConfigMap listed : admin.configMaps().inNamespace(namespace).list().getItems()) {
+      listed.getMetadata().setManagedFields(new ArrayList<>());
+      fresh.put(ResourceKey.of(listed), listed);
+    }
+    Waits.eventually(
+        () -> {
+          assertThat(informer.stream().collect(Collectors.toMap(ResourceKey::of, cached -> cached))).isEqualTo(fresh);
+          Stream.of(handlers).forEach(handler -> assertThat(handler.picture()).isEqualTo(Recorder.versions(fresh.values())));
+          assertThat(informer.status().state()).isEqualTo(InformerState.SYNCED);
+        });
+  }
+
+  /** Sums the server's own samples of a metric, for one resource and verb in single namespaces. */
+  public long metric(String name, String resource, String verb) {
+    return admin.raw("/metrics").lines()
+        .filter(line -> line.startsWith(name + "{") && line.contains("resource=\"" + resource + "\"") && line.contains("verb=\"" + verb + "\""))
+        .filter(line -> line.contains("scope=\"namespace\""))
+        .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
+  }
+
+  /** The server's own controllers watch many resources, so use one that they watch only cluster-wide. */
+  public long openWatches(String resource) {
+    return metric("apiserver_longrunning_requests", resource, "WATCH");
+  }
+
+  public long requests(String resource, String verb) {
+    return metric("apiserver_request_total", resource, verb);
+  }
+}

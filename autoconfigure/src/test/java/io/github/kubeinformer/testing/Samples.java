@@ -1,0 +1,48 @@
+package io.github.kubeinformer.testing;
+
+import java.util.stream.Collectors;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Objects to write to a server. */
+public final class Samples {
+
+  private Samples() {}
+
+  public static ConfigMap configMap(String namespace, String name, String value) {
+    return new ConfigMapBuilder().withNewMetadata().withNamespace(namespace).withName(name).endMetadata().addToData("value", value).build();
+  }
+
+  public static <T extends HasMetadata> T labelled(T object, Map<String, String> labels) {
+    object.getMetadata().setLabels(labels);
+    return object;
+  }
+
+  /** A namespaced CRD that accepts any content, and stores the last of the served versions. */
+  public static HasMetadata crd(String kind, String group, String... versions) {
+    return crd("Namespaced", kind, group, List.of(versions));
+  }
+
+  public static HasMetadata crd(String scope, String kind, String group, List<String> versions) {
+    String plural = kind.toLowerCase(Locale.ROOT) + "s";
+    String served =
+        versions.stream()
+            .map(
+                version ->
+                    Wire.json(
+                        "{'name':'%s','served':%b,'storage':%b,'subresources':{'status':{}},'schema':{'openAPIV3Schema':{'type':'object','x-kubernetes-preserve-unknown-fields':true}}}",
+                        version.replace("-", ""), !version.startsWith("-"), version.equals(versions.get(versions.size() - 1))))
+            .collect(Collectors.joining(","));
+    return new KubernetesSerialization()
+        .unmarshal(
+            Wire.json(
+                "{'apiVersion':'apiextensions.k8s.io/v1','kind':'CustomResourceDefinition','metadata':{'name':'%s.%s'},'spec':{'group':'%s','scope':'%s','names':{'kind':'%s','plural':'%s'},'versions':[%s]}}",
+                plural, group, group, scope, kind, plural, served),
+            io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition.class);
+  }
+}

@@ -1,0 +1,53 @@
+package io.github.kubeinformer.testing;
+
+import java.util.concurrent.CompletionStage;
+import java.time.Duration;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.InformerState;
+import java.util.concurrent.TimeUnit;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.awaitility.Awaitility.await;
+
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Waiting for conditions. The limit is generous, since it is only ever reached by a failure. */
+public final class Waits {
+
+  private static final Duration LIMIT = Duration.ofSeconds(60);
+
+  private Waits() {}
+
+  public static ConditionFactory within(Duration limit) {
+    return await().atMost(limit).pollInSameThread().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).dontCatchUncaughtExceptions();
+  }
+
+  public static void eventually(ThrowingRunnable assertion) {
+    within(LIMIT).untilAsserted(assertion);
+  }
+
+  /** Checks that something stays true, where no event could show that it is safe to stop looking. */
+  public static void throughout(Duration period, ThrowingRunnable assertion) {
+    long end = System.nanoTime() + period.toNanos();
+    within(period.plus(LIMIT))
+        .until(
+            () -> {
+              assertThatCode(assertion::run).doesNotThrowAnyException();
+              return System.nanoTime() - end >= 0;
+            });
+  }
+
+  public static <R> R join(CompletionStage<R> stage) {
+    return stage.toCompletableFuture().orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
+  }
+
+  public static void awaitState(Informer<?> informer, InformerState state) {
+    eventually(() -> assertThat(informer.status().state()).as("%s", informer.status()).isEqualTo(state));
+  }
+
+  public static InformerProblem awaitProblem(Informer<?> informer, String text) {
+    return within(LIMIT).until(() -> informer.status().problem(), found -> found.filter(problem -> problem.message().contains(text)).isPresent()).orElseThrow();
+  }
+}
