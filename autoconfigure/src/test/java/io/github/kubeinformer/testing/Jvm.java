@@ -1,5 +1,10 @@
 package io.github.kubeinformer.testing;
 
+import java.util.stream.Collectors;
+import java.io.File;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 import java.util.ArrayList;
 import java.nio.file.Files;
 import java.io.IOException;
@@ -14,10 +19,14 @@ public final class Jvm implements AutoCloseable {
   public final Process process;
   private final Path output = Files.createTempFile("jvm", ".log");
 
-  public Jvm(Class<?> main, String heap, List<String> arguments) throws IOException {
-    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError"));
+  public Jvm(Class<?> main, String heap, List<String> arguments) throws IOException { this(main, heap, arguments, jar -> true); }
+
+/** Only the entries of the class path whose file name passes the test are kept. */
+public Jvm(Class<?> main, String heap, List<String> arguments, Predicate<String> keep) throws IOException {
+String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)).filter(entry -> keep.test(new File(entry).getName())).collect(Collectors.joining(File.pathSeparator));
+    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx" + heap, "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"));
     System.getProperties().stringPropertyNames().stream().filter(name -> name.startsWith("kubernetes.")).forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of("-cp", classPath, main.getName()));
     command.addAll(arguments);
     process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile()).start();
   }

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.testing;
 
+import java.util.Locale;
+
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -105,7 +107,16 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
         "informers.client.token=" + token(user));
   }
 
-  public void stopApi() {
+  public String kubeconfig(int port, String token) {
+return """
+    current-context: c
+    clusters: [{name: c, cluster: {server: "%s", certificate-authority: "%s"}}]
+    users: [{name: u, user: {token: "%s"}}]
+    contexts: [{name: c, context: {cluster: c, user: u}}]
+    """.formatted(url(port), certificate(), token);
+}
+
+public void stopApi() {
     plane.stopApi();
   }
 
@@ -154,7 +165,25 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
     return name;
   }
 
-  /** Returns a user who has no rights yet. */
+  public void label(String namespace, Map<String, String> labels) {
+put(new NamespaceBuilder().withNewMetadata().withName(namespace).withLabels(labels).endMetadata().build());
+}
+
+/** Also plays the controller that lets a namespace go, which no process here does. */
+public void deleteNamespace(String name) {
+admin.namespaces().withName(name).delete();
+admin.raw("/api/v1/namespaces/" + name + "/finalize", "PUT", Wire.json("{'metadata':{'name':'%s'},'spec':{'finalizers':[]}}", name));
+}
+
+/** Creates a CRD, and then its first object. */
+public void install(HasMetadata crd, HasMetadata first) {
+put(crd);
+String namespace = first.getMetadata().getNamespace();
+String plural = first.getKind().toLowerCase(Locale.ROOT) + "s";
+post("/apis/" + first.getApiVersion() + (namespace == null ? "/" : "/namespaces/" + namespace + "/") + plural, Wire.MAPPER.writeValueAsString(first));
+}
+
+/** Returns a user who has no rights yet. */
   public String user() {
     return "user-" + users.incrementAndGet();
   }

@@ -1,5 +1,8 @@
 package io.github.kubeinformer.testing;
 
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
+
 import java.util.stream.Collectors;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
@@ -45,4 +48,7 @@ public final class Samples {
                 plural, group, group, scope, kind, plural, served),
             io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition.class);
   }
+
+public static ServiceAccount account(String namespace, String name) {
+return new ServiceAccountBuilder().withNewMetadata().withNamespace(namespace).withName(name).endMetadata().build(); }
 }

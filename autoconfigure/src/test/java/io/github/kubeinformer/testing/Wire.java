@@ -1,5 +1,7 @@
 package io.github.kubeinformer.testing;
 
+import java.util.UUID;
+
 import java.util.ArrayList;
 import io.github.kubeinformer.internal.wire.Content;
 import io.github.kubeinformer.internal.store.Decoder;
@@ -44,7 +46,7 @@ public final class Wire {
   }
 
   public static String widget(String name, int version) {
-    return widget(name, "uid-" + name, version, version, version, 0);
+    return widget(name, new UUID(0, name.hashCode()).toString(), version, version, version, 0);
   }
 
   public static ScannedObject scan(String object) {

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
+import org.springframework.util.ClassUtils;
+
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.internal.runtime.CachedInformer;
@@ -70,9 +72,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
                         "@"
                             + annotation.getSimpleName()
                             + " "
-                            + type.getName()
-                            + "."
-                            + method.getName());
+                            + ClassUtils.getUserClass(type).getName() + "." + method.getName());
               }
             });
   }

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
+import java.util.Objects;
+
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.lang.reflect.Method;
@@ -68,7 +70,17 @@ record BeanMethod(
         ResolvableType.forMethodReturnType(method, type));
   }
 
-  @Nullable Object call(Object argument) {
-    return ReflectionUtils.invokeMethod(invocable, bean, argument);
+  /** Throws what the method throws, checked or not, so that the log names the real failure. */
+@Nullable Object call(Object argument) {
+  try {
+    return invocable.invoke(bean, argument);
+  } catch (ReflectiveOperationException wrapper) {
+    throw BeanMethod.<RuntimeException>unchecked(Objects.requireNonNullElse(wrapper.getCause(), wrapper));
   }
+}
+
+@SuppressWarnings("unchecked")
+private static <E extends Throwable> RuntimeException unchecked(Throwable thrown) throws E {
+  throw (E) thrown;
+}
 }

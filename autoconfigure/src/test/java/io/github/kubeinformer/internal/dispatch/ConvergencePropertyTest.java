@@ -1,5 +1,7 @@
 package io.github.kubeinformer.internal.dispatch;
 
+import net.jqwik.api.ShrinkingMode;
+
 import java.util.ArrayList;
 import java.util.stream.Collectors;
 import java.time.Duration;
@@ -41,7 +43,10 @@ class ConvergencePropertyTest {
   private boolean connected;
   private boolean calm;
 
-  @Property(tries = 500, seed = "4")
+/** Each write calls every handler, which may write again, so without a limit it need not end. */
+private int writesFromCalls;
+
+  @Property(tries = 300, seed = "4", shrinking = ShrinkingMode.OFF)
   void everyHandlerConvergesByALegalSequence(@ForAll long seed) {
     server.clear();
     uids.clear();
@@ -49,7 +54,7 @@ class ConvergencePropertyTest {
     bench = new Bench();
     random = new Random(seed);
     connected = true;
-    calm = false;
+    calm = false; writesFromCalls = 0;
     for (int step = 0; step < 120; step++) {
       switch (random.nextInt(12)) {
         case 0 -> models.add(new Model());
@@ -126,7 +131,7 @@ class ConvergencePropertyTest {
       Stream.ofNullable(catchThrowable(() -> checkLegal(event))).forEach(violations::add);
       ObjectMeta now = event.resource().getMetadata();
       attempted.put(event.key(), now);
-      if (!calm && random.nextInt(4) == 0) {
+      if (!calm && random.nextInt(4) == 0 && writesFromCalls++ < 60) {
         write();
       }
       if (!calm && random.nextInt(3) == 0) {

@@ -1,5 +1,8 @@
 package io.github.kubeinformer.internal.dispatch;
 
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Version;
+
 import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -185,7 +188,7 @@ class MergingTest {
     assertThat(bench.run()).containsExactly("UPDATED a=1<1");
   }
 
-  static class Counted extends Widget {
+  @Group("acme.test") @Version("v1") static class Counted extends Widget {
     static final AtomicInteger BOUND = new AtomicInteger();
 
     Counted() {

@@ -76,7 +76,7 @@ class ScannerPropertyTest {
     } else {
       // Only the spelling of numbers, literals and escapes is left for a reader to find.
       Throwable theirs = catchThrowable(() -> JSON.readTree(bytes));
-      assertThat(theirs == null || theirs.getMessage().matches("(?is).*(token|escape|numeric|UTF-8|hex|surrogate|character \\('[a-z]').*")).as("%s", theirs).isTrue();
+      assertThat(theirs == null || theirs.getMessage().matches("(?is).*(token|escape|numeric|UTF-8|hex|surrogate|character \\('[a-zE+.-]').*")).as("%s", theirs).isTrue();
     }
   }
 

@@ -1,0 +1,172 @@
+package io.github.kubeinformer.cluster;
+
+import org.junit.jupiter.api.AfterEach;
+import io.github.kubeinformer.testing.App;
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.time.Duration;
+import io.github.kubeinformer.HandlerOptions;
+import java.io.IOException;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerHandler;
+import java.time.Instant;
+import io.github.kubeinformer.testing.Jvm;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import java.util.List;
+import java.util.regex.Pattern;
+import io.github.kubeinformer.testing.RealCluster;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import io.github.kubeinformer.testing.Relay;
+import io.github.kubeinformer.testing.Samples;
+import java.util.concurrent.Semaphore;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import io.github.kubeinformer.testing.Waits;
+import java.time.ZonedDateTime;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
+import static io.github.kubeinformer.testing.Waits.awaitProblem;
+
+/** Replicas in processes of their own, with the default lease timing. */
+class LeaderIT {
+
+  @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
+
+  private final String ns = CLUSTER.namespace();
+  private final List<Jvm> replicas = new ArrayList<>();
+
+  static class Replica {
+    public static void main(String[] connection) {
+      App app = new App(List.of(connection), "spring.application.name=replicas", "informers.watch.serviceaccounts=");
+      app.registerShutdownHook();
+      Informer<ServiceAccount> informer = app.with(Replica.class).informer("serviceaccounts");
+      eventually(() -> assertThat(app.isReady()).isTrue());
+      System.out.println("ready with " + informer.keys().size());
+    }
+
+    @InformerHandler(leaderOnly = true, resync = "100ms")
+    void lead(InformerEvent<ServiceAccount> event) {
+      System.out.println("call " + Instant.now() + " " + event.type());
+    }
+  }
+
+  @AfterEach
+  void end() throws IOException {
+    for (Jvm replica : replicas) {
+      replica.close();
+    }
+  }
+
+  private Jvm replica(int port) throws IOException {
+    Jvm replica = new Jvm(Replica.class, "96m", CLUSTER.connection(port, "admin", ns));
+    replicas.add(replica);
+    eventually(() -> assertThat(replica.output()).contains("ready with 1"));
+    return replica;
+  }
+
+  private static List<Instant> calls(Jvm replica) throws IOException {
+    return Pattern.compile("call (\\S+Z) ").matcher(replica.output()).results().map(call -> Instant.parse(call.group(1))).toList();
+  }
+
+  /** Returns when the new leader took the Lease. */
+  private Instant awaitHandOver(Jvm from, Jvm to) throws IOException {
+    eventually(() -> assertThat(to.output()).containsOnlyOnce("Z ADDED"));
+    assertThat(calls(from)).isNotEmpty().allMatch(calls(to).get(0)::isAfter);
+    return lease().getSpec().getAcquireTime().toInstant();
+  }
+
+  private Lease lease() {
+    return CLUSTER.admin.leases().inNamespace(ns).withName("replicas").get();
+  }
+
+  @Test
+  void oneReplicaLeadsAndAnotherTakesOverAfterAStopAKillOrACutWithoutARelist() throws IOException {
+    CLUSTER.put(Samples.account(ns, "a"));
+    try (Relay relay = new Relay(CLUSTER.port())) {
+      Jvm first = replica(CLUSTER.port());
+      eventually(() -> assertThat(calls(first)).isNotEmpty());
+      Jvm second = replica(CLUSTER.port());
+      throughout(Duration.ofSeconds(4), () -> assertThat(calls(second)).isEmpty());
+
+      long lists = CLUSTER.requests("serviceaccounts", "LIST");
+      first.process.destroy();
+      first.process.onExit().join();
+      Instant stopped = Instant.now();
+      assertThat(awaitHandOver(first, second)).isBefore(stopped.plusSeconds(5));
+      assertThat(CLUSTER.requests("serviceaccounts", "LIST")).isEqualTo(lists);
+
+      Jvm third = replica(relay.port());
+      lists = CLUSTER.requests("serviceaccounts", "LIST");
+      second.process.destroyForcibly().onExit().join();
+      Instant killed = Instant.now();
+      assertThat(awaitHandOver(second, third)).isBetween(killed.plusSeconds(10), killed.plusSeconds(20));
+      assertThat(CLUSTER.requests("serviceaccounts", "LIST")).isEqualTo(lists);
+
+      Jvm fourth = replica(CLUSTER.port());
+      relay.silenceNext(Integer.MAX_VALUE);
+      relay.silence();
+      awaitHandOver(third, fourth);
+      assertThat(third.output()).contains("No longer the leader");
+    }
+  }
+
+  private App briefTerms(int port, String user, String... more) {
+    List<String> settings = new ArrayList<>(CLUSTER.connection(port, user, ns));
+    Stream.of("lease=replicas", "lease-duration=5s", "renew-deadline=4s", "retry-period=300ms").forEach(key -> settings.add("informers.leader-election." + key));
+    settings.add("informers.watch.configmaps=");
+    return App.start(settings, more);
+  }
+
+  @Test
+  void leaderThatCannotRenewIsInterruptedAndItsNextTermStartsAfresh() throws IOException {
+    CLUSTER.put(ns, "a", "1");
+    try (Relay relay = new Relay(CLUSTER.port()); App app = briefTerms(relay.port(), "admin")) {
+      List<String> calls = new CopyOnWriteArrayList<>();
+      Informer<ConfigMap> informer = app.informer("configmaps");
+      informer.subscribe(
+          HandlerOptions.defaults().leaderOnly(),
+          event -> {
+            calls.add(event.toString());
+            if (calls.size() == 1) {
+              calls.add(catchThrowable(new Semaphore(0)::acquire).getClass().getSimpleName());
+            }
+          });
+      String added = "ADDED " + ns + "/a (INITIAL, attempt 1)";
+      eventually(() -> assertThat(calls).containsExactly(added));
+      relay.setDown(true);
+      eventually(() -> assertThat(calls).containsExactly(added, "InterruptedException"));
+      assertThat(informer.status().handlers().get(0).backlog()).as("a follower queues nothing").isZero();
+      relay.setDown(false);
+      eventually(() -> assertThat(calls).containsExactly(added, "InterruptedException", added));
+    }
+  }
+
+  @Test
+  void replicaStandsOnlyOnceItsHandlersCouldStartAndReleasesOnlyAfterItsCallsReturn() {
+    CLUSTER.put(ns, "a", "1");
+    String user = CLUSTER.user();
+    CLUSTER.grant(user, ns, "leases", "get", "create", "patch");
+    Semaphore leave = new Semaphore(0);
+    try (App app = briefTerms(CLUSTER.port(), user, "informers.watch.configmaps.readiness=ignore")) {
+      app.informer("configmaps").subscribe(HandlerOptions.defaults().leaderOnly(), event -> leave.acquire());
+      awaitProblem(app.informer("configmaps"), "May not list");
+      throughout(Duration.ofSeconds(2), () -> assertThat(lease()).isNull());
+      CLUSTER.grant(user, ns, "configmaps", "list", "watch");
+      eventually(() -> assertThat(leave.hasQueuedThreads()).isTrue());
+
+      CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, task -> new Thread(task).start());
+      ZonedDateTime closing = ZonedDateTime.now();
+      eventually(() -> assertThat(lease().getSpec().getRenewTime()).isAfter(closing.plusSeconds(1)));
+      assertThat(lease().getSpec().getHolderIdentity()).isNotEmpty();
+      leave.release();
+      Waits.join(closed);
+      assertThat(lease().getSpec().getHolderIdentity()).isNullOrEmpty();
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package io.github.kubeinformer.cluster;
+
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.CloseableInformer;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import io.github.kubeinformer.internal.runtime.Engine;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import io.github.kubeinformer.testing.Footprint;
+import java.io.IOException;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.github.kubeinformer.testing.RealCluster;
+import io.github.kubeinformer.testing.Recorder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import io.github.kubeinformer.testing.Relay;
+import io.github.kubeinformer.testing.Samples;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.github.kubeinformer.Subscription;
+import org.junit.jupiter.api.Test;
+import io.github.kubeinformer.testing.Waits;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.kubeinformer.testing.Waits.eventually;
+
+class OpenAndCloseIT {
+
+  @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
+
+  private final String ns = CLUSTER.namespace();
+  private final InformerSpec<ServiceAccount> accounts = InformerSpec.of(ServiceAccount.class);
+
+  @Test
+  void aThousandRoundsFromSeveralThreadsLeaveNothingBehindAndDisturbNobody() throws IOException {
+    try (Relay relay = new Relay(CLUSTER.port()); App app = App.start(CLUSTER.connection(relay.port(), "admin", ns), "informers.watch.serviceaccounts=")) {
+      Informer<ServiceAccount> declared = app.informer("serviceaccounts");
+      Recorder<ServiceAccount> handler = Recorder.on(declared);
+      rounds(app, 0, 200);
+      Footprint before = settled();
+      rounds(app, 200, 1200);
+      Footprint after = settled();
+
+      assertThat(after.heap() - before.heap()).isLessThan(2_000_000);
+      assertThat(relay.connections()).isLessThan(20);
+      assertThat(handler.seen()).hasSize(120);
+      assertThat(handler.picture()).isEqualTo(Recorder.versions(CLUSTER.admin.serviceAccounts().inNamespace(ns).list().getItems()));
+      assertThat(app.getBean(Engine.class).informers()).hasSize(1);
+    }
+  }
+
+  private Footprint settled() {
+    eventually(() -> assertThat(CLUSTER.openWatches("serviceaccounts")).isEqualTo(1));
+    eventually(() -> assertThat(Footprint.threadsNamed("informer-handler")).isZero());
+    return Footprint.measure();
+  }
+
+  private void rounds(App app, int from, int to) {
+    ExecutorService threads = Executors.newFixedThreadPool(4);
+    IntStream.range(from, to).mapToObj(i -> CompletableFuture.runAsync(() -> round(app, i), threads)).toList().forEach(CompletableFuture::join);
+    threads.shutdown();
+  }
+
+  /** Shares the declared watch, shares one with other rounds, or has its own; and may not wait for it. */
+  private void round(App app, int i) {
+    try (CloseableInformer<ServiceAccount> informer = app.open(accounts.withLabelSelector(List.of("", "!shared", "!own" + i).get(i % 3)).withResync(Duration.ofMinutes(1)))) {
+      byte[] ballast = new byte[20_000];
+      informer.view(account -> ballast.length);
+      Subscription subscription = informer.subscribe(event -> assertThat(ballast).isNotEmpty());
+      if (i % 10 == 0) {
+        CLUSTER.put(Samples.account(ns, "a" + i));
+      }
+      if (i % 4 != 0) {
+        Waits.join(subscription.whenCaughtUp());
+      }
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.kubeinformer.cluster;
+
+import io.github.kubeinformer.testing.App;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import java.time.Duration;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerState;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.github.kubeinformer.testing.RealCluster;
+import io.github.kubeinformer.testing.Recorder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import io.github.kubeinformer.testing.Samples;
+import org.junit.jupiter.api.Test;
+import io.github.kubeinformer.testing.Waits;
+import io.github.kubeinformer.testing.WebApp;
+import io.github.kubeinformer.testing.Widget;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.awaitState;
+import static io.github.kubeinformer.testing.Waits.awaitProblem;
+
+class RestartsIT {
+
+  @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
+
+  private final String ns = CLUSTER.namespace();
+
+  @Test
+  void serverThatIsDownAtStartLeavesTheApplicationAliveButNotReady() throws Exception {
+    CLUSTER.put(ns, "a", "1");
+    CLUSTER.stopApi();
+    try (WebApp app = new WebApp(CLUSTER.connection(ns), List.of(), "informers.watch.configmaps=")) {
+      Informer<ConfigMap> informer = app.context.getBean(Informer.class);
+      awaitProblem(informer, "the connection failed");
+      assertThat(List.of(app.probe("readiness"), app.probe("liveness"))).containsExactly(503, 200);
+
+      CLUSTER.startApi();
+      eventually(() -> assertThat(app.probe("readiness")).isEqualTo(200));
+      CLUSTER.awaitEqual(ns, informer);
+    }
+  }
+
+  @Test
+  void restartIsStaleAndThenCaughtUpAndEmptiesNoOptionalCache() throws Exception {
+    CLUSTER.put(ns, "a", "1");
+    CLUSTER.install(Samples.crd("Widget", "acme.test", "v1"), Widget.of(ns, "w", 1));
+    try (App app = App.start(CLUSTER.connection(ns), "informers.watch.configmaps=", "informers.watch.widgets.resource=widgets.acme.test", "informers.watch.widgets.optional=true")) {
+      Informer<ConfigMap> informer = app.informer("configmaps");
+      Recorder<ConfigMap> handler = Recorder.on(informer);
+      Recorder<HasMetadata> widgets = Recorder.on(app.informer("widgets"));
+      CLUSTER.stopApi();
+      awaitState(informer, InformerState.STALE);
+      assertThat(informer.get(ns, "a")).isPresent();
+      assertThat(app.isReady()).isTrue();
+
+      CLUSTER.startApi();
+      CLUSTER.put(ns, "b", "1");
+      CLUSTER.awaitEqual(ns, informer, handler);
+      awaitState(app.informer("widgets"), InformerState.SYNCED);
+      assertThat(widgets.seen()).containsExactly("ADDED w INITIAL");
+    }
+  }
+
+  @Test
+  void restoredEtcdIsNoticedWithinTwoMinutesAndRelisted() throws Exception {
+    CLUSTER.put(ns, "kept", "before");
+    CLUSTER.save();
+    try (App app = App.start(CLUSTER.connection(ns), "informers.watch.configmaps=")) {
+      Informer<ConfigMap> informer = app.informer("configmaps");
+      Recorder<ConfigMap> handler = Recorder.on(informer);
+      IntStream.range(0, 200).forEach(i -> CLUSTER.put(ns, "kept", "after " + i));
+      CLUSTER.put(ns, "lost", "1");
+      CLUSTER.awaitEqual(ns, informer, handler);
+
+      CLUSTER.restore();
+      Waits.within(Duration.ofMinutes(2)).until(() -> informer.keys().size() == 1);
+      CLUSTER.awaitEqual(ns, informer, handler);
+      assertThat(handler.seen()).contains("DELETED lost RELIST", "UPDATED kept RELIST");
+    }
+  }
+}
