@@ -132,7 +132,7 @@ class WatchingIT {
       assertThat(app.informer("configmaps").get(ns, "kept")).contains(written);
       PartialObjectMetadata hollow = app.<PartialObjectMetadata>informer("hollow").get(ns, "kept").orElseThrow();
       assertThat(hollow.getMetadata()).isEqualTo(written.getMetadata());
-      assertThat(hollow.getAdditionalProperties()).isEmpty();
+      assertThat(hollow.getKind()).isEqualTo("PartialObjectMetadata");
       assertThat(app.informer("everywhere").keys()).map(ResourceKey::name).containsExactly("kept", "kept");
       eventually(() -> assertThat(app.informer("configmaps").keys()).map(ResourceKey::name).containsOnly("kept", "unselected"));
       assertThat(app.synced("namespaces").get(null, ns)).isPresent();

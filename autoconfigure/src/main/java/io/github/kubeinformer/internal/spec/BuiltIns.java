@@ -25,7 +25,7 @@ final class BuiltIns {
       apiextensions.k8s.io/v1 .apiextensions.v1. CustomResourceDefinition:crd:crds
       apiregistration.k8s.io/v1 . APIService
       autoscaling/v2 .autoscaling.v2. HorizontalPodAutoscaler:hpa
-      autoscaling/v1 .autoscaling.v1. HorizontalPodAutoscaler
+      autoscaling/v1 .autoscaling.v1. HorizontalPodAutoscaler:hpa
       batch/v1 .batch.v1. CronJob:cj Job
       certificates.k8s.io/v1 .certificates.v1. CertificateSigningRequest:csr
       coordination.k8s.io/v1 .coordination.v1. Lease
