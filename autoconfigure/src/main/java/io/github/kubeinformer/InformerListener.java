@@ -1,6 +1,9 @@
 package io.github.kubeinformer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 
 /**
  * A handler for {@link Informer#subscribe}, called under the contract of {@link InformerHandler}.
@@ -12,4 +15,22 @@ public interface InformerListener<T extends HasMetadata> {
 
   /** Deals with one event. Throw to have it tried again. */
   void onEvent(InformerEvent<T> event) throws Exception;
+
+  /**
+   * Adapts a handler that was written for fabric8's informers. A resync becomes {@code onUpdate}
+   * with the same object twice. A deletion that no watch announced has {@code
+   * deletedFinalStateUnknown} set. {@code onNothing} and {@code onList} are never called.
+   */
+  static <T extends HasMetadata> InformerListener<T> adapt(
+      ResourceEventHandler<? super T> handler) {
+    requireNonNull(handler);
+    return event -> {
+      T resource = event.resource();
+      switch (event.type()) {
+        case ADDED -> handler.onAdd(resource);
+        case UPDATED, RESYNC -> handler.onUpdate(event.previous().orElse(resource), resource);
+        case DELETED -> handler.onDelete(resource, event.cause() != EventCause.WATCH);
+      }
+    };
+  }
 }

@@ -6,6 +6,7 @@ import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.runtime.CachedInformer;
 import io.github.kubeinformer.internal.runtime.Engine;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.thread.Threading;
@@ -28,11 +29,19 @@ public final class InformerAutoConfiguration {
 
   InformerAutoConfiguration() {}
 
+  /** Only the test support supplies threads of its own. */
   @Bean(destroyMethod = "close")
-  Engine informerEngine(KubernetesClient client, Settings settings, ApplicationContext context) {
+  Engine informerEngine(
+      KubernetesClient client,
+      Settings settings,
+      ApplicationContext context,
+      ObjectProvider<Threads> supplied) {
     Threads threads =
-        Threads.create(
-            context.getClassLoader(), Threading.VIRTUAL.isActive(context.getEnvironment()));
+        supplied.getIfAvailable(
+            () ->
+                Threads.create(
+                    context.getClassLoader(),
+                    Threading.VIRTUAL.isActive(context.getEnvironment())));
     return new Engine(
         client, threads, settings.lease(), settings.informers(), context::publishEvent);
   }

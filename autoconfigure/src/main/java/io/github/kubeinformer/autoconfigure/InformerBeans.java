@@ -19,13 +19,13 @@ import org.springframework.core.env.Environment;
 /** Registers the settings, and one {@code Informer<T>} bean for each entry of them. */
 final class InformerBeans implements BeanRegistrar {
 
+  static final String SETTINGS = "informerSettings";
+
   @Override
   public void register(BeanRegistry registry, Environment environment) {
     Settings settings = Settings.read(environment);
     registry.registerBean(
-        "informerSettings",
-        Settings.class,
-        spec -> spec.infrastructure().supplier(context -> settings));
+        SETTINGS, Settings.class, spec -> spec.infrastructure().supplier(context -> settings));
     for (Definition definition : settings.informers()) {
       String name = definition.name();
       if (registry.containsBean(name)) {

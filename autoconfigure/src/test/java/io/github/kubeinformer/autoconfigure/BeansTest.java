@@ -1,40 +1,45 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.testing.App;
-import org.springframework.util.ClassUtils;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.time.Duration;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
 import io.github.kubeinformer.testing.MockCluster;
-import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.fabric8.kubernetes.api.model.Pod;
-import java.util.function.Predicate;
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.springframework.boot.builder.SpringApplicationBuilder;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Widget;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.throughout;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.util.ClassUtils;
 
 class BeansTest {
 
   @RegisterExtension static final MockCluster CLUSTER = new MockCluster();
 
-  record ByType(Informer<Pod> anyName, Informer<Widget> custom, Informer<PartialObjectMetadata> hollow, Informer<GenericKubernetesResource> generic) {}
+  record ByType(
+      Informer<Pod> anyName,
+      Informer<Widget> custom,
+      Informer<PartialObjectMetadata> hollow,
+      Informer<GenericKubernetesResource> generic) {}
 
   record ByName(Informer<ConfigMap> cartConfig, @Qualifier("other") Informer<ConfigMap> second) {}
 
@@ -50,18 +55,28 @@ class BeansTest {
                 "informers.watch.cart-config.resource=configmaps",
                 "informers.watch.other.resource=configmaps")
             .with(ByType.class, ByName.class)) {
-      assertThat(app.getBean(ByType.class)).isEqualTo(new ByType(app.synced("pods"), app.synced("widgets"), app.synced("secrets"), app.synced("gadgets")));
-      assertThat(app.getBean(ByName.class)).isEqualTo(new ByName(app.informer("cart-config"), app.informer("other")));
+      assertThat(app.getBean(ByType.class))
+          .isEqualTo(
+              new ByType(
+                  app.synced("pods"),
+                  app.synced("widgets"),
+                  app.synced("secrets"),
+                  app.synced("gadgets")));
+      assertThat(app.getBean(ByName.class))
+          .isEqualTo(new ByName(app.informer("cart-config"), app.informer("other")));
       assertThat(app.getBean("pods")).isNotInstanceOf(AutoCloseable.class);
     }
   }
 
   @Test
   void switchedOffThereIsNoInformerAndNoClient() {
-    try (App app = App.start(CLUSTER.connection(), "informers.enabled=false", "informers.watch.pods=")) {
-      assertThat(Stream.of(Informer.class, Informers.class, KubernetesClient.class)).allSatisfy(type -> assertThat(app.getBeanNamesForType(type)).isEmpty());
+    try (App app =
+        App.start(CLUSTER.connection(), "informers.enabled=false", "informers.watch.pods=")) {
+      assertThat(Stream.of(Informer.class, Informers.class, KubernetesClient.class))
+          .allSatisfy(type -> assertThat(app.getBeanNamesForType(type)).isEmpty());
     }
-    assertThatThrownBy(() -> App.start(CLUSTER.connection(), "informers.enabled=ture")).hasStackTraceContaining("informers.enabled: 'ture'");
+    assertThatThrownBy(() -> App.start(CLUSTER.connection(), "informers.enabled=ture"))
+        .hasStackTraceContaining("informers.enabled: 'ture'");
   }
 
   @Test
@@ -101,9 +116,13 @@ class BeansTest {
   }
 
   @Test
-  void everythingButHealthWorksWithoutActuatorMicrometerOrAWebServerAndTheJvmStaysAlive() throws Exception {
+  void everythingButHealthWorksWithoutActuatorMicrometerOrAWebServerAndTheJvmStaysAlive()
+      throws Exception {
     List<String> arguments = CLUSTER.connection().stream().map(setting -> "--" + setting).toList();
-    Predicate<String> lean = jar -> !jar.matches(".*(actuator|health|micrometer-(core|metrics|jakarta|registry)|boot-micrometer|tomcat|spring-web|boot-web|servlet|boot-http).*");
+    Predicate<String> lean =
+        jar ->
+            !jar.matches(
+                ".*(actuator|health|micrometer-(core|metrics|jakarta|registry)|boot-micrometer|tomcat|spring-web|boot-web|servlet|boot-http).*");
     try (Jvm jvm = new Jvm(Plain.class, "64m", arguments, lean)) {
       eventually(() -> assertThat(jvm.output()).contains("main has ended"));
       throughout(Duration.ofSeconds(6), () -> assertThat(jvm.process.isAlive()).isTrue());
@@ -115,8 +134,11 @@ class BeansTest {
   @EnableAutoConfiguration
   static class Plain {
     public static void main(String[] arguments) {
-      assertThat(ClassUtils.isPresent("org.springframework.boot.health.contributor.Health", null)).isFalse();
-      new SpringApplicationBuilder(Plain.class).properties("informers.watch.configmaps=").run(arguments);
+      assertThat(ClassUtils.isPresent("org.springframework.boot.health.contributor.Health", null))
+          .isFalse();
+      new SpringApplicationBuilder(Plain.class)
+          .properties("informers.watch.configmaps=")
+          .run(arguments);
       System.out.println("main has ended");
     }
 

@@ -1,21 +1,24 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.fabric8.kubernetes.client.Config;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fabric8.kubernetes.client.Config;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ClientConfigTest {
 
   @TempDir Path folder;
 
   private static Config read(String keys) {
-    return ClientConfig.from(new Sections(SettingsTest.environment("informers.client: {" + keys + "}", Map.of())).client);
+    return ClientConfig.from(
+        new Sections(SettingsTest.environment("informers.client: {" + keys + "}", Map.of()))
+            .client);
   }
 
   private String kubeconfig(String text) throws IOException {
@@ -43,13 +46,20 @@ class ClientConfigTest {
 
   @Test
   void unknownContextNeverFallsBackToAnotherCluster() {
-    assertThatThrownBy(() -> read(twoContexts() + ", context: secnod")).hasMessageContainingAll("informers.client.context", "Did you mean 'second'?");
+    assertThatThrownBy(() -> read(twoContexts() + ", context: secnod"))
+        .hasMessageContainingAll("informers.client.context", "Did you mean 'second'?");
   }
 
   @Test
   void mistakesNeverQuoteCredentials() {
-    assertThatThrownBy(() -> read(kubeconfig("users: [{token: private"))).hasMessageContaining("cannot be read as a kubeconfig").hasMessageNotContaining("private").hasNoCause();
-    assertThatThrownBy(() -> read("master-url: 'https://me:private@127.0.0.1'")).hasMessageContaining("informers.client.master-url").hasMessageNotContaining("private");
-    assertThatThrownBy(() -> read("master-url: 'https://127.0.0.1:1', token-file: /no/such/file")).hasMessageContaining("informers.client.token-file: There is no file");
+    assertThatThrownBy(() -> read(kubeconfig("users: [{token: private")))
+        .hasMessageContaining("cannot be read as a kubeconfig")
+        .hasMessageNotContaining("private")
+        .hasNoCause();
+    assertThatThrownBy(() -> read("master-url: 'https://me:private@127.0.0.1'"))
+        .hasMessageContaining("informers.client.master-url")
+        .hasMessageNotContaining("private");
+    assertThatThrownBy(() -> read("master-url: 'https://127.0.0.1:1', token-file: /no/such/file"))
+        .hasMessageContaining("informers.client.token-file: There is no file");
   }
 }

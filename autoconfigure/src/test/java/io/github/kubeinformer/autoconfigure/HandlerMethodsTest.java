@@ -1,46 +1,46 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.testing.App;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.ArrayList;
-import org.springframework.scheduling.annotation.Async;
-import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.boot.test.system.CapturedOutput;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.github.kubeinformer.EventType;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.io.IOException;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
-import java.util.List;
-import io.github.kubeinformer.testing.Logs;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
 import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.MockCluster;
-import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.fabric8.kubernetes.api.model.Pod;
-import org.springframework.aop.framework.ProxyFactory;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.net.URL;
-import java.net.URLClassLoader;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Widget;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.github.kubeinformer.testing.Waits.eventually;
-
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.scheduling.annotation.Async;
 
 class HandlerMethodsTest {
 
@@ -67,7 +67,11 @@ class HandlerMethodsTest {
   static class ThreeForms extends Noting {
     @InformerHandler
     void event(InformerEvent<ConfigMap> event) {
-      calls.add(event.type() + " " + event.key() + event.previous().map(ConfigMap::getData).orElse(Map.of()));
+      calls.add(
+          event.type()
+              + " "
+              + event.key()
+              + event.previous().map(ConfigMap::getData).orElse(Map.of()));
     }
 
     @InformerHandler(value = "configmaps", on = EventType.DELETED)
@@ -117,7 +121,8 @@ class HandlerMethodsTest {
   @CsvSource({"0,false", "20ms,true"})
   void resyncIsEachHandlersOwnOrElseTheInformers(String period, boolean inherits) {
     CLUSTER.put("test", "a", "1");
-    try (App app = start(Resyncing.class, "every=20ms", "informers.watch.configmaps.resync=" + period)) {
+    try (App app =
+        start(Resyncing.class, "every=20ms", "informers.watch.configmaps.resync=" + period)) {
       List<String> calls = app.getBean(Resyncing.class).calls;
       eventually(() -> assertThat(Collections.frequency(calls, "own RESYNC")).isGreaterThan(10));
       eventually(() -> assertThat(calls.contains("inherited RESYNC")).isEqualTo(inherits));
@@ -136,10 +141,17 @@ class HandlerMethodsTest {
   @Test
   void checkedExceptionIsRetriedAndLoggedAsItself() {
     CLUSTER.put("test", "a", "private");
-    try (Logs logs = new Logs(); App app = start(Failing.class)) {
-      eventually(() -> assertThat(app.informer("configmaps").status().handlers().get(0).givenUp()).isEqualTo(1));
-      assertThat(app.getBean(Failing.class).calls).containsExactly("attempt 1", "attempt 2", "attempt 3");
-      assertThat(logs.with("Failing.changed' of informer 'configmaps' failed on ADDED of 'test/a'")).hasSize(3).allMatch(line -> line.contains("IOException") && !line.contains("Undeclared"));
+    try (Logs logs = new Logs();
+        App app = start(Failing.class)) {
+      eventually(
+          () ->
+              assertThat(app.informer("configmaps").status().handlers().get(0).givenUp())
+                  .isEqualTo(1));
+      assertThat(app.getBean(Failing.class).calls)
+          .containsExactly("attempt 1", "attempt 2", "attempt 3");
+      assertThat(logs.with("Failing.changed' of informer 'configmaps' failed on ADDED of 'test/a'"))
+          .hasSize(3)
+          .allMatch(line -> line.contains("IOException") && !line.contains("Undeclared"));
       assertThat(logs.with("private")).isEmpty();
     }
   }
@@ -158,13 +170,18 @@ class HandlerMethodsTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void runsOnANamedThreadWithTheApplicationsClassLoaderWhichEndsWhenIdle(boolean virtual) {
-    try (App app = new App(CLUSTER.connection(), "informers.watch.configmaps=", "spring.threads.virtual.enabled=" + virtual)) {
+    try (App app =
+        new App(
+            CLUSTER.connection(),
+            "informers.watch.configmaps=",
+            "spring.threads.virtual.enabled=" + virtual)) {
       app.setClassLoader(new URLClassLoader(new URL[0], getClass().getClassLoader()));
       Placed bean = app.with(Placed.class).getBean(Placed.class);
       Thread thread = Waits.join(bean.thread);
       assertThat(thread.getName()).startsWith("informer-handler-");
       assertThat(bean.loader).isSameAs(app.getClassLoader());
-      assertThat(thread.getClass().getSimpleName().equals("VirtualThread")).isEqualTo(virtual && Runtime.version().feature() >= 21);
+      assertThat(thread.getClass().getSimpleName().equals("VirtualThread"))
+          .isEqualTo(virtual && Runtime.version().feature() >= 21);
       eventually(() -> assertThat(thread.isAlive()).isFalse());
     }
   }
@@ -208,27 +225,102 @@ class HandlerMethodsTest {
       app.getBean(Proxied.class).await("target");
       assertThat(advised).contains("all");
     }
-    assertThatThrownBy(() -> withProxyOf(Hidden.class, advised)).hasMessageContainingAll("Hidden.all", "private or final");
+    assertThatThrownBy(() -> withProxyOf(Hidden.class, advised))
+        .hasMessageContainingAll("Hidden.all", "private or final");
   }
 
-  static class Bare { @InformerHandler void m(ConfigMap one) {} }
-  static class TwoParameters { @InformerHandler void m(ConfigMap a, ConfigMap b) {} }
-  static class NoResource { @InformerHandler void m(String text) {} }
-  static class Undeclared { @InformerHandler void m(List<Widget> all) {} }
-  static class Ambiguous { @InformerHandler void m(List<Pod> all) {} }
-  static class Misspelt { @InformerHandler("confgmaps") void m(List<ConfigMap> all) {} }
-  static class WrongType { @InformerHandler("pods") void m(List<ConfigMap> all) {} }
-  static class SetWithOn { @InformerHandler(on = EventType.ADDED) void m(List<ConfigMap> all) {} }
-  static class BadPeriod { @InformerHandler(resync = "often") void m(List<ConfigMap> all) {} }
-  static class NoWorkers { @InformerHandler(concurrency = 0) void m(InformerEvent<ConfigMap> event) {} }
-  static class UnheardResync { @InformerHandler(on = EventType.ADDED, resync = "1m") void m(ConfigMap one) {} }
-  static class Asynchronous { @Async @InformerHandler void m(List<ConfigMap> all) {} }
-  static class Deferred { @InformerHandler CompletableFuture<Void> m(List<ConfigMap> all) { return new CompletableFuture<>(); } }
+  static class Bare {
+    @InformerHandler
+    void m(ConfigMap one) {}
+  }
+
+  static class TwoParameters {
+    @InformerHandler
+    void m(ConfigMap a, ConfigMap b) {}
+  }
+
+  static class NoResource {
+    @InformerHandler
+    void m(String text) {}
+  }
+
+  static class Undeclared {
+    @InformerHandler
+    void m(List<Widget> all) {}
+  }
+
+  static class Ambiguous {
+    @InformerHandler
+    void m(List<Pod> all) {}
+  }
+
+  static class Misspelt {
+    @InformerHandler("confgmaps")
+    void m(List<ConfigMap> all) {}
+  }
+
+  static class WrongType {
+    @InformerHandler("pods")
+    void m(List<ConfigMap> all) {}
+  }
+
+  static class SetWithOn {
+    @InformerHandler(on = EventType.ADDED)
+    void m(List<ConfigMap> all) {}
+  }
+
+  static class BadPeriod {
+    @InformerHandler(resync = "often")
+    void m(List<ConfigMap> all) {}
+  }
+
+  static class NoWorkers {
+    @InformerHandler(concurrency = 0)
+    void m(InformerEvent<ConfigMap> event) {}
+  }
+
+  static class UnheardResync {
+    @InformerHandler(on = EventType.ADDED, resync = "1m")
+    void m(ConfigMap one) {}
+  }
+
+  static class Asynchronous {
+    @Async
+    @InformerHandler
+    void m(List<ConfigMap> all) {}
+  }
+
+  static class Deferred {
+    @InformerHandler
+    CompletableFuture<Void> m(List<ConfigMap> all) {
+      return new CompletableFuture<>();
+    }
+  }
+
   @org.springframework.context.annotation.Scope("prototype")
-  static class Prototype { @InformerHandler void m(List<ConfigMap> all) {} }
-  static class NoLease { @InformerHandler(leaderOnly = true) void m(List<ConfigMap> all) {} }
-  static class NumericIndex { @InformerIndex int m(ConfigMap one) { return 1; } }
-  static class TakenIndex { @InformerIndex("owner") String m(ConfigMap one) { return ""; } }
+  static class Prototype {
+    @InformerHandler
+    void m(List<ConfigMap> all) {}
+  }
+
+  static class NoLease {
+    @InformerHandler(leaderOnly = true)
+    void m(List<ConfigMap> all) {}
+  }
+
+  static class NumericIndex {
+    @InformerIndex
+    int m(ConfigMap one) {
+      return 1;
+    }
+  }
+
+  static class TakenIndex {
+    @InformerIndex("owner")
+    String m(ConfigMap one) {
+      return "";
+    }
+  }
 
   static Stream<Arguments> mistakes() {
     return Stream.of(
@@ -254,13 +346,19 @@ class HandlerMethodsTest {
   @ParameterizedTest
   @MethodSource("mistakes")
   void methodThatCannotWorkStopsStartUpWithItsNameAndTheCure(Class<?> bean, String cure) {
-    assertThatThrownBy(() -> start(bean, "informers.watch.pods=", "informers.watch.more.resource=pods")).isInstanceOf(Mistake.class).hasMessageContainingAll(bean.getName() + ".m: ", cure);
+    assertThatThrownBy(
+            () -> start(bean, "informers.watch.pods=", "informers.watch.more.resource=pods"))
+        .isInstanceOf(Mistake.class)
+        .hasMessageContainingAll(bean.getName() + ".m: ", cure);
   }
 
   @Test
   @ExtendWith(OutputCaptureExtension.class)
   void bootShowsAMistakeAsAFailureAnalysis(CapturedOutput output) {
-    assertThatThrownBy(() -> new WebApp(CLUSTER.connection(), List.of(), "informers.watch.podz=")).hasStackTraceContaining("podz");
-    assertThat(output).contains("APPLICATION FAILED TO START", "informers.watch.podz.resource", "Did you mean 'pods'?");
+    assertThatThrownBy(() -> new WebApp(CLUSTER.connection(), List.of(), "informers.watch.podz="))
+        .hasStackTraceContaining("podz");
+    assertThat(output)
+        .contains(
+            "APPLICATION FAILED TO START", "informers.watch.podz.resource", "Did you mean 'pods'?");
   }
 }

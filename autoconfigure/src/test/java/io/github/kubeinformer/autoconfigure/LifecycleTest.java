@@ -1,16 +1,18 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.testing.App;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
-import io.github.kubeinformer.CloseableInformer;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
+import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import static io.github.kubeinformer.testing.Waits.awaitState;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.springframework.context.support.DefaultLifecycleProcessor;
-import java.time.Duration;
-import io.github.kubeinformer.testing.Footprint;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerNotSyncedException;
@@ -18,30 +20,29 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Informers;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.github.kubeinformer.Subscription;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Footprint;
 import io.github.kubeinformer.testing.MockCluster;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.github.kubeinformer.testing.Ports;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.github.kubeinformer.testing.Samples;
-import java.util.concurrent.Semaphore;
-import org.springframework.context.SmartLifecycle;
-import io.github.kubeinformer.Subscription;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.github.kubeinformer.testing.Waits;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.throughout;
-import static io.github.kubeinformer.testing.Waits.awaitState;
-import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.support.DefaultLifecycleProcessor;
 
 class LifecycleTest {
 
@@ -66,7 +67,8 @@ class LifecycleTest {
     eventually(() -> assertThat(leave.hasQueuedThreads()).isTrue());
 
     SmartLifecycle handlers = app.getBean("informerHandlersLifecycle", SmartLifecycle.class);
-    CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, task -> new Thread(task).start());
+    CompletableFuture<Void> closed =
+        CompletableFuture.runAsync(app::close, task -> new Thread(task).start());
     eventually(() -> assertThat(handlers.isRunning()).isFalse());
     throughout(Duration.ofMillis(300), () -> assertThat(closed).isNotDone());
     leave.release(2);
@@ -81,7 +83,10 @@ class LifecycleTest {
     app.registerBean("lifecycleProcessor", DefaultLifecycleProcessor.class, () -> processor);
     Semaphore never = new Semaphore(0);
     CompletableFuture<Throwable> ending = new CompletableFuture<>();
-    app.with().informer("configmaps").subscribeAll(HandlerOptions.defaults(), all -> ending.complete(catchThrowable(never::acquire)));
+    app.with()
+        .informer("configmaps")
+        .subscribeAll(
+            HandlerOptions.defaults(), all -> ending.complete(catchThrowable(never::acquire)));
     eventually(() -> assertThat(never.hasQueuedThreads()).isTrue());
     app.stop();
     assertThat(Waits.join(ending)).isInstanceOf(InterruptedException.class);
@@ -95,13 +100,19 @@ class LifecycleTest {
     Informer<ConfigMap> informer = app.with().informer("configmaps");
     Recorder<ConfigMap> handler = Recorder.on(informer);
     handler.events.clear();
-    Runnable halt = pause ? app::pause : app::stop; halt.run();
+    Runnable halt = pause ? app::pause : app::stop;
+    halt.run();
     assertThat(informer.status().state()).isEqualTo(InformerState.STOPPED);
 
     CLUSTER.client.configMaps().withName("goes").delete();
     CLUSTER.put("test", "comes", "1");
-    Runnable carryOn = pause ? app::restart : app::start; carryOn.run();
-    eventually(() -> assertThat(handler.events).map(event -> event.type() + " " + event.key().name()).containsExactlyInAnyOrder("DELETED goes", "ADDED comes"));
+    Runnable carryOn = pause ? app::restart : app::start;
+    carryOn.run();
+    eventually(
+        () ->
+            assertThat(handler.events)
+                .map(event -> event.type() + " " + event.key().name())
+                .containsExactlyInAnyOrder("DELETED goes", "ADDED comes"));
     awaitState(informer, InformerState.SYNCED);
   }
 
@@ -143,8 +154,19 @@ class LifecycleTest {
     assertThat(myHandler.seen()).isEmpty();
     assertThat(mine.status().state()).isEqualTo(InformerState.STOPPED);
     assertThatThrownBy(() -> Waits.join(waiting)).hasMessageContaining("is closed");
-    assertThat(List.<Runnable>of(mine::list, mine::whenSynced, mine::relist, myView::size, () -> mine.subscribe(myHandler), () -> mine.view(ConfigMap::getKind)))
-        .allSatisfy(use -> assertThatIllegalStateException().isThrownBy(use::run).withMessageContaining("is closed"));
+    assertThat(
+            List.<Runnable>of(
+                mine::list,
+                mine::whenSynced,
+                mine::relist,
+                myView::size,
+                () -> mine.subscribe(myHandler),
+                () -> mine.view(ConfigMap::getKind)))
+        .allSatisfy(
+            use ->
+                assertThatIllegalStateException()
+                    .isThrownBy(use::run)
+                    .withMessageContaining("is closed"));
   }
 
   static class Opener {
@@ -161,7 +183,9 @@ class LifecycleTest {
     Informer<Pod> pods = app.with(Opener.class).getBean(Opener.class).pods;
     Informers informers = app.getBean(Informers.class);
     assertThat(pods.list()).isEmpty();
-    assertThatIllegalArgumentException().isThrownBy(() -> informers.open(CONFIG_MAPS.inNamespaces("../x"))).withMessageContaining("not a namespace");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> informers.open(CONFIG_MAPS.inNamespaces("../x")))
+        .withMessageContaining("not a namespace");
     app.close();
     assertThatIllegalStateException().isThrownBy(pods::list);
     assertThatIllegalStateException().isThrownBy(() -> informers.open(CONFIG_MAPS));
@@ -170,24 +194,51 @@ class LifecycleTest {
 
   @Test
   void beforeTheSyncEveryReadThrowsAndStagesFailAtShutdown() {
-    App cutOff = App.start(List.of("informers.client.master-url=http://127.0.0.1:" + Ports.free()), "informers.watch.pods=");
+    App cutOff =
+        App.start(
+            List.of("informers.client.master-url=http://127.0.0.1:" + Ports.free()),
+            "informers.watch.pods=");
     Informer<Pod> pods = cutOff.informer("pods");
     awaitProblem(pods, "Cannot list pods in namespace 'default'");
     InformerView<String> view = pods.view(Pod::getKind);
-    assertThat(List.<Runnable>of(pods::list, pods::keys, pods::stream, view::size, view::values, () -> view.get("default", "a"), () -> pods.get("default", "a"), () -> pods.list("a"), () -> pods.byIndex("owner", "a")))
-        .allSatisfy(read -> assertThatThrownBy(read::run).isInstanceOf(InformerNotSyncedException.class).hasMessageContaining("Cannot list"));
-    List<CompletionStage<Void>> stages = List.of(pods.whenSynced(), pods.relist(), pods.subscribe(event -> {}).whenCaughtUp());
+    assertThat(
+            List.<Runnable>of(
+                pods::list,
+                pods::keys,
+                pods::stream,
+                view::size,
+                view::values,
+                () -> view.get("default", "a"),
+                () -> pods.get("default", "a"),
+                () -> pods.list("a"),
+                () -> pods.byIndex("owner", "a")))
+        .allSatisfy(
+            read ->
+                assertThatThrownBy(read::run)
+                    .isInstanceOf(InformerNotSyncedException.class)
+                    .hasMessageContaining("Cannot list"));
+    List<CompletionStage<Void>> stages =
+        List.of(pods.whenSynced(), pods.relist(), pods.subscribe(event -> {}).whenCaughtUp());
     cutOff.close();
-    assertThat(stages).allSatisfy(stage -> assertThatThrownBy(() -> Waits.join(stage)).hasCauseInstanceOf(IllegalStateException.class));
+    assertThat(stages)
+        .allSatisfy(
+            stage ->
+                assertThatThrownBy(() -> Waits.join(stage))
+                    .hasCauseInstanceOf(IllegalStateException.class));
   }
 
   @Test
   void noLeaseIsUsedUnlessAHandlerAsks() {
-    try (App named = App.start(CLUSTER.connection(), "spring.application.name=Cart Service", "informers.watch.pods=")) {
+    try (App named =
+        App.start(
+            CLUSTER.connection(),
+            "spring.application.name=Cart Service",
+            "informers.watch.pods=")) {
       Informer<Pod> pods = named.informer("pods");
       Recorder.on(pods);
       assertThat(CLUSTER.client.leases().list().getItems()).isEmpty();
-      Waits.join(pods.subscribe(HandlerOptions.defaults().leaderOnly(), event -> {}).whenCaughtUp());
+      Waits.join(
+          pods.subscribe(HandlerOptions.defaults().leaderOnly(), event -> {}).whenCaughtUp());
       assertThat(CLUSTER.client.leases().withName("cart-service").get()).isNotNull();
     }
   }

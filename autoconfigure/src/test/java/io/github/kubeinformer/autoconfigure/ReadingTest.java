@@ -1,30 +1,31 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.testing.App;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.util.function.Function;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.MockCluster;
+import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.Waits;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import io.github.kubeinformer.testing.MockCluster;
-import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.testing.Samples;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import io.github.kubeinformer.testing.Waits;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.entry;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ReadingTest {
 
@@ -47,10 +48,17 @@ class ReadingTest {
   @BeforeEach
   void start() {
     ConfigMap owned = Samples.labelled(Samples.configMap("one", "a", "xy"), Map.of("app", "cart"));
-    owned.getMetadata().setOwnerReferences(List.of(new OwnerReferenceBuilder().withUid("boss").build()));
+    owned
+        .getMetadata()
+        .setOwnerReferences(List.of(new OwnerReferenceBuilder().withUid("boss").build()));
     CLUSTER.client.resource(owned).create();
     CLUSTER.put("two", "b", "yz");
-    app = new App(CLUSTER.connection(), "informers.watch.configmaps.namespaces=one,two", "informers.watch.configmaps.indexes.value=data.value").with(Indexes.class);
+    app =
+        new App(
+                CLUSTER.connection(),
+                "informers.watch.configmaps.namespaces=one,two",
+                "informers.watch.configmaps.indexes.value=data.value")
+            .with(Indexes.class);
     informer = app.synced("configmaps");
   }
 
@@ -64,11 +72,16 @@ class ReadingTest {
 
   @Test
   void readsSpanAllNamespacesOfTheScope() {
-    assertThat(informer.keys()).containsOnly(new ResourceKey("one", "a"), new ResourceKey("two", "b"));
-    assertThat(names(informer.stream().toList())).isEqualTo(names(informer.list())).containsExactly("a", "b");
+    assertThat(informer.keys())
+        .containsOnly(new ResourceKey("one", "a"), new ResourceKey("two", "b"));
+    assertThat(names(informer.stream().toList()))
+        .isEqualTo(names(informer.list()))
+        .containsExactly("a", "b");
     assertThat(names(informer.list("app!=cart"))).containsExactly("b");
     assertThat(informer.get("two", "a")).isEmpty();
-    assertThatIllegalArgumentException().isThrownBy(() -> informer.list("a in")).withMessageContaining("not a label selector");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> informer.list("a in"))
+        .withMessageContaining("not a label selector");
   }
 
   @Test
@@ -87,7 +100,9 @@ class ReadingTest {
 
   @Test
   void unknownIndexListsTheKnownOnes() {
-    assertThatIllegalArgumentException().isThrownBy(() -> informer.byIndex("leters", "x")).withMessageContainingAll("Did you mean 'letters'?", "[letters, namespace, owner, value]");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> informer.byIndex("leters", "x"))
+        .withMessageContainingAll("Did you mean 'letters'?", "[letters, namespace, owner, value]");
   }
 
   @Test
@@ -97,7 +112,11 @@ class ReadingTest {
     assertThat(informer.list()).hasSize(2);
     assertThat(informer.byIndex("letters", "y")).isEmpty();
     assertThat(informer.byIndex("value", "throw")).hasSize(1);
-    assertThat(informer.status().projectionFailures()).containsOnly(entry(new ResourceKey("one", "a"), "index 'letters' threw java.lang.IllegalStateException"));
+    assertThat(informer.status().projectionFailures())
+        .containsOnly(
+            entry(
+                new ResourceKey("one", "a"),
+                "index 'letters' threw java.lang.IllegalStateException"));
 
     put("one", "a", "y");
     assertThat(informer.status().projectionFailures()).isEmpty();
@@ -106,9 +125,12 @@ class ReadingTest {
   @Test
   void viewIsReadyOnReturnAndReadsWithoutProjectingAgain() {
     AtomicInteger projections = new AtomicInteger();
-    InformerView<String> view = informer.view(one -> projections.incrementAndGet() > 0 ? one.getData().get("value") : "");
+    InformerView<String> view =
+        informer.view(one -> projections.incrementAndGet() > 0 ? one.getData().get("value") : "");
     assertThat(projections).hasValue(2);
-    assertThat(view).containsOnly(entry(new ResourceKey("one", "a"), "xy"), entry(new ResourceKey("two", "b"), "yz"));
+    assertThat(view)
+        .containsOnly(
+            entry(new ResourceKey("one", "a"), "xy"), entry(new ResourceKey("two", "b"), "yz"));
     assertThat(view.get("one", "a")).isSameAs(view.get("one", "a"));
     assertThat(view.byIndex("letters", "y")).containsOnly("xy", "yz");
     assertThatThrownBy(view::clear).isInstanceOf(UnsupportedOperationException.class);
@@ -124,7 +146,12 @@ class ReadingTest {
     Function<ConfigMap, Long> version = one -> Long.valueOf(one.getMetadata().getResourceVersion());
     InformerView<Long> view = informer.view(version);
     List<Boolean> current = new CopyOnWriteArrayList<>();
-    informer.subscribe(event -> current.add(Math.min(view.get(event.key()), informer.get(event.key()).map(version).orElseThrow()) >= version.apply(event.resource())));
+    informer.subscribe(
+        event ->
+            current.add(
+                Math.min(
+                        view.get(event.key()), informer.get(event.key()).map(version).orElseThrow())
+                    >= version.apply(event.resource())));
     for (int i = 0; current.size() < 100; i++) {
       CLUSTER.put("one", "a", "v" + i);
     }
@@ -143,7 +170,10 @@ class ReadingTest {
 
   @Test
   void namespaceOutsideAFixedScopeNeverPassesForEmpty() {
-    assertThatIllegalArgumentException().isThrownBy(() -> informer.get("three", "a")).withMessageContaining("It watches [one, two]");
-    assertThatIllegalArgumentException().isThrownBy(() -> informer.view(one -> 1).get("three", "a"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> informer.get("three", "a"))
+        .withMessageContaining("It watches [one, two]");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> informer.view(one -> 1).get("three", "a"));
   }
 }

@@ -1,30 +1,31 @@
 package io.github.kubeinformer.autoconfigure;
 
-import org.springframework.core.io.ByteArrayResource;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.github.kubeinformer.internal.spec.Definition;
-import java.time.Duration;
-import org.springframework.boot.diagnostics.FailureAnalysis;
-import io.github.kubeinformer.InformerSpec;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.fabric8.kubernetes.api.model.Pod;
-import org.springframework.boot.env.PropertiesPropertySourceLoader;
-import org.springframework.boot.env.PropertySourceLoader;
-import io.github.kubeinformer.internal.spec.Readiness;
-import io.github.kubeinformer.internal.spec.Scope;
-import org.springframework.core.env.StandardEnvironment;
-import org.springframework.core.env.SystemEnvironmentPropertySource;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.env.YamlPropertySourceLoader;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.tuple;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.spec.Definition;
+import io.github.kubeinformer.internal.spec.Readiness;
+import io.github.kubeinformer.internal.spec.Scope;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.env.PropertiesPropertySourceLoader;
+import org.springframework.boot.env.PropertySourceLoader;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
 
 class SettingsTest {
 
@@ -45,9 +46,19 @@ class SettingsTest {
   static StandardEnvironment environment(String yaml, Map<String, Object> variables) {
     StandardEnvironment environment = new StandardEnvironment();
     String name = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
-    environment.getPropertySources().replace(name, new SystemEnvironmentPropertySource(name, variables));
-    PropertySourceLoader loader = yaml.matches("(?s)[^:]*=.*") ? new PropertiesPropertySourceLoader() : new YamlPropertySourceLoader();
-    assertThatCode(() -> loader.load("file", new ByteArrayResource(yaml.getBytes(UTF_8))).forEach(environment.getPropertySources()::addLast)).doesNotThrowAnyException();
+    environment
+        .getPropertySources()
+        .replace(name, new SystemEnvironmentPropertySource(name, variables));
+    PropertySourceLoader loader =
+        yaml.matches("(?s)[^:]*=.*")
+            ? new PropertiesPropertySourceLoader()
+            : new YamlPropertySourceLoader();
+    assertThatCode(
+            () ->
+                loader
+                    .load("file", new ByteArrayResource(yaml.getBytes(UTF_8)))
+                    .forEach(environment.getPropertySources()::addLast))
+        .doesNotThrowAnyException();
     return environment;
   }
 
@@ -62,9 +73,19 @@ class SettingsTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "informers.watch.my-pods: {resource: Pod, namespaces: 'b, a', labelSelector: ' tier != db , app==cart', metadataOnly: yes, resync: PT10M, indexes: {app: '{.metadata.labels.app}'}}",
-        "informers.watch.my-pods: {resource: ' PODS ', namespaces: [' a', b, a], label_selector: [app=cart, 'tier notin (db)'], metadata-only: 'TRUE', resync: 600s, field-selector: '${unset:}', relist: off, indexes.app: metadata.labels.app}",
-        "informers.watch.my-pods.resource = po \r\ninformers.watch.my-pods.namespaces[0]=a\r\ninformers.watch.myPods.namespaces[1]=b\r\ninformers.watch.my-pods.label-selector=app=cart,tier!=db\r\ninformers.watch.my-pods.metadata-only=true \r\ninformers.watch.my-pods.resync=10 m\r\ninformers.watch.my-pods.indexes.app=metadata.labels.app\r\n",
+        "informers.watch.my-pods: {resource: Pod, namespaces: 'b, a', labelSelector: ' tier != db ,"
+            + " app==cart', metadataOnly: yes, resync: PT10M, indexes: {app:"
+            + " '{.metadata.labels.app}'}}",
+        "informers.watch.my-pods: {resource: ' PODS ', namespaces: [' a', b, a], label_selector:"
+            + " [app=cart, 'tier notin (db)'], metadata-only: 'TRUE', resync: 600s, field-selector:"
+            + " '${unset:}', relist: off, indexes.app: metadata.labels.app}",
+        "informers.watch.my-pods.resource = po \r\n"
+            + "informers.watch.my-pods.namespaces[0]=a\r\n"
+            + "informers.watch.myPods.namespaces[1]=b\r\n"
+            + "informers.watch.my-pods.label-selector=app=cart,tier!=db\r\n"
+            + "informers.watch.my-pods.metadata-only=true \r\n"
+            + "informers.watch.my-pods.resync=10 m\r\n"
+            + "informers.watch.my-pods.indexes.app=metadata.labels.app\r\n",
         "\uFEFF" + CLEAN
       })
   void spellingMakesNoDifference(String text) {
@@ -86,19 +107,31 @@ class SettingsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"INFORMERS_WATCH_MYPODS_NAMESPACES", "INFORMERS_WATCH_MY_PODS_NAMESPACES", "INFORMERS_WATCH_MY_PODS_NAMESPACES_0"})
+  @ValueSource(
+      strings = {
+        "INFORMERS_WATCH_MYPODS_NAMESPACES",
+        "INFORMERS_WATCH_MY_PODS_NAMESPACES",
+        "INFORMERS_WATCH_MY_PODS_NAMESPACES_0"
+      })
   void environmentVariableOverridesAnEntryAndAddsNoTwin(String variable) {
-    assertThat(Settings.read(environment(CLEAN, Map.of(variable, "c"))).informers()).isEqualTo(read(CLEAN.replace("[a, b]", "c")));
+    assertThat(Settings.read(environment(CLEAN, Map.of(variable, "c"))).informers())
+        .isEqualTo(read(CLEAN.replace("[a, b]", "c")));
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"informers.watch.pods: {}", "informers:\n  watch:\n    pods:\n", "informers.watch.pods="})
+  @ValueSource(
+      strings = {
+        "informers.watch.pods: {}",
+        "informers:\n  watch:\n    pods:\n",
+        "informers.watch.pods="
+      })
   void nameAloneIsEnough(String text) {
     Definition pods = read(text).get(0);
     assertThat(pods.type()).isEqualTo(Pod.class);
     assertThat(pods.coverage().scope()).isEqualTo(new Scope.Own());
     assertThat(pods.readiness()).isEqualTo(Readiness.SYNCED);
-    assertThat(List.of(pods.staleAfter(), pods.resync(), pods.relist())).containsExactly(Duration.ofMinutes(2), Duration.ZERO, Duration.ZERO);
+    assertThat(List.of(pods.staleAfter(), pods.resync(), pods.relist()))
+        .containsExactly(Duration.ofMinutes(2), Duration.ZERO, Duration.ZERO);
   }
 
   @Test
@@ -114,12 +147,17 @@ class SettingsTest {
                 secrets: {all-namespaces: true, resync: 0, readiness: IGNORE}
             """);
     assertThat(all)
-        .extracting(Definition::name, one -> one.coverage().scope(), Definition::resync, Definition::readiness)
+        .extracting(
+            Definition::name,
+            one -> one.coverage().scope(),
+            Definition::resync,
+            Definition::readiness)
         .containsExactly(
             tuple("pods", Scope.fixed(List.of("a")), Duration.ofMinutes(1), Readiness.FRESH),
             tuple("nodes", Scope.fixed(List.of("a")), Duration.ofMinutes(1), Readiness.FRESH),
             tuple("secrets", new Scope.All(), Duration.ZERO, Readiness.IGNORE));
-    assertThat(all).allMatch(one -> one.relist().toHours() == 1 && one.staleAfter().toSeconds() == 5);
+    assertThat(all)
+        .allMatch(one -> one.relist().toHours() == 1 && one.staleAfter().toSeconds() == 5);
   }
 
   @ParameterizedTest
@@ -211,12 +249,25 @@ class SettingsTest {
   void specCanSayAllThatTheSettingsCan() {
     InformerSpec<Pod> base = InformerSpec.of(Pod.class);
     InformerSpec<?> spec =
-        base.named("pods").inNamespacesMatching("team").withLabelSelector("a=b").withFieldSelector("spec.nodeName=n").optional().metadataOnly().keepingManagedFields()
-            .withResync(Duration.ofMinutes(1)).withRelist(Duration.ofHours(1)).withIndex("app", "metadata.labels.app");
+        base.named("pods")
+            .inNamespacesMatching("team")
+            .withLabelSelector("a=b")
+            .withFieldSelector("spec.nodeName=n")
+            .optional()
+            .metadataOnly()
+            .keepingManagedFields()
+            .withResync(Duration.ofMinutes(1))
+            .withRelist(Duration.ofHours(1))
+            .withIndex("app", "metadata.labels.app");
     assertThat(Definition.of(spec))
         .isEqualTo(
             entry(
-                "namespace-selector: team, label-selector: a=b, field-selector: spec.nodeName=n, optional: true, metadata-only: true, keep-managed-fields: true, resync: 1m, relist: 1h, indexes.app: metadata.labels.app, readiness: ignore, stale-after: 0"));
-    assertThat(Definition.of(base)).as("the first spec is unchanged").isEqualTo(Definition.of(InformerSpec.of(Pod.class)));
+                "namespace-selector: team, label-selector: a=b, field-selector: spec.nodeName=n,"
+                    + " optional: true, metadata-only: true, keep-managed-fields: true, resync: 1m,"
+                    + " relist: 1h, indexes.app: metadata.labels.app, readiness: ignore,"
+                    + " stale-after: 0"));
+    assertThat(Definition.of(base))
+        .as("the first spec is unchanged")
+        .isEqualTo(Definition.of(InformerSpec.of(Pod.class)));
   }
 }

@@ -1,12 +1,12 @@
 package io.github.kubeinformer.cluster;
 
-import io.github.kubeinformer.testing.App;
-import java.util.function.BiConsumer;
+import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import static io.github.kubeinformer.testing.Waits.awaitState;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.util.function.Consumer;
-import java.time.Duration;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -15,24 +15,25 @@ import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.Samples;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Widget;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.awaitState;
-import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Resources and namespaces that come and go under a running application. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -43,14 +44,26 @@ class ChangingScopeIT {
   private final String ns = CLUSTER.namespace();
 
   private GenericKubernetesResource custom(String kind, String apiVersion, String name) {
-    return new GenericKubernetesResourceBuilder().withApiVersion(apiVersion).withKind(kind).withNewMetadata().withNamespace(ns).withName(name).endMetadata().build();
+    return new GenericKubernetesResourceBuilder()
+        .withApiVersion(apiVersion)
+        .withKind(kind)
+        .withNewMetadata()
+        .withNamespace(ns)
+        .withName(name)
+        .endMetadata()
+        .build();
   }
 
   @Test
   void optionalCrdIsInstalledRemovedAndInstalledAgainWithReadinessUpThroughout() throws Exception {
     String user = CLUSTER.user();
     CLUSTER.grant(user, ns, "widgets", "list", "watch");
-    try (WebApp app = new WebApp(CLUSTER.connection(CLUSTER.port(), user, ns), List.of(), "informers.watch.widgets.type=" + Widget.class.getName(), "informers.watch.widgets.optional=true")) {
+    try (WebApp app =
+        new WebApp(
+            CLUSTER.connection(CLUSTER.port(), user, ns),
+            List.of(),
+            "informers.watch.widgets.type=" + Widget.class.getName(),
+            "informers.watch.widgets.optional=true")) {
       Informer<Widget> informer = app.context.getBean(Informer.class);
       Recorder<Widget> handler = new Recorder<>();
       informer.subscribe(handler);
@@ -61,7 +74,9 @@ class ChangingScopeIT {
                   .until(
                       () -> {
                         assertThat(app.probe("readiness")).isEqualTo(200);
-                        return informer.status().state() == state && informer.status().objectCount() == objects && handler.picture().size() == objects;
+                        return informer.status().state() == state
+                            && informer.status().objectCount() == objects
+                            && handler.picture().size() == objects;
                       });
       await.accept(InformerState.ABSENT, 0);
       assertThat(informer.list()).isEmpty();
@@ -73,33 +88,47 @@ class ChangingScopeIT {
       await.accept(InformerState.ABSENT, 0);
       CLUSTER.install(crd, Widget.of(ns, "second", 1));
       await.accept(InformerState.SYNCED, 1);
-      assertThat(handler.events).map(event -> event.type() + " " + event.key().name()).containsExactly("ADDED first", "DELETED first", "ADDED second");
+      assertThat(handler.events)
+          .map(event -> event.type() + " " + event.key().name())
+          .containsExactly("ADDED first", "DELETED first", "ADDED second");
     }
   }
 
   @Test
   void requiredResourceHoldsReadinessUntilServedAndKeepsItsCacheWhereAnOptionalOneEmpties() {
-    try (App app = App.start(CLUSTER.connection(ns), "informers.watch.gadgets.resource=gadgets.v1.required.test")) {
+    try (App app =
+        App.start(
+            CLUSTER.connection(ns), "informers.watch.gadgets.resource=gadgets.v1.required.test")) {
       Informer<HasMetadata> required = app.informer("gadgets");
-      assertThat(awaitProblem(required, "does not serve gadgets.v1.required.test").cure()).contains("CustomResourceDefinition");
+      assertThat(awaitProblem(required, "does not serve gadgets.v1.required.test").cure())
+          .contains("CustomResourceDefinition");
       assertThat(required.status().state()).isEqualTo(InformerState.ABSENT);
       assertThatThrownBy(required::list).isInstanceOf(InformerNotSyncedException.class);
       assertThat(app.isReady()).isFalse();
 
-      CLUSTER.install(Samples.crd("Gadget", "required.test", "v1"), custom("Gadget", "required.test/v1", "a"));
+      CLUSTER.install(
+          Samples.crd("Gadget", "required.test", "v1"), custom("Gadget", "required.test/v1", "a"));
       eventually(() -> assertThat(required.status().objectCount()).isEqualTo(1));
-      Recorder<GenericKubernetesResource> optional = Recorder.on(app.open(InformerSpec.of("gadgets.v1.required.test").optional()));
+      Recorder<GenericKubernetesResource> optional =
+          Recorder.on(app.open(InformerSpec.of("gadgets.v1.required.test").optional()));
       CLUSTER.put(Samples.crd("Gadget", "required.test", "-v1"));
       awaitState(required, InformerState.ABSENT);
       assertThat(required.keys()).hasSize(1);
       assertThat(app.isReady()).isTrue();
-      eventually(() -> assertThat(optional.seen()).containsExactly("ADDED a INITIAL", "DELETED a SCOPE_CHANGE"));
+      eventually(
+          () ->
+              assertThat(optional.seen())
+                  .containsExactly("ADDED a INITIAL", "DELETED a SCOPE_CHANGE"));
     }
   }
 
   @Test
   void refusalIsAbsenceOnlyWhileDiscoverySaysSo() {
-    try (App app = App.start(CLUSTER.connection(CLUSTER.port(), CLUSTER.user(), ns), "informers.watch.things.resource=things.refused.test", "informers.watch.things.optional=true")) {
+    try (App app =
+        App.start(
+            CLUSTER.connection(CLUSTER.port(), CLUSTER.user(), ns),
+            "informers.watch.things.resource=things.refused.test",
+            "informers.watch.things.optional=true")) {
       Informer<HasMetadata> informer = app.synced("things");
       assertThat(informer.status().state()).isEqualTo(InformerState.ABSENT);
       CLUSTER.put(Samples.crd("Thing", "refused.test", "v1"));
@@ -111,14 +140,23 @@ class ChangingScopeIT {
 
   @Test
   void resourceWithNoVersionFollowsTheServedOneAndInventsNoDeletion() {
-    CLUSTER.install(Samples.crd("Gizmo", "versions.test", "v1"), custom("Gizmo", "versions.test/v1", "a"));
-    try (App app = App.start(CLUSTER.connection(ns), "informers.watch.gizmos.resource=gizmos.versions.test", "informers.watch.gizmos.optional=true")) {
+    CLUSTER.install(
+        Samples.crd("Gizmo", "versions.test", "v1"), custom("Gizmo", "versions.test/v1", "a"));
+    try (App app =
+        App.start(
+            CLUSTER.connection(ns),
+            "informers.watch.gizmos.resource=gizmos.versions.test",
+            "informers.watch.gizmos.optional=true")) {
       Informer<HasMetadata> informer = app.informer("gizmos");
       Recorder<HasMetadata> handler = Recorder.on(informer);
       CLUSTER.put(Samples.crd("Gizmo", "versions.test", "-v1", "v2"));
-      eventually(() -> assertThat(informer.get(ns, "a").orElseThrow().getApiVersion()).isEqualTo("versions.test/v2"));
+      eventually(
+          () ->
+              assertThat(informer.get(ns, "a").orElseThrow().getApiVersion())
+                  .isEqualTo("versions.test/v2"));
       CLUSTER.put(custom("Gizmo", "versions.test/v2", "b"));
-      eventually(() -> assertThat(handler.seen()).containsExactly("ADDED a INITIAL", "ADDED b WATCH"));
+      eventually(
+          () -> assertThat(handler.seen()).containsExactly("ADDED a INITIAL", "ADDED b WATCH"));
     }
   }
 
@@ -127,9 +165,14 @@ class ChangingScopeIT {
     GenericKubernetesResource zone = custom("Zone", "scope.test/v1", "a");
     zone.getMetadata().setNamespace(null);
     CLUSTER.install(Samples.crd("Cluster", "Zone", "scope.test", List.of("v1")), zone);
-    try (App app = App.start(CLUSTER.connection(ns), "informers.defaults.namespaces=a,b", "informers.watch.zones.resource=zones.scope.test")) {
+    try (App app =
+        App.start(
+            CLUSTER.connection(ns),
+            "informers.defaults.namespaces=a,b",
+            "informers.watch.zones.resource=zones.scope.test")) {
       assertThat(app.synced("zones").get(null, "a")).isPresent();
-      awaitProblem(app.open(InformerSpec.of("zones.scope.test").inNamespaces("a")), "is cluster-scoped");
+      awaitProblem(
+          app.open(InformerSpec.of("zones.scope.test").inNamespaces("a")), "is cluster-scoped");
     }
   }
 
@@ -140,17 +183,27 @@ class ChangingScopeIT {
     String closed = CLUSTER.namespace(label);
     String user = CLUSTER.user();
     CLUSTER.grant(user, null, "namespaces", "list", "watch");
-    Stream.of(open, ns).forEach(namespace -> CLUSTER.grant(user, namespace, "configmaps", "list", "watch"));
-    Map.of(open, "open", closed, "closed", ns, "joiner").forEach((namespace, name) -> CLUSTER.put(namespace, name, "1"));
+    Stream.of(open, ns)
+        .forEach(namespace -> CLUSTER.grant(user, namespace, "configmaps", "list", "watch"));
+    Map.of(open, "open", closed, "closed", ns, "joiner")
+        .forEach((namespace, name) -> CLUSTER.put(namespace, name, "1"));
 
-    try (App app = App.start(CLUSTER.connection(CLUSTER.port(), user, ns), "informers.watch.configmaps.namespace-selector=team=" + ns)) {
+    try (App app =
+        App.start(
+            CLUSTER.connection(CLUSTER.port(), user, ns),
+            "informers.watch.configmaps.namespace-selector=team=" + ns)) {
       Informer<ConfigMap> informer = app.informer("configmaps");
       Recorder<ConfigMap> handler = Recorder.on(informer);
-      Consumer<String> awaitLast = event -> eventually(() -> assertThat(handler.seen()).endsWith(event));
+      Consumer<String> awaitLast =
+          event -> eventually(() -> assertThat(handler.seen()).endsWith(event));
       assertThat(app.isReady()).isTrue();
-      assertThat(informer.status().problems()).map(InformerProblem::namespace).containsExactly(Optional.of(closed));
+      assertThat(informer.status().problems())
+          .map(InformerProblem::namespace)
+          .containsExactly(Optional.of(closed));
       assertThat(informer.keys()).containsExactly(new ResourceKey(open, "open"));
-      assertThatThrownBy(() -> informer.get(closed, "closed")).isInstanceOf(InformerNotSyncedException.class).hasMessageContaining("May not list");
+      assertThatThrownBy(() -> informer.get(closed, "closed"))
+          .isInstanceOf(InformerNotSyncedException.class)
+          .hasMessageContaining("May not list");
       assertThat(informer.get(ns, "joiner")).isEmpty();
       CLUSTER.put(open, "open", "2");
       awaitLast.accept("UPDATED open WATCH");

@@ -1,21 +1,22 @@
 package io.github.kubeinformer.cluster;
 
-import io.github.kubeinformer.testing.App;
-import org.junit.jupiter.api.AutoClose;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.io.IOException;
 import io.github.kubeinformer.Informer;
-import java.util.stream.IntStream;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
+import java.io.IOException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** With no watch cache, a compaction makes versions and continue tokens expire at once. */
 class CompactionIT {
@@ -24,7 +25,10 @@ class CompactionIT {
 
   private final String ns = CLUSTER.namespace();
   @AutoClose private final Relay relay = new Relay(CLUSTER.port());
-  @AutoClose private final App app = new App(CLUSTER.connection(relay.port(), "admin", ns), "informers.watch.configmaps=");
+
+  @AutoClose
+  private final App app =
+      new App(CLUSTER.connection(relay.port(), "admin", ns), "informers.watch.configmaps=");
 
   CompactionIT() throws IOException {}
 
@@ -41,12 +45,19 @@ class CompactionIT {
     relay.setDown(false);
 
     CLUSTER.awaitEqual(ns, informer, handler);
-    assertThat(handler.seen()).containsExactlyInAnyOrder("UPDATED changed RELIST", "DELETED gone RELIST", "DELETED reborn RELIST", "ADDED reborn RELIST", "ADDED new RELIST");
+    assertThat(handler.seen())
+        .containsExactlyInAnyOrder(
+            "UPDATED changed RELIST",
+            "DELETED gone RELIST",
+            "DELETED reborn RELIST",
+            "ADDED reborn RELIST",
+            "ADDED new RELIST");
   }
 
   @Test
   void continueTokenThatExpiresInTheFirstListStartsItAgain() {
-    IntStream.range(0, 510).forEach(i -> CLUSTER.admin.resource(Samples.configMap(ns, "c" + i, "1")).create());
+    IntStream.range(0, 510)
+        .forEach(i -> CLUSTER.admin.resource(Samples.configMap(ns, "c" + i, "1")).create());
     relay.after(
         50_000,
         () -> {

@@ -1,35 +1,36 @@
 package io.github.kubeinformer.cluster;
 
-import io.github.kubeinformer.testing.App;
-import org.junit.jupiter.api.AutoClose;
-import java.util.concurrent.CompletableFuture;
+import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.time.Duration;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import java.nio.file.Files;
-import java.io.IOException;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerState;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.github.kubeinformer.testing.Relay;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.function.UnaryOperator;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.github.kubeinformer.testing.Waits;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Silence, refusals and credentials. These wait out the real default deadlines, side by side. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -46,7 +47,13 @@ class ConnectionFaultsIT {
   ConnectionFaultsIT() throws IOException {}
 
   private Informer<ConfigMap> start(String user, String... settings) {
-    app = App.start(Stream.concat(CLUSTER.connection(relay.port(), user, ns).stream(), Stream.of("informers.watch.configmaps=")).toList(), settings);
+    app =
+        App.start(
+            Stream.concat(
+                    CLUSTER.connection(relay.port(), user, ns).stream(),
+                    Stream.of("informers.watch.configmaps="))
+                .toList(),
+            settings);
     return app.informer("configmaps");
   }
 
@@ -61,13 +68,22 @@ class ConnectionFaultsIT {
     Recorder<ConfigMap> handler = Recorder.on(informer);
     // Several connections lie idle in the pool, and die with it.
     KubernetesClient client = app.getBean(KubernetesClient.class);
-    IntStream.range(0, 4).mapToObj(i -> CompletableFuture.runAsync(() -> client.configMaps().list(), task -> new Thread(task).start())).toList().forEach(Waits::join);
+    IntStream.range(0, 4)
+        .mapToObj(
+            i ->
+                CompletableFuture.runAsync(
+                    () -> client.configMaps().list(), task -> new Thread(task).start()))
+        .toList()
+        .forEach(Waits::join);
     relay.silence();
     CLUSTER.put(ns, "missed", "1");
 
     awaitCaughtUpInTime(informer, 1);
     CLUSTER.awaitEqual(ns, informer, handler);
-    eventually(() -> assertThat(app.states("configmaps")).containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED));
+    eventually(
+        () ->
+            assertThat(app.states("configmaps"))
+                .containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED));
     assertThat(app.stateChanges.get(1).problem().orElseThrow().message()).contains("went silent");
   }
 
@@ -92,7 +108,10 @@ class ConnectionFaultsIT {
     Informer<ConfigMap> informer = start("admin");
     Waits.join(informer.whenSynced());
     Instant synced = informer.status().lastContact().orElseThrow();
-    eventually(() -> assertThat(informer.status().lastContact().orElseThrow()).isAfter(synced.plusSeconds(30)));
+    eventually(
+        () ->
+            assertThat(informer.status().lastContact().orElseThrow())
+                .isAfter(synced.plusSeconds(30)));
     assertThat(app.states("configmaps")).containsExactly(InformerState.SYNCED);
   }
 
@@ -107,7 +126,8 @@ class ConnectionFaultsIT {
     relay.setDown(false);
 
     CLUSTER.awaitEqual(ns, informer, handler);
-    assertThat(handler.seen()).containsExactly("ADDED a INITIAL", "DELETED a WATCH", "ADDED a WATCH");
+    assertThat(handler.seen())
+        .containsExactly("ADDED a INITIAL", "DELETED a WATCH", "ADDED a WATCH");
   }
 
   @Test
@@ -115,9 +135,13 @@ class ConnectionFaultsIT {
     CLUSTER.put(ns, "a", "1");
     String user = CLUSTER.user();
     Informer<ConfigMap> informer = start(user);
-    assertThat(awaitProblem(informer, "May not list configmaps in namespace '" + ns + "' (403)").cure()).contains("Grant list and watch");
+    assertThat(
+            awaitProblem(informer, "May not list configmaps in namespace '" + ns + "' (403)")
+                .cure())
+        .contains("Grant list and watch");
     CLUSTER.grant(user, ns, "configmaps", "list");
-    assertThat(awaitProblem(informer, "May not watch configmaps").stage()).isEqualTo(InformerProblem.Stage.WATCH);
+    assertThat(awaitProblem(informer, "May not watch configmaps").stage())
+        .isEqualTo(InformerProblem.Stage.WATCH);
     assertThat(app.isReady()).isFalse();
 
     CLUSTER.grant(user, ns, "configmaps", "watch");
@@ -143,10 +167,13 @@ class ConnectionFaultsIT {
 
   @ParameterizedTest
   @ValueSource(strings = {"token-file", "kubeconfig"})
-  void rotatedCredentialsAreUsedWithoutARestart(String key, @TempDir Path folder) throws IOException {
-    UnaryOperator<String> content = token -> key.equals("token-file") ? token + "\n" : CLUSTER.kubeconfig(relay.port(), token);
+  void rotatedCredentialsAreUsedWithoutARestart(String key, @TempDir Path folder)
+      throws IOException {
+    UnaryOperator<String> content =
+        token -> key.equals("token-file") ? token + "\n" : CLUSTER.kubeconfig(relay.port(), token);
     Path file = Files.writeString(folder.resolve("credentials"), content.apply("expired"));
-    Informer<ConfigMap> informer = start("admin", "informers.client.token=", "informers.client." + key + "=" + file);
+    Informer<ConfigMap> informer =
+        start("admin", "informers.client.token=", "informers.client." + key + "=" + file);
     CLUSTER.put(ns, "a", "1");
     awaitProblem(informer, "rejects the credentials (401)");
     Files.writeString(file, content.apply(CLUSTER.token("admin")));

@@ -1,37 +1,38 @@
 package io.github.kubeinformer.cluster;
 
-import org.junit.jupiter.api.AfterEach;
-import io.github.kubeinformer.testing.App;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.github.kubeinformer.HandlerOptions;
-import java.io.IOException;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
-import java.time.Instant;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
-import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
-import java.util.List;
-import java.util.regex.Pattern;
 import io.github.kubeinformer.testing.RealCluster;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
-import java.util.concurrent.Semaphore;
-import io.fabric8.kubernetes.api.model.ServiceAccount;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.testing.Waits;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZonedDateTime;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.throughout;
-import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Replicas in processes of their own, with the default lease timing. */
 class LeaderIT {
@@ -43,7 +44,11 @@ class LeaderIT {
 
   static class Replica {
     public static void main(String[] connection) {
-      App app = new App(List.of(connection), "spring.application.name=replicas", "informers.watch.serviceaccounts=");
+      App app =
+          new App(
+              List.of(connection),
+              "spring.application.name=replicas",
+              "informers.watch.serviceaccounts=");
       app.registerShutdownHook();
       Informer<ServiceAccount> informer = app.with(Replica.class).informer("serviceaccounts");
       eventually(() -> assertThat(app.isReady()).isTrue());
@@ -71,7 +76,11 @@ class LeaderIT {
   }
 
   private static List<Instant> calls(Jvm replica) throws IOException {
-    return Pattern.compile("call (\\S+Z) ").matcher(replica.output()).results().map(call -> Instant.parse(call.group(1))).toList();
+    return Pattern.compile("call (\\S+Z) ")
+        .matcher(replica.output())
+        .results()
+        .map(call -> Instant.parse(call.group(1)))
+        .toList();
   }
 
   /** Returns when the new leader took the Lease. */
@@ -105,7 +114,8 @@ class LeaderIT {
       lists = CLUSTER.requests("serviceaccounts", "LIST");
       second.process.destroyForcibly().onExit().join();
       Instant killed = Instant.now();
-      assertThat(awaitHandOver(second, third)).isBetween(killed.plusSeconds(10), killed.plusSeconds(20));
+      assertThat(awaitHandOver(second, third))
+          .isBetween(killed.plusSeconds(10), killed.plusSeconds(20));
       assertThat(CLUSTER.requests("serviceaccounts", "LIST")).isEqualTo(lists);
 
       Jvm fourth = replica(CLUSTER.port());
@@ -118,7 +128,8 @@ class LeaderIT {
 
   private App briefTerms(int port, String user, String... more) {
     List<String> settings = new ArrayList<>(CLUSTER.connection(port, user, ns));
-    Stream.of("lease=replicas", "lease-duration=5s", "renew-deadline=4s", "retry-period=300ms").forEach(key -> settings.add("informers.leader-election." + key));
+    Stream.of("lease=replicas", "lease-duration=5s", "renew-deadline=4s", "retry-period=300ms")
+        .forEach(key -> settings.add("informers.leader-election." + key));
     settings.add("informers.watch.configmaps=");
     return App.start(settings, more);
   }
@@ -126,7 +137,8 @@ class LeaderIT {
   @Test
   void leaderThatCannotRenewIsInterruptedAndItsNextTermStartsAfresh() throws IOException {
     CLUSTER.put(ns, "a", "1");
-    try (Relay relay = new Relay(CLUSTER.port()); App app = briefTerms(relay.port(), "admin")) {
+    try (Relay relay = new Relay(CLUSTER.port());
+        App app = briefTerms(relay.port(), "admin")) {
       List<String> calls = new CopyOnWriteArrayList<>();
       Informer<ConfigMap> informer = app.informer("configmaps");
       informer.subscribe(
@@ -141,7 +153,9 @@ class LeaderIT {
       eventually(() -> assertThat(calls).containsExactly(added));
       relay.setDown(true);
       eventually(() -> assertThat(calls).containsExactly(added, "InterruptedException"));
-      assertThat(informer.status().handlers().get(0).backlog()).as("a follower queues nothing").isZero();
+      assertThat(informer.status().handlers().get(0).backlog())
+          .as("a follower queues nothing")
+          .isZero();
       relay.setDown(false);
       eventually(() -> assertThat(calls).containsExactly(added, "InterruptedException", added));
     }
@@ -153,16 +167,20 @@ class LeaderIT {
     String user = CLUSTER.user();
     CLUSTER.grant(user, ns, "leases", "get", "create", "patch");
     Semaphore leave = new Semaphore(0);
-    try (App app = briefTerms(CLUSTER.port(), user, "informers.watch.configmaps.readiness=ignore")) {
-      app.informer("configmaps").subscribe(HandlerOptions.defaults().leaderOnly(), event -> leave.acquire());
+    try (App app =
+        briefTerms(CLUSTER.port(), user, "informers.watch.configmaps.readiness=ignore")) {
+      app.informer("configmaps")
+          .subscribe(HandlerOptions.defaults().leaderOnly(), event -> leave.acquire());
       awaitProblem(app.informer("configmaps"), "May not list");
       throughout(Duration.ofSeconds(2), () -> assertThat(lease()).isNull());
       CLUSTER.grant(user, ns, "configmaps", "list", "watch");
       eventually(() -> assertThat(leave.hasQueuedThreads()).isTrue());
 
-      CompletableFuture<Void> closed = CompletableFuture.runAsync(app::close, task -> new Thread(task).start());
+      CompletableFuture<Void> closed =
+          CompletableFuture.runAsync(app::close, task -> new Thread(task).start());
       ZonedDateTime closing = ZonedDateTime.now();
-      eventually(() -> assertThat(lease().getSpec().getRenewTime()).isAfter(closing.plusSeconds(1)));
+      eventually(
+          () -> assertThat(lease().getSpec().getRenewTime()).isAfter(closing.plusSeconds(1)));
       assertThat(lease().getSpec().getHolderIdentity()).isNotEmpty();
       leave.release();
       Waits.join(closed);

@@ -1,29 +1,30 @@
 package io.github.kubeinformer.cluster;
 
-import io.github.kubeinformer.testing.App;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.github.kubeinformer.CloseableInformer;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.github.kubeinformer.internal.runtime.Engine;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import io.github.kubeinformer.testing.Footprint;
-import java.io.IOException;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.github.kubeinformer.Subscription;
+import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Footprint;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
-import io.fabric8.kubernetes.api.model.ServiceAccount;
-import io.github.kubeinformer.Subscription;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.testing.Waits;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.kubeinformer.testing.Waits.eventually;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class OpenAndCloseIT {
 
@@ -34,7 +35,11 @@ class OpenAndCloseIT {
 
   @Test
   void aThousandRoundsFromSeveralThreadsLeaveNothingBehindAndDisturbNobody() throws IOException {
-    try (Relay relay = new Relay(CLUSTER.port()); App app = App.start(CLUSTER.connection(relay.port(), "admin", ns), "informers.watch.serviceaccounts=")) {
+    try (Relay relay = new Relay(CLUSTER.port());
+        App app =
+            App.start(
+                CLUSTER.connection(relay.port(), "admin", ns),
+                "informers.watch.serviceaccounts=")) {
       Informer<ServiceAccount> declared = app.informer("serviceaccounts");
       Recorder<ServiceAccount> handler = Recorder.on(declared);
       rounds(app, 0, 200);
@@ -45,7 +50,9 @@ class OpenAndCloseIT {
       assertThat(after.heap() - before.heap()).isLessThan(2_000_000);
       assertThat(relay.connections()).isLessThan(20);
       assertThat(handler.seen()).hasSize(120);
-      assertThat(handler.picture()).isEqualTo(Recorder.versions(CLUSTER.admin.serviceAccounts().inNamespace(ns).list().getItems()));
+      assertThat(handler.picture())
+          .isEqualTo(
+              Recorder.versions(CLUSTER.admin.serviceAccounts().inNamespace(ns).list().getItems()));
       assertThat(app.getBean(Engine.class).informers()).hasSize(1);
     }
   }
@@ -58,13 +65,23 @@ class OpenAndCloseIT {
 
   private void rounds(App app, int from, int to) {
     ExecutorService threads = Executors.newFixedThreadPool(4);
-    IntStream.range(from, to).mapToObj(i -> CompletableFuture.runAsync(() -> round(app, i), threads)).toList().forEach(CompletableFuture::join);
+    IntStream.range(from, to)
+        .mapToObj(i -> CompletableFuture.runAsync(() -> round(app, i), threads))
+        .toList()
+        .forEach(CompletableFuture::join);
     threads.shutdown();
   }
 
-  /** Shares the declared watch, shares one with other rounds, or has its own; and may not wait for it. */
+  /**
+   * Shares the declared watch, shares one with other rounds, or has its own; and may not wait for
+   * it.
+   */
   private void round(App app, int i) {
-    try (CloseableInformer<ServiceAccount> informer = app.open(accounts.withLabelSelector(List.of("", "!shared", "!own" + i).get(i % 3)).withResync(Duration.ofMinutes(1)))) {
+    try (CloseableInformer<ServiceAccount> informer =
+        app.open(
+            accounts
+                .withLabelSelector(List.of("", "!shared", "!own" + i).get(i % 3))
+                .withResync(Duration.ofMinutes(1)))) {
       byte[] ballast = new byte[20_000];
       informer.view(account -> ballast.length);
       Subscription subscription = informer.subscribe(event -> assertThat(ballast).isNotEmpty());

@@ -1,25 +1,26 @@
 package io.github.kubeinformer.cluster;
 
-import io.github.kubeinformer.testing.App;
+import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import static io.github.kubeinformer.testing.Waits.awaitState;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.time.Duration;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerState;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.github.kubeinformer.testing.Samples;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Widget;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.awaitState;
-import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class RestartsIT {
 
@@ -31,7 +32,8 @@ class RestartsIT {
   void serverThatIsDownAtStartLeavesTheApplicationAliveButNotReady() throws Exception {
     CLUSTER.put(ns, "a", "1");
     CLUSTER.stopApi();
-    try (WebApp app = new WebApp(CLUSTER.connection(ns), List.of(), "informers.watch.configmaps=")) {
+    try (WebApp app =
+        new WebApp(CLUSTER.connection(ns), List.of(), "informers.watch.configmaps=")) {
       Informer<ConfigMap> informer = app.context.getBean(Informer.class);
       awaitProblem(informer, "the connection failed");
       assertThat(List.of(app.probe("readiness"), app.probe("liveness"))).containsExactly(503, 200);
@@ -46,7 +48,12 @@ class RestartsIT {
   void restartIsStaleAndThenCaughtUpAndEmptiesNoOptionalCache() throws Exception {
     CLUSTER.put(ns, "a", "1");
     CLUSTER.install(Samples.crd("Widget", "acme.test", "v1"), Widget.of(ns, "w", 1));
-    try (App app = App.start(CLUSTER.connection(ns), "informers.watch.configmaps=", "informers.watch.widgets.resource=widgets.acme.test", "informers.watch.widgets.optional=true")) {
+    try (App app =
+        App.start(
+            CLUSTER.connection(ns),
+            "informers.watch.configmaps=",
+            "informers.watch.widgets.resource=widgets.acme.test",
+            "informers.watch.widgets.optional=true")) {
       Informer<ConfigMap> informer = app.informer("configmaps");
       Recorder<ConfigMap> handler = Recorder.on(informer);
       Recorder<HasMetadata> widgets = Recorder.on(app.informer("widgets"));

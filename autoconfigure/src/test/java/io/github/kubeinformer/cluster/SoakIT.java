@@ -1,34 +1,35 @@
 package io.github.kubeinformer.cluster;
 
-import io.github.kubeinformer.testing.App;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.api.AutoClose;
-import java.util.Collections;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.util.Deque;
-import java.time.Duration;
 import io.github.kubeinformer.EventType;
-import io.github.kubeinformer.testing.Footprint;
 import io.github.kubeinformer.HandlerOptions;
-import java.io.IOException;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Footprint;
+import io.github.kubeinformer.testing.RealCluster;
+import io.github.kubeinformer.testing.Recorder;
+import io.github.kubeinformer.testing.Relay;
+import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import io.github.kubeinformer.testing.RealCluster;
-import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.github.kubeinformer.testing.Relay;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.kubeinformer.testing.Waits.eventually;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Writes, mixed with restarts, cuts, silences and compactions, for {@code -Dsoak.minutes}. */
 class SoakIT {
@@ -42,7 +43,13 @@ class SoakIT {
   private final Deque<String> comingFaults = new ArrayDeque<>();
 
   @AutoClose private final Relay relay = new Relay(CLUSTER.port());
-  @AutoClose private final App app = App.start(CLUSTER.connection(relay.port(), "admin", ns), "informers.watch.configmaps.indexes.value=data.value");
+
+  @AutoClose
+  private final App app =
+      App.start(
+          CLUSTER.connection(relay.port(), "admin", ns),
+          "informers.watch.configmaps.indexes.value=data.value");
+
   private final Informer<ConfigMap> informer = app.synced("configmaps");
   private final Recorder<?>[] handlers = {
     subscribe(HandlerOptions.defaults(), 0),
@@ -60,7 +67,9 @@ class SoakIT {
         options,
         event -> {
           // A deletion may follow a failed addition, which this picture would then lack.
-          if (failurePeriod > 0 && event.type() != EventType.ADDED && calls.incrementAndGet() % failurePeriod == 0) {
+          if (failurePeriod > 0
+              && event.type() != EventType.ADDED
+              && calls.incrementAndGet() % failurePeriod == 0) {
             throw new IOException("failing on purpose");
           }
           recorder.onEvent(event);
@@ -76,7 +85,9 @@ class SoakIT {
     Footprint early = soak(length.dividedBy(4));
     int earlySockets = relay.connections();
     Footprint late = soak(length.multipliedBy(3).dividedBy(4));
-    System.out.printf("Soak: %s writes, faults %s, from %s with %d sockets to %s with %d%n", writes, faults, early, earlySockets, late, relay.connections());
+    System.out.printf(
+        "Soak: %s writes, faults %s, from %s with %d sockets to %s with %d%n",
+        writes, faults, early, earlySockets, late, relay.connections());
 
     assertThat(view).isEqualTo(CLUSTER.versions(ns));
     assertThat(faults).hasSize(4);

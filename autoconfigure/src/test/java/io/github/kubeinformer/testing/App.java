@@ -1,24 +1,23 @@
 package io.github.kubeinformer.testing;
 
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import org.springframework.context.ApplicationListener;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
-import io.github.kubeinformer.CloseableInformer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.github.kubeinformer.internal.runtime.Engine;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
-import io.github.kubeinformer.autoconfigure.InformerClientAutoConfiguration;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStateChangedEvent;
 import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
+import io.github.kubeinformer.autoconfigure.InformerClientAutoConfiguration;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.runtime.Engine;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 
 /** A small application context with only this library's auto-configuration. */
 public final class App extends AnnotationConfigApplicationContext {
@@ -65,7 +64,10 @@ public final class App extends AnnotationConfigApplicationContext {
   }
 
   public List<InformerState> states(String informer) {
-    return stateChanges.stream().filter(change -> change.informer().equals(informer)).map(InformerStateChangedEvent::state).toList();
+    return stateChanges.stream()
+        .filter(change -> change.informer().equals(informer))
+        .map(InformerStateChangedEvent::state)
+        .toList();
   }
 
   private void note(Object payload) {

@@ -1,23 +1,23 @@
 package io.github.kubeinformer.testing;
 
-import java.util.ArrayList;
-import java.util.Base64;
-import org.springframework.util.FileSystemUtils;
-import java.nio.file.Files;
-import java.security.GeneralSecurityException;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.security.KeyPairGenerator;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.net.URI;
-import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
 
 /** A real etcd and kube-apiserver on free loopback ports, from the folder in KUBEBUILDER_ASSETS. */
 final class ControlPlane implements AutoCloseable {
@@ -40,9 +40,17 @@ final class ControlPlane implements AutoCloseable {
   ControlPlane(List<String> flags) throws IOException, GeneralSecurityException {
     this.flags = flags;
     byte[] key = KeyPairGenerator.getInstance("RSA").generateKeyPair().getPrivate().getEncoded();
-    Files.writeString(folder.resolve("sa.key"), "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(key) + "\n-----END PRIVATE KEY-----\n");
-    Stream<String> users = IntStream.rangeClosed(1, USERS).mapToObj(i -> "%s,user-%d,%d".formatted(token("user-" + i), i, i));
-    Files.write(folder.resolve("tokens.csv"), Stream.concat(Stream.of(token("admin") + ",admin,0,system:masters"), users).toList());
+    Files.writeString(
+        folder.resolve("sa.key"),
+        "-----BEGIN PRIVATE KEY-----\n"
+            + Base64.getMimeEncoder().encodeToString(key)
+            + "\n-----END PRIVATE KEY-----\n");
+    Stream<String> users =
+        IntStream.rangeClosed(1, USERS)
+            .mapToObj(i -> "%s,user-%d,%d".formatted(token("user-" + i), i, i));
+    Files.write(
+        folder.resolve("tokens.csv"),
+        Stream.concat(Stream.of(token("admin") + ",admin,0,system:masters"), users).toList());
     Runtime.getRuntime().addShutdownHook(cleanUp);
   }
 
@@ -89,7 +97,8 @@ final class ControlPlane implements AutoCloseable {
 
   void checkAlive() throws IOException {
     if (!api.isAlive() || !etcd.isAlive()) {
-      throw new IllegalStateException(Files.readString(folder.resolve(etcd.isAlive() ? "kube-apiserver.log" : "etcd.log")));
+      throw new IllegalStateException(
+          Files.readString(folder.resolve(etcd.isAlive() ? "kube-apiserver.log" : "etcd.log")));
     }
   }
 
@@ -106,9 +115,15 @@ final class ControlPlane implements AutoCloseable {
   void compact(String version) throws IOException, InterruptedException {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + etcdPort + "/v3/kv/compaction"))
-            .POST(HttpRequest.BodyPublishers.ofString("{\"revision\":" + version + ",\"physical\":true}"))
+            .POST(
+                HttpRequest.BodyPublishers.ofString(
+                    "{\"revision\":" + version + ",\"physical\":true}"))
             .build();
-    HttpResponse<String> answer = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build().send(request, HttpResponse.BodyHandlers.ofString());
+    HttpResponse<String> answer =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .build()
+            .send(request, HttpResponse.BodyHandlers.ofString());
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
   }
 
@@ -126,7 +141,9 @@ final class ControlPlane implements AutoCloseable {
   }
 
   private Process run(String program, List<String> arguments) throws IOException {
-    return new ProcessBuilder(Stream.concat(Stream.of(Path.of(ASSETS, program).toString()), arguments.stream()).toList())
+    return new ProcessBuilder(
+            Stream.concat(Stream.of(Path.of(ASSETS, program).toString()), arguments.stream())
+                .toList())
         .redirectErrorStream(true)
         .redirectOutput(folder.resolve(program + ".log").toFile())
         .start();

@@ -13,6 +13,8 @@ public record Footprint(long heap, long threads) {
   }
 
   public static long threadsNamed(String prefix) {
-    return Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().startsWith(prefix)).count();
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith(prefix))
+        .count();
   }
 }

@@ -1,17 +1,17 @@
 package io.github.kubeinformer.testing;
 
-import java.util.stream.Collectors;
-import java.io.File;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A class's main method in a JVM of its own, with its output in a file. */
 public final class Jvm implements AutoCloseable {
@@ -19,16 +19,34 @@ public final class Jvm implements AutoCloseable {
   public final Process process;
   private final Path output = Files.createTempFile("jvm", ".log");
 
-  public Jvm(Class<?> main, String heap, List<String> arguments) throws IOException { this(main, heap, arguments, jar -> true); }
+  public Jvm(Class<?> main, String heap, List<String> arguments) throws IOException {
+    this(main, heap, arguments, jar -> true);
+  }
 
-/** Only the entries of the class path whose file name passes the test are kept. */
-public Jvm(Class<?> main, String heap, List<String> arguments, Predicate<String> keep) throws IOException {
-String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator)).filter(entry -> keep.test(new File(entry).getName())).collect(Collectors.joining(File.pathSeparator));
-    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx" + heap, "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"));
-    System.getProperties().stringPropertyNames().stream().filter(name -> name.startsWith("kubernetes.")).forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
+  /** Only the entries of the class path whose file name passes the test are kept. */
+  public Jvm(Class<?> main, String heap, List<String> arguments, Predicate<String> keep)
+      throws IOException {
+    String classPath =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+            .filter(entry -> keep.test(new File(entry).getName()))
+            .collect(Collectors.joining(File.pathSeparator));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + heap,
+                "-XX:+UseSerialGC",
+                "-XX:+ExitOnOutOfMemoryError"));
+    System.getProperties().stringPropertyNames().stream()
+        .filter(name -> name.startsWith("kubernetes."))
+        .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
     command.addAll(List.of("-cp", classPath, main.getName()));
     command.addAll(arguments);
-    process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile()).start();
+    process =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
   }
 
   public String output() throws IOException {

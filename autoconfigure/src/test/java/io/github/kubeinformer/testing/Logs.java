@@ -1,17 +1,17 @@
 package io.github.kubeinformer.testing;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.slf4j.LoggerFactory;
 
 /** Collects the library's log lines, each as its level, message and stack trace. */
 public final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
 
-  private final ch.qos.logback.classic.Logger logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.github.kubeinformer");
+  private final ch.qos.logback.classic.Logger logger =
+      (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.github.kubeinformer");
   private final List<String> lines = new CopyOnWriteArrayList<>();
 
   public Logs() {
@@ -21,7 +21,11 @@ public final class Logs extends AppenderBase<ILoggingEvent> implements AutoClose
 
   @Override
   protected void append(ILoggingEvent event) {
-    lines.add(event.getLevel() + " " + event.getFormattedMessage() + ThrowableProxyUtil.asString(event.getThrowableProxy()));
+    lines.add(
+        event.getLevel()
+            + " "
+            + event.getFormattedMessage()
+            + ThrowableProxyUtil.asString(event.getThrowableProxy()));
   }
 
   public List<String> with(String text) {

@@ -1,11 +1,11 @@
 package io.github.kubeinformer.testing;
 
-import java.net.BindException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
-import java.io.UncheckedIOException;
 
 /** Loopback ports for servers that are stopped and started again. */
 public final class Ports {
@@ -15,7 +15,11 @@ public final class Ports {
   /** Picks below the ephemeral range, so that no outgoing connection takes it during a restart. */
   public static int free() {
     while (true) {
-      try (ServerSocket socket = new ServerSocket(ThreadLocalRandom.current().nextInt(10_000, 32_000), 1, InetAddress.getLoopbackAddress())) {
+      try (ServerSocket socket =
+          new ServerSocket(
+              ThreadLocalRandom.current().nextInt(10_000, 32_000),
+              1,
+              InetAddress.getLoopbackAddress())) {
         return socket.getLocalPort();
       } catch (BindException taken) {
         continue;

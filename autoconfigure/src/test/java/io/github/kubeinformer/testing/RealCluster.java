@@ -1,46 +1,45 @@
 package io.github.kubeinformer.testing;
 
-import java.util.Locale;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.extension.AfterAllCallback;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.extension.BeforeAllCallback;
-import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBindingBuilder;
-import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBuilder;
-import java.util.stream.Collectors;
-import org.junit.jupiter.api.extension.ConditionEvaluationResult;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExecutionCondition;
-import org.junit.jupiter.api.extension.ExtensionContext;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.util.HashMap;
-import java.io.IOException;
-import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.InformerState;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.List;
-import java.util.Map;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import java.nio.file.Path;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBindingBuilder;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBuilder;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRuleBuilder;
-import io.github.kubeinformer.ResourceKey;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleRef;
-import java.util.stream.Stream;
 import io.fabric8.kubernetes.api.model.rbac.Subject;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.ResourceKey;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A real control plane for one test class, which is skipped if the programs are not installed. */
 public final class RealCluster implements ExecutionCondition, BeforeAllCallback, AfterAllCallback {
@@ -58,7 +57,9 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
 
   @Override
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
-    return ControlPlane.ASSETS.isBlank() ? ConditionEvaluationResult.disabled("KUBEBUILDER_ASSETS is not set") : ConditionEvaluationResult.enabled(null);
+    return ControlPlane.ASSETS.isBlank()
+        ? ConditionEvaluationResult.disabled("KUBEBUILDER_ASSETS is not set")
+        : ConditionEvaluationResult.enabled(null);
   }
 
   @Override
@@ -66,7 +67,14 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
     plane = new ControlPlane(flags);
     admin =
         new KubernetesClientBuilder()
-            .withConfig(new ConfigBuilder(Config.empty()).withMasterUrl(url(port())).withTrustCerts(true).withOauthToken(token("admin")).withRequestRetryBackoffLimit(0).withRequestTimeout(60_000).build())
+            .withConfig(
+                new ConfigBuilder(Config.empty())
+                    .withMasterUrl(url(port()))
+                    .withTrustCerts(true)
+                    .withOauthToken(token("admin"))
+                    .withRequestRetryBackoffLimit(0)
+                    .withRequestTimeout(60_000)
+                    .build())
             .build();
     plane.startEtcd();
     startApi();
@@ -108,15 +116,16 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
   }
 
   public String kubeconfig(int port, String token) {
-return """
+    return """
     current-context: c
     clusters: [{name: c, cluster: {server: "%s", certificate-authority: "%s"}}]
     users: [{name: u, user: {token: "%s"}}]
     contexts: [{name: c, context: {cluster: c, user: u}}]
-    """.formatted(url(port), certificate(), token);
-}
+    """
+        .formatted(url(port), certificate(), token);
+  }
 
-public void stopApi() {
+  public void stopApi() {
     plane.stopApi();
   }
 
@@ -152,7 +161,10 @@ public void stopApi() {
   /** Makes every version so far too old to watch or continue from. */
   public void compact() throws IOException, InterruptedException {
     put("default", "compaction", UUID.randomUUID().toString());
-    plane.compact(put("default", "compaction", UUID.randomUUID().toString()).getMetadata().getResourceVersion());
+    plane.compact(
+        put("default", "compaction", UUID.randomUUID().toString())
+            .getMetadata()
+            .getResourceVersion());
   }
 
   public String namespace() {
@@ -161,45 +173,86 @@ public void stopApi() {
 
   public String namespace(Map<String, String> labels) {
     String name = "ns-" + namespaces.incrementAndGet();
-    admin.resource(new NamespaceBuilder().withNewMetadata().withName(name).withLabels(labels).endMetadata().build()).create();
+    admin
+        .resource(
+            new NamespaceBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .withLabels(labels)
+                .endMetadata()
+                .build())
+        .create();
     return name;
   }
 
   public void label(String namespace, Map<String, String> labels) {
-put(new NamespaceBuilder().withNewMetadata().withName(namespace).withLabels(labels).endMetadata().build());
-}
+    put(
+        new NamespaceBuilder()
+            .withNewMetadata()
+            .withName(namespace)
+            .withLabels(labels)
+            .endMetadata()
+            .build());
+  }
 
-/** Also plays the controller that lets a namespace go, which no process here does. */
-public void deleteNamespace(String name) {
-admin.namespaces().withName(name).delete();
-admin.raw("/api/v1/namespaces/" + name + "/finalize", "PUT", Wire.json("{'metadata':{'name':'%s'},'spec':{'finalizers':[]}}", name));
-}
+  /** Also plays the controller that lets a namespace go, which no process here does. */
+  public void deleteNamespace(String name) {
+    admin.namespaces().withName(name).delete();
+    admin.raw(
+        "/api/v1/namespaces/" + name + "/finalize",
+        "PUT",
+        Wire.json("{'metadata':{'name':'%s'},'spec':{'finalizers':[]}}", name));
+  }
 
-/** Creates a CRD, and then its first object. */
-public void install(HasMetadata crd, HasMetadata first) {
-put(crd);
-String namespace = first.getMetadata().getNamespace();
-String plural = first.getKind().toLowerCase(Locale.ROOT) + "s";
-post("/apis/" + first.getApiVersion() + (namespace == null ? "/" : "/namespaces/" + namespace + "/") + plural, Wire.MAPPER.writeValueAsString(first));
-}
+  /** Creates a CRD, and then its first object. */
+  public void install(HasMetadata crd, HasMetadata first) {
+    put(crd);
+    String namespace = first.getMetadata().getNamespace();
+    String plural = first.getKind().toLowerCase(Locale.ROOT) + "s";
+    post(
+        "/apis/"
+            + first.getApiVersion()
+            + (namespace == null ? "/" : "/namespaces/" + namespace + "/")
+            + plural,
+        Wire.MAPPER.writeValueAsString(first));
+  }
 
-/** Returns a user who has no rights yet. */
+  /** Returns a user who has no rights yet. */
   public String user() {
     return "user-" + users.incrementAndGet();
   }
 
-  /** Grants verbs in a namespace, or everywhere if that is null. Running the result revokes them. */
+  /**
+   * Grants verbs in a namespace, or everywhere if that is null. Running the result revokes them.
+   */
   public Runnable grant(String user, String namespace, String resource, String... verbs) {
     String name = "grant-" + UUID.randomUUID();
-    PolicyRule rule = new PolicyRuleBuilder().withApiGroups("*").withResources(resource).withVerbs(verbs).build();
-    admin.resource(new ClusterRoleBuilder().withNewMetadata().withName(name).endMetadata().withRules(rule).build()).create();
+    PolicyRule rule =
+        new PolicyRuleBuilder().withApiGroups("*").withResources(resource).withVerbs(verbs).build();
+    admin
+        .resource(
+            new ClusterRoleBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .endMetadata()
+                .withRules(rule)
+                .build())
+        .create();
     ObjectMeta metadata = new ObjectMetaBuilder().withName(name).withNamespace(namespace).build();
     RoleRef role = new RoleRef("rbac.authorization.k8s.io", "ClusterRole", name);
     List<Subject> subjects = List.of(new Subject("rbac.authorization.k8s.io", "User", user, null));
     HasMetadata binding =
         namespace == null
-            ? new ClusterRoleBindingBuilder().withMetadata(metadata).withRoleRef(role).withSubjects(subjects).build()
-            : new RoleBindingBuilder().withMetadata(metadata).withRoleRef(role).withSubjects(subjects).build();
+            ? new ClusterRoleBindingBuilder()
+                .withMetadata(metadata)
+                .withRoleRef(role)
+                .withSubjects(subjects)
+                .build()
+            : new RoleBindingBuilder()
+                .withMetadata(metadata)
+                .withRoleRef(role)
+                .withSubjects(subjects)
+                .build();
     admin.resource(binding).create();
     return () -> admin.resource(binding).delete();
   }
@@ -214,7 +267,9 @@ post("/apis/" + first.getApiVersion() + (namespace == null ? "/" : "/namespaces/
 
   /** Creates an object from JSON, once the resource at this path is served. */
   public void post(String path, String json) {
-    Waits.within(Duration.ofMinutes(1)).ignoreException(KubernetesClientException.class).until(() -> admin.raw(path, "POST", json) != null);
+    Waits.within(Duration.ofMinutes(1))
+        .ignoreException(KubernetesClientException.class)
+        .until(() -> admin.raw(path, "POST", json) != null);
   }
 
   public void delete(String namespace, String name) {
@@ -236,22 +291,35 @@ post("/apis/" + first.getApiVersion() + (namespace == null ? "/" : "/namespaces/
     }
     Waits.eventually(
         () -> {
-          assertThat(informer.stream().collect(Collectors.toMap(ResourceKey::of, cached -> cached))).isEqualTo(fresh);
-          Stream.of(handlers).forEach(handler -> assertThat(handler.picture()).isEqualTo(Recorder.versions(fresh.values())));
+          assertThat(informer.stream().collect(Collectors.toMap(ResourceKey::of, cached -> cached)))
+              .isEqualTo(fresh);
+          Stream.of(handlers)
+              .forEach(
+                  handler ->
+                      assertThat(handler.picture()).isEqualTo(Recorder.versions(fresh.values())));
           assertThat(informer.status().state()).isEqualTo(InformerState.SYNCED);
         });
   }
 
   /** Sums the server's own samples of a metric, for one resource and verb in single namespaces. */
   public long metric(String name, String resource, String verb) {
-    return admin.raw("/metrics").lines()
-        .filter(line -> line.startsWith(name + "{") && line.contains("resource=\"" + resource + "\"") && line.contains("verb=\"" + verb + "\""))
+    return admin
+        .raw("/metrics")
+        .lines()
+        .filter(
+            line ->
+                line.startsWith(name + "{")
+                    && line.contains("resource=\"" + resource + "\"")
+                    && line.contains("verb=\"" + verb + "\""))
         .filter(line -> line.contains("scope=\"namespace\""))
         .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
         .sum();
   }
 
-  /** The server's own controllers watch many resources, so use one that they watch only cluster-wide. */
+  /**
+   * The server's own controllers watch many resources, so use one that they watch only
+   * cluster-wide.
+   */
   public long openWatches(String resource) {
     return metric("apiserver_longrunning_requests", resource, "WATCH");
   }

@@ -1,21 +1,24 @@
 package io.github.kubeinformer.testing;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.github.kubeinformer.EventType;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.ResourceKey;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.github.kubeinformer.ResourceKey;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 
-/** A handler that keeps its own picture of the objects, and notes any event that is out of order. */
+/**
+ * A handler that keeps its own picture of the objects, and notes any event that is out of order.
+ */
 public final class Recorder<T extends HasMetadata> implements InformerListener<T> {
 
   public final List<InformerEvent<T>> events = new CopyOnWriteArrayList<>();
@@ -39,17 +42,25 @@ public final class Recorder<T extends HasMetadata> implements InformerListener<T
   }
 
   public static Map<ResourceKey, String> versions(Collection<? extends HasMetadata> objects) {
-    return objects.stream().collect(Collectors.toMap(ResourceKey::of, object -> object.getMetadata().getResourceVersion()));
+    return objects.stream()
+        .collect(
+            Collectors.toMap(ResourceKey::of, object -> object.getMetadata().getResourceVersion()));
   }
 
   @Override
   public void onEvent(InformerEvent<T> event) {
     ObjectMeta now = event.resource().getMetadata();
-    ObjectMeta before = event.type() == EventType.DELETED ? picture.remove(event.key()) : picture.put(event.key(), now);
+    ObjectMeta before =
+        event.type() == EventType.DELETED
+            ? picture.remove(event.key())
+            : picture.put(event.key(), now);
     boolean legal =
         switch (event.type()) {
           case ADDED -> before == null;
-          case UPDATED -> before != null && event.previous().orElseThrow().getMetadata().equals(before) && before.getUid().equals(now.getUid());
+          case UPDATED ->
+              before != null
+                  && event.previous().orElseThrow().getMetadata().equals(before)
+                  && before.getUid().equals(now.getUid());
           case DELETED -> before != null && before.getUid().equals(now.getUid());
           case RESYNC -> now.equals(before);
         };
@@ -64,11 +75,15 @@ public final class Recorder<T extends HasMetadata> implements InformerListener<T
   /** Returns each event as "TYPE name CAUSE". */
   public List<String> seen() {
     assertThat(violations).isEmpty();
-    return events.stream().map(event -> event.type() + " " + event.key().name() + " " + event.cause()).toList();
+    return events.stream()
+        .map(event -> event.type() + " " + event.key().name() + " " + event.cause())
+        .toList();
   }
 
   public Map<ResourceKey, String> picture() {
     assertThat(violations).isEmpty();
-    return picture.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().getResourceVersion()));
+    return picture.entrySet().stream()
+        .collect(
+            Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().getResourceVersion()));
   }
 }

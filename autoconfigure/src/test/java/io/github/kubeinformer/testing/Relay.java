@@ -1,17 +1,17 @@
 package io.github.kubeinformer.testing;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.ConcurrentHashMap;
-import java.net.ConnectException;
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.util.Set;
 import java.net.Socket;
-import io.fabric8.kubernetes.client.utils.Utils;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** A TCP relay to a loopback port, on which connections can be cut or go silent. */
 public final class Relay implements AutoCloseable {
@@ -60,7 +60,10 @@ public final class Relay implements AutoCloseable {
     }
   }
 
-  /** Runs the action once so many more bytes have come from the server, holding those back meanwhile. */
+  /**
+   * Runs the action once so many more bytes have come from the server, holding those back
+   * meanwhile.
+   */
   public void after(long bytes, Runnable action) {
     untilTrap.set(bytes);
     trap.set(action);
@@ -119,8 +122,11 @@ public final class Relay implements AutoCloseable {
       byte[] buffer = new byte[16 * 1024];
       try {
         to.setTcpNoDelay(true);
-        for (int n = from.getInputStream().read(buffer); n >= 0; n = from.getInputStream().read(buffer)) {
-          Runnable sprung = from == server && untilTrap.addAndGet(-n) < 0 ? trap.getAndSet(null) : null;
+        for (int n = from.getInputStream().read(buffer);
+            n >= 0;
+            n = from.getInputStream().read(buffer)) {
+          Runnable sprung =
+              from == server && untilTrap.addAndGet(-n) < 0 ? trap.getAndSet(null) : null;
           if (sprung != null) {
             sprung.run();
           }

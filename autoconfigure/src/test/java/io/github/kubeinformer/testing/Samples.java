@@ -1,16 +1,15 @@
 package io.github.kubeinformer.testing;
 
-import io.fabric8.kubernetes.api.model.ServiceAccount;
-import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
-
-import java.util.stream.Collectors;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Objects to write to a server. */
 public final class Samples {
@@ -18,7 +17,13 @@ public final class Samples {
   private Samples() {}
 
   public static ConfigMap configMap(String namespace, String name, String value) {
-    return new ConfigMapBuilder().withNewMetadata().withNamespace(namespace).withName(name).endMetadata().addToData("value", value).build();
+    return new ConfigMapBuilder()
+        .withNewMetadata()
+        .withNamespace(namespace)
+        .withName(name)
+        .endMetadata()
+        .addToData("value", value)
+        .build();
   }
 
   public static <T extends HasMetadata> T labelled(T object, Map<String, String> labels) {
@@ -39,7 +44,9 @@ public final class Samples {
                 version ->
                     Wire.json(
                         "{'name':'%s','served':%b,'storage':%b,'subresources':{'status':{}},'schema':{'openAPIV3Schema':{'type':'object','x-kubernetes-preserve-unknown-fields':true}}}",
-                        version.replace("-", ""), !version.startsWith("-"), version.equals(versions.get(versions.size() - 1))))
+                        version.replace("-", ""),
+                        !version.startsWith("-"),
+                        version.equals(versions.get(versions.size() - 1))))
             .collect(Collectors.joining(","));
     return new KubernetesSerialization()
         .unmarshal(
@@ -49,6 +56,12 @@ public final class Samples {
             io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition.class);
   }
 
-public static ServiceAccount account(String namespace, String name) {
-return new ServiceAccountBuilder().withNewMetadata().withNamespace(namespace).withName(name).endMetadata().build(); }
+  public static ServiceAccount account(String namespace, String name) {
+    return new ServiceAccountBuilder()
+        .withNewMetadata()
+        .withNamespace(namespace)
+        .withName(name)
+        .endMetadata()
+        .build();
+  }
 }

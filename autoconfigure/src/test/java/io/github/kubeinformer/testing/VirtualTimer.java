@@ -1,10 +1,10 @@
 package io.github.kubeinformer.testing;
 
-import java.util.Comparator;
+import io.github.kubeinformer.internal.concurrent.Timer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.Optional;
-import io.github.kubeinformer.internal.concurrent.Timer;
 import java.util.TreeSet;
 
 /** Time that moves only when a test says so. */
@@ -12,7 +12,8 @@ public final class VirtualTimer implements Timer {
 
   private record Task(long due, long order, Runnable action) {}
 
-  private final TreeSet<Task> tasks = new TreeSet<>(Comparator.comparingLong(Task::due).thenComparingLong(Task::order));
+  private final TreeSet<Task> tasks =
+      new TreeSet<>(Comparator.comparingLong(Task::due).thenComparingLong(Task::order));
   private long now;
   private long order;
 

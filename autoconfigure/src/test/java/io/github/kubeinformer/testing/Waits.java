@@ -1,15 +1,15 @@
 package io.github.kubeinformer.testing;
 
-import java.util.concurrent.CompletionStage;
-import java.time.Duration;
-import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.InformerProblem;
-import io.github.kubeinformer.InformerState;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.awaitility.Awaitility.await;
 
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.InformerState;
+import java.time.Duration;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -21,14 +21,21 @@ public final class Waits {
   private Waits() {}
 
   public static ConditionFactory within(Duration limit) {
-    return await().atMost(limit).pollInSameThread().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).dontCatchUncaughtExceptions();
+    return await()
+        .atMost(limit)
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(20))
+        .dontCatchUncaughtExceptions();
   }
 
   public static void eventually(ThrowingRunnable assertion) {
     within(LIMIT).untilAsserted(assertion);
   }
 
-  /** Checks that something stays true, where no event could show that it is safe to stop looking. */
+  /**
+   * Checks that something stays true, where no event could show that it is safe to stop looking.
+   */
   public static void throughout(Duration period, ThrowingRunnable assertion) {
     long end = System.nanoTime() + period.toNanos();
     within(period.plus(LIMIT))
@@ -44,10 +51,15 @@ public final class Waits {
   }
 
   public static void awaitState(Informer<?> informer, InformerState state) {
-    eventually(() -> assertThat(informer.status().state()).as("%s", informer.status()).isEqualTo(state));
+    eventually(
+        () -> assertThat(informer.status().state()).as("%s", informer.status()).isEqualTo(state));
   }
 
   public static InformerProblem awaitProblem(Informer<?> informer, String text) {
-    return within(LIMIT).until(() -> informer.status().problem(), found -> found.filter(problem -> problem.message().contains(text)).isPresent()).orElseThrow();
+    return within(LIMIT)
+        .until(
+            () -> informer.status().problem(),
+            found -> found.filter(problem -> problem.message().contains(text)).isPresent())
+        .orElseThrow();
   }
 }

@@ -1,16 +1,15 @@
 package io.github.kubeinformer.testing;
 
-import org.springframework.boot.Banner;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import java.io.IOException;
-import java.util.List;
 import java.net.URI;
-
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /** A whole Boot application with a web server and Actuator, on a free loopback port. */
 public final class WebApp implements AutoCloseable {
@@ -26,14 +25,19 @@ public final class WebApp implements AutoCloseable {
         new SpringApplicationBuilder(beans.toArray(Class<?>[]::new))
             .sources(Everything.class)
             .bannerMode(Banner.Mode.OFF)
-            .properties("server.port=0", "server.address=127.0.0.1", "management.endpoint.health.show-details=always")
+            .properties(
+                "server.port=0",
+                "server.address=127.0.0.1",
+                "management.endpoint.health.show-details=always")
             .properties(connection.toArray(String[]::new))
             .properties(settings)
             .run();
   }
 
   public HttpResponse<String> get(String path) throws IOException, InterruptedException {
-    URI uri = URI.create("http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + path);
+    URI uri =
+        URI.create(
+            "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + path);
     return http.send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
   }
 

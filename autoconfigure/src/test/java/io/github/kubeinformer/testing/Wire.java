@@ -1,23 +1,25 @@
 package io.github.kubeinformer.testing;
 
-import java.util.UUID;
-
-import java.util.ArrayList;
-import io.github.kubeinformer.internal.wire.Content;
-import io.github.kubeinformer.internal.store.Decoder;
-import io.github.kubeinformer.internal.wire.EventReader;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.List;
-import io.github.kubeinformer.internal.wire.ObjectAssembler;
-import tools.jackson.databind.ObjectMapper;
-import io.github.kubeinformer.internal.wire.ScannedObject;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.wire.Content;
+import io.github.kubeinformer.internal.wire.EventReader;
+import io.github.kubeinformer.internal.wire.ObjectAssembler;
+import io.github.kubeinformer.internal.wire.ScannedObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import tools.jackson.databind.ObjectMapper;
 
 /** Objects as they come off the wire. */
 public final class Wire {
 
   /** The mapper that a default client has. */
-  public static final ObjectMapper MAPPER = org.springframework.test.util.ReflectionTestUtils.invokeMethod(new KubernetesSerialization(), "getMapper");
+  public static final ObjectMapper MAPPER =
+      org.springframework.test.util.ReflectionTestUtils.invokeMethod(
+          new KubernetesSerialization(), "getMapper");
 
   private Wire() {}
 
@@ -35,11 +37,16 @@ public final class Wire {
   }
 
   public static String list(long version, String continueToken, String... items) {
-    return json("{'kind':'WidgetList','metadata':{'resourceVersion':'%d','continue':'%s'},'items':[%s]}", version, continueToken, String.join(",", items));
+    return json(
+        "{'kind':'WidgetList','metadata':{'resourceVersion':'%d','continue':'%s'},'items':[%s]}",
+        version, continueToken, String.join(",", items));
   }
 
-  /** A widget in the namespace "ns". The size and count are JSON, so they may be of a wrong type. */
-  public static String widget(String name, String uid, long version, long generation, Object size, Object count) {
+  /**
+   * A widget in the namespace "ns". The size and count are JSON, so they may be of a wrong type.
+   */
+  public static String widget(
+      String name, String uid, long version, long generation, Object size, Object count) {
     return json(
         "{'metadata':{'namespace':'ns','name':'%s','uid':'%s','resourceVersion':'%d','generation':%d},'spec':{'size':%s},'status':{'count':%s}}",
         name, uid, version, generation, size, count);
@@ -56,7 +63,9 @@ public final class Wire {
   public static ScannedObject scan(String object, Content content) {
     List<ScannedObject> scanned = new ArrayList<>();
     byte[] bytes = ("{\"type\":\"ADDED\",\"object\":" + object + "}").getBytes(UTF_8);
-    new EventReader(new ObjectAssembler("acme.test/v1", "Widget", content), (type, one) -> scanned.add(one)).feed(bytes, 0, bytes.length);
+    new EventReader(
+            new ObjectAssembler("acme.test/v1", "Widget", content), (type, one) -> scanned.add(one))
+        .feed(bytes, 0, bytes.length);
     return scanned.get(0);
   }
 }

@@ -1,7 +1,5 @@
 package io.github.kubeinformer.sample;
 
-import java.time.Duration;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -15,6 +13,7 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.ResourceKey;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +59,9 @@ class ConfigRestarter {
       leaderOnly = true,
       on = {EventType.ADDED, EventType.UPDATED})
   void configMapChanged(ConfigMap configMap) {
-    deployments.byIndex("config-map", ResourceKey.of(configMap).toString()).forEach(this::deploymentChanged);
+    deployments
+        .byIndex("config-map", ResourceKey.of(configMap).toString())
+        .forEach(this::deploymentChanged);
   }
 
   @InformerHandler(

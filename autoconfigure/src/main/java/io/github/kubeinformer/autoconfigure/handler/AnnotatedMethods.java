@@ -1,7 +1,5 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
-import org.springframework.util.ClassUtils;
-
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.internal.runtime.CachedInformer;
@@ -9,18 +7,21 @@ import io.github.kubeinformer.internal.text.Mistake;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ClassUtils;
 
 /** Finds the methods with {@link InformerHandler} or {@link InformerIndex}, and registers them. */
 public final class AnnotatedMethods implements SmartInitializingSingleton {
@@ -41,22 +42,41 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
 
   @Override
   public void afterSingletonsInstantiated() {
+    candidates(beans)
+        .forEach(
+            (name, type) -> {
+              register(
+                  name,
+                  type,
+                  InformerIndex.class,
+                  (method, index) -> IndexMethods.register(method, index, informers));
+              register(
+                  name,
+                  type,
+                  InformerHandler.class,
+                  (method, handler) ->
+                      HandlerMethods.register(method, handler, resync(handler), informers));
+            });
+  }
+
+  /** Returns every annotated method of the beans. */
+  public static Stream<Method> in(ConfigurableListableBeanFactory beans) {
+    return candidates(beans).values().stream()
+        .flatMap(
+            type ->
+                Stream.of(InformerIndex.class, InformerHandler.class)
+                    .flatMap(annotation -> find(type, annotation).keySet().stream()));
+  }
+
+  private static Map<String, Class<?>> candidates(ConfigurableListableBeanFactory beans) {
+    Map<String, Class<?>> types = new LinkedHashMap<>();
     for (String name : beans.getBeanNamesForType(Object.class)) {
       Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
       if (type != null && !type.getName().startsWith("org.springframework.")) {
-        register(
-            name,
-            type,
-            InformerIndex.class,
-            (method, index) -> IndexMethods.register(method, index, informers));
-        register(
-            name,
-            type,
-            InformerHandler.class,
-            (method, handler) ->
-                HandlerMethods.register(method, handler, resync(handler), informers));
+        types.put(name, type);
       }
     }
+    return types;
   }
 
   private <A extends Annotation> void register(
@@ -72,7 +92,9 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
                         "@"
                             + annotation.getSimpleName()
                             + " "
-                            + ClassUtils.getUserClass(type).getName() + "." + method.getName());
+                            + ClassUtils.getUserClass(type).getName()
+                            + "."
+                            + method.getName());
               }
             });
   }

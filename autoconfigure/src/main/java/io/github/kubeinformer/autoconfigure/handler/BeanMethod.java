@@ -1,11 +1,10 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
-import java.util.Objects;
-
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -71,16 +70,17 @@ record BeanMethod(
   }
 
   /** Throws what the method throws, checked or not, so that the log names the real failure. */
-@Nullable Object call(Object argument) {
-  try {
-    return invocable.invoke(bean, argument);
-  } catch (ReflectiveOperationException wrapper) {
-    throw BeanMethod.<RuntimeException>unchecked(Objects.requireNonNullElse(wrapper.getCause(), wrapper));
+  @Nullable Object call(Object argument) {
+    try {
+      return invocable.invoke(bean, argument);
+    } catch (ReflectiveOperationException wrapper) {
+      throw BeanMethod.<RuntimeException>unchecked(
+          Objects.requireNonNullElse(wrapper.getCause(), wrapper));
+    }
   }
-}
 
-@SuppressWarnings("unchecked")
-private static <E extends Throwable> RuntimeException unchecked(Throwable thrown) throws E {
-  throw (E) thrown;
-}
+  @SuppressWarnings("unchecked")
+  private static <E extends Throwable> RuntimeException unchecked(Throwable thrown) throws E {
+    throw (E) thrown;
+  }
 }

@@ -21,12 +21,31 @@ import org.springframework.core.task.VirtualThreadTaskExecutor;
  * @param timer deadlines and back-off
  * @param engine a few threads that scan, compress and apply changes for all watches
  * @param handlers as many threads as there are running calls of the user's code
+ * @param handlerTimer resync and retry; the same timer, unless a test drives these
+ * @param warmUps bounds the handler threads that have not reached the user's code yet, so that a
+ *     burst for many handlers makes many threads only if their calls block
  * @param closer stops the timer, and lets idle threads end at once
  */
-public record Threads(Timer timer, Executor engine, Executor handlers, Runnable closer) {
+public record Threads(
+    Timer timer,
+    Executor engine,
+    Executor handlers,
+    Timer handlerTimer,
+    Turns warmUps,
+    Runnable closer) {
 
   static final Duration IDLE = Duration.ofSeconds(5);
   private static final Logger log = LoggerFactory.getLogger(Threads.class);
+
+  public Threads(Timer timer, Executor engine, Executor handlers, Runnable closer) {
+    this(
+        timer,
+        engine,
+        handlers,
+        timer,
+        new Turns(Math.max(4, Runtime.getRuntime().availableProcessors())),
+        closer);
+  }
 
   /** Makes the real ones. Handlers run on virtual threads if asked. */
   public static Threads create(@Nullable ClassLoader loader, boolean virtualHandlers) {
@@ -38,7 +57,8 @@ public record Threads(Timer timer, Executor engine, Executor handlers, Runnable 
             size,
             IDLE.toSeconds(),
             TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(), factory("informer-watch-", loader, false));
+            new LinkedBlockingQueue<>(),
+            factory("informer-watch-", loader, false));
     engine.allowCoreThreadTimeOut(true);
     ThreadFactory handlerThreads = factory("informer-handler-", loader, virtualHandlers);
     ThreadPoolExecutor handlers =
@@ -56,8 +76,8 @@ public record Threads(Timer timer, Executor engine, Executor handlers, Runnable 
         () -> {
           timer.close();
           // The pools are never shut down: after a close, late answers must still be hung up on,
-// and stages failed.
-engine.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+          // and stages failed.
+          engine.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
           handlers.setKeepAliveTime(0, TimeUnit.SECONDS);
         });
   }

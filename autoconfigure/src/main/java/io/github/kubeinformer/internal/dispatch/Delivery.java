@@ -1,7 +1,9 @@
 package io.github.kubeinformer.internal.dispatch;
 
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.concurrent.Turns;
 import io.github.kubeinformer.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,6 +17,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.backoff.BackOffExecution;
+import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * Runs one handler's calls: on how many threads, and whether at all. It holds a thread only while
@@ -28,6 +32,13 @@ public abstract class Delivery implements Store.Listener {
    * How long {@link #awaitEntry} gives a call to get from our last check into the user's method.
    */
   private static final long ENTRY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  private static final ExponentialBackOff RETRIES = new ExponentialBackOff(100, 2);
+
+  static {
+    RETRIES.setJitter(25);
+    RETRIES.setMaxInterval(Duration.ofMinutes(5).toMillis());
+  }
 
   enum Outcome {
     SUCCEEDED,
@@ -54,7 +65,7 @@ public abstract class Delivery implements Store.Listener {
   private record Running(long since, long realSince) {}
 
   final Threads threads;
-  final Failures failures;
+  final Journal journal;
   private final int concurrency;
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
 
@@ -65,10 +76,14 @@ public abstract class Delivery implements Store.Listener {
   private int workers;
   private boolean closed;
 
-  Delivery(int concurrency, Failures failures, Threads threads) {
+  Delivery(int concurrency, Journal journal, Threads threads) {
     this.concurrency = concurrency;
-    this.failures = failures;
+    this.journal = journal;
     this.threads = threads;
+  }
+
+  static BackOffExecution backOff() {
+    return RETRIES.start();
   }
 
   abstract boolean hasWork();
@@ -85,6 +100,8 @@ public abstract class Delivery implements Store.Listener {
   public abstract int backlog();
 
   public abstract int failing();
+
+  public abstract List<ResourceKey> failingKeys();
 
   /** Lets calls start, each only if the quick test passes just before it. */
   public final synchronized void resume(BooleanSupplier test) {
@@ -157,7 +174,7 @@ public abstract class Delivery implements Store.Listener {
 
   /** Does an {@link #update} after a delay. Once cancelled under the lock, it is sure not to. */
   final Timer.Alarm updateAfter(Duration delay, Runnable change) {
-    return threads.timer().after(delay, this::update, change);
+    return threads.handlerTimer().after(delay, this::update, change);
   }
 
   private boolean mayCall() {
@@ -172,22 +189,25 @@ public abstract class Delivery implements Store.Listener {
       caughtUp.complete(null);
     }
     if (workers < concurrency && hasWork()) {
-      threads.handlers().execute(this::work);
+      threads.warmUps().request(turn -> threads.handlers().execute(() -> work(turn)));
       workers++;
     }
   }
 
-  private void work() {
+  private void work(Turns.Turn warmUp) {
+    Runnable warm = warmUp::release;
     for (Call call = next(); call != null; call = next()) {
       Outcome outcome = Outcome.FAILED;
       try {
-        outcome = attempt(call);
+        outcome = attempt(call, warm);
+        warm = outcome == Outcome.SUCCEEDED ? () -> {} : warm;
       } catch (Throwable thrown) {
-        failures.threw(call.describe(), thrown);
+        journal.threw(call::describe, thrown);
       } finally {
         finish(call, outcome);
       }
     }
+    warm.run();
   }
 
   private synchronized @Nullable Call next() {
@@ -200,8 +220,9 @@ public abstract class Delivery implements Store.Listener {
     return call;
   }
 
-  private Outcome attempt(Call call) throws Exception {
+  private Outcome attempt(Call call, Runnable whenBound) throws Exception {
     Optional<Invocation> invocation = call.bind();
+    whenBound.run();
     if (invocation.isEmpty()) {
       return Outcome.DID_NOT_FIT;
     }

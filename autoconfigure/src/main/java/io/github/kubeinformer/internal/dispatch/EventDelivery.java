@@ -15,12 +15,14 @@ import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
+import io.micrometer.core.instrument.binder.http.Outcome;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +41,12 @@ public final class EventDelivery<T extends HasMetadata> extends Delivery {
       HandlerOptions options,
       Decoder<T> decoder,
       InformerListener<T> listener,
-      Failures failures,
+      Journal journal,
       Threads threads) {
-    super(options.concurrency(), failures, threads);
+    super(options.concurrency(), journal, threads);
     this.decoder = decoder;
     this.listener = listener;
-    this.mailbox = new Mailbox(options, failures, this::updateAfter);
+    this.mailbox = new Mailbox(options, journal, this::updateAfter);
   }
 
   /**
@@ -94,12 +96,17 @@ public final class EventDelivery<T extends HasMetadata> extends Delivery {
 
   @Override
   public synchronized int backlog() {
-    return mailbox.count(pending -> pending.owed != Pending.Owed.NOTHING);
+    return (int) mailbox.keys(pending -> pending.owed != Pending.Owed.NOTHING).count();
   }
 
   @Override
   public synchronized int failing() {
-    return mailbox.count(pending -> pending.failures > 0);
+    return failingKeys().size();
+  }
+
+  @Override
+  public synchronized List<ResourceKey> failingKeys() {
+    return mailbox.keys(pending -> pending.failures > 0).toList();
   }
 
   @Override

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,17 +41,15 @@ final class Mailbox {
   private final BiFunction<Duration, Runnable, Timer.Alarm> later;
   private final Lanes lanes = new Lanes();
   private final Map<Pending, Slot> failedDeletions = new LinkedHashMap<>();
-  private final Failures failures;
+  private final Journal journal;
   private Map<ResourceKey, Slot> slots = new HashMap<>();
   private int initial;
 
   /** {@code later} runs a task under the delivery's lock after a delay. */
   Mailbox(
-      HandlerOptions options,
-      Failures failures,
-      BiFunction<Duration, Runnable, Timer.Alarm> later) {
+      HandlerOptions options, Journal journal, BiFunction<Duration, Runnable, Timer.Alarm> later) {
     this.options = options;
-    this.failures = failures;
+    this.journal = journal;
     this.later = later;
   }
 
@@ -71,6 +70,7 @@ final class Mailbox {
   void offer(Change change, EventCause cause, boolean fits) {
     Slot slot = slots.computeIfAbsent(change.key(), Slot::new);
     Pending pending = living(slot, change.before());
+    boolean merges = pending.isWaiting();
     boolean asked;
     if (change.deleted()) {
       asked = asksFor(EventType.DELETED);
@@ -87,6 +87,9 @@ final class Mailbox {
       } else {
         pending.changedUnasked(change.after(), fits);
       }
+    }
+    if (asked && merges) {
+      journal.noteMerge();
     }
     if (asked && cause == EventCause.INITIAL) {
       pending.initial = true;
@@ -120,6 +123,7 @@ final class Mailbox {
     if (slot == null) {
       return null;
     }
+    journal.waitedSince(slot.since);
     Pending pending = slot.objects.getFirst();
     EventType type = pending.type();
     StoredObject previous = type == EventType.UPDATED ? pending.accepted : null;
@@ -151,9 +155,10 @@ final class Mailbox {
     return initial > 0;
   }
 
-  int count(Predicate<Pending> test) {
-    return (int)
-        slots.values().stream().filter(slot -> slot.objects.stream().anyMatch(test)).count();
+  Stream<ResourceKey> keys(Predicate<Pending> test) {
+    return slots.values().stream()
+        .filter(slot -> slot.objects.stream().anyMatch(test))
+        .map(slot -> slot.key);
   }
 
   /** Drops everything. Nothing may be offered or finished afterwards. */
@@ -179,7 +184,7 @@ final class Mailbox {
       return;
     }
     if (pending.backOff == null) {
-      pending.backOff = Failures.backOff();
+      pending.backOff = Delivery.backOff();
     }
     Lanes.Lane lane = pending.owed == Pending.Owed.RESYNC ? Lanes.Lane.RESYNC : Lanes.Lane.BACKLOG;
     slot.retry =
@@ -211,7 +216,7 @@ final class Mailbox {
   }
 
   private void giveUp(Slot slot, Pending pending, String why) {
-    failures.gaveUp(pending.type() + " of " + Text.quoted(slot.key), why);
+    journal.gaveUp(() -> pending.type() + " of " + Text.quoted(slot.key), why);
     pending.giveUp();
     slot.cancelRetry();
   }
@@ -237,6 +242,7 @@ final class Mailbox {
         attempted(first);
       }
     } else if (!first.isRunning() && slot.retry == null && (lane != null || slot.lane == null)) {
+      slot.since = slot.lane == null ? journal.nanos() : slot.since;
       lanes.add(slot, lane == null ? Lanes.Lane.CHANGES : lane);
     }
   }

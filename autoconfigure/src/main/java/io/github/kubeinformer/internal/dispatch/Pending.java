@@ -70,6 +70,11 @@ final class Pending {
     return accepting != null;
   }
 
+  /** Tells whether a change or deletion is owed that no running call is delivering. */
+  boolean isWaiting() {
+    return (owed == Owed.CHANGE || owed == Owed.DELETION) && (superseded || !isRunning());
+  }
+
   /** Tells whether the store's state is all that there is to know, so that this can be dropped. */
   boolean isSettled() {
     return owed == Owed.NOTHING && !isRunning() && (gone || Objects.equals(accepted, current));

@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -32,7 +33,7 @@ final class Resync {
       Supplier<List<Store>> stores,
       BiConsumer<Store, ResourceKey> replay) {
     this.period = period;
-    this.strand = new Strand(threads.engine(), threads.timer(), this::rest);
+    this.strand = new Strand(threads.engine(), threads.handlerTimer(), this::rest);
     this.stores = stores;
     this.replay = replay;
   }
@@ -50,16 +51,38 @@ final class Resync {
   }
 
   private void beginRound(long began) {
-    // Keys, not objects, which would keep replaced states in memory for a whole period. Sorted, so
-    // that each object has about the same place in every round.
+    beginRound(began, cachedKeys());
+  }
+
+  private void beginRound(long began, List<Map.Entry<Store, ResourceKey>> keys) {
+    long steps =
+        Math.max(1, Math.min(Math.min(keys.size(), MOST_STEPS), period.dividedBy(SHORTEST_STEP)));
+    step(keys, began, 1, steps);
+  }
+
+  /**
+   * Keys, not objects, which would keep replaced states in memory for a whole period. Sorted, so
+   * that each object has about the same place in every round.
+   */
+  private List<Map.Entry<Store, ResourceKey>> cachedKeys() {
     List<Map.Entry<Store, ResourceKey>> keys = new ArrayList<>();
     for (Store store : stores.get()) {
       store.snapshot().forEach(object -> keys.add(Map.entry(store, object.key())));
     }
     keys.sort(Map.Entry.comparingByValue());
-    long steps =
-        Math.max(1, Math.min(Math.min(keys.size(), MOST_STEPS), period.dividedBy(SHORTEST_STEP)));
-    step(keys, began, 1, steps);
+    return keys;
+  }
+
+  /**
+   * Objects that came during the round are replayed now, or they would wait for up to two periods.
+   */
+  private void endRound(List<Map.Entry<Store, ResourceKey>> replayed) {
+    List<Map.Entry<Store, ResourceKey>> keys = cachedKeys();
+    keys.stream()
+        .filter(
+            entry -> Collections.binarySearch(replayed, entry, Map.Entry.comparingByValue()) < 0)
+        .forEach(entry -> replay.accept(entry.getKey(), entry.getValue()));
+    beginRound(strand.timer().nanos(), keys);
   }
 
   private void step(List<Map.Entry<Store, ResourceKey>> keys, long began, long step, long steps) {
@@ -74,7 +97,7 @@ final class Resync {
               if (step < steps) {
                 step(keys, began, step + 1, steps);
               } else {
-                beginRound(strand.timer().nanos());
+                endRound(keys);
               }
             });
   }

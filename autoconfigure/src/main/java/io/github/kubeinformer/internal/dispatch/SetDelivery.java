@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
+import io.micrometer.core.instrument.binder.http.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,11 +52,12 @@ public final class SetDelivery<T> extends Delivery {
   // Guarded by this.
   private final SortedMap<ResourceKey, Member> members = new TreeMap<>();
   private boolean due = true;
+  private long dueSince;
   private boolean calling;
   private boolean succeeded;
   private boolean warned;
   private int failed;
-  private BackOffExecution backOff = Failures.backOff();
+  private BackOffExecution backOff = Delivery.backOff();
   private Timer.Alarm retry = Timer.Alarm.NONE;
   private Timer.Alarm resync = Timer.Alarm.NONE;
 
@@ -62,20 +65,21 @@ public final class SetDelivery<T> extends Delivery {
       HandlerOptions options,
       Decoder<T> decoder,
       Consumer<List<T>> listener,
-      Failures failures,
+      Journal journal,
       Threads threads) {
-    super(1, failures, threads);
+    super(1, journal, threads);
     this.options = options;
     this.decoder = decoder;
     this.listener = listener;
+    this.dueSince = journal.nanos();
   }
 
   @Override
   public void changed(List<Change> changes, EventCause cause) {
-    update(() -> changes.forEach(this::apply));
+    update(() -> changes.forEach(change -> apply(change, cause)));
   }
 
-  private void apply(Change change) {
+  private void apply(Change change, EventCause cause) {
     boolean asked = true;
     if (change.deleted()) {
       members.remove(change.key());
@@ -88,9 +92,17 @@ public final class SetDelivery<T> extends Delivery {
       member.current = change.after();
     }
     if (asked) {
-      due = true;
+      if ((due || failed > 0) && cause != EventCause.INITIAL) {
+        journal.noteMerge();
+      }
+      becomeDue();
       forgetFailures();
     }
+  }
+
+  private void becomeDue() {
+    dueSince = due ? dueSince : journal.nanos();
+    due = true;
   }
 
   @Override
@@ -99,7 +111,9 @@ public final class SetDelivery<T> extends Delivery {
         updateAfter(
             period,
             () -> {
-              due |= failed == 0 && !calling;
+              if (failed == 0 && !calling) {
+                becomeDue();
+              }
               resyncEvery(period, stores);
             });
   }
@@ -112,6 +126,11 @@ public final class SetDelivery<T> extends Delivery {
   @Override
   public synchronized int failing() {
     return failed > 0 ? 1 : 0;
+  }
+
+  @Override
+  public List<ResourceKey> failingKeys() {
+    return List.of();
   }
 
   @Override
@@ -139,12 +158,13 @@ public final class SetDelivery<T> extends Delivery {
     }
     due = false;
     calling = true;
+    journal.waitedSince(dueSince);
     if (members.size() > LARGE && !warned) {
       warned = true;
       log.warn(
           "{} is given all {} objects at each change. For more than 2,000, take InformerEvent or"
               + " use a view.",
-          failures.handler(),
+          journal.handler(),
           members.size());
     }
     List<Map.Entry<Member, StoredObject>> states =
@@ -184,21 +204,21 @@ public final class SetDelivery<T> extends Delivery {
       succeeded = true;
       forgetFailures();
     } else if (outcome == Outcome.NOT_CALLED) {
-      due = true;
+      becomeDue();
     } else if (due) {
       return; // A newer change has replaced the failed call.
     } else if (++failed == options.maxAttempts()) {
-      failures.gaveUp("the whole set", "after " + failed + " attempts");
+      journal.gaveUp(() -> "the whole set", "after " + failed + " attempts");
       forgetFailures();
     } else {
-      retry = updateAfter(Duration.ofMillis(backOff.nextBackOff()), () -> due = true);
+      retry = updateAfter(Duration.ofMillis(backOff.nextBackOff()), this::becomeDue);
     }
   }
 
   private void forgetFailures() {
     if (failed > 0) {
       failed = 0;
-      backOff = Failures.backOff();
+      backOff = Delivery.backOff();
       retry.cancel();
     }
   }

@@ -15,6 +15,9 @@ final class Slot {
   /** Where it stands in line; null while it runs, waits for a retry, or is owed nothing. */
   Lanes.@Nullable Lane lane;
 
+  /** When it took its place in line. */
+  long since;
+
   Timer.@Nullable Alarm retry;
 
   Slot(ResourceKey key) {

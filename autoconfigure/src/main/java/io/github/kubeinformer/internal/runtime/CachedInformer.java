@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerListener;
@@ -14,16 +13,11 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Timer;
-import io.github.kubeinformer.internal.dispatch.Delivery;
-import io.github.kubeinformer.internal.dispatch.EventDelivery;
-import io.github.kubeinformer.internal.dispatch.Failures;
-import io.github.kubeinformer.internal.dispatch.SetDelivery;
 import io.github.kubeinformer.internal.spec.Definition;
 import io.github.kubeinformer.internal.spec.LabelSelector;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.time.Duration;
@@ -54,9 +48,6 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   private final Engine engine;
   private final Cache<T> cache;
 
-  // Guarded by the engine's lock.
-  private int unnamedHandlers;
-
   CachedInformer(Engine engine, String name, Definition definition, Class<T> type) {
     this.engine = engine;
     this.cache =
@@ -66,6 +57,10 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
             new Decoder<>(name, type, engine.mapper, engine.threads.timer()),
             engine.threads.timer());
     this.control = new Control(engine, name, definition, cache);
+  }
+
+  public String name() {
+    return control.name;
   }
 
   public Definition definition() {
@@ -245,72 +240,12 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
-    requireNonNull(listener);
-    boolean asksForResync = options.types().isEmpty() || options.types().contains(EventType.RESYNC);
-    if (!asksForResync && !options.resync().orElse(Duration.ZERO).isZero()) {
-      throw new Mistake(
-          "It has a resync period, but 'on' leaves RESYNC out.",
-          "Add RESYNC to 'on', or remove the period.");
-    }
-    if (options.types().equals(Set.of(EventType.RESYNC)) && resyncOf(options).isZero()) {
-      throw new Mistake(
-          "It takes only RESYNC events, but has no resync period.",
-          "Give it one, such as resync = \"10m\".");
-    }
-    return add(
-        options,
-        false,
-        failures ->
-            new EventDelivery<>(options, cache.decoder, listener, failures, engine.threads));
+    return new Subscribing<>(engine, control, cache).toEvents(options, requireNonNull(listener));
   }
 
   @Override
   public Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener) {
-    requireNonNull(listener);
-    if (!options.types().isEmpty() || options.concurrency() != 1) {
-      throw new Mistake(
-          "A handler of the whole set is called once for any changes, so 'on' and 'concurrency'"
-              + " mean nothing to it.",
-          "Remove them, or take an InformerEvent instead.");
-    }
-    return add(
-        options,
-        true,
-        failures -> new SetDelivery<>(options, cache.decoder, listener, failures, engine.threads));
-  }
-
-  private Duration resyncOf(HandlerOptions options) {
-    return options.resync().orElse(control.definition.resync());
-  }
-
-  private Subscription add(
-      HandlerOptions options, boolean wholeSet, Function<Failures, Delivery> factory) {
-    if (options.isLeaderOnly()) {
-      engine.lease.checkName();
-    }
-    synchronized (engine.lock) {
-      cache.checkOpen();
-      String name = options.name().orElseGet(() -> "subscription-" + ++unnamedHandlers);
-      Failures failures =
-          new Failures(
-              "Handler " + Text.quoted(name) + " of informer " + Text.quoted(control.name),
-              engine.threads.timer());
-      Handler.Plan plan =
-          new Handler.Plan(
-              name, options, wholeSet, resyncOf(options), failures, () -> factory.apply(failures));
-      Handler handler =
-          new Handler(
-              engine,
-              plan,
-              closed -> {
-                control.handlers.remove(closed);
-                engine.refresh();
-              });
-      control.handlers.add(handler);
-      handler.refresh(cache.layout());
-      engine.refresh();
-      return handler;
-    }
+    return new Subscribing<>(engine, control, cache).toWholeSet(options, requireNonNull(listener));
   }
 
   @Override

@@ -13,12 +13,12 @@ import io.github.kubeinformer.internal.spec.Readiness;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,6 +50,7 @@ final class Control {
   private final Engine engine;
   private final Cache<?> cache;
   private final StateLog states;
+  private final Instant created;
   private final Map<Object, CompletableFuture<Void>> stages = new ConcurrentHashMap<>();
   private CompletableFuture<Void> readable = new CompletableFuture<>();
   private Timer.Alarm relistAlarm = Timer.Alarm.NONE;
@@ -62,6 +63,7 @@ final class Control {
     this.name = name;
     this.definition = definition;
     this.cache = cache;
+    this.created = engine.threads.timer().now();
     this.states = new StateLog(name, definition.coverage().optional(), engine);
     this.parts =
         new Parts(
@@ -113,7 +115,7 @@ final class Control {
   /** Has the future fail if the informer is closed first. */
   CompletableFuture<Void> untilClosed(CompletableFuture<Void> future) {
     Object ticket = new Object();
-stages.put(ticket, future);
+    stages.put(ticket, future);
     Stages.onDone(future, failure -> stages.remove(ticket));
     return future;
   }
@@ -162,21 +164,41 @@ stages.put(ticket, future);
         && (!everReady || (rule == Readiness.FRESH && states.isStaleFor(definition.staleAfter())));
   }
 
-  InformerStatus status() {
+  Inspection.Figures figures() {
+    Collection<Part> visible = cache.layout().visible().values();
+    return new Inspection.Figures(
+        states.state(),
+        cache.layout().objectCount(),
+        visible.stream().mapToLong(part -> part.store().bytes()).sum(),
+        misfits().size(),
+        Duration.between(lastContact().orElse(created), engine.threads.timer().now()),
+        parts.traffic());
+  }
+
+  private Optional<Instant> lastContact() {
+    return parts
+        .watches()
+        .flatMap(watch -> watch.loop.lastContact().stream())
+        .min(Comparator.naturalOrder());
+  }
+
+  private Map<ResourceKey, String> misfits() {
     Layout layout = cache.layout();
     SortedMap<ResourceKey, String> misfits = cache.decoder.misfits().current(layout::isCurrent);
     layout.visible().values().forEach(part -> misfits.putAll(part.store().refused()));
+    return Collections.unmodifiableMap(misfits);
+  }
+
+  InformerStatus status() {
+    Layout layout = cache.layout();
     return new Snapshot(
         name,
         states.state(),
         states.since(),
-        parts
-            .watches()
-            .flatMap(watch -> watch.loop.lastContact().stream())
-            .min(Comparator.naturalOrder()),
+        lastContact(),
         List.copyOf(layout.problems()),
-        layout.visible().values().stream().mapToInt(part -> part.store().size()).sum(),
-        Collections.unmodifiableMap(misfits),
+        layout.objectCount(),
+        misfits(),
         Collections.unmodifiableMap(cache.projectionFailures.current(layout::isCurrent)),
         handlers.stream().map(Handler::status).toList());
   }

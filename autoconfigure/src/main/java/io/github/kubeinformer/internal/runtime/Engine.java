@@ -16,11 +16,14 @@ import io.github.kubeinformer.internal.leader.Candidacy;
 import io.github.kubeinformer.internal.leader.LeaseTerms;
 import io.github.kubeinformer.internal.spec.Definition;
 import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.watch.ApiServer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -43,16 +46,20 @@ public final class Engine {
   final ObjectMapper mapper;
   final String ownNamespace;
   final LeaseTerms lease;
+  final String leaseNamespace;
   final RunningCalls calls = new RunningCalls();
   private final Consumer<InformerStateChangedEvent> events;
   private final Strand announcer;
+  private final List<Runnable> followers = new CopyOnWriteArrayList<>();
+
+  volatile CallObserver callObserver = CallObserver.NONE;
 
   // Guarded by the lock.
   final SharedWatches watches;
   final Leadership leadership;
   private final Map<String, CachedInformer<?>> informers = new LinkedHashMap<>();
   private final KeepAlive keepAlive = new KeepAlive();
-  private long duplicateNames;
+
   private boolean cachesStarted;
   private boolean handlersStarted;
   private boolean declaredHaveSynced;
@@ -73,7 +80,7 @@ public final class Engine {
     this.events = events;
     this.announcer = new Strand(threads.handlers(), threads.timer(), () -> {});
     this.watches = new SharedWatches(target -> new SharedWatch(server, target, threads, lock));
-    String leaseNamespace = lease.namespace().isEmpty() ? ownNamespace : lease.namespace();
+    this.leaseNamespace = lease.namespace().isEmpty() ? ownNamespace : lease.namespace();
     this.leadership =
         new Leadership(
             this,
@@ -95,15 +102,37 @@ public final class Engine {
     return reading(() -> requireNonNull(informers.get(name), name));
   }
 
+  public void observeCalls(CallObserver observer) {
+    callObserver = observer;
+  }
+
+  /**
+   * Runs the follower now, and soon after informers or handlers have come or gone: one run at a
+   * time, with no lock held.
+   */
+  public void follow(Runnable follower) {
+    Strand strand = new Strand(threads.handlers(), threads.timer(), () -> {});
+    AtomicBoolean due = new AtomicBoolean();
+    follower.run();
+    followers.add(
+        () -> {
+          if (!due.getAndSet(true)) {
+            strand.execute(
+                () -> {
+                  due.set(false);
+                  follower.run();
+                });
+          }
+        });
+    tellFollowers();
+  }
+
   /** See {@link Informers#open}. */
   public <T extends HasMetadata> CloseableInformer<T> open(InformerSpec<T> spec) {
     Definition definition = Definition.of(spec);
     synchronized (lock) {
       Assert.state(!closed, "The application has shut down, so no informer can be opened.");
-      String name = definition.name();
-      while (informers.containsKey(name)) {
-        name = definition.name() + "#" + ++duplicateNames;
-      }
+      String name = Text.firstFree(definition.name(), informers.keySet());
       OpenedInformer<T> informer = new OpenedInformer<>(this, name, definition, spec.type());
       informers.put(name, informer);
       informer.control.start();
@@ -190,18 +219,26 @@ public final class Engine {
       declaredHaveSynced = true;
       refreshHandlers();
     }
-    List<Control> led =
-        informers.values().stream()
-            .map(informer -> informer.control)
-            .filter(
-                control ->
-                    control.handlers.stream()
-                        .anyMatch(handler -> handler.plan.options().isLeaderOnly()))
-            .toList();
+    List<Control> led = led();
     leadership.refresh(
         mayDeliver() && !led.isEmpty(),
         led.stream().allMatch(Control::hasEverBeenReadable),
         this::refreshHandlers);
+    tellFollowers();
+  }
+
+  void tellFollowers() {
+    followers.forEach(Runnable::run);
+  }
+
+  /** Returns the informers that have a leader-only handler. Call under the lock. */
+  List<Control> led() {
+    return controls().stream()
+        .filter(
+            control ->
+                control.handlers.stream()
+                    .anyMatch(handler -> handler.plan.options().isLeaderOnly()))
+        .toList();
   }
 
   void announce(InformerStateChangedEvent event) {
@@ -226,7 +263,7 @@ public final class Engine {
     controls().forEach(Control::refreshHandlers);
   }
 
-  private List<Control> controls() {
+  List<Control> controls() {
     return informers.values().stream().map(informer -> informer.control).toList();
   }
 }

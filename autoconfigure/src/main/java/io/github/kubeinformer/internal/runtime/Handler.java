@@ -3,14 +3,16 @@ package io.github.kubeinformer.internal.runtime;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.HandlerStatus;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.dispatch.Delivery;
-import io.github.kubeinformer.internal.dispatch.Failures;
+import io.github.kubeinformer.internal.dispatch.Journal;
 import io.github.kubeinformer.internal.leader.Candidacy;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * leader-only, and keeps that attached to the informer's visible parts. Guarded by the engine's
  * lock.
  */
-final class Handler implements Subscription {
+public final class Handler implements Subscription {
 
   /** How to deliver, and to whom. */
   record Plan(
@@ -33,7 +35,7 @@ final class Handler implements Subscription {
       HandlerOptions options,
       boolean wholeSet,
       Duration resync,
-      Failures failures,
+      Journal journal,
       Supplier<Delivery> factory) {}
 
   private record Status(
@@ -75,15 +77,29 @@ final class Handler implements Subscription {
     return caughtUp.isDone();
   }
 
-  HandlerStatus status() {
-    return delivery == null
-        ? new Status(plan.name(), 0, 0, plan.failures().givenUp(), Optional.empty())
-        : new Status(
-            plan.name(),
-            delivery.backlog(),
-            delivery.failing(),
-            plan.failures().givenUp(),
-            delivery.longestRunningCall());
+  public String name() {
+    return plan.name();
+  }
+
+  public Journal journal() {
+    return plan.journal();
+  }
+
+  public List<ResourceKey> failingKeys() {
+    return engine.reading(() -> delivery == null ? List.of() : delivery.failingKeys());
+  }
+
+  public HandlerStatus status() {
+    synchronized (engine.lock) {
+      return delivery == null
+          ? new Status(name(), 0, 0, journal().givenUp(), Optional.empty())
+          : new Status(
+              name(),
+              delivery.backlog(),
+              delivery.failing(),
+              journal().givenUp(),
+              delivery.longestRunningCall());
+    }
   }
 
   void refresh(Layout layout) {
@@ -126,14 +142,14 @@ final class Handler implements Subscription {
     }
   }
 
-  private void stopDelivery() {
+  void stopDelivery() {
     if (delivery != null) {
       Delivery stopped = delivery;
       delivery = null;
       stopped.close();
       attached.values().forEach(part -> part.store().unlisten(stopped));
       attached = Map.of();
-      engine.calls.removeWhenIdle(stopped);
+      engine.calls.removeWhenIdle(stopped, engine::tellFollowers);
     }
   }
 

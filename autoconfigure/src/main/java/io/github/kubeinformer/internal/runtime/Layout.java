@@ -31,6 +31,10 @@ record Layout(
     return part != null ? part : visible.get("");
   }
 
+  int objectCount() {
+    return visible.values().stream().mapToInt(part -> part.store().size()).sum();
+  }
+
   boolean isCurrent(StoredObject object) {
     Part part = partFor(object.key().namespace());
     return part != null && object.equals(part.store().get(object.key()));

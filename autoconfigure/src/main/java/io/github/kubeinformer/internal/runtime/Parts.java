@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.watch.Locator;
 import io.github.kubeinformer.internal.watch.Problem;
 import io.github.kubeinformer.internal.watch.ResourceName;
 import io.github.kubeinformer.internal.watch.ResourceType;
+import io.github.kubeinformer.internal.watch.Traffic;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,6 +45,7 @@ final class Parts {
   private @Nullable NamespaceWatch selected;
   private @Nullable Problem conflict;
   private Layout layout = Layout.EMPTY;
+  private Traffic ofReleased = Traffic.NONE;
 
   /** The observer runs under the engine's lock when {@link #refresh} may give something new. */
   Parts(Engine engine, Definition definition, Runnable observer, Consumer<Part> whenAdded) {
@@ -62,6 +64,21 @@ final class Parts {
     return Stream.concat(
         parts.values().stream().map(part -> part.watch),
         Stream.ofNullable(selected).map(NamespaceWatch::watch));
+  }
+
+  @Nullable ResourceType type() {
+    return type;
+  }
+
+  Traffic traffic() {
+    return all().stream().map(part -> part.watch.loop.traffic()).reduce(ofReleased, Traffic::plus);
+  }
+
+  void hurry() {
+    watches().forEach(watch -> watch.loop.hurry());
+    if (locator != null) {
+      locator.hurry();
+    }
   }
 
   /** Opens and closes watches as need be, and works out what can be seen. */
@@ -222,6 +239,7 @@ final class Parts {
   }
 
   private void release(Part part) {
+    ofReleased = ofReleased.plus(part.watch.loop.traffic());
     part.release();
     engine.watches.release(part.watch, observer);
   }

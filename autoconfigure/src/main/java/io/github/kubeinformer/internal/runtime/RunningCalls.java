@@ -17,8 +17,13 @@ final class RunningCalls {
     deliveries.put(delivery, leaderOnly);
   }
 
-  void removeWhenIdle(Delivery closed) {
-    Stages.onDone(closed.idle(), failure -> deliveries.remove(closed));
+  void removeWhenIdle(Delivery closed, Runnable then) {
+    Stages.onDone(
+        closed.idle(),
+        failure -> {
+          deliveries.remove(closed);
+          then.run();
+        });
   }
 
   /** Completes under a delivery's lock, so dependents must not take the engine's. */

@@ -54,6 +54,10 @@ final class SharedWatch implements Sink {
     return condition;
   }
 
+  synchronized boolean hasReached(long version) {
+    return version <= reached;
+  }
+
   /** Completes the future once everything up to the version is applied. */
   synchronized void await(long version, CompletableFuture<Void> seen) {
     if (version <= reached) {

@@ -79,12 +79,15 @@ final class StateLog {
               before,
               state,
               problems.stream().<InformerProblem>map(problem -> problem).findFirst());
-      int count = layout.visible().values().stream().mapToInt(part -> part.store().size()).sum();
+
       String detail =
           event
               .problem()
               .map(problem -> ". " + problem)
-              .orElse(state == InformerState.SYNCED ? ", with " + count + " objects." : ".");
+              .orElse(
+                  state == InformerState.SYNCED
+                      ? ", with " + layout.objectCount() + " objects."
+                      : ".");
       log.atLevel(
               well || problems.isEmpty() ? org.slf4j.event.Level.INFO : org.slf4j.event.Level.WARN)
           .log("{} is {}{}", subject, state, detail);

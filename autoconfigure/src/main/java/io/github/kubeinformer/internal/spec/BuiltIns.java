@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.spec;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.internal.watch.ResourceType;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -10,7 +11,7 @@ import org.springframework.util.ClassUtils;
  * The resources that a current cluster serves and that can be watched, each at the version that
  * kubectl picks. A table, because a bean's Java type must be known before any request.
  */
-final class BuiltIns {
+public final class BuiltIns {
 
   /** Each line: an API version, fabric8's package for it, and then kinds with their short names. */
   private static final String TABLE =
@@ -63,6 +64,11 @@ final class BuiltIns {
   static final List<Entry> ALL = TABLE.lines().flatMap(BuiltIns::entries).toList();
 
   private BuiltIns() {}
+
+  /** Loads every model class. */
+  public static List<ResourceType> types() {
+    return ALL.stream().map(entry -> ResourceType.of(entry.model())).toList();
+  }
 
   private static Stream<Entry> entries(String line) {
     List<String> words = List.of(line.split(" ", -1));

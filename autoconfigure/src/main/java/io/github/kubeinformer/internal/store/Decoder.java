@@ -43,6 +43,10 @@ public final class Decoder<T> {
                       .build())
               .build());
 
+  /** fabric8 offers no way to bind from bytes, or to allow unknown fields, but this one. */
+  public static final Method MAPPER_GETTER =
+      requireNonNull(ReflectionUtils.findMethod(KubernetesSerialization.class, "getMapper"));
+
   private final String informer;
   private final Class<T> type;
   private final Supplier<ObjectReader> reader;
@@ -65,12 +69,10 @@ public final class Decoder<T> {
 
   /** Returns the client's own mapper, so that objects bind here as they do in its replies. */
   public static ObjectMapper mapperOf(KubernetesClient client) {
-    // fabric8 offers no way to bind from bytes, or to allow unknown fields, but this one.
-    Method getter =
-        requireNonNull(ReflectionUtils.findMethod(KubernetesSerialization.class, "getMapper"));
-    ReflectionUtils.makeAccessible(getter);
+    ReflectionUtils.makeAccessible(MAPPER_GETTER);
     return (ObjectMapper)
-        requireNonNull(ReflectionUtils.invokeMethod(getter, client.getKubernetesSerialization()));
+        requireNonNull(
+            ReflectionUtils.invokeMethod(MAPPER_GETTER, client.getKubernetesSerialization()));
   }
 
   public ObjectFaults misfits() {

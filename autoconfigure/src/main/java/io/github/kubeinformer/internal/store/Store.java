@@ -47,6 +47,7 @@ public final class Store {
 
   // Guarded by this.
   private final Map<ResourceKey, String> refused = new HashMap<>();
+  private long bytes;
 
   public Store(boolean holdsSecrets) {
     this.compressor = new Compressor(!holdsSecrets);
@@ -58,6 +59,11 @@ public final class Store {
 
   public int size() {
     return objects.size();
+  }
+
+  /** Returns the compressed size of the objects. */
+  public synchronized long bytes() {
+    return bytes;
   }
 
   public synchronized List<StoredObject> snapshot() {
@@ -189,6 +195,9 @@ public final class Store {
     for (Change change : changes) {
       String refusal = change.deleted() ? null : change.after().refusal();
       refused.compute(change.key(), (key, earlier) -> refusal);
+      bytes +=
+          (change.deleted() ? 0 : change.after().storedBytes())
+              - (change.before() == null ? 0 : change.before().storedBytes());
     }
     derived.forEach(target -> requireNonNull(commits.get(target)).run());
     listeners.forEach(listener -> requireNonNull(commits.get(listener)).run());

@@ -49,6 +49,10 @@ public final class StoredObject {
     return refusal;
   }
 
+  int storedBytes() {
+    return deflated.length;
+  }
+
   public byte[] json() {
     return Compressor.inflate(deflated, dictionary, length);
   }

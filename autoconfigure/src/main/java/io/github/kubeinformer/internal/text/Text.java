@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,15 @@ public final class Text {
   /** Returns the form in which names are compared: without case, dashes or underscores. */
   public static String relaxed(String name) {
     return name.strip().toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
+  }
+
+  /** Returns the name, or the first of "name#2", "name#3" and so on that is not taken. */
+  public static String firstFree(String name, Set<String> taken) {
+    String free = name;
+    for (int number = 2; taken.contains(free); number++) {
+      free = name + "#" + number;
+    }
+    return free;
   }
 
   /** Returns the candidate that the typed text is most likely a slip for, if any is close. */

@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.concurrent.Turns;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
@@ -33,7 +34,10 @@ public final class ApiServer {
   private final HttpClient http;
   private final String root;
   private final Timer timer;
-  private final ListTurns listTurns = new ListTurns();
+
+  /** Only a few lists run at a time, so that many informers do not storm a server. */
+  private final Turns listTurns = new Turns(4);
+
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
   public ApiServer(KubernetesClient client, Timer timer) {
@@ -82,7 +86,7 @@ public final class ApiServer {
         .buildAsync(listener);
   }
 
-  ListTurns listTurns() {
+  Turns listTurns() {
     return listTurns;
   }
 

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.watch;
 
+import io.github.kubeinformer.InformerState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,15 @@ import org.jspecify.annotations.Nullable;
 public record Condition(boolean filled, boolean absent, boolean lapsed, @Nullable Problem problem) {
 
   public static final Condition NEW = new Condition(false, false, false, null);
+
+  public InformerState state() {
+    if (absent) {
+      return InformerState.ABSENT;
+    } else if (!filled) {
+      return InformerState.SYNCING;
+    }
+    return problem == null ? InformerState.SYNCED : InformerState.STALE;
+  }
 
   Condition with(@Nullable Problem changed) {
     return new Condition(filled, absent, lapsed, changed);

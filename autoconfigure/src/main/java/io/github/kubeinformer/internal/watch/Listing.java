@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.watch;
 
 import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.concurrent.Turns;
 import io.github.kubeinformer.internal.wire.ListReader;
 import io.github.kubeinformer.internal.wire.MalformedResponseException;
 import io.github.kubeinformer.internal.wire.ScannedObject;
@@ -29,7 +30,7 @@ final class Listing implements Exchange.Receiver {
   private final Receiver receiver;
   private String continueToken = "";
   private ListReader reader;
-  private ListTurns.@Nullable Turn turn;
+  private Turns.@Nullable Turn turn;
   private @Nullable Exchange exchange;
 
   /** With {@code versionOnly}, asks for a single item and stops there. */
@@ -51,7 +52,7 @@ final class Listing implements Exchange.Receiver {
 
   /** Asks for the next page, or again for one that was refused. */
   void proceed() {
-    turn = server.listTurns().request(() -> strand.execute(this::request));
+    turn = server.listTurns().request(granted -> strand.execute(this::request));
   }
 
   void cancel() {

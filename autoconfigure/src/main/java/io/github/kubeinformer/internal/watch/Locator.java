@@ -34,6 +34,7 @@ public final class Locator {
   private Runnable cancelCurrent = () -> {};
   private boolean seemedAbsent;
   private boolean stopped;
+  private boolean looking;
 
   /** The observer is called after each look. */
   public Locator(ApiServer server, ResourceName name, Threads threads, Runnable observer) {
@@ -53,6 +54,16 @@ public final class Locator {
     strand.execute(() -> lookAfter(Duration.ZERO));
   }
 
+  /** Cuts a wait before the next look short. */
+  public void hurry() {
+    strand.execute(
+        () -> {
+          if (!looking) {
+            lookAfter(Duration.ZERO);
+          }
+        });
+  }
+
   /** Stops for good. */
   public void stop() {
     strand.execute(
@@ -64,12 +75,14 @@ public final class Locator {
 
   private void lookAfter(Duration delay) {
     cancelCurrent.run();
+    looking = delay.isZero();
     if (!stopped) {
       cancelCurrent = strand.after(delay, this::look)::cancel;
     }
   }
 
   private void look() {
+    looking = true;
     Discovery discovery = new Discovery(server, strand, name, this::judge);
     cancelCurrent = discovery::cancel;
     discovery.start();

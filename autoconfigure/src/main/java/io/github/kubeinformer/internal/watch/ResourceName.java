@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.watch;
 
+import io.fabric8.kubernetes.api.Pluralize;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -15,6 +16,11 @@ public record ResourceName(String name, String version, String group) {
     return group.equals(type.group())
         && (version.isEmpty() || version.equals(type.version()))
         && (name.equals(type.plural()) || name.equalsIgnoreCase(type.kind()));
+  }
+
+  /** Guesses the plural, for a resource that discovery cannot be asked about. */
+  public String likelyPlural() {
+    return name.endsWith("s") && !name.endsWith("ss") ? name : Pluralize.toPlural(name);
   }
 
   @Override

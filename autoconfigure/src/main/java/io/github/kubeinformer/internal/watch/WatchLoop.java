@@ -5,6 +5,7 @@ import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.text.LogBudget;
+import io.github.kubeinformer.internal.watch.Rounds.Step;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,15 +39,6 @@ public final class WatchLoop {
   /** A watch from a version that the server has lost stays silent, so idleness is checked. */
   private static final Duration PROBE_AFTER_IDLE = Duration.ofSeconds(75);
 
-  /** Errors follow a watch's 200 at once, so one that has lasted this long works. */
-  private static final Duration PROOF = Duration.ofSeconds(1);
-
-  private enum Step {
-    LIST,
-    PROBE,
-    WATCH
-  }
-
   private final ApiServer server;
   private final Target target;
   private final Sink sink;
@@ -58,12 +50,15 @@ public final class WatchLoop {
   private final List<CompletableFuture<Void>> relistsWanted = new ArrayList<>(0);
   private final List<CompletableFuture<Void>> relistsBegun = new ArrayList<>(0);
   private volatile @Nullable Instant lastContact;
+  private volatile Traffic traffic = Traffic.NONE;
 
   private boolean running;
   private Runnable cancelCurrent = () -> {};
   private Step next = Step.LIST;
   private @Nullable Watch watch;
-  private Watching.Transport transport = Watching.Transport.HTTP;
+  private final Rounds rounds = new Rounds();
+  private boolean waiting;
+  private boolean interrupted;
   private String version = "";
   private long lastProgress;
 
@@ -73,12 +68,6 @@ public final class WatchLoop {
    * readiness.
    */
   private Sink.@Nullable Staging unpublished;
-
-  /** Watches in a row that were answered, but came to nothing. */
-  private int strikes;
-
-  /** Watches in a row that went silent. After two, only data proves that one works. */
-  private int silences;
 
   public WatchLoop(ApiServer server, Target target, Sink sink, Threads threads) {
     this.server = server;
@@ -107,7 +96,7 @@ public final class WatchLoop {
         () -> {
           running = false;
           cancelCurrent.run();
-          next = next == Step.LIST ? next : afterGap();
+          next = next == Step.LIST ? next : rounds.afterGap();
         });
   }
 
@@ -128,8 +117,23 @@ public final class WatchLoop {
     return Optional.ofNullable(lastContact);
   }
 
+  public Traffic traffic() {
+    return traffic;
+  }
+
+  /** Cuts a wait before the next request short. */
+  public void hurry() {
+    strand.execute(
+        () -> {
+          if (running && waiting) {
+            run(next);
+          }
+        });
+  }
+
   private void run(Step step) {
     cancelCurrent.run();
+    waiting = false;
     next = unpublished == null && !relistsWanted.isEmpty() ? Step.LIST : step;
     switch (next) {
       case LIST -> new FullList().start();
@@ -141,12 +145,15 @@ public final class WatchLoop {
   private void runAfter(Duration delay, Step step) {
     cancelCurrent.run();
     next = step;
+    waiting = true;
     cancelCurrent = strand.after(delay, () -> run(step))::cancel;
   }
 
   private void fail(InformerProblem.Stage stage, Failure failure, Step retry) {
     cancelCurrent.run();
     next = retry;
+    waiting = false;
+    count(Traffic.ERROR);
     cancelCurrent =
         troubles.report(
             stage,
@@ -166,8 +173,8 @@ public final class WatchLoop {
     }
   }
 
-  private Step afterGap() {
-    return transport == Watching.Transport.ENDLESS_SOCKET ? Step.LIST : Step.PROBE;
+  private void count(Traffic more) {
+    traffic = traffic.plus(more);
   }
 
   private void publish() {
@@ -177,7 +184,8 @@ public final class WatchLoop {
     Sink.Staging list = unpublished;
     unpublished = null;
     list.publish();
-    troubles.listed(strikes == 0);
+    count(Traffic.LIST);
+    troubles.listed(!rounds.haveBeenFailing());
     sink.reached(version, true);
     relistsBegun.forEach(relist -> relist.complete(null));
     relistsBegun.clear();
@@ -226,6 +234,7 @@ public final class WatchLoop {
     @Override
     public void failed(Failure failure) {
       if (failure.code() == 429) {
+        count(Traffic.ERROR);
         // A busy server is not asked for the earlier pages again.
         cancelCurrent =
             troubles.report(
@@ -278,7 +287,8 @@ public final class WatchLoop {
 
   private final class Watch implements Watching.Receiver {
     private final Watching request =
-        new Watching(server, strand, target, version, transport, pacing.answerPatience(), this);
+        new Watching(
+            server, strand, target, version, rounds.transport, pacing.answerPatience(), this);
     private Timer.Alarm proof = Timer.Alarm.NONE;
     private OptionalLong openedAt = OptionalLong.empty();
     private boolean proven;
@@ -301,20 +311,24 @@ public final class WatchLoop {
     @Override
     public void opened() {
       lastContact = timer.now();
-      transport = request.transport();
+      rounds.transport = request.transport();
+      if (interrupted) {
+        interrupted = false;
+        count(Traffic.RECONNECT);
+      }
       publish();
       openedAt = OptionalLong.of(timer.nanos());
       if (!relistsWanted.isEmpty()) {
         run(Step.LIST);
-      } else if (silences < 2) {
-        proof = strand.after(PROOF, this::prove);
+      } else if (rounds.isTimeProof()) {
+        proof = strand.after(Rounds.PROOF, this::prove);
       }
     }
 
     @Override
     public void event(String type, ScannedObject object) {
       lastContact = timer.now();
-      silences = 0;
+      rounds.heard();
       switch (type) {
         case "ADDED", "MODIFIED" -> ifNamed(object, sink::put);
         case "DELETED" -> ifNamed(object, sink::remove);
@@ -324,6 +338,9 @@ public final class WatchLoop {
               more -> log.warn("Passing over an event of unknown type among {}.{}", target, more));
           return;
         }
+      }
+      if (!type.equals("BOOKMARK")) {
+        count(Traffic.EVENT);
       }
       if (!object.version().isEmpty() && !object.version().equals(version)) {
         version = object.version();
@@ -336,7 +353,7 @@ public final class WatchLoop {
     private void prove() {
       if (!proven) {
         proven = true;
-        strikes = 0;
+        rounds.proven();
         pacing.healthy();
         troubles.clear();
       }
@@ -344,18 +361,19 @@ public final class WatchLoop {
 
     @Override
     public void ended(@Nullable Failure failure) {
-      transport = request.transport();
+      rounds.transport = request.transport();
+      interrupted |= isOpen() && (failure != null || !proven);
       Duration lasted = isOpen() ? timer.since(openedAt.getAsLong()) : Duration.ZERO;
-      if (failure == null && lasted.compareTo(PROOF) >= 0) {
+      if (failure == null && lasted.compareTo(Rounds.PROOF) >= 0) {
         lastContact = timer.now();
-        silences = 0;
+        rounds.heard();
         prove();
       }
       if (proven && failure == null) {
         boolean idle = timer.since(lastProgress).compareTo(PROBE_AFTER_IDLE) >= 0;
         runAfter(pacing.afterWatch(lasted, false), idle ? Step.PROBE : Step.WATCH);
       } else if (proven && failure != null && failure.kind() == Failure.Kind.BROKEN) {
-        runAfter(pacing.afterWatch(lasted, true), afterGap());
+        runAfter(pacing.afterWatch(lasted, true), rounds.afterGap());
       } else {
         failed(failure == null ? Failure.of(Failure.Kind.CLOSED_AT_ONCE) : failure);
       }
@@ -365,21 +383,11 @@ public final class WatchLoop {
       if (failure.code() != 403 || troubles.condition().filled()) {
         publish();
       }
-      boolean expired = failure.code() == 410;
-      boolean silent = failure.kind() == Failure.Kind.SILENT;
-      strikes += isOpen() || expired ? 1 : 0;
-      silences += isOpen() && silent ? 1 : 0;
-      // An event that can never be read would be sent again for ever; a list gets past it.
-      boolean poisoned =
-          strikes >= 3
-              && (failure.kind() == Failure.Kind.MALFORMED || (isOpen() && failure.code() == 500));
-      boolean routine = expired || failure.kind() == Failure.Kind.CLOSED_AT_ONCE;
-      boolean answered = failure.code() / 100 == 4 || failure.kind() == Failure.Kind.CLOSED_AT_ONCE;
-      Step retry = expired || poisoned ? Step.LIST : answered ? Step.WATCH : afterGap();
-      if (routine && strikes == 1) {
-        runAfter(pacing.afterFailure(failure), retry);
+      Rounds.Verdict verdict = rounds.failed(failure, isOpen());
+      if (verdict.routine()) {
+        runAfter(pacing.afterFailure(failure), verdict.retry());
       } else {
-        fail(InformerProblem.Stage.WATCH, failure, retry);
+        fail(InformerProblem.Stage.WATCH, failure, verdict.retry());
       }
     }
   }

@@ -18,7 +18,7 @@ public enum Content {
     return this == METADATA || this == METADATA_WITH_MANAGED_FIELDS;
   }
 
-  boolean hasManagedFields() {
+  public boolean hasManagedFields() {
     return this == WHOLE_WITH_MANAGED_FIELDS || this == METADATA_WITH_MANAGED_FIELDS;
   }
 }

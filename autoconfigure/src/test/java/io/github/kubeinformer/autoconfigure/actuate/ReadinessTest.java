@@ -1,35 +1,35 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
-import java.util.concurrent.CompletableFuture;
+import static io.github.kubeinformer.testing.Waits.awaitState;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
-import org.springframework.beans.factory.annotation.Autowired;
-import org.junit.jupiter.api.BeforeEach;
-import org.springframework.boot.CommandLineRunner;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.Informers;
-import java.util.List;
 import io.github.kubeinformer.testing.MockCluster;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.fabric8.kubernetes.api.model.Pod;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.github.kubeinformer.testing.Relay;
-import java.util.concurrent.Semaphore;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.testing.WebApp;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.awaitState;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.CommandLineRunner;
 
 class ReadinessTest {
 
@@ -43,38 +43,71 @@ class ReadinessTest {
   }
 
   private WebApp start(List<Class<?>> beans, String... settings) {
-    return new WebApp(List.of("informers.client.master-url=http://127.0.0.1:" + relay.port(), "informers.client.namespace=test", "informers.watch.configmaps="), beans, settings);
+    return new WebApp(
+        List.of(
+            "informers.client.master-url=http://127.0.0.1:" + relay.port(),
+            "informers.client.namespace=test",
+            "informers.watch.configmaps="),
+        beans,
+        settings);
   }
 
   private static void awaitReadiness(WebApp app, int code) {
-    eventually(() -> assertThat(List.of(app.probe("readiness"), app.probe("liveness"))).containsExactly(code, 200));
+    eventually(
+        () ->
+            assertThat(List.of(app.probe("readiness"), app.probe("liveness")))
+                .containsExactly(code, 200));
   }
 
   @Test
   void readinessWaitsForTheSyncAndThenLatches() throws Exception {
     CLUSTER.put("test", "a", "private");
     relay.setDown(true);
-    try (WebApp app = start(List.of(), "management.endpoint.health.probes.add-additional-paths=true", "informers.defaults.stale-after=1ms")) {
-      eventually(() -> assertThat(app.get("/actuator/health/informers").body()).contains("\"state\":\"SYNCING\"", "Cannot list configmaps in namespace 'test'"));
-      assertThat(List.of(app.probe("readiness"), app.get("/readyz").statusCode(), app.get("/livez").statusCode())).containsExactly(503, 503, 200);
+    try (WebApp app =
+        start(
+            List.of(),
+            "management.endpoint.health.probes.add-additional-paths=true",
+            "informers.defaults.stale-after=1ms")) {
+      eventually(
+          () ->
+              assertThat(app.get("/actuator/health/informers").body())
+                  .contains("\"state\":\"SYNCING\"", "Cannot list configmaps in namespace 'test'"));
+      assertThat(
+              List.of(
+                  app.probe("readiness"),
+                  app.get("/readyz").statusCode(),
+                  app.get("/livez").statusCode()))
+          .containsExactly(503, 503, 200);
       relay.setDown(false);
       awaitReadiness(app, 200);
 
       relay.setDown(true);
       app.context.getBean(Informers.class).open(InformerSpec.of(Pod.class).named("late"));
-      eventually(() -> assertThat(app.get("/actuator/health/informers").body()).contains("\"state\":\"STALE\"", "\"objects\":1", "\"late\":{\"state\":\"SYNCING\"").doesNotContain("private"));
+      eventually(
+          () ->
+              assertThat(app.get("/actuator/health/informers").body())
+                  .contains(
+                      "\"state\":\"STALE\"", "\"objects\":1", "\"late\":{\"state\":\"SYNCING\"")
+                  .doesNotContain("private"));
       assertThat(app.probe("readiness")).isEqualTo(200);
     }
   }
 
   @Test
   void freshWithdrawsReadinessOnlyAfterStaleAfter() throws Exception {
-    try (WebApp app = start(List.of(), "informers.defaults.readiness=fresh", "informers.defaults.stale-after=1h", "informers.watch.pods.stale-after=100ms")) {
+    try (WebApp app =
+        start(
+            List.of(),
+            "informers.defaults.readiness=fresh",
+            "informers.defaults.stale-after=1h",
+            "informers.watch.pods.stale-after=100ms")) {
       awaitReadiness(app, 200);
       relay.setDown(true);
       awaitReadiness(app, 503);
       awaitState(app.context.getBean("configmaps", Informer.class), InformerState.STALE);
-      assertThat(app.get("/actuator/health/informers").body()).containsOnlyOnce("\"ready\":true").containsOnlyOnce("\"ready\":false");
+      assertThat(app.get("/actuator/health/informers").body())
+          .containsOnlyOnce("\"ready\":true")
+          .containsOnlyOnce("\"ready\":false");
       relay.setDown(false);
       awaitReadiness(app, 200);
     }
@@ -100,7 +133,8 @@ class ReadinessTest {
 
   @ParameterizedTest
   @CsvSource({"synced,200", "handled,503"})
-  void wholeSetHandlersHoldReadinessAndOthersOnlyIfAsked(String rule, int whileEventHandlerIsBusy) throws Exception {
+  void wholeSetHandlersHoldReadinessAndOthersOnlyIfAsked(String rule, int whileEventHandlerIsBusy)
+      throws Exception {
     CLUSTER.put("test", "a", "1");
     try (WebApp app = start(List.of(Slow.class), "informers.defaults.readiness=" + rule)) {
       Slow bean = app.context.getBean(Slow.class);
@@ -108,7 +142,10 @@ class ReadinessTest {
       assertThat(app.probe("readiness")).isEqualTo(503);
       bean.setFails = false;
       Informer<?> informer = app.context.getBean(Informer.class);
-      eventually(() -> assertThat(informer.status().handlers()).anyMatch(handler -> handler.name().endsWith(".all") && handler.backlog() == 0));
+      eventually(
+          () ->
+              assertThat(informer.status().handlers())
+                  .anyMatch(handler -> handler.name().endsWith(".all") && handler.backlog() == 0));
       assertThat(app.probe("readiness")).isEqualTo(whileEventHandlerIsBusy);
       bean.eventMayLeave.release();
       awaitReadiness(app, 200);
@@ -124,9 +161,11 @@ class ReadinessTest {
     "management.health.defaults.enabled=false, 503",
     "spring.main.lazy-initialization=true, 503"
   })
-  void onlyAnExplicitChoiceLeavesInformersOutOfReadiness(String setting, int code) throws Exception {
+  void onlyAnExplicitChoiceLeavesInformersOutOfReadiness(String setting, int code)
+      throws Exception {
     relay.setDown(true);
-    try (WebApp app = start(List.of(), setting, "management.endpoint.health.group.mine.include=livenessState")) {
+    try (WebApp app =
+        start(List.of(), setting, "management.endpoint.health.group.mine.include=livenessState")) {
       assertThat(app.probe("readiness")).isEqualTo(code);
       assertThat(app.probe("mine")).isEqualTo(200);
     }
@@ -148,11 +187,17 @@ class ReadinessTest {
   void startupTimeoutHoldsRunnersBackAndFailsWithTheReason() {
     CLUSTER.put("test", "a", "1");
     relay.silenceNext(1);
- CompletableFuture.runAsync(() -> { eventually(() -> assertThat(relay.connections()).isPositive()); relay.cut(); });
+    CompletableFuture.runAsync(
+        () -> {
+          eventually(() -> assertThat(relay.connections()).isPositive());
+          relay.cut();
+        });
     try (WebApp app = start(List.of(Runner.class), "informers.startup-timeout=1m")) {
       assertThat(app.context.getBean(Runner.class).found()).containsExactly(1);
     }
     relay.setDown(true);
-    assertThatThrownBy(() -> start(List.of(), "informers.startup-timeout=2s")).hasMessageContainingAll("informers.startup-timeout", "'configmaps': Cannot list", "raise the timeout");
+    assertThatThrownBy(() -> start(List.of(), "informers.startup-timeout=2s"))
+        .hasMessageContainingAll(
+            "informers.startup-timeout", "'configmaps': Cannot list", "raise the timeout");
   }
 }

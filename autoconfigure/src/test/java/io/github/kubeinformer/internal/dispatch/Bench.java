@@ -1,25 +1,25 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import io.github.kubeinformer.internal.store.Decoder;
-import java.util.Deque;
-import java.time.Duration;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerOptions;
-import java.util.HashMap;
-import java.io.IOException;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Predicate;
-import io.github.kubeinformer.internal.wire.ScannedObject;
-import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.wire.ScannedObject;
 import io.github.kubeinformer.testing.VirtualTimer;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /** A store and handlers on one thread and virtual time: calls happen only in {@link #run}. */
 final class Bench {
@@ -29,7 +29,7 @@ final class Bench {
   final Store store = new Store(false);
   final VirtualTimer timer = new VirtualTimer();
   final Decoder<Widget> decoder = Wire.decoder();
-  final Failures failures = new Failures("Handler 'h'", timer);
+  final Journal journal = new Journal("Handler 'h'", timer);
   final List<String> calls = new ArrayList<>();
   final Deque<Runnable> tasks = new ArrayDeque<>();
   final Threads threads = new Threads(timer, tasks::add, tasks::add, () -> {});
@@ -48,7 +48,11 @@ final class Bench {
         options,
         event -> {
           calls.add(
-              event.type() + " " + event.key().name() + "=" + event.resource().getSpec().size()
+              event.type()
+                  + " "
+                  + event.key().name()
+                  + "="
+                  + event.resource().getSpec().size()
                   + event.previous().map(previous -> "<" + previous.getSpec().size()).orElse("")
                   + (event.attempt() > 1 ? "#" + event.attempt() : ""));
           behaviour.onEvent(event);
@@ -56,7 +60,7 @@ final class Bench {
   }
 
   Delivery subscribe(HandlerOptions options, InformerListener<Widget> listener) {
-    return attach(new EventDelivery<>(options, decoder, listener, failures, threads));
+    return attach(new EventDelivery<>(options, decoder, listener, journal, threads));
   }
 
   Delivery attach(Delivery delivery) {
@@ -108,7 +112,14 @@ final class Bench {
   }
 
   private ScannedObject scan(String name, Object count) {
-    return Wire.scan(Wire.widget(name, name + births.get(name), ++version, generations.get(name), sizes.get(name), count));
+    return Wire.scan(
+        Wire.widget(
+            name,
+            name + births.get(name),
+            ++version,
+            generations.get(name),
+            sizes.get(name),
+            count));
   }
 
   /** Lets the handlers work until they are idle, and returns the calls since last asked. */

@@ -1,31 +1,30 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import net.jqwik.api.ShrinkingMode;
-
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.EnumSet;
-import io.github.kubeinformer.EventType;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.github.kubeinformer.InformerEvent;
-import io.github.kubeinformer.InformerListener;
-import java.util.List;
-import java.util.Map;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import java.util.Random;
-import io.github.kubeinformer.ResourceKey;
-import java.util.Set;
-import io.github.kubeinformer.internal.watch.Sink;
-import java.util.stream.Stream;
-import io.github.kubeinformer.testing.Widget;
-import io.github.kubeinformer.testing.Wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.watch.Sink;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
 
 /** Whatever happens, and whenever, each handler's own picture ends up equal to the store. */
 class ConvergencePropertyTest {
@@ -43,8 +42,8 @@ class ConvergencePropertyTest {
   private boolean connected;
   private boolean calm;
 
-/** Each write calls every handler, which may write again, so without a limit it need not end. */
-private int writesFromCalls;
+  /** Each write calls every handler, which may write again, so without a limit it need not end. */
+  private int writesFromCalls;
 
   @Property(tries = 300, seed = "4", shrinking = ShrinkingMode.OFF)
   void everyHandlerConvergesByALegalSequence(@ForAll long seed) {
@@ -54,7 +53,8 @@ private int writesFromCalls;
     bench = new Bench();
     random = new Random(seed);
     connected = true;
-    calm = false; writesFromCalls = 0;
+    calm = false;
+    writesFromCalls = 0;
     for (int step = 0; step < 120; step++) {
       switch (random.nextInt(12)) {
         case 0 -> models.add(new Model());
@@ -69,7 +69,10 @@ private int writesFromCalls;
     relist();
     bench.run(Duration.ofMinutes(1));
 
-    Map<ResourceKey, ObjectMeta> stored = bench.store.snapshot().stream().map(bench.decoder::decode).collect(Collectors.toMap(ResourceKey::of, Widget::getMetadata));
+    Map<ResourceKey, ObjectMeta> stored =
+        bench.store.snapshot().stream()
+            .map(bench.decoder::decode)
+            .collect(Collectors.toMap(ResourceKey::of, Widget::getMetadata));
     assertThat(stored).hasSameSizeAs(server);
     models.forEach(model -> model.check(stored));
   }
@@ -119,8 +122,14 @@ private int writesFromCalls;
       if (random.nextBoolean()) {
         on.removeIf(type -> on.size() > 1 && random.nextBoolean());
       }
-      bench.store.snapshot().forEach(object -> atStart.put(object.key(), bench.decoder.decode(object).getMetadata()));
-      delivery = bench.subscribe(Bench.ALL.on(on.toArray(EventType[]::new)).withConcurrency(1 + random.nextInt(2)), this);
+      bench
+          .store
+          .snapshot()
+          .forEach(object -> atStart.put(object.key(), bench.decoder.decode(object).getMetadata()));
+      delivery =
+          bench.subscribe(
+              Bench.ALL.on(on.toArray(EventType[]::new)).withConcurrency(1 + random.nextInt(2)),
+              this);
       if (random.nextInt(3) == 0) {
         delivery.resyncEvery(Duration.ofSeconds(1 + random.nextInt(2)), () -> List.of(bench.store));
       }
@@ -155,13 +164,20 @@ private int writesFromCalls;
       boolean hearsAdds = on.contains(EventType.ADDED);
       boolean hearsAll = hearsAdds && on.contains(EventType.UPDATED);
       switch (event.type()) {
-        case ADDED -> assertThat(known == null || (!on.contains(EventType.DELETED) && !known.getUid().equals(now.getUid()))).as("new").isTrue();
+        case ADDED ->
+            assertThat(
+                    known == null
+                        || (!on.contains(EventType.DELETED)
+                            && !known.getUid().equals(now.getUid())))
+                .as("new")
+                .isTrue();
         case UPDATED -> {
           ObjectMeta previous = event.previous().orElseThrow().getMetadata();
           assertThat(previous.getUid()).isEqualTo(now.getUid());
           assertThat(hearsAll ? known : previous).isEqualTo(previous);
         }
-        case DELETED -> assertThat(hearsAdds ? tried.getUid() : now.getUid()).isEqualTo(now.getUid());
+        case DELETED ->
+            assertThat(hearsAdds ? tried.getUid() : now.getUid()).isEqualTo(now.getUid());
         case RESYNC -> assertThat(hearsAll ? known : now).isEqualTo(now);
       }
     }
@@ -172,8 +188,12 @@ private int writesFromCalls;
       assertThat(delivery.caughtUp()).isDone();
       stored.forEach(
           (key, object) -> {
-            boolean changedSinceStart = atStart.containsKey(key) && atStart.get(key).getUid().equals(object.getUid()) && !atStart.get(key).equals(object);
-            if (on.contains(EventType.UPDATED) && (on.contains(EventType.ADDED) || changedSinceStart)) {
+            boolean changedSinceStart =
+                atStart.containsKey(key)
+                    && atStart.get(key).getUid().equals(object.getUid())
+                    && !atStart.get(key).equals(object);
+            if (on.contains(EventType.UPDATED)
+                && (on.contains(EventType.ADDED) || changedSinceStart)) {
               assertThat(accepted).containsEntry(key, object);
             } else if (on.contains(EventType.ADDED)) {
               assertThat(accepted.get(key).getUid()).isEqualTo(object.getUid());
@@ -183,7 +203,9 @@ private int writesFromCalls;
         Set<String> accountedFor = new HashSet<>(deleted);
         stored.values().forEach(object -> accountedFor.add(object.getUid()));
         assertThat(stored.keySet()).containsAll(accepted.keySet());
-        Stream.concat(attempted.values().stream(), on.contains(EventType.ADDED) ? Stream.empty() : atStart.values().stream())
+        Stream.concat(
+                attempted.values().stream(),
+                on.contains(EventType.ADDED) ? Stream.empty() : atStart.values().stream())
             .forEach(object -> assertThat(accountedFor).contains(object.getUid()));
       }
     }

@@ -1,27 +1,26 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import io.fabric8.kubernetes.model.annotation.Group;
-import io.fabric8.kubernetes.model.annotation.Version;
-
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.github.kubeinformer.internal.store.Decoder;
-import java.time.Duration;
-import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.InformerEvent;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.github.kubeinformer.testing.Widget;
-import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.github.kubeinformer.EventType.ADDED;
 import static io.github.kubeinformer.EventType.DELETED;
 import static io.github.kubeinformer.EventType.UPDATED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Version;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Promise 10: one test for each row of the merging table, and for the filters. */
 class MergingTest {
@@ -111,7 +110,9 @@ class MergingTest {
     bench.recreate("a", 3);
     bench.put("b", 1);
     bench.recreate("b", 2);
-    assertThat(bench.run()).containsExactlyInAnyOrder("DELETED a=2", "ADDED a=3", "ADDED b=2").containsSubsequence("DELETED a=2", "ADDED a=3");
+    assertThat(bench.run())
+        .containsExactlyInAnyOrder("DELETED a=2", "ADDED a=3", "ADDED b=2")
+        .containsSubsequence("DELETED a=2", "ADDED a=3");
   }
 
   @Test
@@ -165,7 +166,8 @@ class MergingTest {
     accepted(Bench.ALL.skippingStatusUpdates());
     bench.putStatus("a", 7);
     assertThat(bench.run()).isEmpty();
-    bench.behaviour = event -> assertThat(event.previous().orElseThrow().getStatus().count()).isEqualTo(7);
+    bench.behaviour =
+        event -> assertThat(event.previous().orElseThrow().getStatus().count()).isEqualTo(7);
     bench.put("a", 2);
     bench.putStatus("a", 8);
     assertThat(bench.run(HOUR)).containsExactly("UPDATED a=2<1");
@@ -188,7 +190,9 @@ class MergingTest {
     assertThat(bench.run()).containsExactly("UPDATED a=1<1");
   }
 
-  @Group("acme.test") @Version("v1") static class Counted extends Widget {
+  @Group("acme.test")
+  @Version("v1")
+  static class Counted extends Widget {
     static final AtomicInteger BOUND = new AtomicInteger();
 
     Counted() {
@@ -201,7 +205,8 @@ class MergingTest {
     List<InformerEvent<Counted>> events = new ArrayList<>();
     Decoder<Counted> decoder = new Decoder<>("x", Counted.class, Wire.MAPPER, bench.timer);
     bench.put("a", 1);
-    bench.attach(new EventDelivery<>(Bench.ALL, decoder, events::add, bench.failures, bench.threads));
+    bench.attach(
+        new EventDelivery<>(Bench.ALL, decoder, events::add, bench.journal, bench.threads));
     bench.run();
     Counted.BOUND.set(0);
     IntStream.range(2, 10).forEach(size -> bench.put("a", size));

@@ -1,14 +1,15 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import java.time.Duration;
-import io.github.kubeinformer.EventType;
-import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.testing.Logs;
-import io.github.kubeinformer.ResourceBindingException;
-import org.junit.jupiter.api.Test;
-import io.github.kubeinformer.testing.Wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.ResourceBindingException;
+import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Wire;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 
 /** Promise 6, for handlers: they keep the last state that fitted. */
 class MisfitTest {

@@ -1,15 +1,16 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import java.time.Duration;
-import io.github.kubeinformer.EventType;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.github.kubeinformer.testing.Recorder;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import io.github.kubeinformer.testing.Widget;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.testing.Recorder;
+import io.github.kubeinformer.testing.Widget;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Promise 11, and the order among real changes, initial objects and resyncs. */
 class OrderTest {
@@ -73,7 +74,8 @@ class OrderTest {
     assertThat(delivery.caughtUp()).isNotDone();
 
     List<String> calls = bench.run();
-    assertThat(IntStream.range(0, 50).filter(i -> calls.get(i).contains("old"))).containsExactly(9, 19, 29, 39, 49);
+    assertThat(IntStream.range(0, 50).filter(i -> calls.get(i).contains("old")))
+        .containsExactly(9, 19, 29, 39, 49);
     assertThat(delivery.caughtUp()).isDone();
   }
 
@@ -100,6 +102,8 @@ class OrderTest {
     bench.run();
     bench.store.stage().publish();
     bench.run();
-    assertThat(recorder.seen()).containsExactly("ADDED a INITIAL", "RESYNC a TIMER", "UPDATED a WATCH", "DELETED a RELIST");
+    assertThat(recorder.seen())
+        .containsExactly(
+            "ADDED a INITIAL", "RESYNC a TIMER", "UPDATED a WATCH", "DELETED a RELIST");
   }
 }

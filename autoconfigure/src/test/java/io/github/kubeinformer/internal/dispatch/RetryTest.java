@@ -1,16 +1,17 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.github.kubeinformer.EventType;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.github.kubeinformer.testing.Logs;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.testing.Logs;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Promise 9. */
 class RetryTest {
@@ -25,12 +26,21 @@ class RetryTest {
     bench.failWhen(event -> event.type() == type && event.attempt() < 3);
     Delivery delivery = bench.subscribe(Bench.ALL);
     List<String> calls = new ArrayList<>();
-    List<Runnable> steps = List.of(() -> bench.put("a", 1), () -> bench.put("a", 2), () -> delivery.resyncEvery(HOUR.minusMinutes(1), () -> List.of(bench.store)), () -> bench.delete("a"));
+    List<Runnable> steps =
+        List.of(
+            () -> bench.put("a", 1),
+            () -> bench.put("a", 2),
+            () -> delivery.resyncEvery(HOUR.minusMinutes(1), () -> List.of(bench.store)),
+            () -> bench.delete("a"));
     for (Runnable step : steps) {
       step.run();
       calls.addAll(bench.run(HOUR));
     }
-    assertThat(calls).hasSize(6).filteredOn(call -> call.startsWith(type.name())).map(call -> call.replaceAll("[^#]+#?(\\d?)$", "$1")).containsExactly("", "2", "3");
+    assertThat(calls)
+        .hasSize(6)
+        .filteredOn(call -> call.startsWith(type.name()))
+        .map(call -> call.replaceAll("[^#]+#?(\\d?)$", "$1"))
+        .containsExactly("", "2", "3");
     assertThat(delivery.backlog()).isZero();
   }
 
@@ -43,11 +53,14 @@ class RetryTest {
     List<Duration> waits = new ArrayList<>();
     while (waits.size() < 30) {
       waits.add(bench.timer.next().orElseThrow());
-      assertThat(bench.run(waits.get(waits.size() - 1))).containsExactly("ADDED a=1#" + (waits.size() + 1));
+      assertThat(bench.run(waits.get(waits.size() - 1)))
+          .containsExactly("ADDED a=1#" + (waits.size() + 1));
     }
     assertThat(waits.get(0)).isBetween(Duration.ofMillis(100), Duration.ofMillis(125));
     assertThat(waits.subList(0, 12)).isSorted();
-    assertThat(waits.subList(13, 30)).allSatisfy(wait -> assertThat(wait).isBetween(Duration.ofMinutes(3), Duration.ofMinutes(5)));
+    assertThat(waits.subList(13, 30))
+        .allSatisfy(
+            wait -> assertThat(wait).isBetween(Duration.ofMinutes(3), Duration.ofMinutes(5)));
     assertThat(Set.copyOf(waits.subList(13, 30))).hasSizeGreaterThan(5);
   }
 
@@ -89,8 +102,9 @@ class RetryTest {
       bench.failWhen(event -> event.resource().getSpec().size() == 2);
       bench.put("a", 2);
       assertThat(bench.run(HOUR)).containsExactly("UPDATED a=2<1", "UPDATED a=2<1#2");
-      assertThat(logs.with("ERROR")).containsExactly("ERROR Handler 'h' gave up on UPDATED of 'ns/a' after 2 attempts.");
-      assertThat(bench.failures.givenUp()).isOne();
+      assertThat(logs.with("ERROR"))
+          .containsExactly("ERROR Handler 'h' gave up on UPDATED of 'ns/a' after 2 attempts.");
+      assertThat(bench.journal.givenUp()).isOne();
       assertThat(delivery.backlog()).isZero();
 
       bench.put("a", 3);
@@ -122,9 +136,12 @@ class RetryTest {
       bench.delete("w" + i);
       bench.run();
     }
-    assertThat(bench.failures.givenUp()).isEqualTo(2);
+    assertThat(bench.journal.givenUp()).isEqualTo(2);
     assertThat(delivery.backlog()).isEqualTo(10_000);
     bench.failWhen(event -> false);
-    assertThat(bench.run(HOUR)).hasSize(10_000).contains(wanted + " w2=1#2").doesNotContain(wanted + " w1=1#2");
+    assertThat(bench.run(HOUR))
+        .hasSize(10_000)
+        .contains(wanted + " w2=1#2")
+        .doesNotContain(wanted + " w1=1#2");
   }
 }

@@ -1,35 +1,36 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
-import io.github.kubeinformer.internal.store.Decoder;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerOptions;
-import java.util.HashMap;
-import java.io.IOException;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
-import io.github.kubeinformer.testing.Jvm;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.ResourceKey;
-import java.util.concurrent.Semaphore;
-import io.github.kubeinformer.internal.store.Store;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.internal.concurrent.Threads;
-import org.junit.jupiter.params.provider.ValueSource;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Promises 8, 9 and 12 on real threads. */
 class ThreadingTest {
@@ -45,7 +46,13 @@ class ThreadingTest {
   }
 
   private Delivery subscribe(int concurrency, InformerListener<Widget> listener) {
-    Delivery delivery = new EventDelivery<>(HandlerOptions.defaults().withConcurrency(concurrency), decoder, listener, new Failures("h", threads.timer()), threads);
+    Delivery delivery =
+        new EventDelivery<>(
+            HandlerOptions.defaults().withConcurrency(concurrency),
+            decoder,
+            listener,
+            new Journal("h", threads.timer()),
+            threads);
     store.listen(delivery, Map.of(), EventCause.INITIAL);
     delivery.resume(() -> true);
     return delivery;
@@ -58,7 +65,11 @@ class ThreadingTest {
   }
 
   private void awaitCurrent(Recorder<Widget> recorder) {
-    Waits.eventually(() -> assertThat(recorder.picture()).isEqualTo(Recorder.versions(store.snapshot().stream().map(decoder::decode).toList())));
+    Waits.eventually(
+        () ->
+            assertThat(recorder.picture())
+                .isEqualTo(
+                    Recorder.versions(store.snapshot().stream().map(decoder::decode).toList())));
   }
 
   /** Plain fields, which only the promised ordering protects. */
@@ -90,7 +101,13 @@ class ThreadingTest {
         subscribe(
             concurrency,
             event -> {
-              violations.add(states.computeIfAbsent(concurrency == 1 ? "" : event.key().name(), name -> new Unguarded()).enterAndLeave(event) ? 0 : 1);
+              violations.add(
+                  states
+                          .computeIfAbsent(
+                              concurrency == 1 ? "" : event.key().name(), name -> new Unguarded())
+                          .enterAndLeave(event)
+                      ? 0
+                      : 1);
               calls.increment();
               if (event.attempt() == 1 && event.resource().getSpec().size() % 97 == 0) {
                 throw new IOException("failing on purpose");
@@ -105,7 +122,8 @@ class ThreadingTest {
     Waits.join(delivery.idle());
 
     assertThat(violations.sum()).isZero();
-    assertThat(states.values().stream().mapToLong(state -> state.calls).sum()).isEqualTo(calls.sum());
+    assertThat(states.values().stream().mapToLong(state -> state.calls).sum())
+        .isEqualTo(calls.sum());
   }
 
   @Test
@@ -167,7 +185,8 @@ class ThreadingTest {
     writer.join();
 
     assertThat(lateCalls.sum()).isZero();
-    assertThat(joiners.subList(100, 300)).allSatisfy(joiner -> assertThat(joiner.picture()).hasSize(10));
+    assertThat(joiners.subList(100, 300))
+        .allSatisfy(joiner -> assertThat(joiner.picture()).hasSize(10));
   }
 
   @ParameterizedTest
@@ -200,7 +219,7 @@ class ThreadingTest {
           test.store.put(Wire.scan(Wire.widget("w" + i, i)));
           test.store.remove(Wire.scan(Wire.widget("w" + (i - 500), i)));
         }
-        assertThat(failing.failures.givenUp()).isPositive();
+        assertThat(failing.journal.givenUp()).isPositive();
         assertThat(failing.failing()).isLessThanOrEqualTo(10_501);
       }
       test.awaitCurrent(second);

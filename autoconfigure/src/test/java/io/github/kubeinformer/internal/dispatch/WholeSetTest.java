@@ -1,17 +1,18 @@
 package io.github.kubeinformer.internal.dispatch;
 
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.kubeinformer.HandlerOptions;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Widget;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import io.github.kubeinformer.testing.Widget;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class WholeSetTest {
 
@@ -23,12 +24,16 @@ class WholeSetTest {
   private Delivery subscribe(HandlerOptions options) {
     Consumer<List<Widget>> listener =
         all -> {
-          bench.calls.add(all.stream().map(widget -> widget.getMetadata().getName() + widget.getSpec().size()).collect(Collectors.joining(",")));
+          bench.calls.add(
+              all.stream()
+                  .map(widget -> widget.getMetadata().getName() + widget.getSpec().size())
+                  .collect(Collectors.joining(",")));
           if (failuresLeft-- > 0) {
             throw new IllegalStateException("failing on purpose");
           }
         };
-    return bench.attach(new SetDelivery<>(options, bench.decoder, listener, bench.failures, bench.threads));
+    return bench.attach(
+        new SetDelivery<>(options, bench.decoder, listener, bench.journal, bench.threads));
   }
 
   @Test
@@ -59,7 +64,7 @@ class WholeSetTest {
     failuresLeft = 100;
     subscribe(Bench.ALL.withMaxAttempts(3));
     assertThat(bench.run(HOUR)).hasSize(3);
-    assertThat(bench.failures.givenUp()).isOne();
+    assertThat(bench.journal.givenUp()).isOne();
   }
 
   @Test

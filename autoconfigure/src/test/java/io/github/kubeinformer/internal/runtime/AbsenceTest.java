@@ -1,27 +1,30 @@
 package io.github.kubeinformer.internal.runtime;
 
-import org.junit.jupiter.api.AutoClose;
-import io.github.kubeinformer.CloseableInformer;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.Test;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What counts as proof that a resource is gone. */
 class AbsenceTest {
 
-  private static final String NO_WIDGETS = Wire.json("{'resources':[{'name':'gadgets','kind':'Gadget'}]}");
-  private static final String WIDGETS = Wire.json("{'resources':[{'name':'widgets','kind':'Widget','namespaced':true}]}");
+  private static final String NO_WIDGETS =
+      Wire.json("{'resources':[{'name':'gadgets','kind':'Gadget'}]}");
+  private static final String WIDGETS =
+      Wire.json("{'resources':[{'name':'widgets','kind':'Widget','namespaced':true}]}");
 
   @AutoClose private final Script script = new Script();
   private final Informer<Widget> informer = script.open(Script.WIDGETS.optional());
@@ -45,7 +48,8 @@ class AbsenceTest {
     script.pass(Duration.ofSeconds(2));
 
     assertThat(informer.keys()).hasSize(1);
-    assertThat(script.states).containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED);
+    assertThat(script.states)
+        .containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED);
   }
 
   @ParameterizedTest
@@ -53,7 +57,8 @@ class AbsenceTest {
   void refusalIsAbsenceOnlyIfDiscoverySaysSo(int code, boolean served) {
     script.sync(Wire.widget("a", 1)).end();
     script.serve(Duration.ofMinutes(1), refusing(code, served ? WIDGETS : NO_WIDGETS));
-    assertThat(informer.status().state()).isEqualTo(served ? InformerState.STALE : InformerState.ABSENT);
+    assertThat(informer.status().state())
+        .isEqualTo(served ? InformerState.STALE : InformerState.ABSENT);
     assertThat(informer.keys()).hasSize(served ? 1 : 0);
   }
 
@@ -77,7 +82,8 @@ class AbsenceTest {
 
   @Test
   void closedInformerSendsNothingMoreAndLeavesNoTimer() {
-    CloseableInformer<GenericKubernetesResource> byName = script.open(InformerSpec.of("things.acme.test").withRelist(Duration.ofMinutes(1)));
+    CloseableInformer<GenericKubernetesResource> byName =
+        script.open(InformerSpec.of("things.acme.test").withRelist(Duration.ofMinutes(1)));
     byName.subscribe(HandlerOptions.defaults().withResync(Duration.ofSeconds(5)), event -> {});
     script.serve(Duration.ofSeconds(30), refusing(404, NO_WIDGETS));
     byName.close();

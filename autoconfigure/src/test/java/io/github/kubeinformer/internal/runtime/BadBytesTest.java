@@ -1,27 +1,27 @@
 package io.github.kubeinformer.internal.runtime;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.AutoClose;
-import java.time.Duration;
-import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.InformerState;
-import java.util.List;
-import io.github.kubeinformer.testing.Logs;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.kubeinformer.ResourceBindingException;
-import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.store.Store;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.github.kubeinformer.testing.Widget;
-import io.github.kubeinformer.testing.Wire;
+import static io.github.kubeinformer.testing.Wire.widget;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import static io.github.kubeinformer.testing.Wire.widget;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.ResourceBindingException;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BadBytesTest {
 
@@ -32,7 +32,9 @@ class BadBytesTest {
   private final Informer<Widget> informer = script.open(Script.WIDGETS);
 
   private List<String> cached() {
-    return informer.stream().map(widget -> widget.getMetadata().getName() + "=" + widget.getSpec().size()).toList();
+    return informer.stream()
+        .map(widget -> widget.getMetadata().getName() + "=" + widget.getSpec().size())
+        .toList();
   }
 
   @AfterEach
@@ -49,7 +51,8 @@ class BadBytesTest {
     String list = Wire.list(20, "", widget("b", 2), widget("c", 3));
     for (int cut = 0; cut < list.length(); cut++) {
       Call call = script.expect("list").open().send(list.substring(0, cut));
-      Runnable ending = cleanly ? call::end : call::cut; ending.run();
+      Runnable ending = cleanly ? call::end : call::cut;
+      ending.run();
       assertThat(cached()).containsExactly("a=1");
       assertThat(informer.status().state()).isEqualTo(InformerState.STALE);
     }
@@ -88,7 +91,8 @@ class BadBytesTest {
 
   @Test
   void unknownEventsAndNamelessObjectsArePassedOverAndReported() {
-    script.sync("{\"data\":\"private\"}", widget("a", 1))
+    script
+        .sync("{\"data\":\"private\"}", widget("a", 1))
         .event("SURPRISE", widget("b", 11))
         .event("ADDED", "{\"data\":\"private\"}")
         .event("DELETED", "{\"metadata\":null}")
@@ -118,17 +122,31 @@ class BadBytesTest {
   @Test
   void objectPastALimitIsRefusedByNameAndHarmsOnlyItself() {
     String deep = "[".repeat(1001) + "]".repeat(1001);
-    script.sync(widget("huge", "u", 1, 1, 1, "\"" + "private".repeat(2_500_000) + "\""), widget("a", 2)).event("ADDED", widget("deep", "u", 11, 1, 1, deep));
+    script
+        .sync(
+            widget("huge", "u", 1, 1, 1, "\"" + "private".repeat(2_500_000) + "\""), widget("a", 2))
+        .event("ADDED", widget("deep", "u", 11, 1, 1, deep));
     assertThat(cached()).containsExactly("a=2");
-    assertThat(informer.status().misfits()).containsOnly(entry(new ResourceKey("ns", "huge"), "is larger than 16 MiB"), entry(new ResourceKey("ns", "deep"), "is nested deeper than 1,000 levels"));
-    assertThatThrownBy(() -> informer.get("ns", "huge")).isInstanceOf(ResourceBindingException.class).hasMessageContaining("'ns/huge' is larger than 16 MiB");
+    assertThat(informer.status().misfits())
+        .containsOnly(
+            entry(new ResourceKey("ns", "huge"), "is larger than 16 MiB"),
+            entry(new ResourceKey("ns", "deep"), "is nested deeper than 1,000 levels"));
+    assertThatThrownBy(() -> informer.get("ns", "huge"))
+        .isInstanceOf(ResourceBindingException.class)
+        .hasMessageContaining("'ns/huge' is larger than 16 MiB");
     assertThat(logs.with("Refusing 'ns/deep'")).hasSize(1);
   }
 
   @Test
   void serversComplaintStaysOneLine() {
-    script.expect("list").answer(400, Map.of()).send("{\"message\":\"bad field\\nERROR forged\"}").end();
-    assertThat(informer.status().problem().orElseThrow().message()).contains("bad field").doesNotContain("\n");
+    script
+        .expect("list")
+        .answer(400, Map.of())
+        .send("{\"message\":\"bad field\\nERROR forged\"}")
+        .end();
+    assertThat(informer.status().problem().orElseThrow().message())
+        .contains("bad field")
+        .doesNotContain("\n");
   }
 
   @Test

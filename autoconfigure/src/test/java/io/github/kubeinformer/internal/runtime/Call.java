@@ -1,22 +1,22 @@
 package io.github.kubeinformer.internal.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.github.kubeinformer.testing.Wire;
+import java.net.SocketException;
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.net.SocketException;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import java.net.URLDecoder;
-import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.HttpResponse;
 
 /** One request to a {@link Script}, which the test answers by hand. */
 final class Call implements AsyncBody {
@@ -31,7 +31,11 @@ final class Call implements AsyncBody {
   private final Runnable settle;
   private final CompletableFuture<Void> done = new CompletableFuture<>();
 
-  Call(HttpRequest request, AsyncBody.Consumer<List<ByteBuffer>> reader, Duration at, Runnable settle) {
+  Call(
+      HttpRequest request,
+      AsyncBody.Consumer<List<ByteBuffer>> reader,
+      Duration at,
+      Runnable settle) {
     this.request = request;
     this.reader = reader;
     this.at = at;
@@ -81,7 +85,8 @@ final class Call implements AsyncBody {
 
   /** Sends without letting the engine run. */
   void push(String text) {
-    assertThatCode(() -> reader.consume(List.of(UTF_8.encode(text)), this)).doesNotThrowAnyException();
+    assertThatCode(() -> reader.consume(List.of(UTF_8.encode(text)), this))
+        .doesNotThrowAnyException();
   }
 
   Call event(String type, String object) {
@@ -122,7 +127,9 @@ final class Call implements AsyncBody {
     hungUp = true;
   }
 
-  private record Answer(int code, Map<String, List<String>> headers, AsyncBody body, HttpRequest request) implements HttpResponse<AsyncBody> {
+  private record Answer(
+      int code, Map<String, List<String>> headers, AsyncBody body, HttpRequest request)
+      implements HttpResponse<AsyncBody> {
 
     @Override
     public List<String> headers(String name) {

@@ -1,27 +1,27 @@
 package io.github.kubeinformer.internal.runtime;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
+import static io.github.kubeinformer.testing.Wire.widget;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerView;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.github.kubeinformer.testing.Recorder;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeoutException;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static io.github.kubeinformer.testing.Wire.widget;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ListAndWatchTest {
 
@@ -42,7 +42,8 @@ class ListAndWatchTest {
     assertThatThrownBy(informer::keys).isInstanceOf(InformerNotSyncedException.class);
     script.expect("list after a&b=c").list(10, widget("b", 4));
 
-    assertThat(script.expect("watch from 10").open().parameter("allowWatchBookmarks")).isEqualTo("true");
+    assertThat(script.expect("watch from 10").open().parameter("allowWatchBookmarks"))
+        .isEqualTo("true");
     assertThat(handler.seen()).containsExactlyInAnyOrder("ADDED a INITIAL", "ADDED b INITIAL");
     assertThat(informer.get("ns", "a").orElseThrow().getKind()).isEqualTo("Widget");
   }
@@ -60,7 +61,11 @@ class ListAndWatchTest {
   @Test
   void watchResumesFromTheLastEventOrBookmarkAndThatIsNotStale() {
     script.sync().event("ADDED", widget("a", 11)).end();
-    script.expect("watch from 11").open().event("BOOKMARK", Wire.json("{'metadata':{'resourceVersion':'15'}}")).cut();
+    script
+        .expect("watch from 11")
+        .open()
+        .event("BOOKMARK", Wire.json("{'metadata':{'resourceVersion':'15'}}"))
+        .cut();
     script.expect("probe").list(15);
     script.expect("watch from 15").open();
 
@@ -84,7 +89,8 @@ class ListAndWatchTest {
     script.expect("list after more").list(20, widget("same", 1));
     script.expect("watch from 20").open();
 
-    assertThat(handler.seen()).containsExactlyInAnyOrder("UPDATED changed RELIST", "DELETED gone RELIST");
+    assertThat(handler.seen())
+        .containsExactlyInAnyOrder("UPDATED changed RELIST", "DELETED gone RELIST");
   }
 
   @Test
@@ -103,15 +109,22 @@ class ListAndWatchTest {
   @Test
   void relistPeriodAsksAgainAndResyncSendsNoRequest() {
     informer.subscribe(HandlerOptions.defaults().withResync(Duration.ofSeconds(1)), event -> {});
-    assertThat(script.serve(Duration.ofHours(1), script.quiet(10))).filteredOn(call -> call.what().equals("list")).hasSize(1);
+    assertThat(script.serve(Duration.ofHours(1), script.quiet(10)))
+        .filteredOn(call -> call.what().equals("list"))
+        .hasSize(1);
     script.open(Script.WIDGETS.withRelist(Duration.ofMinutes(10)));
-    assertThat(script.serve(Duration.ofMinutes(59), script.quiet(10))).filteredOn(call -> call.what().equals("list")).hasSize(5);
+    assertThat(script.serve(Duration.ofMinutes(59), script.quiet(10)))
+        .filteredOn(call -> call.what().equals("list"))
+        .hasSize(5);
   }
 
   @Test
   void selectorsStayTextInTheUrl() {
     script.expect("list");
-    script.open(Script.WIDGETS.withLabelSelector("a.b/c in (y, x)").withFieldSelector("metadata.name=a&limit#? +é"));
+    script.open(
+        Script.WIDGETS
+            .withLabelSelector("a.b/c in (y, x)")
+            .withFieldSelector("metadata.name=a&limit#? +é"));
     Call list = script.expect("list");
     assertThat(list.path()).isEqualTo("/apis/acme.test/v1/namespaces/ns/widgets");
     assertThat(list.parameter("labelSelector")).isEqualTo("a.b/c in (x,y)");
@@ -142,9 +155,16 @@ class ListAndWatchTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ns,,resourceVersion", "ns,abc,resourceVersion", "other,5,does not watch namespace 'other'"})
+  @CsvSource({
+    "ns,,resourceVersion",
+    "ns,abc,resourceVersion",
+    "other,5,does not watch namespace 'other'"
+  })
   void whenSeenFailsAtOnceForWhatItCanNeverSee(String namespace, String version, String message) {
-    assertThatThrownBy(() -> seen(namespace, version).getNow(null)).cause().isInstanceOf(IllegalArgumentException.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> seen(namespace, version).getNow(null))
+        .cause()
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(message);
   }
 
   private CompletableFuture<Void> seen(String namespace, String version) {

@@ -1,23 +1,24 @@
 package io.github.kubeinformer.internal.runtime;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import io.github.kubeinformer.testing.Widget;
-import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** How hard informers press a server, and how soon they find silence. */
 class PacingTest {
@@ -26,7 +27,9 @@ class PacingTest {
   private final Informer<Widget> informer = script.open(Script.WIDGETS);
 
   private static List<Duration> gaps(List<Call> calls) {
-    return IntStream.range(1, calls.size()).mapToObj(i -> calls.get(i).at.minus(calls.get(i - 1).at)).toList();
+    return IntStream.range(1, calls.size())
+        .mapToObj(i -> calls.get(i).at.minus(calls.get(i - 1).at))
+        .toList();
   }
 
   @Test
@@ -38,9 +41,11 @@ class PacingTest {
     for (int i = 5; i < calls.size(); i++) {
       assertThat(calls.get(i).at.minus(calls.get(i - 5).at)).isGreaterThan(Duration.ofMinutes(1));
     }
-    assertThat(calls.stream().map(call -> call.parameter("timeoutSeconds")).distinct()).hasSizeGreaterThan(3);
+    assertThat(calls.stream().map(call -> call.parameter("timeoutSeconds")).distinct())
+        .hasSizeGreaterThan(3);
     assertThat(script.states).containsExactly(InformerState.SYNCED);
-    assertThat(informer.status().lastContact().orElseThrow()).isAfter(script.timer.now().minusSeconds(21));
+    assertThat(informer.status().lastContact().orElseThrow())
+        .isAfter(script.timer.now().minusSeconds(21));
   }
 
   @Test
@@ -48,7 +53,10 @@ class PacingTest {
     List<Duration> gaps = gaps(script.serve(Duration.ofDays(1), Call::cut));
 
     assertThat(gaps.get(0)).isLessThan(Duration.ofSeconds(1));
-    assertThat(gaps.subList(8, gaps.size())).hasSizeGreaterThan(5000).allSatisfy(gap -> assertThat(gap).isBetween(Duration.ofSeconds(5), Duration.ofSeconds(15)));
+    assertThat(gaps.subList(8, gaps.size()))
+        .hasSizeGreaterThan(5000)
+        .allSatisfy(
+            gap -> assertThat(gap).isBetween(Duration.ofSeconds(5), Duration.ofSeconds(15)));
     assertThat(gaps.stream().distinct()).hasSizeGreaterThan(100);
     InformerProblem problem = informer.status().problem().orElseThrow();
     assertThat(problem.since()).isEqualTo(Instant.EPOCH);
@@ -66,12 +74,20 @@ class PacingTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"retry-after|90|", "X|0|{\"details\":{\"retryAfterSeconds\":90}}"})
-  void retryAfterIsHonouredWithoutAskingForEarlierPagesAgain(String header, String value, String body) {
+  @CsvSource(
+      delimiter = '|',
+      value = {"retry-after|90|", "X|0|{\"details\":{\"retryAfterSeconds\":90}}"})
+  void retryAfterIsHonouredWithoutAskingForEarlierPagesAgain(
+      String header, String value, String body) {
     script.expect("list").open().send(Wire.list(10, "next")).end();
-    script.expect("list after next").answer(429, Map.of(header, List.of(value))).send(Objects.toString(body, "")).end();
+    script
+        .expect("list after next")
+        .answer(429, Map.of(header, List.of(value)))
+        .send(Objects.toString(body, ""))
+        .end();
     informer.relist();
-    assertThat(script.expect("list after next").at).isBetween(Duration.ofSeconds(90), Duration.ofSeconds(113));
+    assertThat(script.expect("list after next").at)
+        .isBetween(Duration.ofSeconds(90), Duration.ofSeconds(113));
   }
 
   @ParameterizedTest
@@ -86,19 +102,32 @@ class PacingTest {
               } else if (lastEvent.isEmpty()) {
                 call.open().end();
               } else {
-                call.open().event(lastEvent.split(" ")[0], Wire.json("{'metadata':{'name':'a'},'code':%s}", lastEvent.split(" ")[1])).end();
+                call.open()
+                    .event(
+                        lastEvent.split(" ")[0],
+                        Wire.json("{'metadata':{'name':'a'},'code':%s}", lastEvent.split(" ")[1]))
+                    .end();
               }
             });
     boolean makesProgress = lastEvent.startsWith("ADDED");
     assertThat(calls).hasSizeBetween(30, makesProgress ? 320 : 130);
-    assertThat(script.states).containsExactlyElementsOf(makesProgress ? List.of(InformerState.SYNCED) : List.of(InformerState.SYNCED, InformerState.STALE));
+    assertThat(script.states)
+        .containsExactlyElementsOf(
+            makesProgress
+                ? List.of(InformerState.SYNCED)
+                : List.of(InformerState.SYNCED, InformerState.STALE));
   }
 
   @Test
   void fiveHundredInformersListAFewAtATime() {
-    List<Informer<Widget>> all = IntStream.range(0, 500).<Informer<Widget>>mapToObj(i -> script.open(Script.WIDGETS.inNamespaces("n" + i))).toList();
+    List<Informer<Widget>> all =
+        IntStream.range(0, 500)
+            .<Informer<Widget>>mapToObj(i -> script.open(Script.WIDGETS.inNamespaces("n" + i)))
+            .toList();
     while (!script.unanswered.isEmpty()) {
-      assertThat(script.unanswered).filteredOn(call -> call.what().equals("list")).hasSizeLessThanOrEqualTo(4);
+      assertThat(script.unanswered)
+          .filteredOn(call -> call.what().equals("list"))
+          .hasSizeLessThanOrEqualTo(4);
       script.quiet(10).accept(script.unanswered.poll());
     }
     assertThat(all).allMatch(one -> one.status().state() == InformerState.SYNCED);
@@ -114,7 +143,8 @@ class PacingTest {
     script.expect("watch from 10").open().event("ADDED", Wire.widget("a", 11));
 
     assertThat(script.now().minus(silent.at)).isLessThan(Duration.ofSeconds(40));
-    assertThat(script.states).containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED);
+    assertThat(script.states)
+        .containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED);
   }
 
   @ParameterizedTest

@@ -1,30 +1,30 @@
 package io.github.kubeinformer.internal.runtime;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import io.fabric8.kubernetes.client.http.AsyncBody;
-import java.nio.ByteBuffer;
-import io.github.kubeinformer.CloseableInformer;
-import java.util.concurrent.CompletableFuture;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
-import java.util.function.Consumer;
-import java.util.Deque;
-import java.time.Duration;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.InformerState;
-import io.github.kubeinformer.internal.leader.LeaseTerms;
-import java.util.List;
-import io.fabric8.kubernetes.client.http.StandardHttpRequest;
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.testing.VirtualTimer;
-import io.github.kubeinformer.testing.Widget;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.StandardHttpRequest;
+import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.leader.LeaseTerms;
+import io.github.kubeinformer.testing.VirtualTimer;
+import io.github.kubeinformer.testing.Widget;
 import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * The whole engine on one thread and virtual time, facing a server that the test plays. It is for
@@ -71,7 +71,10 @@ final class Script implements AutoCloseable {
     return unanswered.poll();
   }
 
-  /** Answers the first list at version 10, and returns the watch after it, once that has proved itself. */
+  /**
+   * Answers the first list at version 10, and returns the watch after it, once that has proved
+   * itself.
+   */
   Call sync(String... items) {
     expect("list").list(10, items);
     Call watch = expect("watch from 10").open();
@@ -106,7 +109,8 @@ final class Script implements AutoCloseable {
       if (call.parameter("watch") == null) {
         call.list(version);
       } else {
-        timer.after(Duration.ofSeconds(Long.parseLong(call.parameter("timeoutSeconds"))), call.open()::end);
+        timer.after(
+            Duration.ofSeconds(Long.parseLong(call.parameter("timeoutSeconds"))), call.open()::end);
       }
     };
   }
@@ -138,9 +142,15 @@ final class Script implements AutoCloseable {
                 switch (method.getName()) {
                   case "newHttpRequestBuilder" -> new StandardHttpRequest.Builder();
                   case "sendAsync" -> new CompletableFuture<>();
-                  case "newWebSocketBuilder" -> throw new UnsupportedOperationException("no upgrades");
+                  case "newWebSocketBuilder" ->
+                      throw new UnsupportedOperationException("no upgrades");
                   case "consumeBytes" -> {
-                    Call call = new Call((HttpRequest) arguments[0], (AsyncBody.Consumer<List<ByteBuffer>>) arguments[1], now(), this::settle);
+                    Call call =
+                        new Call(
+                            (HttpRequest) arguments[0],
+                            (AsyncBody.Consumer<List<ByteBuffer>>) arguments[1],
+                            now(),
+                            this::settle);
                     calls.add(call);
                     unanswered.add(call);
                     yield call.response;

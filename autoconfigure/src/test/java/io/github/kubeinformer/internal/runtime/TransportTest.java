@@ -1,24 +1,25 @@
 package io.github.kubeinformer.internal.runtime;
 
-import org.junit.jupiter.api.AfterEach;
-import io.github.kubeinformer.testing.App;
-import io.github.kubeinformer.CloseableInformer;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import io.github.kubeinformer.Informer;
-import java.util.stream.IntStream;
-import io.github.kubeinformer.testing.Jvm;
-import java.util.List;
-import java.io.PrintStream;
-import org.junit.jupiter.api.Test;
-import io.github.kubeinformer.testing.Widget;
-import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** A plain HTTP server on a real socket, which refuses WebSocket upgrades. */
 class TransportTest {
@@ -26,8 +27,10 @@ class TransportTest {
   private static final int OBJECTS = 2000;
   private static final String PADDING = "x".repeat(100_000);
 
-  private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1000);
-  private final List<String> connection = List.of("informers.client.master-url=http://127.0.0.1:" + server.getAddress().getPort());
+  private final HttpServer server =
+      HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1000);
+  private final List<String> connection =
+      List.of("informers.client.master-url=http://127.0.0.1:" + server.getAddress().getPort());
 
   TransportTest() throws IOException {
     server.createContext("/", this::answer);
@@ -62,9 +65,16 @@ class TransportTest {
   void hundredsOfWatchesNeedNoUpgradeAndNoThreadEach() {
     try (App app = App.start(connection)) {
       int before = Thread.getAllStackTraces().size();
-      List<CloseableInformer<Widget>> informers = IntStream.range(0, 200).mapToObj(i -> app.open(Script.WIDGETS.inNamespaces("n" + i))).toList();
-      eventually(() -> assertThat(informers).allMatch(informer -> informer.status().objectCount() == 2));
-      eventually(() -> assertThat(Thread.getAllStackTraces().size()).isLessThan(before + 10 + 3 * Runtime.getRuntime().availableProcessors()));
+      List<CloseableInformer<Widget>> informers =
+          IntStream.range(0, 200)
+              .mapToObj(i -> app.open(Script.WIDGETS.inNamespaces("n" + i)))
+              .toList();
+      eventually(
+          () -> assertThat(informers).allMatch(informer -> informer.status().objectCount() == 2));
+      eventually(
+          () ->
+              assertThat(Thread.getAllStackTraces().size())
+                  .isLessThan(before + 10 + 3 * Runtime.getRuntime().availableProcessors()));
     }
   }
 

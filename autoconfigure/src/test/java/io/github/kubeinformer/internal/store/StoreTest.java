@@ -1,28 +1,29 @@
 package io.github.kubeinformer.internal.store;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.kubeinformer.EventCause;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.watch.Sink;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
-import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.watch.Sink;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import io.github.kubeinformer.testing.Widget;
-import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 class StoreTest {
 
@@ -32,7 +33,12 @@ class StoreTest {
   @BeforeEach
   void listen() {
     store.listen(
-        (changes, cause) -> changes.forEach(change -> heard.add((change.deleted() ? "-" : change.before() == null ? "+" : "~") + change.key().name())),
+        (changes, cause) ->
+            changes.forEach(
+                change ->
+                    heard.add(
+                        (change.deleted() ? "-" : change.before() == null ? "+" : "~")
+                            + change.key().name())),
         Map.of(),
         EventCause.INITIAL);
   }
@@ -50,19 +56,35 @@ class StoreTest {
 
   @Test
   void relistDeliversOnlyDifferencesAndKeepsUnchangedBytes() {
-    relist(Wire.widget("same", 1), Wire.widget("changed", 2), Wire.widget("gone", 3), Wire.widget("reborn", 4));
+    relist(
+        Wire.widget("same", 1),
+        Wire.widget("changed", 2),
+        Wire.widget("gone", 3),
+        Wire.widget("reborn", 4));
     StoredObject same = store.get(key("same"));
 
-    relist(Wire.widget("same", 1), Wire.widget("changed", 5), Wire.widget("new", 6), Wire.widget("reborn", "another", 7, 1, 1, 1));
+    relist(
+        Wire.widget("same", 1),
+        Wire.widget("changed", 5),
+        Wire.widget("new", 6),
+        Wire.widget("reborn", "another", 7, 1, 1, 1));
 
-    assertThat(heard).containsExactlyInAnyOrder("~changed", "-gone", "+new", "-reborn", "+reborn").containsSubsequence("-reborn", "+reborn");
+    assertThat(heard)
+        .containsExactlyInAnyOrder("~changed", "-gone", "+new", "-reborn", "+reborn")
+        .containsSubsequence("-reborn", "+reborn");
     assertThat(store.get(key("same"))).isSameAs(same);
   }
 
   @Test
   void relistFindsOtherContentUnderTheSameVersionButNotAnotherKeyOrder() {
-    relist(Wire.widget("a", "u", 1, 1, 1, 0), Wire.json("{'x':1,'metadata':{'namespace':'ns','name':'b','uid':'u','resourceVersion':'2'}}"));
-    relist(Wire.widget("a", "u", 1, 1, 2, 0), Wire.json("{'metadata':{'name':'b','namespace':'ns','uid':'u','resourceVersion':'2'},'x':1}"));
+    relist(
+        Wire.widget("a", "u", 1, 1, 1, 0),
+        Wire.json(
+            "{'x':1,'metadata':{'namespace':'ns','name':'b','uid':'u','resourceVersion':'2'}}"));
+    relist(
+        Wire.widget("a", "u", 1, 1, 2, 0),
+        Wire.json(
+            "{'metadata':{'name':'b','namespace':'ns','uid':'u','resourceVersion':'2'},'x':1}"));
     assertThat(heard).containsExactly("~a");
   }
 
@@ -77,17 +99,34 @@ class StoreTest {
   @Test
   void noReaderSeesHalfARelistAndIndexesNeverDisagree() {
     Index bySize = new Index(FieldPath.parse("spec.size")::values);
-    Projection<Widget, Integer> sizes = new Projection<>(Wire.decoder(), (object, widget) -> Optional.of(widget.getSpec().size()));
+    Projection<Widget, Integer> sizes =
+        new Projection<>(Wire.decoder(), (object, widget) -> Optional.of(widget.getSpec().size()));
     store.attach(bySize);
     store.attach(sizes);
-    IntConsumer round = version -> relist(IntStream.range(0, 50).mapToObj(i -> Wire.widget("w" + i, version)).toArray(String[]::new));
+    IntConsumer round =
+        version ->
+            relist(
+                IntStream.range(0, 50)
+                    .mapToObj(i -> Wire.widget("w" + i, version))
+                    .toArray(String[]::new));
     round.accept(1);
 
-    CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> IntStream.rangeClosed(2, 150).forEach(round));
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(() -> IntStream.rangeClosed(2, 150).forEach(round));
     while (!writer.isDone()) {
-      assertThat(store.snapshot().stream().flatMap(object -> FieldPath.parse("spec.size").values(object).stream()).distinct()).hasSize(1);
-      assertThat(IntStream.range(0, 50).mapToObj(i -> sizes.values().get(key("w" + i))).toList()).isSorted();
-      assertThat(store.consistently(() -> bySize.keys(FieldPath.parse("spec.size").values(store.get(key("w0"))).get(0)))).hasSize(50);
+      assertThat(
+              store.snapshot().stream()
+                  .flatMap(object -> FieldPath.parse("spec.size").values(object).stream())
+                  .distinct())
+          .hasSize(1);
+      assertThat(IntStream.range(0, 50).mapToObj(i -> sizes.values().get(key("w" + i))).toList())
+          .isSorted();
+      assertThat(
+              store.consistently(
+                  () ->
+                      bySize.keys(
+                          FieldPath.parse("spec.size").values(store.get(key("w0"))).get(0))))
+          .hasSize(50);
     }
     writer.join();
     assertThat(bySize.keys("149")).isEmpty();
@@ -137,36 +176,48 @@ class StoreTest {
   @Test
   void dictionaryIsRenewedWhenTheObjectsChangeCharacter() {
     for (String workload : List.of("first", "second")) {
-      String text = new Random(workload.hashCode()).ints(200).mapToObj(Integer::toString).collect(Collectors.joining("", "\"" + workload, "\""));
-      IntStream.range(0, 1100).forEach(i -> store.put(Wire.scan(Wire.widget("w", workload, i, 1, text, 0))));
+      String text =
+          new Random(workload.hashCode())
+              .ints(200)
+              .mapToObj(Integer::toString)
+              .collect(Collectors.joining("", "\"" + workload, "\""));
+      IntStream.range(0, 1100)
+          .forEach(i -> store.put(Wire.scan(Wire.widget("w", workload, i, 1, text, 0))));
       assertThat(dictionary(store.get(key("w")))).contains(text);
     }
   }
 
   private static String dictionary(StoredObject object) {
-    return new String((byte[]) org.springframework.test.util.ReflectionTestUtils.getField(object, "dictionary"), UTF_8);
+    return new String(
+        (byte[]) org.springframework.test.util.ReflectionTestUtils.getField(object, "dictionary"),
+        UTF_8);
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-      spec.nodeName                                  | n1
-      {.spec.nodeName}                               | n1
-      $.spec.nodeName                                | n1
-      spec.containers.image                          | a,b
-      .spec.containers[*].ports[].port               | 80,81
-      spec.on                                        | true
-      spec.nothing                                   | ``
-      spec.missing.deeper                            | ``
-      spec                                           | ``
-      metadata.labels.app.kubernetes.io/name         | cart
-      metadata.labels['app.kubernetes.io/name']      | cart
-      metadata.labels.app\\.kubernetes\\.io/name     | cart
-      """)
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          spec.nodeName                                  | n1
+          {.spec.nodeName}                               | n1
+          $.spec.nodeName                                | n1
+          spec.containers.image                          | a,b
+          .spec.containers[*].ports[].port               | 80,81
+          spec.on                                        | true
+          spec.nothing                                   | ``
+          spec.missing.deeper                            | ``
+          spec                                           | ``
+          metadata.labels.app.kubernetes.io/name         | cart
+          metadata.labels['app.kubernetes.io/name']      | cart
+          metadata.labels.app\\.kubernetes\\.io/name     | cart
+          """)
   void fieldPathIsReadFromTheBytes(String path, String values) {
     store.put(
         Wire.scan(
             Wire.json(
                 "{'spec':{'x':{'nodeName':'no'},'containers':[{'image':'a','ports':[{'port':80},{'port':81}]},{'image':'b'}],'nodeName':'n1','on':true,'nothing':null},'metadata':{'name':'p','labels':{'app.kubernetes.io/name':'cart'}}}")));
-    assertThat(String.join(",", FieldPath.parse(path).values(store.snapshot().get(0)))).isEqualTo(values);
+    assertThat(String.join(",", FieldPath.parse(path).values(store.snapshot().get(0))))
+        .isEqualTo(values);
   }
 }

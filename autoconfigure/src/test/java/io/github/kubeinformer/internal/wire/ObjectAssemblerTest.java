@@ -1,20 +1,21 @@
 package io.github.kubeinformer.internal.wire;
 
-import java.util.function.Consumer;
-import io.github.kubeinformer.internal.store.Decoder;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import java.util.stream.IntStream;
-import io.github.kubeinformer.testing.Jvm;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.kubeinformer.internal.store.Store;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.github.kubeinformer.testing.VirtualTimer;
-import io.github.kubeinformer.testing.Wire;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.VirtualTimer;
+import io.github.kubeinformer.testing.Wire;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ObjectAssemblerTest {
 
@@ -26,7 +27,8 @@ class ObjectAssemblerTest {
   }
 
   private static String nested(int levels) {
-    return Wire.json("{'data':%s%s,'metadata':{'name':'deep'}}", "[".repeat(levels - 1), "]".repeat(levels - 1));
+    return Wire.json(
+        "{'data':%s%s,'metadata':{'name':'deep'}}", "[".repeat(levels - 1), "]".repeat(levels - 1));
   }
 
   @Test
@@ -49,21 +51,27 @@ class ObjectAssemblerTest {
   void objectAtTheDepthLimitCanBeRead() {
     Store store = new Store(false);
     store.put(Wire.scan(nested(1000)));
-    Decoder<GenericKubernetesResource> decoder = new Decoder<>("x", GenericKubernetesResource.class, Wire.MAPPER, new VirtualTimer());
-    assertThat(decoder.decode(store.snapshot().get(0)).getAdditionalProperties()).containsOnlyKeys("data");
+    Decoder<GenericKubernetesResource> decoder =
+        new Decoder<>("x", GenericKubernetesResource.class, Wire.MAPPER, new VirtualTimer());
+    assertThat(decoder.decode(store.snapshot().get(0)).getAdditionalProperties())
+        .containsOnlyKeys("data");
   }
 
   @Test
   void hugeObjectsPassInBoundedMemory() throws Exception {
     try (Jvm jvm = new Jvm(Huge.class, "64m", List.of())) {
       jvm.awaitSuccess();
-      assertThat(jvm.output()).contains("huge is larger than 16 MiB", "an object that goes on past 128 MiB, 'huge'");
+      assertThat(jvm.output())
+          .contains("huge is larger than 16 MiB", "an object that goes on past 128 MiB, 'huge'");
     }
   }
 
   static class Huge {
     public static void main(String[] arguments) {
-      EventReader reader = new EventReader(new ObjectAssembler("v1", "Thing", Content.WHOLE), (type, object) -> System.out.println(object.key() + " " + object.refusal()));
+      EventReader reader =
+          new EventReader(
+              new ObjectAssembler("v1", "Thing", Content.WHOLE),
+              (type, object) -> System.out.println(object.key() + " " + object.refusal()));
       Consumer<String> feed = text -> reader.feed(text.getBytes(UTF_8), 0, text.length());
       String mebibyte = "x".repeat(1 << 20);
       for (int mebibytes : new int[] {100, 200}) {
@@ -80,14 +88,29 @@ class ObjectAssemblerTest {
 
   @Test
   void objectHasTheSameBytesFromAListAsFromAWatch() {
-    assertThat(Wire.scan(Wire.json("{'kind':'Widget','apiVersion':'acme.test/v1','metadata':{'name':'a'}}")).json())
+    assertThat(
+            Wire.scan(
+                    Wire.json(
+                        "{'kind':'Widget','apiVersion':'acme.test/v1','metadata':{'name':'a'}}"))
+                .json())
         .isEqualTo(Wire.scan(Wire.json("{'metadata':{'name':'a'}}")).json());
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"'generation':2", "'generation':1,'labels':{'a':'b'}", "'generation':1,'annotations':{'a':'b'}", "'generation':1,'ownerReferences':[{'uid':'x'}]", "'generation':1,'finalizers':['f']", "'generation':1,'deletionTimestamp':'t'"})
+  @ValueSource(
+      strings = {
+        "'generation':2",
+        "'generation':1,'labels':{'a':'b'}",
+        "'generation':1,'annotations':{'a':'b'}",
+        "'generation':1,'ownerReferences':[{'uid':'x'}]",
+        "'generation':1,'finalizers':['f']",
+        "'generation':1,'deletionTimestamp':'t'"
+      })
   void intentCoversEachFieldThatIsNotStatus(String members) {
-    assertThat(intent(members, 0)).isNotEqualTo(intent("'generation':1", 0)).isEqualTo(intent("'resourceVersion':'9'," + members, 5)).isNotZero();
+    assertThat(intent(members, 0))
+        .isNotEqualTo(intent("'generation':1", 0))
+        .isEqualTo(intent("'resourceVersion':'9'," + members, 5))
+        .isNotZero();
   }
 
   @Test
@@ -96,13 +119,24 @@ class ObjectAssemblerTest {
   }
 
   private static long intent(String metadata, int status) {
-    return Wire.scan(Wire.json("{'metadata':{'name':'a'," + metadata + "},'status':%d}", status)).intent();
+    return Wire.scan(Wire.json("{'metadata':{'name':'a'," + metadata + "},'status':%d}", status))
+        .intent();
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "{}", "[]", "<html>Bad gateway</html>", "{'kind':'Status','metadata':{'resourceVersion':'1'}}", "{'items':[]}", "{'items':{},'metadata':{'resourceVersion':'1'}}"})
+  @ValueSource(
+      strings = {
+        "",
+        "{}",
+        "[]",
+        "<html>Bad gateway</html>",
+        "{'kind':'Status','metadata':{'resourceVersion':'1'}}",
+        "{'items':[]}",
+        "{'items':{},'metadata':{'resourceVersion':'1'}}"
+      })
   void nothingButAListPassesForAnEmptyOne(String body) {
-    ListReader reader = new ListReader(new ObjectAssembler("v1", "Thing", Content.WHOLE), item -> {});
+    ListReader reader =
+        new ListReader(new ObjectAssembler("v1", "Thing", Content.WHOLE), item -> {});
     assertThatThrownBy(
             () -> {
               reader.feed(Wire.json(body).getBytes(UTF_8), 0, body.length());

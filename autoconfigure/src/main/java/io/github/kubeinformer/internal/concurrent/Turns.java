@@ -1,29 +1,30 @@
-package io.github.kubeinformer.internal.watch;
+package io.github.kubeinformer.internal.concurrent;
 
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 
-/** Lets only a few list requests run at a time, so that many informers do not storm a server. */
-final class ListTurns {
+/** Lets only so many things be under way at a time, with no thread waiting. Thread-safe. */
+public final class Turns {
 
-  private static final int AT_ONCE = 4;
+  private final int atOnce;
 
   // Guarded by this.
   private final Set<Turn> waiting = new LinkedHashSet<>();
   private final Set<Turn> granted = new HashSet<>();
 
   /** A place in the line, and then a permit. */
-  final class Turn {
-    private final Runnable whenGranted;
+  public final class Turn {
+    private final Consumer<Turn> whenGranted;
 
-    private Turn(Runnable whenGranted) {
+    private Turn(Consumer<Turn> whenGranted) {
       this.whenGranted = whenGranted;
     }
 
     /** Gives up the place or the permit. May be repeated. */
-    void release() {
-      synchronized (ListTurns.this) {
+    public void release() {
+      synchronized (Turns.this) {
         waiting.remove(this);
         granted.remove(this);
         grant();
@@ -31,8 +32,12 @@ final class ListTurns {
     }
   }
 
+  public Turns(int atOnce) {
+    this.atOnce = atOnce;
+  }
+
   /** The callback runs under this object's lock, so it only hands work over. */
-  synchronized Turn request(Runnable whenGranted) {
+  public synchronized Turn request(Consumer<Turn> whenGranted) {
     Turn turn = new Turn(whenGranted);
     waiting.add(turn);
     grant();
@@ -40,11 +45,11 @@ final class ListTurns {
   }
 
   private void grant() {
-    while (granted.size() < AT_ONCE && !waiting.isEmpty()) {
+    while (granted.size() < atOnce && !waiting.isEmpty()) {
       Turn next = waiting.iterator().next();
+      next.whenGranted.accept(next);
       waiting.remove(next);
       granted.add(next);
-      next.whenGranted.run();
     }
   }
 }

@@ -1,0 +1,35 @@
+package io.github.kubeinformer.autoconfigure;
+
+import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
+import io.github.kubeinformer.internal.spec.Definition;
+import io.github.kubeinformer.internal.store.Decoder;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.ReflectionHints;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+
+/** Tells Spring's ahead-of-time processing what is reached by reflection. */
+final class InformerHints implements BeanFactoryInitializationAotProcessor {
+
+  @Override
+  public @Nullable BeanFactoryInitializationAotContribution processAheadOfTime(
+      ConfigurableListableBeanFactory beans) {
+    if (!beans.containsBeanDefinition(InformerBeans.SETTINGS)) {
+      return null;
+    }
+    return (generation, code) -> {
+      ReflectionHints hints = generation.getRuntimeHints().reflection();
+      hints.registerMethod(Decoder.MAPPER_GETTER, ExecutableMode.INVOKE);
+      for (Definition informer :
+          beans.getBean(InformerBeans.SETTINGS, Settings.class).informers()) {
+        new BindingReflectionHintsRegistrar()
+            .registerReflectionHints(hints, informer.type(), informer.resource().model());
+      }
+      AnnotatedMethods.in(beans)
+          .forEach(method -> hints.registerMethod(method, ExecutableMode.INVOKE));
+    };
+  }
+}

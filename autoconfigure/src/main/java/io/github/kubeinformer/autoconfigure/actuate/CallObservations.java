@@ -1,0 +1,38 @@
+package io.github.kubeinformer.autoconfigure.actuate;
+
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.internal.runtime.CallObserver;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each call of a handler an {@link Observation}, which times and traces it. */
+record CallObservations(ObservationRegistry registry) implements CallObserver {
+
+  static final String NAME = "informer.handler.calls";
+
+  @Override
+  public Consumer<@Nullable Throwable> begin(
+      String informer, String handler, @Nullable InformerEvent<?> event) {
+    Observation observation =
+        Observation.createNotStarted(NAME, registry)
+            .contextualName(handler)
+            .lowCardinalityKeyValue("informer", informer)
+            .lowCardinalityKeyValue("handler", handler)
+            .lowCardinalityKeyValue("type", event == null ? "ALL" : event.type().name());
+    if (event != null) {
+      observation
+          .highCardinalityKeyValue("key", event.key().toString())
+          .highCardinalityKeyValue("attempt", Integer.toString(event.attempt()));
+    }
+    Observation.Scope scope = observation.start().openScope();
+    return failure -> {
+      if (failure != null) {
+        observation.error(failure);
+      }
+      scope.close();
+      observation.stop();
+    };
+  }
+}

@@ -1,0 +1,34 @@
+package io.github.kubeinformer.autoconfigure.actuate;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
+import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.runtime.Inspection;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** Adds the {@code informers} endpoint, if it is exposed. */
+@AutoConfiguration(after = InformerAutoConfiguration.class)
+@ConditionalOnClass({Endpoint.class, ConditionalOnAvailableEndpoint.class})
+@ConditionalOnBean(Engine.class)
+public final class InformerEndpointAutoConfiguration {
+
+  InformerEndpointAutoConfiguration() {}
+
+  @Bean
+  @ConditionalOnAvailableEndpoint
+  InformersEndpoint informersEndpoint(
+      Engine engine, KubernetesClient client, Environment environment) {
+    return new InformersEndpoint(
+        engine,
+        new Rbac(
+            new Inspection(engine),
+            client,
+            environment.getProperty("spring.application.name", "")));
+  }
+}

@@ -1,0 +1,213 @@
+package io.github.kubeinformer.autoconfigure.actuate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.internal.dispatch.Journal;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.runtime.Handler;
+import io.github.kubeinformer.internal.runtime.Inspection;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a registry's meters in step with the informers and handlers that exist. */
+final class InformerMeters implements MeterBinder {
+
+  private final Engine engine;
+  private final Inspection inspection;
+
+  InformerMeters(Engine engine) {
+    this.engine = engine;
+    this.inspection = new Inspection(engine);
+  }
+
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    engine.follow(new Binding(registry)::reconcile);
+  }
+
+  /** Confined to the engine's serial calls of {@link #reconcile}. */
+  private final class Binding {
+
+    private final MeterRegistry registry;
+    private final Map<Object, List<Meter>> meters = new HashMap<>();
+
+    Binding(MeterRegistry registry) {
+      this.registry = registry;
+    }
+
+    void reconcile() {
+      Map<Object, Supplier<List<Meter>>> wanted = new HashMap<>();
+      Set<List<String>> handlerNames = new HashSet<>();
+      for (CachedInformer<?> informer : engine.informers()) {
+        Tags tags = Tags.of("informer", informer.name());
+        wanted.put(informer, () -> of(informer, tags));
+        for (Handler handler : inspection.handlers(informer)) {
+          wanted.put(handler, () -> of(handler, tags.and("handler", handler.name())));
+          handlerNames.add(List.of(informer.name(), handler.name()));
+        }
+      }
+      inspection
+          .lease()
+          .ifPresent(lease -> wanted.put(lease.name(), () -> List.of(leadership(lease.name()))));
+      // Removals come first, because a newcomer may have the name of one that has gone.
+      for (Object owner : List.copyOf(meters.keySet())) {
+        if (!wanted.containsKey(owner)) {
+          requireNonNull(meters.remove(owner)).forEach(registry::remove);
+        }
+      }
+      wanted.forEach((owner, make) -> meters.computeIfAbsent(owner, none -> make.get()));
+      // Observations make their own meters.
+      for (Meter meter : registry.getMeters()) {
+        Meter.Id id = meter.getId();
+        if (id.getName().startsWith(CallObservations.NAME)
+            && !handlerNames.contains(Arrays.asList(id.getTag("informer"), id.getTag("handler")))) {
+          registry.remove(meter);
+        }
+      }
+    }
+
+    private List<Meter> of(CachedInformer<?> informer, Tags tags) {
+      Family<Inspection.Figures> family =
+          new Family<>(registry, "informer.", tags, () -> inspection.figures(informer));
+      for (InformerState state : InformerState.values()) {
+        family.gauge(
+            "state",
+            Tags.of("state", state.name()),
+            null,
+            "1 for the informer's state, 0 for the others",
+            now -> now.state() == state ? 1 : 0);
+      }
+      family.gauge("objects", Tags.empty(), null, "Cached objects", Inspection.Figures::objects);
+      family.gauge(
+          "stored",
+          Tags.empty(),
+          "bytes",
+          "Compressed size of the cached objects",
+          Inspection.Figures::storedBytes);
+      family.gauge(
+          "misfits",
+          Tags.empty(),
+          null,
+          "Cached objects found not to fit the Java type",
+          Inspection.Figures::misfits);
+      family.age(
+          "contact.age", "Time since the server was last heard", Inspection.Figures::sinceContact);
+      family.counter("events", "Changes received from watches", now -> now.traffic().events());
+      family.counter("lists", "Whole lists applied", now -> now.traffic().lists());
+      family.counter(
+          "reconnects", "Watches opened after a break", now -> now.traffic().reconnects());
+      family.counter("errors", "Requests that failed", now -> now.traffic().errors());
+      return family.meters();
+    }
+
+    private List<Meter> of(Handler handler, Tags tags) {
+      Family<Handler> family = new Family<>(registry, "informer.handler.", tags, () -> handler);
+      family.gauge(
+          "backlog",
+          Tags.empty(),
+          null,
+          "Objects with an event that is waiting, running or due for a retry",
+          one -> one.status().backlog());
+      family.gauge(
+          "failing",
+          Tags.empty(),
+          null,
+          "Objects whose last call failed",
+          one -> one.status().failing());
+      family.age(
+          "running.age",
+          "Time that the oldest running call has taken",
+          one -> one.status().longestRunningCall().orElse(Duration.ZERO));
+      family.counter("failures", "Calls that threw", one -> one.journal().failed());
+      family.counter("abandoned", "Events that were given up", one -> one.journal().givenUp());
+      family.counter(
+          "merged", "Events that merged with a waiting one", one -> one.journal().merged());
+      family
+          .meters()
+          .add(
+              FunctionTimer.builder(
+                      "informer.handler.wait",
+                      handler.journal(),
+                      Journal::waits,
+                      Journal::waitedNanos,
+                      TimeUnit.NANOSECONDS)
+                  .description("Time that events stood in line")
+                  .tags(tags)
+                  .register(registry));
+      return family.meters();
+    }
+
+    private Meter leadership(String lease) {
+      return Gauge.builder(
+              "informer.leader",
+              () -> inspection.lease().filter(Inspection.Lease::leading).isPresent() ? 1 : 0)
+          .description("1 while this replica holds the Lease")
+          .tag("lease", lease)
+          .register(registry);
+    }
+  }
+
+  /** Meters with one prefix, one set of tags and one source. Micrometer holds a source weakly. */
+  private record Family<S>(
+      MeterRegistry registry, String prefix, Tags tags, Supplier<S> source, List<Meter> meters) {
+
+    Family(MeterRegistry registry, String prefix, Tags tags, Supplier<S> source) {
+      this(registry, prefix, tags, source, new ArrayList<>());
+    }
+
+    void gauge(
+        String name,
+        Tags more,
+        @Nullable String unit,
+        String description,
+        ToDoubleFunction<S> value) {
+      meters.add(
+          Gauge.builder(prefix + name, () -> value.applyAsDouble(source.get()))
+              .description(description)
+              .baseUnit(unit)
+              .tags(tags.and(more))
+              .register(registry));
+    }
+
+    void age(String name, String description, Function<S, Duration> value) {
+      meters.add(
+          TimeGauge.builder(
+                  prefix + name, () -> value.apply(source.get()).toMillis(), TimeUnit.MILLISECONDS)
+              .description(description)
+              .tags(tags)
+              .register(registry));
+    }
+
+    /** The function holds the source strongly, so it lasts as long as the meter. */
+    void counter(String name, String description, ToLongFunction<S> value) {
+      meters.add(
+          FunctionCounter.builder(
+                  prefix + name, source, weak -> (double) value.applyAsLong(source.get()))
+              .description(description)
+              .tags(tags)
+              .register(registry));
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package io.github.kubeinformer.autoconfigure.actuate;
+
+import io.github.kubeinformer.HandlerStatus;
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.runtime.Handler;
+import io.github.kubeinformer.internal.runtime.Inspection;
+import io.github.kubeinformer.internal.watch.Target;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+
+/** Describes the informers, their watches and their handlers. It shows keys, but never content. */
+@Endpoint(id = "informers", defaultAccess = Access.READ_ONLY)
+final class InformersEndpoint {
+
+  private static final int MOST_KEYS = 20;
+
+  private final Engine engine;
+  private final Inspection inspection;
+  private final Rbac rbac;
+
+  InformersEndpoint(Engine engine, Rbac rbac) {
+    this.engine = engine;
+    this.inspection = new Inspection(engine);
+    this.rbac = rbac;
+  }
+
+  @ReadOperation
+  public Map<String, Object> describe() {
+    return new Fields()
+        .with("informers", engine.informers().stream().map(this::informer).toList())
+        .with("watches", inspection.watches().stream().map(InformersEndpoint::watch).toList())
+        .with(
+            "lease",
+            inspection
+                .lease()
+                .map(
+                    lease ->
+                        new Fields()
+                            .with("namespace", lease.namespace())
+                            .with("name", lease.name())
+                            .with("leading", lease.leading())
+                            .map()))
+        .map();
+  }
+
+  @ReadOperation(produces = {"application/yaml;charset=UTF-8", "text/plain;charset=UTF-8"})
+  public @Nullable String rbac(@Selector String part, @Nullable String serviceAccount) {
+    return part.equals("rbac") ? rbac.yaml(serviceAccount) : null;
+  }
+
+  private Map<String, Object> informer(CachedInformer<?> informer) {
+    InformerStatus status = informer.status();
+    return new Fields()
+        .with("name", status.name())
+        .with("state", status.state().name())
+        .with("since", status.since().toString())
+        .with("objects", status.objectCount())
+        .with("problems", status.problems().stream().map(InformersEndpoint::problem).toList())
+        .with("misfits", status.misfits().size())
+        .with("misfitKeys", some(status.misfits().keySet()))
+        .with(
+            "handlers",
+            inspection.handlers(informer).stream().map(InformersEndpoint::handler).toList())
+        .map();
+  }
+
+  private static Map<String, Object> handler(Handler handler) {
+    HandlerStatus status = handler.status();
+    return new Fields()
+        .with("name", status.name())
+        .with("backlog", status.backlog())
+        .with("failing", status.failing())
+        .with("failingKeys", some(handler.failingKeys()))
+        .with("givenUp", status.givenUp())
+        .with("longestRunningCall", status.longestRunningCall().map(Duration::toString))
+        .map();
+  }
+
+  private static Map<String, Object> watch(Inspection.Watch watch) {
+    Target target = watch.target();
+    return new Fields()
+        .with("resource", target.type().name().toString())
+        .with("namespace", target.namespace())
+        .with("labelSelector", target.labelSelector())
+        .with("fieldSelector", target.fieldSelector())
+        .with("metadataOnly", target.content().isMetadataOnly())
+        .with("keepManagedFields", target.content().hasManagedFields())
+        .with("sharedBy", watch.sharedBy())
+        .with("state", watch.condition().state().name())
+        .with("objects", watch.objects())
+        .with("storedBytes", watch.storedBytes())
+        .with("lastContact", watch.lastContact().map(Instant::toString))
+        .with(
+            "problem",
+            Optional.ofNullable(watch.condition().problem()).map(InformersEndpoint::problem))
+        .map();
+  }
+
+  private static Map<String, Object> problem(InformerProblem problem) {
+    return new Fields()
+        .with("stage", problem.stage().name())
+        .with("message", problem.message())
+        .with("cure", problem.cure())
+        .with("since", problem.since().toString())
+        .map();
+  }
+
+  private static List<String> some(Collection<ResourceKey> keys) {
+    return keys.stream().sorted().limit(MOST_KEYS).map(ResourceKey::toString).toList();
+  }
+
+  /** Plain maps, so that the application's own JSON settings cannot rename a field. */
+  private record Fields(Map<String, Object> map) {
+
+    Fields() {
+      this(new LinkedHashMap<>());
+    }
+
+    /** An empty optional is left out. */
+    Fields with(String name, Object value) {
+      (value instanceof Optional<?> optional ? optional : Optional.of(value))
+          .ifPresent(present -> map.put(name, present));
+      return this;
+    }
+  }
+}
