@@ -181,10 +181,10 @@ class LeaderIT {
       ZonedDateTime closing = ZonedDateTime.now();
       eventually(
           () -> assertThat(lease().getSpec().getRenewTime()).isAfter(closing.plusSeconds(1)));
-      assertThat(lease().getSpec().getHolderIdentity()).isNotEmpty();
+      assertThat(lease().getSpec().getLeaseDurationSeconds()).isEqualTo(5);
       leave.release();
       Waits.join(closed);
-      assertThat(lease().getSpec().getHolderIdentity()).isNullOrEmpty();
+      assertThat(lease().getSpec().getLeaseDurationSeconds()).as("released").isOne();
     }
   }
 }

@@ -216,10 +216,13 @@ class WatchingIT {
                   HandlerOptions.defaults().skippingStatusUpdates(),
                   event -> heard.add(event.type() + " " + event.key().name()))
               .whenCaughtUp());
-      Widget good = typed.get(ns, "good").orElseThrow();
-      good.setStatus(new Widget.State(1));
+
+      GenericKubernetesResource withStatus =
+          app.<GenericKubernetesResource>informer("generic").get(ns, "good").orElseThrow();
+      withStatus.setAdditionalProperty("status", Map.of("count", 1));
       Waits.join(
-          typed.whenSeen(CLUSTER.admin.resource(good).updateStatus(), Duration.ofMinutes(1)));
+          typed.whenSeen(CLUSTER.admin.resource(withStatus).updateStatus(), Duration.ofMinutes(1)));
+      CLUSTER.admin.raw(path + "/bad", "DELETE", null);
       CLUSTER.put(Widget.of(ns, "bad", 2));
       eventually(() -> assertThat(heard).containsExactly("ADDED good", "ADDED bad"));
       assertThat(typed.status().misfits()).isEmpty();
@@ -321,7 +324,8 @@ class WatchingIT {
       for (APIResource served : CLUSTER.admin.getApiResources(apiVersion).getResources()) {
         if (served.getVerbs().contains("watch")) {
           Stream.concat(
-                  Stream.of(served.getName(), served.getKind()), served.getShortNames().stream())
+                  Stream.of(served.getName(), served.getKind()),
+                  Stream.ofNullable(served.getShortNames()).flatMap(List::stream))
               .map(name -> WatchedResource.of(name + suffix).type())
               .forEach(
                   type ->

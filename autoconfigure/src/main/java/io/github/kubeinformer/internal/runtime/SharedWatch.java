@@ -12,10 +12,8 @@ import io.github.kubeinformer.internal.watch.Target;
 import io.github.kubeinformer.internal.watch.WatchLoop;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -38,7 +36,7 @@ final class SharedWatch implements Sink {
   private volatile Condition condition = Condition.NEW;
 
   // Guarded by this.
-  private final NavigableMap<Long, Set<CompletableFuture<Void>>> awaited = new TreeMap<>();
+  private final NavigableMap<Long, List<CompletableFuture<Void>>> awaited = new TreeMap<>();
   private long reached = -1;
 
   SharedWatch(ApiServer server, Target target, Threads threads, Object engineLock) {
@@ -63,14 +61,16 @@ final class SharedWatch implements Sink {
     if (version <= reached) {
       seen.complete(null);
     } else {
-      awaited.computeIfAbsent(version, none -> new HashSet<>(2)).add(seen);
-      Stages.onDone(seen, failure -> forget(version, seen));
+      awaited.computeIfAbsent(version, none -> new ArrayList<>(1)).add(seen);
+      Stages.onDone(seen, failure -> forget(version));
     }
   }
 
-  private synchronized void forget(long version, CompletableFuture<Void> seen) {
+  private synchronized void forget(long version) {
     awaited.computeIfPresent(
-        version, (same, waiters) -> waiters.remove(seen) && waiters.isEmpty() ? null : waiters);
+        version,
+        (same, waiters) ->
+            waiters.removeIf(CompletableFuture::isDone) && waiters.isEmpty() ? null : waiters);
   }
 
   @Override

@@ -171,7 +171,7 @@ public final class Store {
   }
 
   private void write(List<Change> changes, EventCause cause, Runnable changeObjects) {
-    Map<Object, Runnable> commits = new IdentityHashMap<>(4);
+    IdentityHashMap<Object, Runnable> commits = new IdentityHashMap<>(4);
     // Whatever is attached during the slow part is prepared in a further round.
     do {
       for (Derived target : derived) {
@@ -187,7 +187,7 @@ public final class Store {
   }
 
   private synchronized boolean commit(
-      List<Change> changes, Runnable changeObjects, Map<Object, Runnable> commits) {
+      List<Change> changes, Runnable changeObjects, IdentityHashMap<Object, Runnable> commits) {
     if (!commits.keySet().containsAll(derived) || !commits.keySet().containsAll(listeners)) {
       return false;
     }
