@@ -9,16 +9,43 @@
   <packaging>pom</packaging>
   <name>Kubernetes informers for Spring Boot</name>
   <description>Declared Kubernetes informers with shared caches, dependable delivery and a correct readiness probe.</description>
+  <url>https://github.com/kubeinformer/informer-spring-boot</url>
+
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
+    </license>
+  </licenses>
+
+  <developers>
+    <developer>
+      <name>The kubeinformer project</name>
+    </developer>
+  </developers>
+
+  <scm>
+    <url>https://github.com/kubeinformer/informer-spring-boot</url>
+    <connection>scm:git:https://github.com/kubeinformer/informer-spring-boot.git</connection>
+  </scm>
 
   <modules>
+    <module>control-plane</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>starter-test</module>
     <module>sample-app</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Fixed, so that the same source always gives the same jars. -->
+    <project.build.outputTimestamp>2026-12-01T00:00:00Z</project.build.outputTimestamp>
+    <module.name>io.github.kubeinformer.unpublished</module.name>
+    <!-- True in the modules that only this repository uses. -->
+    <unpublished>false</unpublished>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
     <spring-boot.version>4.2.0</spring-boot.version>
     <fabric8.version>8.0.0</fabric8.version>
     <!-- Lets "mvn spring-boot:run" in the root pass over every module but the sample. -->
@@ -44,6 +71,11 @@
         <artifactId>kubernetes-server-mock</artifactId>
         <version>${fabric8.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.github.kubeinformer</groupId>
+        <artifactId>informer-control-plane</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -64,6 +96,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -84,6 +123,14 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertiesFile>${maven.multiModuleProjectDirectory}/config/no-ambient-cluster.properties</systemPropertiesFile>
@@ -103,6 +150,10 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/**/*.java</include>
+              <include>.ci/consumer/src/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
               <reflowLongStrings>true</reflowLongStrings>
@@ -144,7 +195,10 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-              <includeTestSourceDirectory>true</includeTestSourceDirectory>
+              <sourceDirectories>
+                <sourceDirectory>src</sourceDirectory>
+                <sourceDirectory>.ci/consumer/src</sourceDirectory>
+              </sourceDirectories>
             </configuration>
             <executions>
               <execution>
@@ -182,6 +236,106 @@
                     </path>
                   </annotationProcessorPaths>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  
+    <profile>
+      <id>no-control-plane</id>
+      <activation>
+        <property>
+          <name>!env.KUBEBUILDER_ASSETS</name>
+        </property>
+      </activation>
+      <properties>
+        <skipITs>true</skipITs>
+      </properties>
+    </profile>
+
+    <!-- Adds the sources and Javadoc jars. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <skipSource>${unpublished}</skipSource>
+              <forceCreation>true</forceCreation>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <excludePackageNames>*.internal.*:*.autoconfigure:*.autoconfigure.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- -Dbaseline=VERSION fails the build on any change that breaks programs written for that version. -->
+    <profile>
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <oldVersion>
+                <dependency>
+                  <groupId>${project.groupId}</groupId>
+                  <artifactId>${project.artifactId}</artifactId>
+                  <version>${baseline}</version>
+                </dependency>
+              </oldVersion>
+              <parameter>
+                <excludes>
+                  <exclude>io.github.kubeinformer.internal</exclude>
+                </excludes>
+                <onlyModified>true</onlyModified>
+                <skipPomModules>true</skipPomModules>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

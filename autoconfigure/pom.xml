@@ -13,6 +13,10 @@
   <name>Informer auto-configuration</name>
   <description>The public API, the engine and its Spring Boot wiring.</description>
 
+  <properties>
+    <module.name>io.github.kubeinformer</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -68,6 +72,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.github.kubeinformer</groupId>
+      <artifactId>informer-control-plane</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -108,14 +117,6 @@
           <reuseForks>false</reuseForks>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m</argLine>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
@@ -128,9 +129,6 @@
           <name>!env.KUBEBUILDER_ASSETS</name>
         </property>
       </activation>
-      <properties>
-        <skipITs>true</skipITs>
-      </properties>
       <build>
         <plugins>
           <plugin>

@@ -15,6 +15,7 @@
 
   <properties>
     <spring-boot.run.skip>false</spring-boot.run.skip>
+    <unpublished>true</unpublished>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -37,8 +38,14 @@
       <artifactId>kubernetes-server-mock</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-test</artifactId>
+      <groupId>io.github.kubeinformer</groupId>
+      <artifactId>informer-spring-boot-starter-test</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.github.kubeinformer</groupId>
+      <artifactId>informer-control-plane</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -46,6 +53,13 @@
   <build>
     <finalName>sample-app</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- The repackaged jar is no use on a class path. -->
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+        </configuration>
+      </plugin>
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>

@@ -22,6 +22,10 @@ informers:
     configmaps: {}
 
 management:
+  endpoints:
+    web:
+      exposure:
+        include: health, informers, metrics
   endpoint:
     health:
       show-details: always

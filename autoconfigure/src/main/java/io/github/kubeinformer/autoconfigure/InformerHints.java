@@ -1,5 +1,6 @@
 package io.github.kubeinformer.autoconfigure;
 
+import io.fabric8.kubernetes.client.CustomResource;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
 import io.github.kubeinformer.internal.spec.Definition;
 import io.github.kubeinformer.internal.store.Decoder;
@@ -10,6 +11,7 @@ import org.springframework.aot.hint.ReflectionHints;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.ResolvableType;
 
 /** Tells Spring's ahead-of-time processing what is reached by reflection. */
 final class InformerHints implements BeanFactoryInitializationAotProcessor {
@@ -25,8 +27,13 @@ final class InformerHints implements BeanFactoryInitializationAotProcessor {
       hints.registerMethod(Decoder.MAPPER_GETTER, ExecutableMode.INVOKE);
       for (Definition informer :
           beans.getBean(InformerBeans.SETTINGS, Settings.class).informers()) {
-        new BindingReflectionHintsRegistrar()
-            .registerReflectionHints(hints, informer.type(), informer.resource().model());
+        BindingReflectionHintsRegistrar binding = new BindingReflectionHintsRegistrar();
+        binding.registerReflectionHints(hints, informer.type(), informer.resource().model());
+        // The spec and status of a custom resource are known only as its type arguments.
+        for (ResolvableType part :
+            ResolvableType.forClass(informer.type()).as(CustomResource.class).getGenerics()) {
+          binding.registerReflectionHints(hints, part.getType(), part.toClass());
+        }
       }
       AnnotatedMethods.in(beans)
           .forEach(method -> hints.registerMethod(method, ExecutableMode.INVOKE));

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
+import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Logs;
@@ -360,5 +362,41 @@ class HandlerMethodsTest {
     assertThat(output)
         .contains(
             "APPLICATION FAILED TO START", "informers.watch.podz.resource", "Did you mean 'pods'?");
+  }
+
+  @Test
+  void fabric8HandlerIsSubscribedThroughOneCall() {
+    List<String> calls = new CopyOnWriteArrayList<>();
+    ResourceEventHandler<ConfigMap> old =
+        new ResourceEventHandler<>() {
+          @Override
+          public void onAdd(ConfigMap added) {
+            calls.add("add " + added.getData());
+          }
+
+          @Override
+          public void onUpdate(ConfigMap before, ConfigMap after) {
+            calls.add("update " + before.getData() + after.getData());
+          }
+
+          @Override
+          public void onDelete(ConfigMap deleted, boolean unknown) {
+            calls.add("delete " + deleted.getData() + unknown);
+          }
+        };
+    try (App migrated =
+        App.start(CLUSTER.connection(), "informers.watch.configmaps.resync=200ms")) {
+      Waits.join(
+          migrated
+              .<ConfigMap>informer("configmaps")
+              .subscribe(InformerListener.adapt(old))
+              .whenCaughtUp());
+      CLUSTER.put("test", "a", "1");
+      eventually(() -> assertThat(calls).startsWith("add {value=1}", "update {value=1}{value=1}"));
+      CLUSTER.put("test", "a", "2");
+      eventually(() -> assertThat(calls).contains("update {value=1}{value=2}"));
+      CLUSTER.client.configMaps().withName("a").delete();
+      eventually(() -> assertThat(calls).endsWith("delete {value=2}false"));
+    }
   }
 }

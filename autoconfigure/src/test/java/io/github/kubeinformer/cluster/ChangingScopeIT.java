@@ -3,6 +3,7 @@ package io.github.kubeinformer.cluster;
 import static io.github.kubeinformer.testing.Waits.awaitProblem;
 import static io.github.kubeinformer.testing.Waits.awaitState;
 import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -218,6 +220,28 @@ class ChangingScopeIT {
       CLUSTER.deleteNamespace(closed);
       awaitLast.accept("DELETED closed SCOPE_CHANGE");
       assertThat(informer.keys()).containsExactly(new ResourceKey(ns, "joiner"));
+    }
+  }
+
+  @Test
+  void handlerIsFirstCalledOnceEveryInformerThatHoldsReadinessHasSynced() {
+    String namespace = CLUSTER.namespace();
+    String user = CLUSTER.user();
+    CLUSTER.put(namespace, "a", "1");
+    CLUSTER.grant(user, namespace, "configmaps", "list", "watch");
+    try (App app =
+        App.start(
+            CLUSTER.connection(CLUSTER.port(), user, namespace),
+            "informers.watch.configmaps=",
+            "informers.watch.secrets=",
+            "informers.watch.pods.readiness=ignore")) {
+      List<InformerState> secretsAtCall = new CopyOnWriteArrayList<>();
+      app.synced("configmaps")
+          .subscribe(event -> secretsAtCall.add(app.informer("secrets").status().state()));
+      throughout(Duration.ofSeconds(1), () -> assertThat(secretsAtCall).isEmpty());
+      CLUSTER.grant(user, namespace, "secrets", "list", "watch");
+      eventually(() -> assertThat(secretsAtCall).hasSize(1).doesNotContain(InformerState.SYNCING));
+      assertThat(app.informer("pods").status().state()).isEqualTo(InformerState.SYNCING);
     }
   }
 }

@@ -14,15 +14,13 @@ import io.fabric8.kubernetes.api.model.rbac.PolicyRuleBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleRef;
 import io.fabric8.kubernetes.api.model.rbac.Subject;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.controlplane.ControlPlane;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,24 +63,13 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
   @Override
   public void beforeAll(ExtensionContext context) throws Exception {
     plane = new ControlPlane(flags);
-    admin =
-        new KubernetesClientBuilder()
-            .withConfig(
-                new ConfigBuilder(Config.empty())
-                    .withMasterUrl(url(port()))
-                    .withTrustCerts(true)
-                    .withOauthToken(token("admin"))
-                    .withRequestRetryBackoffLimit(0)
-                    .withRequestTimeout(60_000)
-                    .build())
-            .build();
-    plane.startEtcd();
-    startApi();
+    admin = plane.admin;
+    plane.start();
   }
 
   @Override
   public void afterAll(ExtensionContext context) throws IOException {
-    admin.close();
+
     plane.close();
   }
 
@@ -95,11 +82,11 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
   }
 
   public Path certificate() {
-    return plane.folder.resolve("certs/apiserver.crt");
+    return plane.certificate();
   }
 
   public static String url(int port) {
-    return "https://127.0.0.1:" + port;
+    return ControlPlane.url(port);
   }
 
   /** Returns the settings for an administrator whose own namespace is the given one. */
@@ -116,13 +103,7 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
   }
 
   public String kubeconfig(int port, String token) {
-    return """
-    current-context: c
-    clusters: [{name: c, cluster: {server: "%s", certificate-authority: "%s"}}]
-    users: [{name: u, user: {token: "%s"}}]
-    contexts: [{name: c, context: {cluster: c, user: u}}]
-    """
-        .formatted(url(port), certificate(), token);
+    return plane.kubeconfig(port, token);
   }
 
   public void stopApi() {
@@ -131,14 +112,6 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
 
   public void startApi() throws IOException {
     plane.startApi();
-    Waits.within(Duration.ofMinutes(3))
-        .pollInterval(Duration.ofMillis(250))
-        .ignoreException(KubernetesClientException.class)
-        .until(
-            () -> {
-              plane.checkAlive();
-              return "ok".equals(admin.raw("/readyz"));
-            });
   }
 
   /** Takes a copy of etcd's data, restarting both servers. */
@@ -154,8 +127,7 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
   private void restartAfterCopying(String from, String to) throws IOException {
     plane.stop();
     plane.copyData(from, to);
-    plane.startEtcd();
-    startApi();
+    plane.start();
   }
 
   /** Makes every version so far too old to watch or continue from. */

@@ -35,10 +35,16 @@ public final class WebApp implements AutoCloseable {
   }
 
   public HttpResponse<String> get(String path) throws IOException, InterruptedException {
+    return send("GET", "local.server.port", path);
+  }
+
+  public HttpResponse<String> send(String method, String portProperty, String path)
+      throws IOException, InterruptedException {
     URI uri =
-        URI.create(
-            "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + path);
-    return http.send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
+        URI.create("http://127.0.0.1:" + context.getEnvironment().getProperty(portProperty) + path);
+    return http.send(
+        HttpRequest.newBuilder(uri).method(method, HttpRequest.BodyPublishers.noBody()).build(),
+        HttpResponse.BodyHandlers.ofString());
   }
 
   public int probe(String group) throws IOException, InterruptedException {

@@ -141,7 +141,7 @@ final class InformerMeters implements MeterBinder {
           "Time that the oldest running call has taken",
           one -> one.status().longestRunningCall().orElse(Duration.ZERO));
       family.counter("failures", "Calls that threw", one -> one.journal().failed());
-      family.counter("abandoned", "Events that were given up", one -> one.journal().givenUp());
+      family.counter("given.up", "Events that were given up", one -> one.journal().givenUp());
       family.counter(
           "merged", "Events that merged with a waiting one", one -> one.journal().merged());
       family

@@ -61,11 +61,13 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
 
   /** Returns every annotated method of the beans. */
   public static Stream<Method> in(ConfigurableListableBeanFactory beans) {
-    return candidates(beans).values().stream()
-        .flatMap(
-            type ->
-                Stream.of(InformerIndex.class, InformerHandler.class)
-                    .flatMap(annotation -> find(type, annotation).keySet().stream()));
+    return candidates(beans).values().stream().flatMap(AnnotatedMethods::in);
+  }
+
+  /** Returns every annotated method of a class. */
+  public static Stream<Method> in(Class<?> type) {
+    return Stream.of(InformerIndex.class, InformerHandler.class)
+        .flatMap(annotation -> find(type, annotation).keySet().stream());
   }
 
   private static Map<String, Class<?>> candidates(ConfigurableListableBeanFactory beans) {

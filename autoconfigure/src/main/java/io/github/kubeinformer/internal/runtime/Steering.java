@@ -31,6 +31,15 @@ public final class Steering {
     }
   }
 
+  /** Names each handler that is in the middle of a call. */
+  public List<String> running() {
+    return engine.informers().stream()
+        .flatMap(informer -> informer.status().handlers().stream())
+        .filter(handler -> handler.longestRunningCall().isPresent())
+        .map(handler -> "Handler " + Text.quoted(handler.name()) + " is running.")
+        .toList();
+  }
+
   /** Says what has not yet caught up with a server at this version. */
   public List<String> lagging(long version, Predicate<ResourceName> served) {
     List<String> lagging = new ArrayList<>();

@@ -69,7 +69,7 @@ public record Definition(
         String labels, String fields, Content content, UnaryOperator<String> place) {
       return new Filter(
           Mistake.at(place.apply("label-selector"), () -> LabelSelector.parse(labels).toString()),
-          Mistake.at(place.apply("field-selector"), () -> FieldSelector.canonical(fields)),
+          Mistake.at(place.apply("field-selector"), () -> FieldSelector.parse(fields).toString()),
           content);
     }
   }

@@ -2,27 +2,39 @@ package io.github.kubeinformer.internal.spec;
 
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Checks a field selector's syntax. Which fields can be selected on is for the server to say. */
-final class FieldSelector {
+/**
+ * A field selector. Equal ones have equal text. Which fields can be selected on is for the server
+ * to say.
+ */
+public final class FieldSelector {
 
   private static final Pattern TERM =
       Pattern.compile(
           "\\G\\s*+([\\w./-]++)\\s*+(!=|==|=)((?:[^\\\\,=\\p{Cc}]++|\\\\[\\\\,=])*+)(?:,|$)");
 
+  private record Term(String field, boolean equal, String value) {}
+
+  private final SortedMap<String, Term> terms = new TreeMap<>();
+
   private FieldSelector() {}
 
-  /** Returns the text that all equal selectors share. Blank text selects everything. */
-  static String canonical(String text) {
+  /** Blank text selects everything. */
+  public static FieldSelector parse(String text) {
     String selector = text.strip();
-    SortedSet<String> terms = new TreeSet<>();
+    FieldSelector parsed = new FieldSelector();
     int end = 0;
     for (Matcher term = TERM.matcher(selector); term.find(); end = term.end()) {
-      terms.add(term.group(1) + (term.group(2).equals("!=") ? "!=" : "=") + term.group(3).strip());
+      boolean equal = !term.group(2).equals("!=");
+      String value = term.group(3).strip();
+      parsed.terms.put(
+          term.group(1) + (equal ? "=" : "!=") + value,
+          new Term(term.group(1), equal, value.replaceAll("\\\\(.)", "$1")));
     }
     // The server would take an unresolved placeholder for a value, and select nothing.
     if (end < selector.length() || selector.contains("${")) {
@@ -31,6 +43,17 @@ final class FieldSelector {
           "Write it as kubectl takes it, such as status.phase!=Running,spec.nodeName=a, and give"
               + " each placeholder a value.");
     }
-    return String.join(",", terms);
+    return parsed;
+  }
+
+  /** {@code fields} gives a field's text, or an empty one if the object lacks it. */
+  public boolean matches(UnaryOperator<String> fields) {
+    return terms.values().stream()
+        .allMatch(term -> fields.apply(term.field()).equals(term.value()) == term.equal());
+  }
+
+  @Override
+  public String toString() {
+    return String.join(",", terms.keySet());
   }
 }

@@ -66,7 +66,10 @@ final class Bytes {
 
   private void reserve(int more) {
     if (length + more > array.length) {
-      array = Arrays.copyOf(array, Math.max(length + more, Math.max(32, length + length / 2)));
+      // Powers of two end exactly at the largest object, so growing never needs more than 24 MiB.
+      int rounded =
+          Math.min(Integer.highestOneBit(length + more + 31) * 2, ObjectAssembler.LARGEST);
+      array = Arrays.copyOf(array, Math.max(length + more, rounded));
     }
   }
 }

@@ -200,4 +200,41 @@ class ReadinessTest {
         .hasMessageContainingAll(
             "informers.startup-timeout", "'configmaps': Cannot list", "raise the timeout");
   }
+
+  @Test
+  void worksOnASeparateManagementPort() throws Exception {
+    relay.setDown(true);
+    try (WebApp app =
+        start(
+            List.of(),
+            "management.server.port=0",
+            "management.server.address=127.0.0.1",
+            "management.endpoints.web.exposure.include=*")) {
+      String port = "local.management.port";
+      assertThat(app.send("GET", port, "/actuator/health/readiness").statusCode()).isEqualTo(503);
+      relay.setDown(false);
+      eventually(
+          () ->
+              assertThat(app.send("GET", port, "/actuator/health/readiness").statusCode())
+                  .isEqualTo(200));
+      assertThat(app.send("GET", port, "/actuator/informers").body()).contains("SYNCED");
+      assertThat(app.get("/actuator/informers").statusCode()).isEqualTo(404);
+    }
+  }
+
+  @Test
+  void lazyInitializationStillFindsHandlers() {
+    CLUSTER.put("test", "a", "1");
+    try (WebApp app = start(List.of(Slow.class), "spring.main.lazy-initialization=true")) {
+      Informer<?> informer = app.context.getBean(Informer.class);
+      eventually(
+          () ->
+              assertThat(informer.status().handlers())
+                  .anyMatch(
+                      handler ->
+                          handler.longestRunningCall().isPresent()
+                              && handler.name().endsWith(".event")));
+      app.context.getBean(Slow.class).eventMayLeave.release();
+    }
+  }
 }

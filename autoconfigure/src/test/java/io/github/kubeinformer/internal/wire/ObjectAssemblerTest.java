@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.github.kubeinformer.internal.concurrent.VirtualTimer;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.testing.Jvm;
-import io.github.kubeinformer.testing.VirtualTimer;
 import io.github.kubeinformer.testing.Wire;
 import java.util.List;
 import java.util.function.Consumer;

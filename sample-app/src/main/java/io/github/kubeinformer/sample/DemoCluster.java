@@ -16,7 +16,7 @@ import org.springframework.scheduling.annotation.EnableScheduling;
 @Configuration(proxyBeanMethods = false)
 @Profile("!cluster")
 @EnableScheduling
-class EmbeddedCluster {
+class DemoCluster {
 
   @Bean(destroyMethod = "destroy")
   KubernetesMockServer mockServer() {

@@ -1,13 +1,13 @@
-package io.github.kubeinformer.testing;
+package io.github.kubeinformer.internal.concurrent;
 
-import io.github.kubeinformer.internal.concurrent.Timer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/** Time that moves only when a test says so. */
+/** Time that moves only when a test says so. Thread-safe. */
 public final class VirtualTimer implements Timer {
 
   private record Task(long due, long order, Runnable action) {}
@@ -58,7 +58,7 @@ public final class VirtualTimer implements Timer {
     }
   }
 
-  private synchronized Task due(long until) {
+  private synchronized @Nullable Task due(long until) {
     Task task = tasks.isEmpty() || tasks.first().due() > until ? null : tasks.pollFirst();
     now = task == null ? until : task.due();
     return task;

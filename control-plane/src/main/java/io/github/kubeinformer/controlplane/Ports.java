@@ -1,4 +1,4 @@
-package io.github.kubeinformer.testing;
+package io.github.kubeinformer.controlplane;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,0 +1,43 @@
+package com.acme;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerHandler;
+import java.util.List;
+import org.springframework.aot.AotDetector;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.ClassUtils;
+
+/** Says how it was put together, and then greets each ConfigMap. */
+@SpringBootApplication
+public class Greeter {
+  private final Informer<ConfigMap> configMaps;
+
+  Greeter(Informer<ConfigMap> configMaps) {
+    this.configMaps = configMaps;
+  }
+
+  public static void main(String[] arguments) {
+    ConfigurableApplicationContext context = SpringApplication.run(Greeter.class, arguments);
+    System.out.printf(
+        "aot=%b clients=%s backend=%s definedBy=%s%n",
+        AotDetector.useGeneratedArtifacts(),
+        List.of(context.getBeanNamesForType(KubernetesClient.class)),
+        context.getBean(KubernetesClient.class).getHttpClient().getClass().getSimpleName(),
+        ClassUtils.getShortName(
+            String.valueOf(
+                context
+                    .getBeanFactory()
+                    .getBeanDefinition("kubernetesClient")
+                    .getFactoryBeanName())));
+  }
+
+  @InformerHandler
+  void greet(InformerEvent<ConfigMap> event) {
+    System.out.println(event.type() + " " + event.key().name() + " of " + configMaps.keys().size());
+  }
+}

@@ -1,0 +1,4 @@
+informers:
+  watch:
+    configmaps:
+      label-selector: greeting

@@ -1,0 +1,183 @@
+package io.github.kubeinformer.autoconfigure.actuate;
+
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.testing.MockCluster;
+import io.github.kubeinformer.testing.Recorder;
+import io.github.kubeinformer.testing.Waits;
+import io.github.kubeinformer.testing.WebApp;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.search.Search;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.annotation.Autowired;
+
+class MetersTest {
+  @RegisterExtension static final MockCluster CLUSTER = new MockCluster();
+
+  @AutoClose private WebApp app;
+  private MeterRegistry registry;
+
+  @BeforeEach
+  void start() {
+    app =
+        new WebApp(
+            CLUSTER.connection(),
+            List.of(Handlers.class),
+            "spring.application.name=shop",
+            "informers.watch.configmaps=",
+            "management.endpoints.web.exposure.include=*");
+
+    registry = app.context.getBean(MeterRegistry.class);
+  }
+
+  static class Handlers {
+    final Semaphore leave = new Semaphore(0);
+    final List<String> observed = new CopyOnWriteArrayList<>();
+    @Autowired ObservationRegistry observations;
+
+    @InformerHandler(maxAttempts = 2)
+    void picky(InformerEvent<ConfigMap> event) throws InterruptedException {
+      Observation.ContextView call = observations.getCurrentObservation().getContextView();
+      observed.add(call.getContextualName() + " " + call.getHighCardinalityKeyValues());
+      switch (event.key().name()) {
+        case "bad" -> throw new IllegalStateException();
+        case "slow" -> leave.acquire();
+        default -> {}
+      }
+    }
+
+    @InformerHandler(leaderOnly = true)
+    void lead(List<ConfigMap> all) {}
+  }
+
+  private double value(String name, String... tags) {
+    Meter meter = registry.find(name).tags(tags).meter();
+    return meter == null ? -1 : meter.measure().iterator().next().getValue();
+  }
+
+  private double picky(String name) {
+    return value(
+        "informer.handler." + name,
+        "informer",
+        "configmaps",
+        "handler",
+        "metersTest.Handlers.picky");
+  }
+
+  @Test
+  void metersFollowWhatHappens() {
+    Handlers handlers = app.context.getBean(Handlers.class);
+    Waits.join(app.context.getBean(Informer.class).whenSynced());
+    eventually(() -> assertThat(value("informer.leader", "lease", "shop")).isOne());
+    CLUSTER.put("test", "bad", "1");
+    eventually(() -> assertThat(picky("given.up")).isOne());
+    CLUSTER.put("test", "slow", "1");
+    eventually(() -> assertThat(picky("running.age")).isPositive());
+    Stream.of("1", "2", "3").forEach(value -> CLUSTER.put("test", "waiting", value));
+    eventually(
+        () ->
+            assertThat(
+                    Stream.of("events", "lists", "objects", "errors", "reconnects", "misfits")
+                        .map(name -> value("informer." + name)))
+                .containsExactly(5.0, 1.0, 3.0, 0.0, 0.0, 0.0));
+    assertThat(Stream.of("backlog", "merged", "failures", "wait").map(this::picky))
+        .containsExactly(2.0, 2.0, 2.0, 3.0);
+    assertThat(
+            Stream.of(InformerState.values())
+                .map(state -> value("informer.state", "state", state.name())))
+        .containsExactly(0.0, 1.0, 0.0, 0.0, 0.0);
+    assertThat(value("informer.stored")).isBetween(300.0, 3000.0);
+    assertThat(
+            registry
+                .get("informer.handler.calls")
+                .tags("type", "ADDED", "error", "IllegalStateException")
+                .timer()
+                .count())
+        .isEqualTo(2);
+    assertThat(handlers.observed)
+        .contains("metersTest.Handlers.picky [keyValue(attempt=2),keyValue(key=test/bad)]");
+    assertThat(registry.getMeters())
+        .flatMap(meter -> meter.getId().getTags())
+        .noneMatch(tag -> tag.getValue().contains("test/bad"));
+    handlers.leave.release();
+  }
+
+  @Test
+  void metersGoWhenTheirInformerDoes() {
+    CLUSTER.put("test", "a", "1");
+    Supplier<List<String>> names =
+        () ->
+            Search.in(registry).tag("informer", "tenant").meters().stream()
+                .map(meter -> meter.getId().getName())
+                .toList();
+    for (int round = 0; round < 3; round++) {
+      try (CloseableInformer<ConfigMap> tenant =
+          app.context
+              .getBean(Informers.class)
+              .open(InformerSpec.of(ConfigMap.class).named("tenant"))) {
+        Recorder.on(tenant);
+        eventually(
+            () ->
+                assertThat(names.get())
+                    .contains(
+                        "informer.objects", "informer.handler.backlog", "informer.handler.calls"));
+        assertThat(value("informer.objects", "informer", "tenant")).isOne();
+      }
+      eventually(() -> assertThat(names.get()).isEmpty());
+    }
+  }
+
+  @Test
+  void alertRulesAndTheManualNameWhatAScrapeShows() throws Exception {
+    CLUSTER.put("test", "a", "1");
+    eventually(
+        () ->
+            assertThat(app.get("/actuator/prometheus").body())
+                .contains("informer_handler_calls_seconds_count"));
+    assertThat(matches("informer_\\w+", Files.readString(Path.of("../docs/alerts.yaml"))))
+        .hasSizeGreaterThan(5)
+        .isSubsetOf(matches("(?m)^informer_\\w+", app.get("/actuator/prometheus").body()));
+    assertThat(
+            matches(
+                "(?<=`)informer\\.[a-z.]+(?=`)", Files.readString(Path.of("../docs/operating.md"))))
+        .containsExactlyInAnyOrderElementsOf(
+            registry.getMeters().stream()
+                .map(meter -> meter.getId().getName())
+                .filter(name -> name.startsWith("informer."))
+                .collect(Collectors.toSet()));
+  }
+
+  private static Set<String> matches(String pattern, String text) {
+    return Pattern.compile(pattern)
+        .matcher(text)
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toSet());
+  }
+}

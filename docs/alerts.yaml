@@ -1,0 +1,50 @@
+# Prometheus alert rules for applications with informers. Adjust the thresholds to yours.
+groups:
+  - name: informers
+    rules:
+      - alert: InformerNeverSynced
+        expr: informer_state{state="SYNCING"} == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Informer {{ $labels.informer }} has not filled its cache. /actuator/informers says why.
+      - alert: InformerStale
+        expr: informer_state{state="STALE"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Informer {{ $labels.informer }} does not follow the API server. /actuator/informers says why.
+      - alert: InformerObjectsDoNotFit
+        expr: informer_misfits > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Informer {{ $labels.informer }} holds objects that do not fit its Java type.
+      - alert: InformerHandlerFailing
+        expr: informer_handler_failing > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Handler {{ $labels.handler }} keeps failing.
+      - alert: InformerHandlerStuck
+        expr: informer_handler_running_age_seconds > 300
+        labels: {severity: warning}
+        annotations:
+          summary: A call of handler {{ $labels.handler }} has run for over 5 minutes.
+      - alert: InformerHandlerBehind
+        expr: rate(informer_handler_wait_seconds_sum[10m]) / rate(informer_handler_wait_seconds_count[10m]) > 60
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Events wait over a minute for handler {{ $labels.handler }}.
+      - alert: InformerEventsGivenUp
+        expr: increase(informer_handler_given_up_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Handler {{ $labels.handler }} has given up on events.
+      - alert: InformerNoLeader
+        expr: sum by (job, lease) (informer_leader) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica holds Lease {{ $labels.lease }}, so leader-only handlers do not run.

@@ -1,0 +1,70 @@
+package io.github.kubeinformer.test;
+
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.VirtualTimer;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/** The engine's threads, with their tasks counted and a virtual clock for handlers. Thread-safe. */
+final class Activity {
+  final VirtualTimer clock = new VirtualTimer();
+  final Threads threads;
+
+  // Guarded by this.
+  private long begun;
+  private long ended;
+
+  Activity(Threads real) {
+    threads =
+        new Threads(
+            real.timer(),
+            counted(real.engine()),
+            counted(real.handlers()),
+            clock,
+            real.warmUps(),
+            real.closer());
+  }
+
+  /** Returns how many tasks there have been, unless one is waiting or running. */
+  synchronized OptionalLong tasksIfIdle() {
+    return begun == ended ? OptionalLong.of(begun) : OptionalLong.empty();
+  }
+
+  /** Returns as soon as no task is waiting or running, or at the limit. */
+  synchronized void awaitIdle(Duration limit) {
+    long end = System.nanoTime() + limit.toNanos();
+    try {
+      while (begun != ended && end - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+      }
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private Executor counted(Executor pool) {
+    return task -> {
+      begin();
+      pool.execute(
+          () -> {
+            try {
+              task.run();
+            } finally {
+              end();
+            }
+          });
+    };
+  }
+
+  private synchronized void begin() {
+    begun++;
+  }
+
+  private synchronized void end() {
+    if (++ended == begun) {
+      notifyAll();
+    }
+  }
+}

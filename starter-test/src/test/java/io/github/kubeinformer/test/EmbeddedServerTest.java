@@ -1,0 +1,101 @@
+package io.github.kubeinformer.test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.WatcherException;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.leader.LeaseTerms;
+import io.github.kubeinformer.internal.runtime.Engine;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class EmbeddedServerTest {
+  @AutoClose private final EmbeddedServer server = new EmbeddedServer("default");
+  private final List<String> heard = new CopyOnWriteArrayList<>();
+
+  private ConfigMap put(String name, int value) {
+    ConfigMap object =
+        new ConfigMapBuilder()
+            .withNewMetadata()
+            .withName(name)
+            .endMetadata()
+            .addToData("v", "" + value)
+            .build();
+    server.put(
+        server.catalog.include(object), server.client.getKubernetesSerialization().asJson(object));
+    return object;
+  }
+
+  private void watchFrom(long version) {
+    server
+        .client
+        .configMaps()
+        .withResourceVersion("" + version)
+        .watch(
+            new Watcher<>() {
+              @Override
+              public void eventReceived(Action action, ConfigMap object) {
+                heard.add(action + " " + object.getMetadata().getName());
+              }
+
+              @Override
+              public void onClose(WatcherException cause) {
+                heard.add("gone: " + cause.isHttpGone());
+              }
+            });
+  }
+
+  @Test
+  void deletionBetweenTwoWatchesIsSent() {
+    ConfigMap doomed = put("a", 1);
+    put("b", 1);
+    long version = server.version();
+    server.delete(doomed);
+    watchFrom(version);
+    put("c", 1);
+    await().untilAsserted(() -> assertThat(heard).containsExactly("DELETED a", "ADDED c"));
+  }
+
+  @Test
+  void watchFromBeforeTheHistoryIsToldToListAgain() {
+    long version = server.version();
+    IntStream.rangeClosed(0, 10_000).forEach(i -> put("a", i));
+    watchFrom(version);
+    await().untilAsserted(() -> assertThat(heard).containsExactly("gone: true"));
+  }
+
+  @Test
+  void stuckHandlerIsNamedAtTheLimit() {
+    Activity activity = new Activity(Threads.create(null, false));
+    Engine engine =
+        new Engine(server.client, activity.threads, LeaseTerms.DEFAULTS, List.of(), event -> {});
+    Semaphore never = new Semaphore(0);
+    try {
+      engine.startCaches();
+      engine.startHandlers();
+      engine
+          .open(InformerSpec.of(ConfigMap.class))
+          .subscribe(HandlerOptions.defaults().named("stuck"), event -> never.acquire());
+      put("a", 1);
+      await().until(never::hasQueuedThreads);
+      assertThatThrownBy(
+              () -> new Settling(server, activity, () -> engine).await(Duration.ofMillis(50)))
+          .isInstanceOf(AssertionError.class)
+          .hasMessageContaining("Handler 'stuck' is running");
+    } finally {
+      engine.close();
+    }
+  }
+}

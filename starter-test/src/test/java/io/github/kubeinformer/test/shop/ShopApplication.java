@@ -1,0 +1,6 @@
+package io.github.kubeinformer.test.shop;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+public class ShopApplication {}
