@@ -14,18 +14,17 @@ public final class Ports {
 
   /** Picks below the ephemeral range, so that no outgoing connection takes it during a restart. */
   public static int free() {
-    while (true) {
-      try (ServerSocket socket =
-          new ServerSocket(
-              ThreadLocalRandom.current().nextInt(10_000, 32_000),
-              1,
-              InetAddress.getLoopbackAddress())) {
-        return socket.getLocalPort();
-      } catch (BindException taken) {
-        continue;
-      } catch (IOException failure) {
-        throw new UncheckedIOException(failure);
-      }
+
+    try (ServerSocket socket =
+        new ServerSocket(
+            ThreadLocalRandom.current().nextInt(10_000, 32_000),
+            1,
+            InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (BindException taken) {
+      return free();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
     }
   }
 }

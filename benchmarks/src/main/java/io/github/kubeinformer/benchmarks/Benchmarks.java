@@ -1,0 +1,55 @@
+package io.github.kubeinformer.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
+
+/** Runs the cases that the arguments name, or all, and prints one table. */
+public final class Benchmarks {
+  private interface Case {
+    void run() throws Exception;
+  }
+
+  private Benchmarks() {}
+
+  /** Takes {@code --tiny} and the names of cases. */
+  public static void main(String[] arguments) {
+    System.setProperty("kubernetes.disable.autoConfig", "true");
+    List<String> chosen = new ArrayList<>(List.of(arguments));
+    Size size = chosen.remove("--tiny") ? Size.TINY : Size.FULL;
+    Results results = new Results();
+    RealCases real = new RealCases(size, results);
+    ReplayCases replay = new ReplayCases(size, results);
+    Map<String, Case> cases = new LinkedHashMap<>();
+    cases.put("pods", real::pods);
+    cases.put("others", real::others);
+    cases.put("replaced", replay::replaced);
+    cases.put("events", replay::events);
+    cases.put("reads", () -> Reads.measure(size, results));
+    cases.put("scale", replay::scale);
+    cases.put("watches", real::watches);
+    cases.put("start-up", () -> StartUp.measure(size, results));
+    if (!cases.keySet().containsAll(chosen)) {
+      System.err.println("Give --tiny, and any of the cases " + cases.keySet() + ".");
+      System.exit(2);
+    }
+    int status = 0;
+    for (String name : chosen.isEmpty() ? cases.keySet() : chosen) {
+      System.err.println("Measuring " + name);
+      try {
+        requireNonNull(cases.get(name)).run();
+      } catch (Exception failure) {
+        LoggerFactory.getLogger(Benchmarks.class).error("The case {} failed", name, failure);
+        status = 1;
+      }
+    }
+    new PrintStream(System.out, true, UTF_8).println(results);
+    System.exit(status);
+  }
+}

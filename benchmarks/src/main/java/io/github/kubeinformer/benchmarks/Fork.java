@@ -1,0 +1,88 @@
+package io.github.kubeinformer.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.util.StringUtils;
+
+/** A fresh JVM, and the conversation with it. */
+final class Fork implements AutoCloseable {
+  /** The JVM has ended, as it does when it runs out of memory. */
+  static final class EndedException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    EndedException(String lastWords) {
+      super("The measured JVM ended: " + lastWords);
+    }
+  }
+
+  private static final Duration LONGEST = Duration.ofMinutes(10);
+
+  private final Process process;
+  private final BufferedReader output;
+
+  /** Only the entries of the class path that pass the test are kept. */
+  Fork(String heap, Predicate<String> classPath, Class<?> main, Object... arguments)
+      throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + heap,
+                "-XX:+UseG1GC",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-Dkubernetes.disable.autoConfig=true",
+                "-cp",
+                Stream.of(
+                        StringUtils.tokenizeToStringArray(
+                            System.getProperty("java.class.path"), File.pathSeparator))
+                    .filter(classPath)
+                    .collect(Collectors.joining(File.pathSeparator)),
+                main.getName()));
+    Stream.of(arguments).map(Object::toString).forEach(command::add);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    builder.environment().clear();
+    process = builder.start();
+    output = process.inputReader(UTF_8);
+    CompletableFuture.delayedExecutor(LONGEST.toSeconds(), TimeUnit.SECONDS)
+        .execute(process::destroyForcibly);
+  }
+
+  static Fork measuring(Contender.Name name, Kind kind, Path kubeconfig, String heap)
+      throws IOException {
+    return new Fork(heap, entry -> true, Measured.class, name, kind, kubeconfig);
+  }
+
+  long[] ask(String command) throws IOException {
+    process.getOutputStream().write((command + "\n").getBytes(UTF_8));
+    process.getOutputStream().flush();
+    return answer();
+  }
+
+  long[] answer() throws IOException {
+    String line = output.readLine();
+    if (line == null || !line.matches("[-\\d ]*+")) {
+      throw new EndedException(String.valueOf(line));
+    }
+    return Stream.of(StringUtils.tokenizeToStringArray(line, " "))
+        .mapToLong(Long::parseLong)
+        .toArray();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}

@@ -1,0 +1,43 @@
+package io.github.kubeinformer.benchmarks;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What this JVM has used. */
+final class Gauges {
+  /** With compressed pointers the heap, and nothing else, is mapped below this address. */
+  private static final long ABOVE_HEAP = 32L << 30;
+
+  private Gauges() {}
+
+  static long liveHeap() {
+    System.gc();
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+
+  static long cpuNanos() {
+    return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+        .getProcessCpuTime();
+  }
+
+  /** Returns resident bytes, by Linux's own count. */
+  static long resident(boolean withHeap) throws IOException {
+    long kibibytes = 0;
+    boolean counted = true;
+    for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
+      if (line.matches("[0-9a-f]+-.*")) {
+        counted =
+            withHeap
+                || Long.compareUnsigned(
+                        Long.parseUnsignedLong(line, 0, line.indexOf('-'), 16), ABOVE_HEAP)
+                    >= 0;
+      } else if (counted && line.startsWith("Rss:")) {
+        kibibytes += Long.parseLong(line.replaceAll("\\D", ""));
+      }
+    }
+    return kibibytes * 1024;
+  }
+}

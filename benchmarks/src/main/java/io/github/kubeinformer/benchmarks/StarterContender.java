@@ -1,0 +1,98 @@
+package io.github.kubeinformer.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.leader.LeaseTerms;
+import io.github.kubeinformer.internal.runtime.Engine;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** This starter's engine. Like its peers, it runs without a Spring context. */
+final class StarterContender implements Contender {
+  private final Engine engine;
+  private final InformerSpec<? extends HasMetadata> spec;
+  private @Nullable Informer<? extends HasMetadata> informer;
+
+  StarterContender(Kind kind, Path kubeconfig) {
+    Config config = Config.fromKubeconfig(kubeconfig.toFile());
+    config.setHttp2Disable(true);
+    engine =
+        new Engine(
+            new KubernetesClientBuilder().withConfig(config).build(),
+            Threads.create(getClass().getClassLoader(), false),
+            LeaseTerms.DEFAULTS,
+            List.of(),
+            event -> {});
+    engine.startHandlers();
+    InformerSpec<? extends HasMetadata> chosen =
+        switch (kind) {
+          case PODS -> InformerSpec.of(Pod.class);
+          case CONFIG_MAPS -> InformerSpec.of(ConfigMap.class);
+          case WIDGETS -> InformerSpec.of("widgets.v1.acme.test");
+        };
+    spec = chosen.inAllNamespaces();
+  }
+
+  Informer<? extends HasMetadata> informer() {
+    return requireNonNull(informer);
+  }
+
+  @Override
+  public void sync() {
+    informer = engine.open(spec);
+    informer.whenSynced().toCompletableFuture().join();
+  }
+
+  /**
+   * Opens a watch with a handler for each of so many objects, and waits until each has been called.
+   */
+  void watchEach(int count) throws InterruptedException {
+    CountDownLatch called = new CountDownLatch(count);
+    for (int i = 0; i < count; i++) {
+      engine
+          .open(
+              spec.inNamespaces("team-" + i % Pods.NAMESPACES)
+                  .named("watch-" + i)
+                  .withFieldSelector("metadata.name=object-" + i))
+          .subscribe(event -> called.countDown());
+    }
+    called.await();
+  }
+
+  @Override
+  public int useIndexes(String namespace) {
+    informer().byIndex("owner", "none");
+    return informer().byIndex("namespace", namespace).size();
+  }
+
+  @Override
+  public void subscribe(Consumer<String> handler) {
+    informer()
+        .subscribe(
+            HandlerOptions.defaults().on(EventType.ADDED, EventType.UPDATED, EventType.DELETED),
+            event -> {
+              if (event.type() != EventType.DELETED) {
+                handler.accept(event.resource().getMetadata().getResourceVersion());
+              }
+            });
+  }
+
+  @Override
+  public Stream<String> identities() {
+    return informer().stream().map(Contender::identity);
+  }
+}
