@@ -243,7 +243,7 @@
         </plugins>
       </build>
     </profile>
-  
+
     <profile>
       <id>no-control-plane</id>
       <activation>

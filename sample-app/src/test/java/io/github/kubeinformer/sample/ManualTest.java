@@ -1,0 +1,81 @@
+package io.github.kubeinformer.sample;
+
+import java.util.ArrayList;
+import java.io.ByteArrayOutputStream;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import javax.tools.ToolProvider;
+/** The manual's Java compiles, and its links lead somewhere. This module has all that they need. */
+class ManualTest {
+  private static final String IMPORTS = """
+      import static org.assertj.core.api.Assertions.assertThat;
+      import io.fabric8.kubernetes.api.model.*;
+      import io.fabric8.kubernetes.api.model.apps.Deployment;
+      import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+      import io.fabric8.kubernetes.client.*;
+      import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+      import io.fabric8.kubernetes.model.annotation.*;
+      import io.github.kubeinformer.*;
+      import io.github.kubeinformer.test.*;
+      import java.time.Duration;
+      import java.util.*;
+      import java.util.concurrent.*;
+      import java.util.concurrent.atomic.*;
+      import org.junit.jupiter.api.Test;
+      import org.springframework.beans.factory.annotation.Autowired;
+      import org.springframework.stereotype.Component;
+      """;
+
+  static List<Path> pages() throws IOException {
+    try (Stream<Path> top = Files.list(Path.of("..")); Stream<Path> docs = Files.list(Path.of("../docs"))) {
+      return Stream.concat(top, docs).filter(file -> file.toString().endsWith(".md")).toList();
+    }
+  }
+
+  private static List<MatchResult> find(String pattern, Path page) throws IOException {
+    return Pattern.compile(pattern).matcher(Files.readString(page)).results().toList();
+  }
+
+  @Test
+  void javaCompiles(@TempDir Path folder) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", folder.toString(), "-cp", System.getProperty("java.class.path")));
+    int blocks = 0;
+    for (Path page : pages()) {
+      for (MatchResult block : find("(?s)```java\n(.*?)```", page)) {
+        String name = page.getFileName().toString().replaceAll("\\W", "") + ++blocks;
+        arguments.add(Files.writeString(folder.resolve(name + ".java"), "package " + name + ";" + IMPORTS + block.group(1)).toString());
+      }
+    }
+    ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, arguments.toArray(String[]::new));
+    assertThat(status).as(errors.toString(UTF_8)).isZero();
+    assertThat(blocks).isGreaterThan(5);
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void linksLeadSomewhere(Path page) throws IOException {
+    for (MatchResult link : find("\\]\\(([^)#:]*)(?:#([^)]+))?\\)", page)) {
+      Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+      assertThat(target).exists();
+      if (link.group(2) != null) {
+        assertThat(find("(?m)^#+ (.*)", target))
+            .map(heading -> heading.group(1).toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+            .contains(link.group(2));
+      }
+    }
+  }
+}
