@@ -331,6 +331,7 @@ class WatchingIT {
                   type ->
                       assertThat(type)
                           .as(served.getName())
+                          .isNotNull()
                           .extracting(
                               ResourceType::apiVersion,
                               ResourceType::plural,

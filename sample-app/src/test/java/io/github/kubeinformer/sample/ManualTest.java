@@ -1,26 +1,28 @@
 package io.github.kubeinformer.sample;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import java.util.regex.MatchResult;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** The manual's Java compiles, and its links lead somewhere. This module has all that they need. */
 class ManualTest {
-  private static final String IMPORTS = """
+  private static final String IMPORTS =
+      """
       import static org.assertj.core.api.Assertions.assertThat;
       import io.fabric8.kubernetes.api.model.*;
       import io.fabric8.kubernetes.api.model.apps.Deployment;
@@ -40,7 +42,8 @@ class ManualTest {
       """;
 
   static List<Path> pages() throws IOException {
-    try (Stream<Path> top = Files.list(Path.of("..")); Stream<Path> docs = Files.list(Path.of("../docs"))) {
+    try (Stream<Path> top = Files.list(Path.of(".."));
+        Stream<Path> docs = Files.list(Path.of("../docs"))) {
       return Stream.concat(top, docs).filter(file -> file.toString().endsWith(".md")).toList();
     }
   }
@@ -51,16 +54,29 @@ class ManualTest {
 
   @Test
   void javaCompiles(@TempDir Path folder) throws IOException {
-    List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", folder.toString(), "-cp", System.getProperty("java.class.path")));
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "-proc:none",
+                "-d",
+                folder.toString(),
+                "-cp",
+                System.getProperty("java.class.path")));
     int blocks = 0;
     for (Path page : pages()) {
       for (MatchResult block : find("(?s)```java\n(.*?)```", page)) {
         String name = page.getFileName().toString().replaceAll("\\W", "") + ++blocks;
-        arguments.add(Files.writeString(folder.resolve(name + ".java"), "package " + name + ";" + IMPORTS + block.group(1)).toString());
+        arguments.add(
+            Files.writeString(
+                    folder.resolve(name + ".java"),
+                    "package " + name + ";" + IMPORTS + block.group(1))
+                .toString());
       }
     }
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, arguments.toArray(String[]::new));
+    int status =
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, errors, errors, arguments.toArray(String[]::new));
     assertThat(status).as(errors.toString(UTF_8)).isZero();
     assertThat(blocks).isGreaterThan(5);
   }
@@ -73,7 +89,13 @@ class ManualTest {
       assertThat(target).exists();
       if (link.group(2) != null) {
         assertThat(find("(?m)^#+ (.*)", target))
-            .map(heading -> heading.group(1).toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+            .map(
+                heading ->
+                    heading
+                        .group(1)
+                        .toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .replace(' ', '-'))
             .contains(link.group(2));
       }
     }

@@ -3,8 +3,6 @@ package io.github.kubeinformer.internal.runtime;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.store.Store;
-import io.github.kubeinformer.internal.text.LogBudget;
-import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.watch.ApiServer;
 import io.github.kubeinformer.internal.watch.Condition;
 import io.github.kubeinformer.internal.watch.Sink;
@@ -16,13 +14,9 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One watch and its one copy of the objects, for however many informers. */
 final class SharedWatch implements Sink {
-
-  private static final Logger log = LoggerFactory.getLogger(SharedWatch.class);
 
   final Target target;
   final Store store;
@@ -32,7 +26,7 @@ final class SharedWatch implements Sink {
   final List<Runnable> users = new ArrayList<>(1);
 
   private final Object engineLock;
-  private final LogBudget warnings;
+
   private volatile Condition condition = Condition.NEW;
 
   // Guarded by this.
@@ -44,7 +38,7 @@ final class SharedWatch implements Sink {
     this.engineLock = engineLock;
     this.store =
         new Store(target.type().group().isEmpty() && target.type().plural().equals("secrets"));
-    this.warnings = new LogBudget(threads.timer(), 10);
+
     this.loop = new WatchLoop(server, target, this, threads);
   }
 
@@ -84,23 +78,12 @@ final class SharedWatch implements Sink {
 
   @Override
   public Staging stage() {
-    Staging staging = store.stage();
-    return new Staging() {
-      @Override
-      public void add(ScannedObject object) {
-        staging.add(checked(object));
-      }
-
-      @Override
-      public void publish() {
-        staging.publish();
-      }
-    };
+    return store.stage();
   }
 
   @Override
   public void put(ScannedObject object) {
-    store.put(checked(object));
+    store.put(object);
   }
 
   @Override
@@ -114,19 +97,5 @@ final class SharedWatch implements Sink {
       condition = changed;
       List.copyOf(users).forEach(Runnable::run);
     }
-  }
-
-  private ScannedObject checked(ScannedObject object) {
-    if (object.refusal() != null) {
-      warnings.spend(
-          more ->
-              log.warn(
-                  "Refusing {} among {}: it {}. Its key is cached, but it cannot be read.{}",
-                  Text.quoted(object.key()),
-                  target,
-                  object.refusal(),
-                  more));
-    }
-    return object;
   }
 }

@@ -41,7 +41,7 @@ public final class BuiltIns {
       resource.k8s.io/v1 .resource.v1. DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice
       scheduling.k8s.io/v1 .scheduling.v1. PriorityClass:pc
       storage.k8s.io/v1 .storage. CSIDriver CSINode CSIStorageCapacity StorageClass:sc \
-      VolumeAttachment VolumeAttributesClass
+      VolumeAttachment VolumeAttributesClass:vac
       """;
 
   record Entry(

@@ -155,7 +155,7 @@ final class Exchange {
           end(null);
         }
       } else {
-        unlessMalformed(() -> receiver.bytes(bytes, 0, bytes.length));
+        failOnBadContent(() -> receiver.bytes(bytes, 0, bytes.length));
       }
     }
     if (!over) {
@@ -193,16 +193,19 @@ final class Exchange {
       }
       receiver.failed(failure);
     } else {
-      unlessMalformed(receiver::ended);
+      failOnBadContent(receiver::ended);
     }
   }
 
-  private void unlessMalformed(Runnable reading) {
+  private void failOnBadContent(Runnable reading) {
     try {
       reading.run();
     } catch (MalformedResponseException malformed) {
       cancel();
       receiver.failed(Failure.of(Failure.Kind.MALFORMED, String.valueOf(malformed.getMessage())));
+    } catch (Failure.Abort abort) {
+      cancel();
+      receiver.failed(Failure.of(abort.kind));
     }
   }
 

@@ -32,7 +32,20 @@ record Failure(Kind kind, int code, String detail, Duration retryAfter) {
     MALFORMED,
     CLOSED_AT_ONCE,
     NOT_SERVED,
+    WRONG_SCOPE,
     INTERNAL
+  }
+
+  /** Ends a request from within the reading of its response. */
+  static final class Abort extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    final Kind kind;
+
+    Abort(Kind kind) {
+      super(kind.name(), null, false, false);
+      this.kind = kind;
+    }
   }
 
   private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(10);

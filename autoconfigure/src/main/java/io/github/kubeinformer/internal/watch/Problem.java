@@ -48,6 +48,12 @@ public record Problem(
               new Words(
                   "The server does not serve " + subject + ".",
                   "Install its CustomResourceDefinition, or correct the resource's name.");
+          case WRONG_SCOPE ->
+              new Words(
+                  cannot
+                      + "its objects have namespaces, but its class says that it is"
+                      + " cluster-scoped.",
+                  "Have the class implement io.fabric8.kubernetes.api.model.Namespaced.");
           case INTERNAL ->
               new Words(cannot + "an unexpected error occurred.", "See the error in the log.");
         };

@@ -4,7 +4,6 @@ import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
-import io.github.kubeinformer.internal.text.LogBudget;
 import io.github.kubeinformer.internal.watch.Rounds.Step;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.time.Duration;
@@ -14,10 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a sink equal to the server's objects, and never gives up.
@@ -34,8 +30,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class WatchLoop {
 
-  private static final Logger log = LoggerFactory.getLogger(WatchLoop.class);
-
   /** A watch from a version that the server has lost stays silent, so idleness is checked. */
   private static final Duration PROBE_AFTER_IDLE = Duration.ofSeconds(75);
 
@@ -46,7 +40,7 @@ public final class WatchLoop {
   private final Strand strand;
   private final Pacing pacing;
   private final Troubles troubles;
-  private final LogBudget oddities;
+  private final Intake intake;
   private final List<CompletableFuture<Void>> relistsWanted = new ArrayList<>(0);
   private final List<CompletableFuture<Void>> relistsBegun = new ArrayList<>(0);
   private volatile @Nullable Instant lastContact;
@@ -77,7 +71,7 @@ public final class WatchLoop {
     this.strand = new Strand(threads.engine(), timer, this::recover);
     this.pacing = new Pacing(timer);
     this.troubles = new Troubles(server, strand, target, pacing, sink::conditionChanged);
-    this.oddities = new LogBudget(timer, 3);
+    this.intake = new Intake(target, sink, timer);
   }
 
   /** Starts, or carries on from where it was stopped. */
@@ -137,7 +131,7 @@ public final class WatchLoop {
     next = unpublished == null && !relistsWanted.isEmpty() ? Step.LIST : step;
     switch (next) {
       case LIST -> new FullList().start();
-      case PROBE -> new Probe().start();
+      case PROBE -> probe();
       case WATCH -> new Watch().start();
     }
   }
@@ -191,13 +185,25 @@ public final class WatchLoop {
     relistsBegun.clear();
   }
 
-  private void ifNamed(ScannedObject object, Consumer<ScannedObject> action) {
-    if (object.key().name().isEmpty()) {
-      oddities.spend(
-          more -> log.warn("Passing over an object with no name among {}.{}", target, more));
-    } else {
-      action.accept(object);
-    }
+  private void probe() {
+    Probe probe =
+        new Probe(
+            target,
+            version,
+            step -> {
+              noteProgress();
+              run(step);
+            },
+            (failure, retry) -> fail(InformerProblem.Stage.LIST, failure, retry));
+    Listing listing =
+        new Listing(server, strand, target.forProbe(), true, pacing.answerPatience(), probe);
+    cancelCurrent = listing::cancel;
+    listing.proceed();
+  }
+
+  private void noteProgress() {
+    lastContact = timer.now();
+    lastProgress = timer.nanos();
   }
 
   private final class FullList implements Listing.Receiver {
@@ -219,13 +225,12 @@ public final class WatchLoop {
 
     @Override
     public void item(ScannedObject object) {
-      ifNamed(object, staging::add);
+      intake.admit(object, staging::add);
     }
 
     @Override
     public void listed(String listVersion) {
-      lastContact = timer.now();
-      lastProgress = timer.nanos();
+      noteProgress();
       version = listVersion;
       unpublished = staging;
       run(Step.WATCH);
@@ -244,44 +249,6 @@ public final class WatchLoop {
       } else {
         fail(InformerProblem.Stage.LIST, failure, Step.LIST);
       }
-    }
-  }
-
-  /** Looks whether the server has gone back behind our version, as after a restore of etcd. */
-  private final class Probe implements Listing.Receiver {
-    void start() {
-      Listing listing =
-          new Listing(server, strand, target.forProbe(), true, pacing.answerPatience(), this);
-      cancelCurrent = listing::cancel;
-      listing.proceed();
-    }
-
-    @Override
-    public void item(ScannedObject object) {}
-
-    @Override
-    public void listed(String serverVersion) {
-      lastContact = timer.now();
-      lastProgress = timer.nanos();
-      long theirs = ScannedObject.number(serverVersion);
-      boolean rolledBack = theirs >= 0 && theirs < ScannedObject.number(version);
-      if (rolledBack) {
-        log.warn(
-            "The server went back from version {} to {}. Listing {} again.",
-            ScannedObject.number(version),
-            theirs,
-            target);
-      }
-      run(rolledBack ? Step.LIST : Step.WATCH);
-    }
-
-    @Override
-    public void failed(Failure failure) {
-      // A probe that is merely slow must not keep the watch from resuming.
-      fail(
-          InformerProblem.Stage.LIST,
-          failure,
-          failure.kind() == Failure.Kind.SILENT ? Step.WATCH : Step.PROBE);
     }
   }
 
@@ -329,15 +296,8 @@ public final class WatchLoop {
     public void event(String type, ScannedObject object) {
       lastContact = timer.now();
       rounds.heard();
-      switch (type) {
-        case "ADDED", "MODIFIED" -> ifNamed(object, sink::put);
-        case "DELETED" -> ifNamed(object, sink::remove);
-        case "BOOKMARK" -> {}
-        default -> {
-          oddities.spend(
-              more -> log.warn("Passing over an event of unknown type among {}.{}", target, more));
-          return;
-        }
+      if (!intake.event(type, object)) {
+        return;
       }
       if (!type.equals("BOOKMARK")) {
         count(Traffic.EVENT);

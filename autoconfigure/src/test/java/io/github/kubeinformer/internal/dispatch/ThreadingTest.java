@@ -154,6 +154,7 @@ class ThreadingTest {
 
   @Test
   void lateJoinerGetsEachObjectOnceAndNoCallStartsAfterClose() {
+    write(10, 10);
     AtomicBoolean done = new AtomicBoolean();
     CompletableFuture<Void> writer =
         CompletableFuture.runAsync(
@@ -185,8 +186,7 @@ class ThreadingTest {
     writer.join();
 
     assertThat(lateCalls.sum()).isZero();
-    assertThat(joiners.subList(100, 300))
-        .allSatisfy(joiner -> assertThat(joiner.picture()).hasSize(10));
+    assertThat(joiners).allSatisfy(joiner -> assertThat(joiner.picture()).hasSize(10));
   }
 
   @ParameterizedTest

@@ -4,9 +4,14 @@ import static io.github.kubeinformer.testing.Wire.widget;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Kind;
+import io.fabric8.kubernetes.model.annotation.Version;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerNotSyncedException;
+import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.testing.Recorder;
@@ -171,5 +176,27 @@ class ListAndWatchTest {
     Widget written = Widget.of(namespace, "a", 1);
     written.getMetadata().setResourceVersion(version);
     return informer.whenSeen(written, Duration.ofMinutes(1)).toCompletableFuture();
+  }
+
+  @Group("acme.test")
+  @Version("v1")
+  @Kind("Widget")
+  static class Forgetful extends CustomResource<Widget.Spec, Widget.State> {}
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void classThatForgotNamespacedNeverHoldsOtherNamespacesObjects(boolean inTheList) {
+    script.expect("list");
+    Informer<Forgetful> informer = script.open(InformerSpec.of(Forgetful.class));
+    if (inTheList) {
+      script.expect("list").list(10, Wire.widget("a", 1));
+    } else {
+      script.sync().event("ADDED", Wire.widget("a", 11));
+    }
+
+    assertThat(informer.status().objectCount()).isZero();
+    assertThat(informer.status().state())
+        .isEqualTo(inTheList ? InformerState.SYNCING : InformerState.STALE);
+    assertThat(informer.status().problem().orElseThrow().cure()).contains("Namespaced");
   }
 }
