@@ -101,7 +101,7 @@
       <dependencies>
         <dependency>
           <groupId>org.springframework.cloud</groupId>
-          <artifactId>spring-cloud-starter-kubernetes-fabric8</artifactId>
+          <artifactId>spring-cloud-starter-kubernetes-fabric8-all</artifactId>
           <version>5.1.0</version>
         </dependency>
       </dependencies>

@@ -118,6 +118,9 @@ public interface Informer<T extends HasMetadata> {
    */
   Subscription subscribe(HandlerOptions options, InformerListener<T> listener);
 
+  /** Subscribes to the whole set with {@link HandlerOptions#defaults}. */
+  Subscription subscribeAll(Consumer<List<T>> listener);
+
   /**
    * Delivers the whole set, sorted by key: once after the sync, even if it is empty, and then after
    * changes. Each call decodes every object, so this is for small sets.

@@ -64,7 +64,7 @@ public final class InformerAutoConfiguration {
 
   @Bean
   SmartLifecycle informerCachesLifecycle(Engine engine) {
-    return Phase.of(CACHES_PHASE, engine::startCaches, engine::stopCaches);
+    return new Phase(CACHES_PHASE, engine::startCaches, engine::stopCaches);
   }
 
   @Bean

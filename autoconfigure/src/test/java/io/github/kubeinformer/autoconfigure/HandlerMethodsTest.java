@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
@@ -362,6 +364,21 @@ class HandlerMethodsTest {
     assertThat(output)
         .contains(
             "APPLICATION FAILED TO START", "informers.watch.podz.resource", "Did you mean 'pods'?");
+  }
+
+  record NeedsSecrets(Informer<Secret> secrets) {}
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void injectingAnUndeclaredInformerShowsHowToDeclareIt(CapturedOutput output) {
+    assertThatThrownBy(
+            () ->
+                new WebApp(
+                    CLUSTER.connection(), List.of(NeedsSecrets.class), "informers.watch.pods="))
+        .hasStackTraceContaining("Secret");
+    assertThat(output)
+        .contains(
+            "no declared informer fits", "    secrets:\n      type: " + Secret.class.getName());
   }
 
   @Test

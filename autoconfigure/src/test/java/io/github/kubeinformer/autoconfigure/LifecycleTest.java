@@ -18,6 +18,7 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.InformerStateChangedEvent;
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.Subscription;
@@ -41,7 +42,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.EventListener;
 import org.springframework.context.support.DefaultLifecycleProcessor;
 
 class LifecycleTest {
@@ -85,8 +88,7 @@ class LifecycleTest {
     CompletableFuture<Throwable> ending = new CompletableFuture<>();
     app.with()
         .informer("configmaps")
-        .subscribeAll(
-            HandlerOptions.defaults(), all -> ending.complete(catchThrowable(never::acquire)));
+        .subscribeAll(all -> ending.complete(catchThrowable(never::acquire)));
     eventually(() -> assertThat(never.hasQueuedThreads()).isTrue());
     app.stop();
     assertThat(Waits.join(ending)).isInstanceOf(InterruptedException.class);
@@ -175,6 +177,29 @@ class LifecycleTest {
     Opener(Informers informers) {
       pods = informers.open(InformerSpec.of(Pod.class));
       Waits.join(pods.whenSynced());
+    }
+  }
+
+  static class SyncListener {
+    final List<Boolean> toldWhenStarted = new CopyOnWriteArrayList<>();
+    private final SmartLifecycle caches;
+
+    SyncListener(@Qualifier("informerCachesLifecycle") SmartLifecycle caches) {
+      this.caches = caches;
+    }
+
+    @EventListener
+    void changed(InformerStateChangedEvent event) {
+      toldWhenStarted.add(caches.isRunning());
+    }
+  }
+
+  @Test
+  void changeOfStateBeforeTheContextStartsIsAnnouncedOnceItHas() {
+    try (App early = new App(CLUSTER.connection())) {
+      SyncListener listener =
+          early.with(Opener.class, SyncListener.class).getBean(SyncListener.class);
+      eventually(() -> assertThat(listener.toldWhenStarted).containsExactly(true));
     }
   }
 

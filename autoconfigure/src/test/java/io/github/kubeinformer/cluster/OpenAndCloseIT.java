@@ -45,9 +45,8 @@ class OpenAndCloseIT {
       rounds(app, 0, 200);
       Footprint before = settled();
       rounds(app, 200, 1200);
-      Footprint after = settled();
-
-      assertThat(after.heap() - before.heap()).isLessThan(2_000_000);
+      // A request that was cancelled before its answer is held until that comes, or times out.
+      eventually(() -> assertThat(settled().heap() - before.heap()).isLessThan(2_000_000));
       assertThat(relay.connections()).isLessThan(20);
       assertThat(handler.seen()).hasSize(120);
       assertThat(handler.picture())

@@ -92,4 +92,26 @@ class RbacIT {
           .allSatisfy(beyond -> assertThatThrownBy(beyond::run).hasMessageContaining("forbidden"));
     }
   }
+
+  @Test
+  void leaseThatIsRefusedShowsInTheEndpointUntilItIsGranted() throws Exception {
+    String own = CLUSTER.namespace();
+    String user = CLUSTER.user();
+    CLUSTER.grant(user, own, "configmaps", "list", "watch");
+    try (WebApp app =
+        new WebApp(
+            CLUSTER.connection(CLUSTER.port(), user, own),
+            List.of(Leader.class),
+            "spring.application.name=shop",
+            "management.endpoints.web.exposure.include=informers",
+            "informers.watch.configmaps=")) {
+      eventually(
+          () ->
+              assertThat(app.get("/actuator/informers").body())
+                  .contains("\"error\":\"May not use Lease"));
+      CLUSTER.admin.resourceList(app.get("/actuator/informers/rbac").body()).create();
+      eventually(
+          () -> assertThat(app.get("/actuator/informers").body()).contains("\"leading\":true}"));
+    }
+  }
 }

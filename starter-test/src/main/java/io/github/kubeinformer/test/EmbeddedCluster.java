@@ -55,6 +55,9 @@ public final class EmbeddedCluster {
 
   /** Applies each object of a YAML or JSON manifest in turn, and returns them as written. */
   public List<HasMetadata> applyManifest(String manifest) {
+    Assert.isTrue(
+        manifest.contains("\n") || manifest.contains("kind"),
+        "This text is no manifest. For a file, pass a Resource such as a ClassPathResource.");
     return applyManifest(new ByteArrayResource(manifest.getBytes(UTF_8)));
   }
 

@@ -53,6 +53,7 @@ final class InformersEndpoint {
                             .with("namespace", lease.namespace())
                             .with("name", lease.name())
                             .with("leading", lease.leading())
+                            .with("error", lease.problem())
                             .map()))
         .map();
   }

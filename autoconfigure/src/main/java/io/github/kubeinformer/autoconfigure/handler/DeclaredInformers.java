@@ -84,7 +84,7 @@ final class DeclaredInformers {
         .toList();
   }
 
-  private static String yamlFor(Class<?> type) {
+  static String yamlFor(Class<?> type) {
     String head = "informers:\n  watch:\n    ";
     if (type == PartialObjectMetadata.class) {
       return head + "pods:\n      metadata-only: true";

@@ -51,6 +51,12 @@ public final class Journal {
     return waitedNanos.sum();
   }
 
+  /** Lets the next failures be logged, however many came before. */
+  public void renewLog() {
+    warnings.renew();
+    errors.renew();
+  }
+
   String handler() {
     return handler;
   }

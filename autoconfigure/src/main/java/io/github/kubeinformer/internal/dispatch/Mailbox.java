@@ -180,7 +180,7 @@ final class Mailbox {
 
   private void retryOrGiveUp(Slot slot, Pending pending) {
     if (pending.failures == options.maxAttempts()) {
-      giveUp(slot, pending, "after " + pending.failures + " attempts");
+      giveUp(slot, pending, "after " + Text.count(pending.failures, "attempt"));
       return;
     }
     if (pending.backOff == null) {

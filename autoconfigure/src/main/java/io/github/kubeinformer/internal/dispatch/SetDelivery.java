@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.text.Text;
 import io.micrometer.core.instrument.binder.http.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -208,7 +209,7 @@ public final class SetDelivery<T> extends Delivery {
     } else if (due) {
       return; // A newer change has replaced the failed call.
     } else if (++failed == options.maxAttempts()) {
-      journal.gaveUp(() -> "the whole set", "after " + failed + " attempts");
+      journal.gaveUp(() -> "the whole set", "after " + Text.count(failed, "attempt"));
       forgetFailures();
     } else {
       retry = updateAfter(Duration.ofMillis(backOff.nextBackOff()), this::becomeDue);

@@ -17,6 +17,7 @@ import io.github.kubeinformer.internal.text.LogBudget;
 import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,8 @@ public final class Candidacy {
   private final String lease;
   private final LogBudget warnings;
   private final CompletableFuture<?> election;
+
+  private volatile @Nullable String problem;
 
   // Guarded by this.
   private boolean won;
@@ -91,6 +94,11 @@ public final class Candidacy {
     return won && !isLeading();
   }
 
+  /** Says why the Lease could not be read or written at the last try. */
+  public Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
   /** Stops bidding and renewing. A release lets another replica take over without waiting. */
   public CompletableFuture<Void> withdraw(boolean release) {
     boolean leading;
@@ -140,6 +148,7 @@ public final class Candidacy {
   private final class TimedLock implements Lock {
     private final Lock lock;
     private volatile long readAt;
+    private volatile boolean roundFailed;
 
     TimedLock(Lock lock) {
       this.lock = lock;
@@ -148,6 +157,9 @@ public final class Candidacy {
     @Override
     public @Nullable LeaderElectionRecord get(KubernetesClient client) {
       readAt = threads.timer().nanos();
+      // Each round begins with a read, and a follower's has no write.
+      problem = roundFailed ? problem : null;
+      roundFailed = false;
       try {
         return lock.get(client);
       } catch (RuntimeException failure) {
@@ -181,25 +193,28 @@ public final class Candidacy {
       } catch (RuntimeException failure) {
         throw reported(failure);
       }
+      problem = null;
       renewed(readAt);
     }
 
     /** The elector survives only this type, and logs a stack trace at each try unless it is 409. */
     private KubernetesClientException reported(RuntimeException failure) {
       int code = failure instanceof KubernetesClientException refusal ? refusal.getCode() : 0;
-      if (code == 403) {
-        warnings.spend(
-            more ->
-                log.warn(
-                    "May not use {} (403). Grant get, create and patch on it to this application's"
-                        + " service account.",
-                    lease));
-      } else if (code != 409) {
+      if (code != 409) {
         Object why =
             code > 0
                 ? code
                 : NestedExceptionUtils.getMostSpecificCause(failure).getClass().getSimpleName();
-        warnings.spend(more -> log.warn("Cannot read or write {} ({}). Trying again.", lease, why));
+        String words =
+            code == 403
+                ? "May not use "
+                    + lease
+                    + " (403). Grant get, create and patch on it to this application's service"
+                    + " account."
+                : "Cannot read or write " + lease + " (" + why + "). Trying again.";
+        problem = words;
+        roundFailed = true;
+        warnings.spend(more -> log.warn("{}", words));
       }
       return new KubernetesClientException("Could not use " + lease, 409, null);
     }

@@ -244,6 +244,11 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   }
 
   @Override
+  public Subscription subscribeAll(Consumer<List<T>> listener) {
+    return subscribeAll(HandlerOptions.defaults(), listener);
+  }
+
+  @Override
   public Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener) {
     return new Subscribing<>(engine, control, cache).toWholeSet(options, requireNonNull(listener));
   }

@@ -18,15 +18,18 @@ import io.github.kubeinformer.internal.spec.Definition;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.watch.ApiServer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.ObjectMapper;
@@ -64,6 +67,9 @@ public final class Engine {
   private boolean handlersStarted;
   private boolean declaredHaveSynced;
   private boolean closed;
+
+  /** Until the context starts, an event would have its listeners made on one of our threads. */
+  private @Nullable List<InformerStateChangedEvent> held = new ArrayList<>();
 
   public Engine(
       KubernetesClient client,
@@ -144,20 +150,26 @@ public final class Engine {
   public void startCaches() {
     synchronized (lock) {
       cachesStarted = true;
-      watches.setPaused(false);
+      List<InformerStateChangedEvent> early = held;
+      held = null;
+      if (early != null) {
+        early.forEach(this::announce);
+      }
+      watches.resume();
       controls().forEach(Control::refresh);
       controls().forEach(Control::start);
       refresh();
     }
   }
 
-  /** Stops the watches, and keeps the caches readable. */
-  public void stopCaches() {
+  /** Stops the watches, and keeps the caches readable. Completes when they have hung up. */
+  public CompletionStage<Void> stopCaches() {
     synchronized (lock) {
       cachesStarted = false;
-      watches.setPaused(true);
+      CompletableFuture<Void> stopped = watches.pause();
       controls().forEach(Control::refresh);
       refresh();
+      return threads.handOver(stopped);
     }
   }
 
@@ -242,7 +254,9 @@ public final class Engine {
   }
 
   void announce(InformerStateChangedEvent event) {
-    if (!closed) {
+    if (held != null) {
+      held.add(event);
+    } else if (!closed) {
       announcer.execute(() -> events.accept(event));
     }
   }

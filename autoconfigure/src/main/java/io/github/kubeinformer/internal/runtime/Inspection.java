@@ -47,7 +47,7 @@ public final class Inspection {
   public record Need(String group, String plural, Set<String> namespaces, String fieldSelector) {}
 
   /** The Lease that some handler needs. */
-  public record Lease(String namespace, String name, boolean leading) {}
+  public record Lease(String namespace, String name, boolean leading, Optional<String> problem) {}
 
   private final Engine engine;
 
@@ -100,7 +100,10 @@ public final class Inspection {
           ? Optional.empty()
           : Optional.of(
               new Lease(
-                  engine.leaseNamespace, engine.lease.name(), term != null && term.isLeading()));
+                  engine.leaseNamespace,
+                  engine.lease.name(),
+                  term != null && term.isLeading(),
+                  engine.leadership.problem()));
     }
   }
 

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.runtime;
 
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.leader.Candidacy;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,10 @@ final class Leadership {
   /** Returns the term in which leader-only handlers may run, if there is one. */
   @Nullable Candidacy term() {
     return term;
+  }
+
+  Optional<String> problem() {
+    return Optional.ofNullable(candidacy).flatMap(Candidacy::problem);
   }
 
   /** Completes when the candidacy that is ending, if any, has withdrawn. */

@@ -1,12 +1,13 @@
 package io.github.kubeinformer.internal.runtime;
 
+import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.watch.ResourceName;
 import io.github.kubeinformer.internal.watch.ResourceType;
 import io.github.kubeinformer.internal.watch.Target;
-import io.github.kubeinformer.internal.watch.WatchLoop;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** The open watches, one for each target, counted by their users. Guarded by the engine's lock. */
@@ -30,6 +31,7 @@ final class SharedWatches {
     return watch;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The client outlives one watch.
   void release(SharedWatch watch, Runnable user) {
     watch.users.remove(user);
     if (watch.users.isEmpty()) {
@@ -51,10 +53,13 @@ final class SharedWatches {
     return paused;
   }
 
-  void setPaused(boolean pause) {
-    paused = pause;
-    open.values().stream()
-        .map(watch -> watch.loop)
-        .forEach(pause ? WatchLoop::stop : WatchLoop::start);
+  CompletableFuture<Void> pause() {
+    paused = true;
+    return Stages.all(open.values().stream().map(watch -> watch.loop.stop()));
+  }
+
+  void resume() {
+    paused = false;
+    open.values().forEach(watch -> watch.loop.start());
   }
 }

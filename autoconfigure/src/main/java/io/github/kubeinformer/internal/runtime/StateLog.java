@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** One informer's state, and the announcing of its changes. Guarded by the engine's lock. */
 final class StateLog {
@@ -70,6 +71,9 @@ final class StateLog {
       staleSince = well ? OptionalLong.empty() : OptionalLong.of(engine.threads.timer().nanos());
     }
     List<Problem> problems = stopped ? List.of() : layout.problems();
+    // An optional resource comes and goes in the ordinary way of things.
+    List<Problem> alarming =
+        problems.stream().filter(problem -> !(optional && problem.absence())).toList();
     String subject = "Informer " + Text.quoted(name);
     if (state != before) {
       since = engine.threads.timer().now();
@@ -86,14 +90,13 @@ final class StateLog {
               .map(problem -> ". " + problem)
               .orElse(
                   state == InformerState.SYNCED
-                      ? ", with " + layout.objectCount() + " objects."
+                      ? ", with " + Text.count(layout.objectCount(), "object") + "."
                       : ".");
-      log.atLevel(
-              well || problems.isEmpty() ? org.slf4j.event.Level.INFO : org.slf4j.event.Level.WARN)
+      log.atLevel(well || alarming.isEmpty() ? Level.INFO : Level.WARN)
           .log("{} is {}{}", subject, state, detail);
       engine.announce(event);
     } else {
-      problems.stream()
+      alarming.stream()
           .filter(problem -> !logged.contains(problem.message()))
           .forEach(
               problem ->

@@ -21,11 +21,12 @@ public final class Steering {
     engine.locked(() -> engine.controls().forEach(control -> control.parts.hurry()));
   }
 
-  /** Starts each handler afresh, which drops its retries and begins a new resync period. */
+  /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
   public void restartHandlers() {
     synchronized (engine.lock) {
       for (Control control : engine.controls()) {
         control.handlers.forEach(Handler::stopDelivery);
+        control.handlers.forEach(handler -> handler.journal().renewLog());
         control.refreshHandlers();
       }
     }

@@ -37,8 +37,8 @@ public sealed interface Scope {
           Text.quoted(text) + " is not a namespace's name.",
           name.equals("*")
               ? "To watch every namespace, set all-namespaces: true instead."
-              : "Use at most 63 lower-case letters, digits and dashes, and put commas between"
-                  + " names.");
+              : "Use at most 63 lower-case letters, digits and dashes, and list each name by"
+                  + " itself.");
     }
     return name;
   }

@@ -22,6 +22,12 @@ public final class LogBudget {
     this.linesPerMinute = linesPerMinute;
   }
 
+  /** Begins a new minute. */
+  public synchronized void renew() {
+    written = 0;
+    withheld = 0;
+  }
+
   /** Runs the writer if the budget allows, with a note on the lines withheld since the last one. */
   public void spend(Consumer<String> writer) {
     long missed;

@@ -31,6 +31,11 @@ public final class Text {
     return "'" + printable(value) + "'";
   }
 
+  /** Returns "1 object" or "2 objects". */
+  public static String count(long number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
   /** Returns the form in which names are compared: without case, dashes or underscores. */
   public static String relaxed(String name) {
     return name.strip().toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");

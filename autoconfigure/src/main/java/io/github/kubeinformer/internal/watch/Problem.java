@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.watch;
 
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -90,7 +91,9 @@ public record Problem(
               cannot
                   + "the server rejects the request"
                   + code
-                  + (" " + failure.detail()).stripTrailing(),
+                  + (failure.detail().isEmpty()
+                      ? ""
+                      : " It says " + Text.quoted(failure.detail()) + "."),
               "Check the informer's selectors.");
       case 401 ->
           new Words(

@@ -73,14 +73,14 @@ final class Troubles {
   private Duration judge(InformerProblem.Stage stage, Failure failure, Discovery.Verdict verdict) {
     boolean confirmed = seemedAbsent || condition.absent();
     seemedAbsent = verdict instanceof Discovery.NotServed;
-    if (seemedAbsent && confirmed) {
+    if (seemedAbsent) {
       Problem gone =
           problem(
               InformerProblem.Stage.DISCOVERY,
               printable(target.type().name()),
               Failure.of(Failure.Kind.NOT_SERVED));
-      set(condition.withAbsent(true).with(gone));
-      return Pacing.whileAbsent();
+      set(condition.withAbsent(confirmed).with(gone));
+      return confirmed ? Pacing.whileAbsent() : Pacing.beforeConfirmingAbsence(condition.filled());
     }
     if (failure.code() == 404 && condition.absent() && verdict instanceof Discovery.Served) {
       // It is being installed just now.
@@ -88,9 +88,7 @@ final class Troubles {
     }
     Condition known = verdict instanceof Discovery.Served ? condition.withAbsent(false) : condition;
     set(known.with(problem(stage, target, failure)));
-    return seemedAbsent
-        ? Pacing.beforeConfirmingAbsence(condition.filled())
-        : pacing.afterFailure(failure);
+    return pacing.afterFailure(failure);
   }
 
   private Problem problem(InformerProblem.Stage stage, Object subject, Failure failure) {

@@ -85,13 +85,15 @@ public final class WatchLoop {
         });
   }
 
-  public void stop() {
-    strand.execute(
+  /** Completes when the client is no longer in use, and so may be closed. */
+  public CompletableFuture<Void> stop() {
+    return CompletableFuture.runAsync(
         () -> {
           running = false;
           cancelCurrent.run();
           next = next == Step.LIST ? next : rounds.afterGap();
-        });
+        },
+        strand);
   }
 
   /** Completes when a list that began after this call is applied. Cuts no back-off short. */

@@ -8,6 +8,7 @@ import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
@@ -78,6 +79,18 @@ class AbsenceTest {
     assertThat(required.keys()).isEmpty();
     assertThat(handler.seen()).as("the old objects do not come back").hasSize(2);
     assertThat(informer.status().state()).isEqualTo(InformerState.SYNCED);
+  }
+
+  @Test
+  void optionalResourceThatGoesIsNoCauseForAWarning() {
+    try (Logs logs = new Logs()) {
+      script.sync(Wire.widget("a", 1)).end();
+      script.serve(Duration.ofMinutes(1), refusing(404, NO_WIDGETS));
+      assertThat(logs.with("Informer "))
+          .allMatch(line -> line.startsWith("INFO"))
+          .anyMatch(line -> line.contains("with 1 object."))
+          .anyMatch(line -> line.contains("is ABSENT"));
+    }
   }
 
   @Test

@@ -25,8 +25,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.ClassPathResource;
 
@@ -88,6 +92,15 @@ class SliceTest {
     stubborn.addFinalizer("acme.test/hold");
     cluster.apply(stubborn);
     cluster.applyManifest(new ClassPathResource("widgets.yaml"));
+  }
+
+  @RepeatedTest(2)
+  @ExtendWith(OutputCaptureExtension.class)
+  void failureIsLoggedWhateverEarlierTestsLogged(CapturedOutput output, RepetitionInfo repetition) {
+    String name = "loud" + repetition.getCurrentRepetition();
+    cluster.apply(configMap(name, "failures", 5));
+    cluster.advance(Duration.ofMinutes(1));
+    assertThat(output).contains("failed on ADDED of 'shop/" + name + "'");
   }
 
   @Test
@@ -180,6 +193,9 @@ class SliceTest {
 
   @Test
   void mistakesAreNamed() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> cluster.applyManifest("widgets.yaml"))
+        .withMessageContaining("pass a Resource");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> cluster.delete(configMap("a", "v", 1)))
         .withMessageContaining("no ConfigMap 'a'");
