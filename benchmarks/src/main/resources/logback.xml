@@ -6,6 +6,8 @@
       <pattern>%-5level %logger{0}: %msg%n</pattern>
     </encoder>
   </appender>
+  <!-- fabric8 binds a whole list on its event loop, and should not be charged for the warnings. -->
+  <logger name="io.vertx.core.impl.BlockedThreadChecker" level="error"/>
   <root level="warn">
     <appender-ref ref="console"/>
   </root>

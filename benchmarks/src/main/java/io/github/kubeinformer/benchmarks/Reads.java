@@ -120,7 +120,7 @@ public class Reads {
                     "-XX:+UseG1GC",
                     "-Dkubernetes.disable.autoConfig=true",
                     "-Djmh.shutdownTimeout=0")
-                .warmupIterations(size.rounds() * 2)
+                .warmupIterations(size.rounds() * size.rounds() + 1)
                 .warmupTime(each)
                 .measurementIterations(size.rounds() * 2)
                 .measurementTime(each)

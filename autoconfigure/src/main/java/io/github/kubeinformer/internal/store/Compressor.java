@@ -2,117 +2,71 @@ package io.github.kubeinformer.internal.store;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.wire.ScannedObject;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.zip.DataFormatException;
-import java.util.zip.Deflater;
-import java.util.zip.Inflater;
-import org.springframework.util.Assert;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Deflates one watch's objects against a dictionary made of two of them. Objects of a kind repeat
- * each other far more than they repeat themselves. Confined to the watch's strand.
+ * Chooses what each object of one watch is deflated against. Objects of a kind repeat each other
+ * far more than they repeat themselves, and those with one {@code generateName} most of all. So one
+ * of those is the model for its siblings, and everything else gets a dictionary of samples.
+ * Confined to the watch's strand.
  */
 final class Compressor {
+  private static final int MOST_MODELS = 256;
 
-  private static final byte[] NONE = {};
+  /** Deflate looks no further back. */
+  private static final int LONGEST_MODEL = 32 * 1024;
 
-  /** For fewer objects than this, a dictionary would cost more than it saves. */
-  private static final int FIRST_SAMPLE = 8;
+  /** A model costs each read a second inflation, so it has to save this much. */
+  private static final double WORTHWHILE = 0.75;
 
-  private static final int LONGEST_SAMPLE = 8 * 1024;
+  private final boolean sharing;
+  private final Sampler sampler = new Sampler();
 
-  /** The dictionary is renewed when a round's ratio is this much worse than its first round's. */
-  private static final double DECAY = 1.3;
+  /** By {@code generateName}, the least recently used first. */
+  private final Map<String, StoredObject> models = new LinkedHashMap<>(2, 0.75f, true);
 
-  private static final int ROUND = 512;
-
-  /** A deflater holds 256 KiB outside the heap, so there is one for each thread, not each watch. */
-  private static final ThreadLocal<Deflater> DEFLATER =
-      ThreadLocal.withInitial(() -> new Deflater(Deflater.BEST_SPEED, true));
-
-  private final boolean sampling;
-  private byte[] dictionary = NONE;
-  private byte[] firstSample = NONE;
-  private int untilSample = FIRST_SAMPLE;
-  private double firstRatio;
-  private int roundCount;
-  private long roundIn;
-  private long roundOut;
-
-  /** Secrets are not sampled, because a dictionary would keep a deleted one in memory. */
-  Compressor(boolean sampling) {
-    this.sampling = sampling;
+  /** Secrets share nothing, because that would keep a deleted one in memory. */
+  Compressor(boolean sharing) {
+    this.sharing = sharing;
   }
 
-  StoredObject compress(ResourceKey key, ScannedObject object) {
+  StoredObject compress(@Nullable StoredObject before, ScannedObject object) {
+    ResourceKey key = before == null ? object.key() : before.key();
     byte[] json = object.json();
-    Deflater deflater = DEFLATER.get();
-    deflater.reset();
-    if (dictionary.length > 0) {
-      deflater.setDictionary(dictionary);
+    boolean shares = sharing && json.length > 0;
+    if (!shares || object.generateName().isEmpty() || json.length > LONGEST_MODEL) {
+      return alone(key, object, shares);
     }
-    deflater.setInput(json);
-    deflater.finish();
-    byte[] out = new byte[json.length / 3 + 64];
-    int size = deflater.deflate(out);
-    while (!deflater.finished()) {
-      out = Arrays.copyOf(out, out.length * 2);
-      size += deflater.deflate(out, size, out.length - size);
+    StoredObject model = models.get(object.generateName());
+    if (model == null && before != null) {
+      model = before.model();
     }
-    deflater.reset();
-    StoredObject stored = new StoredObject(key, object, Arrays.copyOf(out, size), dictionary);
-    if (sampling && json.length > 0) {
-      learn(json, size);
+    if (model != null && model.key().equals(key)) {
+      // An only child would otherwise hold two of its own states.
+      return alone(key, object, true);
+    }
+    if (model != null) {
+      byte[] deflated = Deflation.deflate(json, model.json());
+      if (deflated.length < model.storedBytes() * WORTHWHILE) {
+        return new StoredObject(key, object, deflated, Sampler.NONE, model);
+      }
+    }
+    StoredObject stored = alone(key, object, true);
+    models.put(object.generateName(), stored);
+    if (models.size() > MOST_MODELS) {
+      models.remove(models.keySet().iterator().next());
     }
     return stored;
   }
 
-  static byte[] inflate(byte[] deflated, byte[] dictionary, int length) {
-    Inflater inflater = new Inflater(true);
-    try {
-      if (dictionary.length > 0) {
-        inflater.setDictionary(dictionary);
-      }
-      inflater.setInput(deflated);
-      byte[] json = new byte[length];
-      Assert.state(inflater.inflate(json) == length, "A stored object is shorter than it was");
-      return json;
-    } catch (DataFormatException impossible) {
-      throw new IllegalStateException(impossible);
-    } finally {
-      inflater.end();
+  private StoredObject alone(ResourceKey key, ScannedObject object, boolean sampled) {
+    byte[] dictionary = sampler.dictionary();
+    byte[] deflated = Deflation.deflate(object.json(), dictionary);
+    if (sampled) {
+      sampler.learn(object.json(), deflated.length);
     }
-  }
-
-  private void learn(byte[] json, int deflatedSize) {
-    if (untilSample > 0) {
-      untilSample--;
-      byte[] sample =
-          untilSample > 1 ? NONE : Arrays.copyOf(json, Math.min(json.length, LONGEST_SAMPLE));
-      if (untilSample == 0) {
-        dictionary =
-            ByteBuffer.allocate(firstSample.length + sample.length)
-                .put(firstSample)
-                .put(sample)
-                .array();
-        firstRatio = 0;
-      }
-      firstSample = untilSample == 1 ? sample : NONE;
-      return;
-    }
-    roundIn += json.length;
-    roundOut += deflatedSize;
-    if (++roundCount == ROUND) {
-      double ratio = (double) roundOut / roundIn;
-      if (firstRatio == 0) {
-        firstRatio = ratio;
-      } else if (ratio > firstRatio * DECAY) {
-        untilSample = 2;
-      }
-      roundCount = 0;
-      roundIn = 0;
-      roundOut = 0;
-    }
+    return new StoredObject(key, object, deflated, dictionary, null);
   }
 }

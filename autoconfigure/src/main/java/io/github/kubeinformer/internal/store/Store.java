@@ -83,7 +83,7 @@ public final class Store {
   public void put(ScannedObject object) {
     StoredObject before = objects.get(object.key());
     if (before == null || !before.hasVersionOf(object)) {
-      StoredObject after = compress(before, object);
+      StoredObject after = compressor.compress(before, object);
       List<Change> changes = new ArrayList<>(2);
       Change.between(before, after, changes);
       write(changes, EventCause.WATCH, () -> objects.put(after.key(), after));
@@ -93,7 +93,8 @@ public final class Store {
   public void remove(ScannedObject lastState) {
     StoredObject before = objects.get(lastState.key());
     if (before != null) {
-      StoredObject last = before.hasUidOf(lastState) ? compress(before, lastState) : before;
+      StoredObject last =
+          before.hasUidOf(lastState) ? compressor.compress(before, lastState) : before;
       write(
           List.of(new Change(before, last, true)),
           EventCause.WATCH,
@@ -109,7 +110,7 @@ public final class Store {
       public void add(ScannedObject object) {
         StoredObject before = objects.get(object.key());
         boolean same = before != null && before.hasVersionOf(object) && before.hasContentOf(object);
-        StoredObject after = before != null && same ? before : compress(before, object);
+        StoredObject after = before != null && same ? before : compressor.compress(before, object);
         staged.put(after.key(), after);
       }
 
@@ -164,10 +165,6 @@ public final class Store {
     if (object != null && listeners.contains(listener)) {
       action.accept(object);
     }
-  }
-
-  private StoredObject compress(@Nullable StoredObject before, ScannedObject object) {
-    return compressor.compress(before == null ? object.key() : before.key(), object);
   }
 
   private void write(List<Change> changes, EventCause cause, Runnable changeObjects) {

@@ -24,9 +24,16 @@ public final class StoredObject {
   private final int checksum;
   private final byte[] deflated;
   private final byte[] dictionary;
+  private final @Nullable StoredObject model;
   private final @Nullable String refusal;
 
-  StoredObject(ResourceKey key, ScannedObject source, byte[] deflated, byte[] dictionary) {
+  /** With a model, that is what the JSON was deflated against. A model has none of its own. */
+  StoredObject(
+      ResourceKey key,
+      ScannedObject source,
+      byte[] deflated,
+      byte[] dictionary,
+      @Nullable StoredObject model) {
     UUID uid = pack(source.uid());
     this.key = key;
     this.uidHigh = uid.getMostSignificantBits();
@@ -37,6 +44,7 @@ public final class StoredObject {
     this.checksum = checksum(source.json());
     this.deflated = deflated;
     this.dictionary = dictionary;
+    this.model = model;
     this.refusal = source.refusal();
   }
 
@@ -49,12 +57,16 @@ public final class StoredObject {
     return refusal;
   }
 
+  @Nullable StoredObject model() {
+    return model;
+  }
+
   int storedBytes() {
     return deflated.length;
   }
 
   public byte[] json() {
-    return Compressor.inflate(deflated, dictionary, length);
+    return Deflation.inflate(deflated, model == null ? dictionary : model.json(), length);
   }
 
   /** Tells whether nothing but the status can have changed between the two. */

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
 /** The API server, reached over the application's authenticated fabric8 client. Thread-safe. */
@@ -56,6 +57,14 @@ public final class ApiServer {
     return group.isEmpty() ? List.of("api", version) : List.of("apis", group, version);
   }
 
+  static @Nullable String header(HttpResponse<?> response, String name) {
+    return response.headers().entrySet().stream()
+        .filter(header -> header.getKey().equalsIgnoreCase(name))
+        .flatMap(header -> header.getValue().stream())
+        .findFirst()
+        .orElse(null);
+  }
+
   /** Parameters with an empty value are left out. */
   URI uri(List<String> path, Map<String, String> query) {
     StringJoiner parameters = new StringJoiner("&", "?", "").setEmptyValue("");
@@ -72,8 +81,14 @@ public final class ApiServer {
   }
 
   CompletableFuture<HttpResponse<AsyncBody>> get(
-      URI uri, String accept, Duration timeout, AsyncBody.Consumer<List<ByteBuffer>> body) {
-    return http.consumeBytes(request(uri, accept, timeout), body);
+      URI uri,
+      String accept,
+      boolean gzip,
+      Duration timeout,
+      AsyncBody.Consumer<List<ByteBuffer>> body) {
+    HttpRequest.Builder request = request(uri, accept, timeout);
+    return http.consumeBytes(
+        (gzip ? request.header("Accept-Encoding", "gzip") : request).build(), body);
   }
 
   CompletableFuture<WebSocket> upgrade(
@@ -100,18 +115,17 @@ public final class ApiServer {
       timer.after(SWEEP_TIMEOUT, () -> sweeping.set(false));
       for (int i = 0; i < SWEEP_REQUESTS; i++) {
         http.sendAsync(
-            request(uri(List.of("version"), Map.of()), "application/json", SWEEP_TIMEOUT),
+            request(uri(List.of("version"), Map.of()), "application/json", SWEEP_TIMEOUT).build(),
             byte[].class);
       }
     }
   }
 
-  private HttpRequest request(URI uri, String accept, Duration timeout) {
+  private HttpRequest.Builder request(URI uri, String accept, Duration timeout) {
     return http.newHttpRequestBuilder()
         .uri(uri)
         .header("Accept", accept)
-        .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-        .build();
+        .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private static String encode(String text) {

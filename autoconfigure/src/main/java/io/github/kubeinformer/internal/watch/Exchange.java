@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.http.WebSocket;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.wire.Gunzip;
 import io.github.kubeinformer.internal.wire.MalformedResponseException;
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
@@ -28,7 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class Exchange {
 
   /** How many chunks may wait for the strand. */
-  private static final int WINDOW = 8;
+  private static final int WINDOW = 16;
+
+  /** Asking for more wakes the network's thread, so it is done for this many chunks at once. */
+  private static final int BATCH = WINDOW / 2;
 
   private static final int LONGEST_ERROR = 16 * 1024;
 
@@ -62,8 +66,10 @@ final class Exchange {
   private final Receiver receiver;
   private final ByteArrayOutputStream errorBody = new ByteArrayOutputStream(0);
   private @Nullable HttpResponse<?> errorAnswer;
+  private @Nullable Gunzip gunzip;
   private Runnable hangUp = () -> {};
   private Timer.Alarm alarm = Timer.Alarm.NONE;
+  private int owed;
   private long deadline;
   private boolean over;
 
@@ -75,13 +81,23 @@ final class Exchange {
   }
 
   void get(URI uri, String accept) {
+    get(uri, accept, false);
+  }
+
+  /** Not for a watch, whose events a proxy that compresses might hold back. */
+  void getCompressed(URI uri, String accept) {
+    get(uri, accept, true);
+  }
+
+  private void get(URI uri, String accept, boolean gzip) {
     connect(
         () ->
             server.get(
                 uri,
                 accept,
+                gzip,
                 patience.answer(),
-                (chunks, body) -> strand.execute(() -> chunk(chunks, body::consume))),
+                (chunks, body) -> strand.execute(() -> chunk(chunks, () -> taken(body)))),
         this::answered);
   }
 
@@ -93,6 +109,9 @@ final class Exchange {
   void cancel() {
     over = true;
     alarm.cancel();
+    if (gunzip != null) {
+      gunzip.close();
+    }
     Runnable once = hangUp;
     hangUp = () -> {};
     once.run();
@@ -115,6 +134,10 @@ final class Exchange {
   private void answered(HttpResponse<AsyncBody> response) {
     AsyncBody body = response.body();
     errorAnswer = response.code() == 200 ? null : response;
+    gunzip =
+        "gzip".equalsIgnoreCase(ApiServer.header(response, "Content-Encoding"))
+            ? new Gunzip()
+            : null;
     Stages.onDone(
         body.done(),
         thrown -> strand.execute(() -> end(thrown == null ? null : Failure.thrown(thrown))));
@@ -155,12 +178,28 @@ final class Exchange {
           end(null);
         }
       } else {
-        failOnBadContent(() -> receiver.bytes(bytes, 0, bytes.length));
+        failOnBadContent(() -> content(bytes));
       }
     }
     if (!over) {
       deadline = Math.max(deadline, strand.timer().nanos() + patience.gap().toNanos());
       askForMore.run();
+    }
+  }
+
+  private void taken(AsyncBody body) {
+    if (++owed == BATCH) {
+      for (; owed > 0; owed--) {
+        body.consume();
+      }
+    }
+  }
+
+  private void content(byte[] bytes) {
+    if (gunzip == null) {
+      receiver.bytes(bytes, 0, bytes.length);
+    } else {
+      gunzip.feed(bytes, (piece, size) -> receiver.bytes(piece, 0, size));
     }
   }
 
@@ -186,7 +225,9 @@ final class Exchange {
     if (errorAnswer != null) {
       receiver.failed(
           Failure.refused(
-              errorAnswer.code(), Failure.retryAfter(errorAnswer), errorBody.toByteArray()));
+              errorAnswer.code(),
+              ApiServer.header(errorAnswer, "Retry-After"),
+              errorBody.toByteArray()));
     } else if (failure != null) {
       if (failure.kind() == Failure.Kind.SILENT) {
         server.sweepIdleConnections();

@@ -2,7 +2,6 @@ package io.github.kubeinformer.internal.watch;
 
 import static io.github.kubeinformer.internal.text.Text.printable;
 
-import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.net.SocketException;
@@ -80,7 +79,9 @@ record Failure(Kind kind, int code, String detail, Duration retryAfter) {
     for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
       if (cause instanceof WebSocketHandshakeException refusal) {
         return refused(
-            refusal.getResponse().code(), retryAfter(refusal.getResponse()), new byte[0]);
+            refusal.getResponse().code(),
+            ApiServer.header(refusal.getResponse(), "Retry-After"),
+            new byte[0]);
       } else if (cause instanceof TimeoutException
           || cause instanceof java.net.http.HttpTimeoutException) {
         return of(Kind.SILENT);
@@ -93,14 +94,6 @@ record Failure(Kind kind, int code, String detail, Duration retryAfter) {
     // The message of a protocol decoder's exception may quote what it could not decode.
     return of(
         Kind.BROKEN, NestedExceptionUtils.getMostSpecificCause(thrown).getClass().getSimpleName());
-  }
-
-  static @Nullable String retryAfter(HttpResponse<?> response) {
-    return response.headers().entrySet().stream()
-        .filter(header -> header.getKey().equalsIgnoreCase("Retry-After"))
-        .flatMap(header -> header.getValue().stream())
-        .findFirst()
-        .orElse(null);
   }
 
   private static long seconds(@Nullable String retryAfter) {

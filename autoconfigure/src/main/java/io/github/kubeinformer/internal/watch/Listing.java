@@ -73,7 +73,7 @@ final class Listing implements Exchange.Receiver {
     query.put("limit", Integer.toString(versionOnly ? 1 : PAGE_SIZE));
     query.put("continue", continueToken);
     exchange = new Exchange(server, strand, Exchange.Patience.of(patience), this);
-    exchange.get(server.uri(target.path(), query), target.accept("List"));
+    exchange.getCompressed(server.uri(target.path(), query), target.accept("List"));
   }
 
   @Override

@@ -119,6 +119,7 @@ public final class ObjectAssembler implements JsonVisitor {
             key(),
             note("uid"),
             note("resourceVersion"),
+            note("generateName"),
             hasGeneration ? intent | 1 : 0,
             json,
             refusal));
@@ -180,7 +181,7 @@ public final class ObjectAssembler implements JsonVisitor {
     @Override
     public @Nullable JsonVisitor member(String key, Bytes rawKey, byte first) {
       switch (key) {
-        case "name", "namespace", "uid", "resourceVersion" ->
+        case "name", "generateName", "namespace", "uid", "resourceVersion" ->
             beginMember(rawKey, separator, true, key, false);
         case "generation",
             "labels",

@@ -4,7 +4,7 @@ import io.github.kubeinformer.ResourceKey;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One object off the wire. A missing name, UID or version is empty.
+ * One object off the wire. Text that it lacks is empty.
  *
  * @param intent a hash of the generation, labels, annotations, owners, finalizers and deletion
  *     timestamp; 0 if there is no generation
@@ -16,6 +16,7 @@ public record ScannedObject(
     ResourceKey key,
     String uid,
     String version,
+    String generateName,
     long intent,
     byte[] json,
     @Nullable String refusal) {

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.runtime;
 
 import static io.github.kubeinformer.testing.Wire.widget;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -13,10 +14,14 @@ import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -59,6 +64,54 @@ class BadBytesTest {
     script.expect("list").open().send(list).end();
     script.expect("watch from 20").open();
     assertThat(cached()).containsExactlyInAnyOrder("b=2", "c=3");
+  }
+
+  private Call gzippedList() {
+    Call list = script.expect("list");
+    assertThat(list.request.header("Accept-Encoding")).isEqualTo("gzip");
+    return list.answer(200, Map.of("content-encoding", List.of("gzip")));
+  }
+
+  private static byte[] gzip(String text) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+      out.write(text.getBytes(UTF_8));
+    }
+    return packed.toByteArray();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7, 10, 11, 100_000})
+  void gzippedListIsReadInChunksOfAnySize(int size) throws IOException {
+    byte[] packed = gzip(Wire.list(10, "", widget("a", 1) + " ".repeat(100_000), widget("b", 2)));
+    Call list = gzippedList();
+    for (int from = 0; from < packed.length; from += size) {
+      list.send(Arrays.copyOfRange(packed, from, Math.min(packed.length, from + size)));
+    }
+    list.end();
+    assertThat(script.expect("watch from 10").open().request.header("Accept-Encoding")).isNull();
+    assertThat(cached()).containsExactlyInAnyOrder("a=1", "b=2");
+  }
+
+  @Test
+  void gzippedListThatIsCutOffOrCorruptChangesNothing() throws IOException {
+    script.sync(widget("a", 1));
+    informer.relist();
+    byte[] packed = gzip(Wire.list(20, "", widget("b", 2)));
+    byte[] corrupt = packed.clone();
+    corrupt[10] = -1;
+    for (byte[] bad :
+        List.of(
+            Arrays.copyOf(packed, 5),
+            Arrays.copyOf(packed, 60),
+            corrupt,
+            HTML.getBytes(UTF_8),
+            gzip(HTML + " ".repeat(100_000)))) {
+      gzippedList().send(bad).end();
+      assertThat(cached()).containsExactly("a=1");
+      assertThat(informer.status().problem().orElseThrow().message()).contains("the server sent");
+    }
+    assertThat(logs.with("Unexpected")).isEmpty();
   }
 
   @Test

@@ -83,6 +83,13 @@ final class Call implements AsyncBody {
     return this;
   }
 
+  Call send(byte[] bytes) {
+    assertThatCode(() -> reader.consume(List.of(ByteBuffer.wrap(bytes)), this))
+        .doesNotThrowAnyException();
+    settle.run();
+    return this;
+  }
+
   /** Sends without letting the engine run. */
   void push(String text) {
     assertThatCode(() -> reader.consume(List.of(UTF_8.encode(text)), this))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.watch.Sink;
+import io.github.kubeinformer.internal.wire.ScannedObject;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.util.ArrayList;
@@ -185,6 +186,52 @@ class StoreTest {
           .forEach(i -> store.put(Wire.scan(Wire.widget("w", workload, i, 1, text, 0))));
       assertThat(dictionary(store.get(key("w")))).contains(text);
     }
+  }
+
+  private static String sibling(String name, int version, int family) {
+    return Wire.json(
+        "{'metadata':{'namespace':'ns','name':'%s','generateName':'job-','resourceVersion':'%d'},'spec':{'size':'%s'}}",
+        name,
+        version,
+        new Random(family).ints(100).mapToObj(Integer::toString).collect(Collectors.joining()));
+  }
+
+  private static StoredObject put(Store into, String json) {
+    ScannedObject scanned = Wire.scan(json);
+    into.put(scanned);
+    StoredObject stored = into.get(scanned.key());
+    assertThat(stored.json()).isEqualTo(scanned.json());
+    return stored;
+  }
+
+  @Test
+  void siblingsAreStoredAsTheirDifferenceFromOneModelForAsLongAsTheyAreLikeIt() {
+    StoredObject model = put(store, sibling("a", 1, 1));
+    assertThat(put(store, sibling("a", 2, 1)).model()).as("is not its own model").isNull();
+    store.remove(Wire.scan(sibling("a", 3, 1)));
+    assertThat(put(store, sibling("b", 4, 1)).storedBytes()).isLessThan(model.storedBytes() / 5);
+    assertThat(put(store, sibling("b", 5, 1)).model()).isSameAs(model);
+
+    StoredObject unlike = put(store, sibling("c", 6, 2));
+    assertThat(unlike.model()).isNull();
+    assertThat(put(store, sibling("d", 7, 2)).model()).isSameAs(unlike);
+  }
+
+  @Test
+  void onlySoManyModelsAreRememberedButAnObjectKeepsItsOwn() {
+    StoredObject model = put(store, sibling("a", 1, 1));
+    put(store, sibling("b", 2, 1));
+    IntStream.range(0, 256)
+        .forEach(i -> put(store, sibling("x" + i, 3, 3).replace("job-", "other" + i)));
+    assertThat(put(store, sibling("b", 4, 1)).model()).isSameAs(model);
+    assertThat(put(store, sibling("c", 5, 1)).model()).isNull();
+  }
+
+  @Test
+  void secretIsNobodysModel() {
+    Store secrets = new Store(true);
+    put(secrets, sibling("a", 1, 1));
+    assertThat(put(secrets, sibling("b", 2, 1)).model()).isNull();
   }
 
   private static String dictionary(StoredObject object) {
