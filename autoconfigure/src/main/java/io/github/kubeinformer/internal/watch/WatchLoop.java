@@ -8,8 +8,6 @@ import io.github.kubeinformer.internal.watch.Rounds.Step;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -41,8 +39,8 @@ public final class WatchLoop {
   private final Pacing pacing;
   private final Troubles troubles;
   private final Intake intake;
-  private final List<CompletableFuture<Void>> relistsWanted = new ArrayList<>(0);
-  private final List<CompletableFuture<Void>> relistsBegun = new ArrayList<>(0);
+  private final Relists relists = new Relists();
+  private final Rounds rounds = new Rounds();
   private volatile @Nullable Instant lastContact;
   private volatile Traffic traffic = Traffic.NONE;
 
@@ -50,7 +48,6 @@ public final class WatchLoop {
   private Runnable cancelCurrent = () -> {};
   private Step next = Step.LIST;
   private @Nullable Watch watch;
-  private final Rounds rounds = new Rounds();
   private boolean waiting;
   private boolean interrupted;
   private String version = "";
@@ -101,7 +98,7 @@ public final class WatchLoop {
     CompletableFuture<Void> done = new CompletableFuture<>();
     strand.execute(
         () -> {
-          relistsWanted.add(done);
+          relists.want(done);
           if (running && watch != null && watch.isOpen()) {
             run(Step.LIST);
           }
@@ -130,7 +127,7 @@ public final class WatchLoop {
   private void run(Step step) {
     cancelCurrent.run();
     waiting = false;
-    next = unpublished == null && !relistsWanted.isEmpty() ? Step.LIST : step;
+    next = unpublished == null && relists.areWanted() ? Step.LIST : step;
     switch (next) {
       case LIST -> new FullList().start();
       case PROBE -> probe();
@@ -150,14 +147,11 @@ public final class WatchLoop {
     next = retry;
     waiting = false;
     count(Traffic.ERROR);
-    cancelCurrent =
-        troubles.report(
-            stage,
-            failure,
-            delay ->
-                runAfter(
-                    delay,
-                    troubles.condition().lapsed() && unpublished == null ? Step.LIST : retry));
+    cancelCurrent = troubles.report(stage, failure, delay -> retryAfter(delay, retry));
+  }
+
+  private void retryAfter(Duration delay, Step retry) {
+    runAfter(delay, troubles.condition().lapsed() && unpublished == null ? Step.LIST : retry);
   }
 
   /** After a bug or an OutOfMemoryError nothing is known, so everything is listed again. */
@@ -183,8 +177,7 @@ public final class WatchLoop {
     count(Traffic.LIST);
     troubles.listed(!rounds.haveBeenFailing());
     sink.reached(version, true);
-    relistsBegun.forEach(relist -> relist.complete(null));
-    relistsBegun.clear();
+    relists.listApplied();
   }
 
   private void probe() {
@@ -215,8 +208,7 @@ public final class WatchLoop {
 
     void start() {
       unpublished = null;
-      relistsBegun.addAll(relistsWanted);
-      relistsWanted.clear();
+      relists.listBegan();
       proceed();
     }
 
@@ -287,7 +279,7 @@ public final class WatchLoop {
       }
       publish();
       openedAt = OptionalLong.of(timer.nanos());
-      if (!relistsWanted.isEmpty()) {
+      if (relists.areWanted()) {
         run(Step.LIST);
       } else if (rounds.isTimeProof()) {
         proof = strand.after(Rounds.PROOF, this::prove);
