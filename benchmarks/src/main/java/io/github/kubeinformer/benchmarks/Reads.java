@@ -53,11 +53,12 @@ public class Reads {
   private String[] names;
   private int position;
   private ReplayServer server;
+  private StarterContender starter;
 
   @Setup
   public void fill() throws IOException {
     server = new ReplayServer(Served.of(Pods.services(pods)));
-    StarterContender starter = new StarterContender(Kind.PODS, server.kubeconfig());
+    starter = new StarterContender(Kind.PODS, server.kubeconfig());
     Fabric8Contender<?> fabric8 = Fabric8Contender.of(Kind.PODS, server.kubeconfig(), false);
     starter.sync();
     fabric8.sync();
@@ -74,6 +75,7 @@ public class Reads {
 
   @TearDown
   public void close() throws IOException {
+    starter.close();
     server.close();
   }
 

@@ -51,6 +51,10 @@ final class StarterContender implements Contender {
     return requireNonNull(informer);
   }
 
+  void close() {
+    engine.close();
+  }
+
   @Override
   public void sync() {
     informer = engine.open(spec);
