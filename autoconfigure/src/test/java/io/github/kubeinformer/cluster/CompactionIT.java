@@ -57,7 +57,8 @@ class CompactionIT {
   @Test
   void continueTokenThatExpiresInTheFirstListStartsItAgain() {
     IntStream.range(0, 510)
-        .forEach(i -> CLUSTER.admin.resource(Samples.configMap(ns, "c" + i, "1")).create());
+        .mapToObj(i -> Samples.configMap(ns, "c" + i, Samples.noise(i, 400)))
+        .forEach(object -> CLUSTER.admin.resource(object).create());
     relay.after(
         50_000,
         () -> {

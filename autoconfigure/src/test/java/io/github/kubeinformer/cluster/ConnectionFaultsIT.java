@@ -13,6 +13,7 @@ import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
+import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,7 +90,7 @@ class ConnectionFaultsIT {
 
   @Test
   void listThatGoesSilentIsCaughtUpWithin40Seconds() {
-    IntStream.range(0, 5).forEach(i -> CLUSTER.put(ns, "c" + i, "x".repeat(100_000)));
+    IntStream.range(0, 5).forEach(i -> CLUSTER.put(ns, "c" + i, Samples.noise(i, 100_000)));
     relay.after(200_000, relay::silence);
     Informer<ConfigMap> informer = start("admin");
     eventually(() -> assertThat(relay.hasTrapSprung()).isTrue());

@@ -6,9 +6,11 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 
 /** Objects to write to a server. */
@@ -24,6 +26,13 @@ public final class Samples {
         .endMetadata()
         .addToData("value", value)
         .build();
+  }
+
+  /** Text that takes at least so many bytes on the wire, even in a gzipped list. */
+  public static String noise(int seed, int bytes) {
+    byte[] random = new byte[bytes];
+    new Random(seed).nextBytes(random);
+    return Base64.getEncoder().encodeToString(random);
   }
 
   public static <T extends HasMetadata> T labelled(T object, Map<String, String> labels) {
