@@ -29,7 +29,8 @@ class ManualTest {
       import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
       import io.fabric8.kubernetes.client.*;
       import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-      import io.fabric8.kubernetes.model.annotation.*;
+      import io.fabric8.kubernetes.model.annotation.Group;
+      import io.fabric8.kubernetes.model.annotation.Version;
       import io.github.kubeinformer.*;
       import io.github.kubeinformer.test.*;
       import java.time.Duration;
