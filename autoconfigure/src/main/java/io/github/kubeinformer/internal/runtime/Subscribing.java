@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.runtime;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.dispatch.Delivery;
@@ -26,6 +27,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Subscribing<T extends HasMetadata>(Engine engine, Control control, Cache<T> cache) {
 
+  private interface Body<E extends Exception> {
+    void run() throws E;
+  }
+
   Subscription toEvents(HandlerOptions options, InformerListener<T> listener) {
     boolean asksForResync = options.types().isEmpty() || options.types().contains(EventType.RESYNC);
     if (!asksForResync && !options.resync().orElse(Duration.ZERO).isZero()) {
@@ -45,17 +50,7 @@ record Subscribing<T extends HasMetadata>(Engine engine, Control control, Cache<
             new EventDelivery<>(
                 options,
                 cache.decoder,
-                event -> {
-                  Consumer<@Nullable Throwable> end =
-                      engine.callObserver.begin(control.name, name, event);
-                  try {
-                    listener.onEvent(event);
-                  } catch (Throwable thrown) {
-                    end.accept(thrown);
-                    throw thrown;
-                  }
-                  end.accept(null);
-                },
+                event -> observed(name, event, () -> listener.onEvent(event)),
                 journal,
                 engine.threads));
   }
@@ -74,19 +69,21 @@ record Subscribing<T extends HasMetadata>(Engine engine, Control control, Cache<
             new SetDelivery<>(
                 options,
                 cache.decoder,
-                all -> {
-                  Consumer<@Nullable Throwable> end =
-                      engine.callObserver.begin(control.name, name, null);
-                  try {
-                    listener.accept(all);
-                  } catch (Throwable thrown) {
-                    end.accept(thrown);
-                    throw thrown;
-                  }
-                  end.accept(null);
-                },
+                all -> observed(name, null, () -> listener.accept(all)),
                 journal,
                 engine.threads));
+  }
+
+  private <E extends Exception> void observed(
+      String handler, @Nullable InformerEvent<T> event, Body<E> body) throws E {
+    Consumer<@Nullable Throwable> end = engine.callObserver.begin(control.name, handler, event);
+    try {
+      body.run();
+    } catch (Throwable thrown) {
+      end.accept(thrown);
+      throw thrown;
+    }
+    end.accept(null);
   }
 
   private Duration resyncOf(HandlerOptions options) {
