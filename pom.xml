@@ -318,17 +318,17 @@
             <version>0.27.0</version>
             <configuration>
               <skip>${unpublished}</skip>
+              <!-- As a dependency of the present version, it would be the jar just built. -->
               <oldVersion>
-                <dependency>
-                  <groupId>${project.groupId}</groupId>
-                  <artifactId>${project.artifactId}</artifactId>
-                  <version>${baseline}</version>
-                </dependency>
+                <file>
+                  <path>${settings.localRepository}/io/github/kubeinformer/${project.artifactId}/${baseline}/${project.artifactId}-${baseline}.jar</path>
+                </file>
               </oldVersion>
               <parameter>
                 <excludes>
                   <exclude>io.github.kubeinformer.internal</exclude>
                 </excludes>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <onlyModified>true</onlyModified>
                 <skipPomModules>true</skipPomModules>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
