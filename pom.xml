@@ -327,6 +327,7 @@
               <parameter>
                 <excludes>
                   <exclude>io.github.kubeinformer.internal</exclude>
+                  <exclude>io.github.kubeinformer.autoconfigure.handler</exclude>
                 </excludes>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <onlyModified>true</onlyModified>

@@ -23,7 +23,11 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 
-/** Finds the methods with {@link InformerHandler} or {@link InformerIndex}, and registers them. */
+/**
+ * Finds the methods with {@link InformerHandler} or {@link InformerIndex}, and registers them.
+ *
+ * <p>Not public API. It is outside {@code internal} because it needs the bean factory.
+ */
 public final class AnnotatedMethods implements SmartInitializingSingleton {
 
   private final ConfigurableListableBeanFactory beans;
