@@ -112,6 +112,41 @@ class ListAndWatchTest {
   }
 
   @Test
+  void relistOnRequestIsNotAnsweredByAListThatBeganEarlier() {
+    script.sync(widget("a", 1));
+    CompletableFuture<Void> first = informer.relist().toCompletableFuture();
+    Call underWay = script.expect("list");
+    CompletableFuture<Void> second = informer.relist().toCompletableFuture();
+    underWay.list(20, widget("a", 1));
+    script.expect("watch from 20").open();
+    assertThat(first).isCompleted();
+    assertThat(second).isNotDone();
+
+    script.expect("list").list(30);
+    script.expect("watch from 30").open();
+    assertThat(second).isCompleted();
+  }
+
+  @Test
+  void pageThatLeadsToItselfIsAProblemAndTheListStartsAgain() {
+    script.expect("list").open().send(Wire.list(10, "same", widget("a", 1))).end();
+    script.expect("list after same").open().send(Wire.list(10, "same", widget("a", 1))).end();
+
+    assertThat(informer.status().problem().orElseThrow().message()).contains("the same page twice");
+    script.sync(widget("b", 2));
+    assertThat(handler.seen()).containsExactly("ADDED b INITIAL");
+  }
+
+  @Test
+  void emptyPageWithAContinueTokenIsNotTheEnd() {
+    script.expect("list").open().send(Wire.list(10, "more")).end();
+    script.expect("list after more").list(10, widget("a", 1));
+    script.expect("watch from 10").open();
+
+    assertThat(handler.seen()).containsExactly("ADDED a INITIAL");
+  }
+
+  @Test
   void relistPeriodAsksAgainAndResyncSendsNoRequest() {
     informer.subscribe(HandlerOptions.defaults().withResync(Duration.ofSeconds(1)), event -> {});
     assertThat(script.serve(Duration.ofHours(1), script.quiet(10)))
