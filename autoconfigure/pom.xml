@@ -115,7 +115,8 @@
           <!-- These tests mostly wait for real deadlines, so more JVMs than cores pay off. -->
           <forkCount>3</forkCount>
           <reuseForks>false</reuseForks>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m</argLine>
+          <!-- By default a full collection leaves up to 5% as filler, which would pass for a leak. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -Xmx512m</argLine>
         </configuration>
       </plugin>
     </plugins>
