@@ -40,6 +40,14 @@ class OrderTest {
   }
 
   @Test
+  void objectThatComesDuringAPeriodWaitsNoLongerThanOne() {
+    bench.subscribe(Bench.ALL).resyncEvery(PERIOD, () -> List.of(bench.store));
+    bench.run(Duration.ofSeconds(1));
+    bench.put("late", 1);
+    assertThat(bench.run(PERIOD)).containsExactly("ADDED late=1", "RESYNC late=1");
+  }
+
+  @Test
   void resyncCostsNothingWithoutAHandlerForIt() {
     fill("w", 3);
     bench.subscribe(Bench.ALL.on(EventType.ADDED)).resyncEvery(PERIOD, () -> List.of(bench.store));

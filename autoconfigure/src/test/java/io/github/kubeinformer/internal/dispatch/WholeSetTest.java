@@ -78,6 +78,14 @@ class WholeSetTest {
   }
 
   @Test
+  void resyncDoesNotCutABackOffShort() {
+    failuresLeft = Integer.MAX_VALUE;
+    subscribe(Bench.ALL).resyncEvery(Duration.ofSeconds(1), List::of);
+    bench.run(HOUR);
+    assertThat(bench.run(HOUR)).hasSizeBetween(10, 20);
+  }
+
+  @Test
   void keepsTheLastStateThatFitted() {
     bench.put("a", 1);
     subscribe(Bench.ALL);

@@ -53,6 +53,25 @@ class ListAndWatchTest {
     assertThat(informer.get("ns", "a").orElseThrow().getKind()).isEqualTo("Widget");
   }
 
+  @ParameterizedTest
+  @CsvSource({"403, SYNCING", "500, STALE"})
+  void firstListIsHeldBackOnlyIfWatchingIsForbidden(int code, InformerState state) {
+    script.expect("list").list(10, widget("a", 1));
+    script.serve(Duration.ofSeconds(20), call -> refuseWatches(call, code));
+
+    assertThat(informer.status().state()).isEqualTo(state);
+    assertThat(informer.status().problem().orElseThrow().message())
+        .contains("watch widgets", "(" + code + ")");
+  }
+
+  private static void refuseWatches(Call call, int code) {
+    if (call.what().startsWith("watch")) {
+      call.refuse(code);
+    } else {
+      call.list(10, widget("a", 1));
+    }
+  }
+
   @Test
   void serverIsHeldBackWhileTheEngineIsBusy() {
     Call list = script.expect("list").open();
@@ -192,6 +211,19 @@ class ListAndWatchTest {
     script.serve(Duration.ofMinutes(2), script.quiet(200));
     assertThat(byList).isCompleted();
     assertThatThrownBy(() -> never.getNow(null)).hasCauseInstanceOf(TimeoutException.class);
+  }
+
+  @Test
+  void whenSeenWaitsAgainForVersionsThatARestoredServerHasLost() {
+    script.sync().event("ADDED", widget("a", 50));
+    informer.relist();
+    script.expect("list").list(20);
+    Call watch = script.expect("watch from 20").open();
+    CompletableFuture<Void> written = seen("ns", "21");
+    assertThat(written).isNotDone();
+
+    watch.event("ADDED", widget("a", 21));
+    assertThat(written).isCompleted();
   }
 
   @ParameterizedTest

@@ -134,6 +134,21 @@ class StoreTest {
   }
 
   @Test
+  void lockFreeReaderOfAViewSeesNoPartOfARelistUntilItIsWhole() {
+    Projection<Widget, Integer> sizes =
+        new Projection<>(Wire.decoder(), (stored, widget) -> Optional.of(widget.getSpec().size()));
+    store.attach(sizes);
+    relist(Wire.widget("a", 1), Wire.widget("b", 1));
+    List<Change> changes = store.snapshot().stream().map(Change::gone).toList();
+    List<Integer> seenMeanwhile = new ArrayList<>();
+
+    sizes.prepare(changes, true).accept(change -> seenMeanwhile.add(sizes.values().size()));
+
+    assertThat(seenMeanwhile).containsExactly(2, 2);
+    assertThat(sizes.values()).isEmpty();
+  }
+
+  @Test
   void indexThatIsFilledDuringWritesEndsUpRight() {
     relist(Wire.widget("changes", 1), Wire.widget("goes", 1), Wire.widget("stays", 1));
     AtomicBoolean first = new AtomicBoolean(true);
