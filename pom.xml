@@ -51,6 +51,8 @@
     <fabric8.version>8.0.0</fabric8.version>
     <!-- Lets "mvn spring-boot:run" in the root pass over every module but the sample. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
+    <!-- Test JVMs end before the optimizing compiler pays for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- Failsafe does not heed -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>

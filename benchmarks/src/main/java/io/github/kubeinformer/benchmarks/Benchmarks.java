@@ -23,6 +23,10 @@ public final class Benchmarks {
     System.setProperty("kubernetes.disable.autoConfig", "true");
     List<String> chosen = new ArrayList<>(List.of(arguments));
     Size size = chosen.remove("--tiny") ? Size.TINY : Size.FULL;
+    if (size.equals(Size.TINY)) {
+      // Such short runs end before the optimizing compiler pays for itself.
+      System.setProperty(Fork.TOP_TIER, "1");
+    }
     Results results = new Results();
     RealCases real = new RealCases(size, results);
     ReplayCases replay = new ReplayCases(size, results);

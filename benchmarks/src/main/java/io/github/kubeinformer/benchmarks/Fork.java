@@ -27,6 +27,9 @@ final class Fork implements AutoCloseable {
     }
   }
 
+  /** The system property that holds the highest tier of compiler that a fork may use. */
+  static final String TOP_TIER = "benchmarks.tier";
+
   private static final Duration LONGEST = Duration.ofMinutes(10);
 
   private final Process process;
@@ -41,6 +44,7 @@ final class Fork implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
                 "-XX:+UseG1GC",
+                "-XX:TieredStopAtLevel=" + Integer.getInteger(TOP_TIER, 4),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Dkubernetes.disable.autoConfig=true",
                 "-cp",

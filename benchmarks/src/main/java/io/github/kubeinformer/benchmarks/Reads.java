@@ -54,12 +54,13 @@ public class Reads {
   private int position;
   private ReplayServer server;
   private StarterContender starter;
+  private Fabric8Contender<?> fabric8;
 
   @Setup
   public void fill() throws IOException {
     server = new ReplayServer(Served.of(Pods.services(pods)));
     starter = new StarterContender(Kind.PODS, server.kubeconfig());
-    Fabric8Contender<?> fabric8 = Fabric8Contender.of(Kind.PODS, server.kubeconfig(), false);
+    fabric8 = Fabric8Contender.of(Kind.PODS, server.kubeconfig(), false);
     starter.sync();
     fabric8.sync();
     informer = starter.informer();
@@ -76,6 +77,7 @@ public class Reads {
   @TearDown
   public void close() throws IOException {
     starter.close();
+    fabric8.informer.close();
     server.close();
   }
 

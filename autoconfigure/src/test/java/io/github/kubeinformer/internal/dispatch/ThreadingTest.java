@@ -10,6 +10,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.wire.ScannedObject;
 import io.github.kubeinformer.testing.Jvm;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Waits;
@@ -17,7 +18,9 @@ import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -215,9 +218,13 @@ class ThreadingTest {
                   throw failure;
                 });
         // Each name lives while 500 others are made, so that the handler gets to try many of them.
+        Deque<ScannedObject> living = new ArrayDeque<>();
         for (int i = 0; i < 1_000_500; i++) {
-          test.store.put(Wire.scan(Wire.widget("w" + i, i)));
-          test.store.remove(Wire.scan(Wire.widget("w" + (i - 500), i)));
+          living.addLast(Wire.scan(Wire.widget("w" + i, i)));
+          test.store.put(living.getLast());
+          if (living.size() > 500) {
+            test.store.remove(living.removeFirst());
+          }
         }
         assertThat(failing.journal.givenUp()).isPositive();
         assertThat(failing.failing()).isLessThanOrEqualTo(10_501);
