@@ -211,10 +211,13 @@ class ThreadingTest {
         assertThat(blocked.backlog()).isEqualTo(1000);
       } else {
         IOException failure = new IOException("failing on purpose");
+        // One call for every four names, which leaves a core to the writer.
+        Semaphore turns = new Semaphore(0);
         Delivery failing =
             test.subscribe(
                 1,
                 event -> {
+                  turns.acquire();
                   throw failure;
                 });
         // Each name lives while 500 others are made, so that the handler gets to try many of them.
@@ -222,6 +225,7 @@ class ThreadingTest {
         for (int i = 0; i < 1_000_500; i++) {
           living.addLast(Wire.scan(Wire.widget("w" + i, i)));
           test.store.put(living.getLast());
+          turns.release(i % 100 == 0 ? 25 : 0);
           if (living.size() > 500) {
             test.store.remove(living.removeFirst());
           }
