@@ -30,6 +30,7 @@ class ManualTest {
       import io.fabric8.kubernetes.client.*;
       import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
       import io.fabric8.kubernetes.model.annotation.Group;
+      import io.fabric8.kubernetes.model.annotation.Plural;
       import io.fabric8.kubernetes.model.annotation.Version;
       import io.github.kubeinformer.*;
       import io.github.kubeinformer.test.*;
