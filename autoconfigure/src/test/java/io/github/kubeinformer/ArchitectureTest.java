@@ -1,42 +1,166 @@
 package io.github.kubeinformer;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaCall;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasOwner;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.transport.ApiServer;
+import io.github.kubeinformer.internal.transport.Exchange;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
 
   private static final String ROOT = "io.github.kubeinformer";
+  private static final String INTERNAL = ROOT + ".internal.";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages(ROOT);
 
-  @ParameterizedTest
-  @CsvSource({
-    "wire, watch store dispatch leader spec runtime",
-    "watch, store dispatch leader spec runtime",
-    "store, dispatch leader spec runtime",
-    "dispatch, watch leader spec runtime",
-    "leader, watch store dispatch spec runtime"
-  })
-  void dataFlowsOneWay(String layer, String later) {
-    String[] forbidden =
-        Stream.of(later.split(" ")).map(name -> ROOT + ".internal." + name).toArray(String[]::new);
+  /** What each package under internal may use, beside text and concurrent. */
+  private static final Map<String, String> MAY_USE =
+      Map.ofEntries(
+          Map.entry("text", ""),
+          Map.entry("concurrent", ""),
+          Map.entry("kubeconfig", ""),
+          Map.entry("resource", ""),
+          Map.entry("dispatch", ""),
+          Map.entry("wire", "resource"),
+          Map.entry("transport", "wire"),
+          Map.entry("store", "wire"),
+          Map.entry("watch", "resource transport"),
+          Map.entry("cluster", "resource wire transport watch store"),
+          Map.entry("lease", "wire transport watch dispatch"),
+          Map.entry("subscription", "store dispatch lease"),
+          Map.entry("informer", "resource watch store cluster dispatch subscription"),
+          Map.entry(
+              "engine",
+              "resource watch store cluster dispatch lease subscription informer transport"));
+
+  private static String layerOf(JavaClass type) {
+    return type.getPackageName().replaceFirst("^" + ROOT + ".internal.", "");
+  }
+
+  @Test
+  void eachPackageUsesOnlyThoseBelowIt() {
+    assertThat(SOURCE.that(JavaClass.Predicates.resideInAPackage(INTERNAL + ".")))
+        .isNotEmpty()
+        .allSatisfy(
+            type -> {
+              assertThat(MAY_USE).containsKey(layerOf(type));
+              String allowed = layerOf(type) + " text concurrent " + MAY_USE.get(layerOf(type));
+              assertThat(type.getDirectDependenciesFromSelf())
+                  .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+                  .filteredOn(used -> used.getPackageName().startsWith(INTERNAL))
+                  .as(type.getName())
+                  .allMatch(used -> List.of(allowed.split(" ")).contains(layerOf(used)));
+            });
+  }
+
+  @Test
+  void clusterIsAValueThatAnInformerIsGiven() {
     noClasses()
         .that()
-        .resideInAPackage(ROOT + ".internal." + layer)
+        .resideInAnyPackage(INTERNAL + "informer", INTERNAL + "subscription", INTERNAL + "engine")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(forbidden)
+        .resideInAPackage("io.fabric8.kubernetes.client..")
+        .orShould()
+        .callConstructorWhere(
+            JavaCall.Predicates.target(
+                HasOwner.Predicates.With.owner(JavaClass.Predicates.equivalentTo(Cluster.class))))
         .check(SOURCE);
+  }
+
+  @Test
+  void queueKnowsNothingOfWhatItRuns() {
+    noClasses()
+        .that()
+        .resideInAPackage(INTERNAL + "dispatch")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(ROOT, "io.fabric8..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void whoMayActIsOneQuestion() {
+    assertThat(Ownership.class.getDeclaredMethods())
+        .filteredOn(method -> !method.isSynthetic())
+        .hasSize(1);
+    noClasses()
+        .that()
+        .resideInAPackage(INTERNAL + "subscription")
+        .should()
+        .callMethod(Leadership.class, "isLeading")
+        .check(SOURCE);
+  }
+
+  @Test
+  void protocolSendsNothingAndSchedulesNothing() {
+    noClasses()
+        .that()
+        .resideInAPackage(INTERNAL + "watch")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(
+            ApiServer.class, Exchange.class, Strand.class, Threads.class, Timer.Alarm.class)
+        .orShould()
+        .callMethod(Timer.class, "after", Duration.class, Runnable.class)
+        .check(SOURCE);
+  }
+
+  @Test
+  void noClassReadsAnothersFields() {
+    fields()
+        .that()
+        .areDeclaredInClassesThat()
+        .resideInAPackage(INTERNAL + ".")
+        .and()
+        .areNotStatic()
+        .and()
+        .doNotHaveModifier(JavaModifier.SYNTHETIC)
+        .should()
+        .bePrivate()
+        .check(SOURCE);
+  }
+
+  /** Bytecode does not say whose lock a block takes, so this reads the source. */
+  @Test
+  void noClassTakesAnothersLock() throws IOException {
+    List<String> monitors = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Pattern.compile("synchronized \\((.*)\\) \\{")
+            .matcher(Files.readString(file))
+            .results()
+            .forEach(block -> monitors.add(block.group(1)));
+      }
+    }
+    assertThat(monitors).isNotEmpty().allMatch(monitor -> monitor.matches("(\\w+\\.)?this"));
   }
 
   @Test

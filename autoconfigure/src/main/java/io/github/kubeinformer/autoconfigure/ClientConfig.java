@@ -4,7 +4,7 @@ import static io.github.kubeinformer.internal.text.Text.printable;
 
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
-import io.github.kubeinformer.internal.spec.Scope;
+import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.io.IOException;

@@ -3,9 +3,11 @@ package io.github.kubeinformer.autoconfigure;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
+import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.watch.WatchLength;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -43,7 +45,11 @@ public final class InformerAutoConfiguration {
                     context.getClassLoader(),
                     Threading.VIRTUAL.isActive(context.getEnvironment())));
     return new Engine(
-        client, threads, settings.lease(), settings.informers(), context::publishEvent);
+        new Cluster(client, threads, WatchLength.DEFAULT),
+        threads,
+        settings.lease(),
+        settings.informers(),
+        context::publishEvent);
   }
 
   @Bean

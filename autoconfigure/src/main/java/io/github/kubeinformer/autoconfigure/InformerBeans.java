@@ -3,8 +3,8 @@ package io.github.kubeinformer.autoconfigure;
 import static io.github.kubeinformer.internal.text.Text.printable;
 
 import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.internal.runtime.Engine;
-import io.github.kubeinformer.internal.spec.Definition;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.Locale;

@@ -2,7 +2,7 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.CustomResource;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
-import io.github.kubeinformer.internal.spec.Definition;
+import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.store.Decoder;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;

@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.internal.spec.Readiness;
+import io.github.kubeinformer.internal.informer.Readiness;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.github.kubeinformer.internal.leader.LeaseTerms;
-import io.github.kubeinformer.internal.spec.Definition;
-import io.github.kubeinformer.internal.spec.Readiness;
-import io.github.kubeinformer.internal.spec.Scope;
-import io.github.kubeinformer.internal.spec.WatchedResource;
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.informer.Readiness;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.resource.Content;
+import io.github.kubeinformer.internal.resource.Scope;
+import io.github.kubeinformer.internal.resource.WatchedResource;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
-import io.github.kubeinformer.internal.wire.Content;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.internal.spec.Definition;
-import io.github.kubeinformer.internal.spec.Readiness;
-import io.github.kubeinformer.internal.spec.Scope;
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.informer.Readiness;
+import io.github.kubeinformer.internal.resource.Scope;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.Subscription;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Footprint;
 import io.github.kubeinformer.testing.RealCluster;

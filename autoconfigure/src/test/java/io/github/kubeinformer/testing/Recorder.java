@@ -1,5 +1,8 @@
 package io.github.kubeinformer.testing;
 
+import static io.github.kubeinformer.EventType.ADDED;
+import static io.github.kubeinformer.EventType.DELETED;
+import static io.github.kubeinformer.EventType.UPDATED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;

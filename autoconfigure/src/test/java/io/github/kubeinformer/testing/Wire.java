@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.internal.concurrent.VirtualTimer;
+import io.github.kubeinformer.internal.resource.Content;
 import io.github.kubeinformer.internal.store.Decoder;
-import io.github.kubeinformer.internal.wire.Content;
 import io.github.kubeinformer.internal.wire.EventReader;
 import io.github.kubeinformer.internal.wire.ObjectAssembler;
 import io.github.kubeinformer.internal.wire.ScannedObject;

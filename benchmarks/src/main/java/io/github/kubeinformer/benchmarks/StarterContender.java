@@ -11,9 +11,11 @@ import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.leader.LeaseTerms;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.watch.WatchLength;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -30,10 +32,14 @@ final class StarterContender implements Contender {
   StarterContender(Kind kind, Path kubeconfig) {
     Config config = Config.fromKubeconfig(kubeconfig.toFile());
     config.setHttp2Disable(true);
+    Threads threads = Threads.create(getClass().getClassLoader(), false);
     engine =
         new Engine(
-            new KubernetesClientBuilder().withConfig(config).build(),
-            Threads.create(getClass().getClassLoader(), false),
+            new Cluster(
+                new KubernetesClientBuilder().withConfig(config).build(),
+                threads,
+                WatchLength.DEFAULT),
+            threads,
             LeaseTerms.DEFAULTS,
             List.of(),
             event -> {});

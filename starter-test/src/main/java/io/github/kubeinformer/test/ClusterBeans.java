@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.text.Text;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;

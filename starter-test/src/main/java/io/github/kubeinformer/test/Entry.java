@@ -3,7 +3,7 @@ package io.github.kubeinformer.test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.watch.ResourceType;
+import io.github.kubeinformer.internal.resource.ResourceType;
 import java.net.URLEncoder;
 import tools.jackson.databind.node.ObjectNode;
 

@@ -1,8 +1,8 @@
 package io.github.kubeinformer.test;
 
-import io.github.kubeinformer.internal.spec.FieldSelector;
-import io.github.kubeinformer.internal.spec.LabelSelector;
-import io.github.kubeinformer.internal.watch.ResourceType;
+import io.github.kubeinformer.internal.resource.FieldSelector;
+import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.ResourceType;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

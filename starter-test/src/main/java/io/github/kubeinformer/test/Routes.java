@@ -7,11 +7,11 @@ import io.fabric8.kubernetes.client.server.mock.crud.PatchHandler;
 import io.fabric8.kubernetes.client.server.mock.crud.PutHandler;
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
-import io.github.kubeinformer.internal.spec.FieldSelector;
-import io.github.kubeinformer.internal.spec.LabelSelector;
+import io.github.kubeinformer.internal.resource.FieldSelector;
+import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.watch.ResourceType;
-import io.github.kubeinformer.internal.wire.ScannedObject;
+import io.github.kubeinformer.internal.text.Text;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.List;
@@ -132,7 +132,7 @@ final class Routes {
     if (request.getHeader("Upgrade") == null) {
       return status(400, "The embedded cluster serves watches over WebSocket only.");
     }
-    long from = ScannedObject.number(parameters.get("resourceVersion"));
+    long from = Text.number(parameters.get("resourceVersion"));
     boolean bookmarks = "true".equals(parameters.get("allowWatchBookmarks"));
     return new MockResponse()
         .withWebSocketUpgrade(

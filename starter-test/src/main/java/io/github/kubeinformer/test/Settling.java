@@ -1,9 +1,9 @@
 package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.runtime.Engine;
-import io.github.kubeinformer.internal.runtime.Inspection;
-import io.github.kubeinformer.internal.runtime.Steering;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.Inspection;
+import io.github.kubeinformer.internal.engine.TestControls;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -36,11 +36,11 @@ final class Settling {
 
   void await(Duration limit) {
     long began = System.nanoTime();
-    for (Optional<Steering> steering = steering(); steering.isPresent(); ) {
+    for (Optional<TestControls> controls = controls(); controls.isPresent(); ) {
       // Nothing may run or be written between the first look and the last.
       long version = server.version();
       OptionalLong before = activity.tasksIfIdle();
-      List<String> behind = steering.get().lagging(version, server.catalog::serves);
+      List<String> behind = controls.get().lagging(version, server.catalog::serves);
       if (behind.isEmpty()
           && before.isPresent()
           && before.equals(activity.tasksIfIdle())
@@ -49,7 +49,7 @@ final class Settling {
       }
       if (System.nanoTime() - began > limit.toNanos()) {
         List<String> reasons =
-            Stream.concat(steering.get().running().stream(), behind.stream()).toList();
+            Stream.concat(controls.get().running().stream(), behind.stream()).toList();
         throw new AssertionError(
             "The application is not idle after "
                 + limit.toSeconds()
@@ -57,7 +57,7 @@ final class Settling {
                 + (reasons.isEmpty() ? "Its handlers keep writing." : String.join(" ", reasons)));
       }
       if (!behind.isEmpty()) {
-        steering.get().hurry();
+        controls.get().hurry();
       }
       LockSupport.parkNanos(POLL.toNanos());
       Assert.state(
@@ -77,11 +77,11 @@ final class Settling {
   }
 
   void restartHandlers() {
-    steering().ifPresent(Steering::restartHandlers);
+    controls().ifPresent(TestControls::restartHandlers);
   }
 
-  private Optional<Steering> steering() {
-    return Optional.ofNullable(engine.get()).map(Steering::new);
+  private Optional<TestControls> controls() {
+    return Optional.ofNullable(engine.get()).map(TestControls::new);
   }
 
   Optional<ResourceKey> lease() {

@@ -11,7 +11,7 @@ import io.fabric8.kubernetes.client.server.mock.crud.PostHandler;
 import io.fabric8.mockwebserver.crud.AttributeSet;
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.watch.ResourceType;
+import io.github.kubeinformer.internal.resource.ResourceType;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

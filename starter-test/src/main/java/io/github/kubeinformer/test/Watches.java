@@ -3,7 +3,7 @@ package io.github.kubeinformer.test;
 import io.fabric8.mockwebserver.http.Response;
 import io.fabric8.mockwebserver.http.WebSocket;
 import io.fabric8.mockwebserver.http.WebSocketListener;
-import io.github.kubeinformer.internal.watch.ResourceType;
+import io.github.kubeinformer.internal.resource.ResourceType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

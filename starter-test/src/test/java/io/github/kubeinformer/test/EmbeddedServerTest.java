@@ -10,9 +10,11 @@ import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.leader.LeaseTerms;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.watch.WatchLength;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -80,7 +82,12 @@ class EmbeddedServerTest {
   void stuckHandlerIsNamedAtTheLimit() {
     Activity activity = new Activity(Threads.create(null, false));
     Engine engine =
-        new Engine(server.client, activity.threads, LeaseTerms.DEFAULTS, List.of(), event -> {});
+        new Engine(
+            new Cluster(server.client, activity.threads, WatchLength.DEFAULT),
+            activity.threads,
+            LeaseTerms.DEFAULTS,
+            List.of(),
+            event -> {});
     Semaphore never = new Semaphore(0);
     try {
       engine.startCaches();

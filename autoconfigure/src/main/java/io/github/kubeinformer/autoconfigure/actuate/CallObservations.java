@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.InformerEvent;
-import io.github.kubeinformer.internal.runtime.CallObserver;
+import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.function.Consumer;

@@ -2,8 +2,8 @@ package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
-import io.github.kubeinformer.internal.runtime.Engine;
-import io.github.kubeinformer.internal.runtime.Inspection;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.Inspection;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

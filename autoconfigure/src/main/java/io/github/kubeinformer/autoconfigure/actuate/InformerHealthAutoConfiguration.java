@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
 import java.util.Set;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -3,11 +3,12 @@ package io.github.kubeinformer.autoconfigure.actuate;
 import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.InformerState;
-import io.github.kubeinformer.internal.dispatch.Journal;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
-import io.github.kubeinformer.internal.runtime.Engine;
-import io.github.kubeinformer.internal.runtime.Handler;
-import io.github.kubeinformer.internal.runtime.Inspection;
+import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.Inspection;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.InformerFigures;
+import io.github.kubeinformer.internal.subscription.Handler;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -18,12 +19,13 @@ import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -44,53 +46,84 @@ final class InformerMeters implements MeterBinder {
 
   @Override
   public void bindTo(MeterRegistry registry) {
-    engine.follow(new Binding(registry)::reconcile);
+    Binding binding = new Binding(registry);
+    registry.config().onMeterAdded(binding::noteIfObserved);
+    engine.follow(binding::reconcile);
   }
 
   /** Confined to the engine's serial calls of {@link #reconcile}. */
   private final class Binding {
 
     private final MeterRegistry registry;
-    private final Map<Object, List<Meter>> meters = new HashMap<>();
+
+    /** By informer's name, and then by the informer or handler that they describe. */
+    private final Map<String, Map<Object, List<Meter>>> meters = new HashMap<>();
+
+    /** Those that observations have made, on any thread, by informer's name. */
+    private final Map<String, Set<Meter>> observed = new ConcurrentHashMap<>();
+
+    private @Nullable Meter leadership;
 
     Binding(MeterRegistry registry) {
       this.registry = registry;
     }
 
-    void reconcile() {
+    void noteIfObserved(Meter meter) {
+      String informer = meter.getId().getTag("informer");
+      if (informer != null && meter.getId().getName().startsWith(CallObservations.NAME)) {
+        observed.computeIfAbsent(informer, none -> ConcurrentHashMap.newKeySet()).add(meter);
+      }
+    }
+
+    void reconcile(String name) {
       Map<Object, Supplier<List<Meter>>> wanted = new HashMap<>();
-      Set<List<String>> handlerNames = new HashSet<>();
-      for (CachedInformer<?> informer : engine.informers()) {
-        Tags tags = Tags.of("informer", informer.name());
-        wanted.put(informer, () -> of(informer, tags));
-        for (Handler handler : inspection.handlers(informer)) {
-          wanted.put(handler, () -> of(handler, tags.and("handler", handler.name())));
-          handlerNames.add(List.of(informer.name(), handler.name()));
-        }
-      }
-      inspection
-          .lease()
-          .ifPresent(lease -> wanted.put(lease.name(), () -> List.of(leadership(lease.name()))));
+      Set<String> handlerNames = new HashSet<>();
+      Tags tags = Tags.of("informer", name);
+      engine
+          .find(name)
+          .ifPresent(
+              informer -> {
+                wanted.put(informer, () -> of(informer, tags));
+                for (Handler handler : informer.handlers().list()) {
+                  wanted.put(handler, () -> of(handler, tags.and("handler", handler.name())));
+                  handlerNames.add(handler.name());
+                }
+              });
+      Map<Object, List<Meter>> own = meters.computeIfAbsent(name, none -> new HashMap<>());
       // Removals come first, because a newcomer may have the name of one that has gone.
-      for (Object owner : List.copyOf(meters.keySet())) {
+      for (Object owner : List.copyOf(own.keySet())) {
         if (!wanted.containsKey(owner)) {
-          requireNonNull(meters.remove(owner)).forEach(registry::remove);
+          requireNonNull(own.remove(owner)).forEach(registry::remove);
         }
       }
-      wanted.forEach((owner, make) -> meters.computeIfAbsent(owner, none -> make.get()));
-      // Observations make their own meters.
-      for (Meter meter : registry.getMeters()) {
-        Meter.Id id = meter.getId();
-        if (id.getName().startsWith(CallObservations.NAME)
-            && !handlerNames.contains(Arrays.asList(id.getTag("informer"), id.getTag("handler")))) {
+      wanted.forEach((owner, make) -> own.computeIfAbsent(owner, none -> make.get()));
+      Set<Meter> ofCalls = observed.getOrDefault(name, Set.of());
+      for (Meter meter : List.copyOf(ofCalls)) {
+        if (!handlerNames.contains(meter.getId().getTag("handler"))) {
+          ofCalls.remove(meter);
           registry.remove(meter);
         }
+      }
+      if (wanted.isEmpty()) {
+        meters.remove(name);
+        observed.remove(name);
+      }
+      reconcileLeadership();
+    }
+
+    private void reconcileLeadership() {
+      Optional<Inspection.Lease> lease = inspection.lease();
+      if (leadership == null && lease.isPresent()) {
+        leadership = leadership(lease.get().name());
+      } else if (leadership != null && lease.isEmpty()) {
+        registry.remove(leadership);
+        leadership = null;
       }
     }
 
     private List<Meter> of(CachedInformer<?> informer, Tags tags) {
-      Family<Inspection.Figures> family =
-          new Family<>(registry, "informer.", tags, () -> inspection.figures(informer));
+      Family<InformerFigures> family =
+          new Family<>(registry, "informer.", tags, () -> informer.lifecycle().figures());
       for (InformerState state : InformerState.values()) {
         family.gauge(
             "state",
@@ -99,21 +132,21 @@ final class InformerMeters implements MeterBinder {
             "1 for the informer's state, 0 for the others",
             now -> now.state() == state ? 1 : 0);
       }
-      family.gauge("objects", Tags.empty(), null, "Cached objects", Inspection.Figures::objects);
+      family.gauge("objects", Tags.empty(), null, "Cached objects", InformerFigures::objects);
       family.gauge(
           "stored",
           Tags.empty(),
           "bytes",
           "Compressed size of the cached objects",
-          Inspection.Figures::storedBytes);
+          InformerFigures::storedBytes);
       family.gauge(
           "misfits",
           Tags.empty(),
           null,
           "Cached objects found not to fit the Java type",
-          Inspection.Figures::misfits);
+          InformerFigures::misfits);
       family.age(
-          "contact.age", "Time since the server was last heard", Inspection.Figures::sinceContact);
+          "contact.age", "Time since the server was last heard", InformerFigures::sinceContact);
       family.counter("events", "Changes received from watches", now -> now.traffic().events());
       family.counter("lists", "Whole lists applied", now -> now.traffic().lists());
       family.counter(
@@ -140,18 +173,18 @@ final class InformerMeters implements MeterBinder {
           "running.age",
           "Time that the oldest running call has taken",
           one -> one.status().longestRunningCall().orElse(Duration.ZERO));
-      family.counter("failures", "Calls that threw", one -> one.journal().failed());
-      family.counter("given.up", "Events that were given up", one -> one.journal().givenUp());
+      family.counter("failures", "Calls that threw", one -> one.stats().failed());
+      family.counter("given.up", "Events that were given up", one -> one.stats().givenUp());
       family.counter(
-          "merged", "Events that merged with a waiting one", one -> one.journal().merged());
+          "merged", "Events that merged with a waiting one", one -> one.stats().merged());
       family
           .meters()
           .add(
               FunctionTimer.builder(
                       "informer.handler.wait",
-                      handler.journal(),
-                      Journal::waits,
-                      Journal::waitedNanos,
+                      handler.stats(),
+                      HandlerStats::waits,
+                      HandlerStats::waitedNanos,
                       TimeUnit.NANOSECONDS)
                   .description("Time that events stood in line")
                   .tags(tags)

@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.observation.ObservationRegistry;

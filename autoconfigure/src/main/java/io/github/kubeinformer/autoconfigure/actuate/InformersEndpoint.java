@@ -4,11 +4,11 @@ import io.github.kubeinformer.HandlerStatus;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
-import io.github.kubeinformer.internal.runtime.Engine;
-import io.github.kubeinformer.internal.runtime.Handler;
-import io.github.kubeinformer.internal.runtime.Inspection;
-import io.github.kubeinformer.internal.watch.Target;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.Inspection;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.resource.Target;
+import io.github.kubeinformer.internal.subscription.Handler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -75,7 +75,7 @@ final class InformersEndpoint {
         .with("misfitKeys", some(status.misfits().keySet()))
         .with(
             "handlers",
-            inspection.handlers(informer).stream().map(InformersEndpoint::handler).toList())
+            informer.handlers().list().stream().map(InformersEndpoint::handler).toList())
         .map();
   }
 

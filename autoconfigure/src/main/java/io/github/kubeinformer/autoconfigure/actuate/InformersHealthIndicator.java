@@ -2,15 +2,20 @@ package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.HandlerStatus;
 import io.github.kubeinformer.InformerStatus;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
-import io.github.kubeinformer.internal.runtime.Engine;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.Inspection;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
-/** Out of service while some informer holds readiness. The details describe each informer. */
+/**
+ * Out of service while some informer holds readiness. The details describe each informer, and any
+ * trouble with the Lease.
+ */
 final class InformersHealthIndicator implements HealthIndicator {
 
   private final Engine engine;
@@ -49,6 +54,14 @@ final class InformersHealthIndicator implements HealthIndicator {
         health.outOfService();
       }
     }
+    new Inspection(engine)
+        .lease()
+        .flatMap(Inspection.Lease::problem)
+        .ifPresent(
+            problem ->
+                health.withDetail(
+                    Text.firstFree("lease", health.build().getDetails().keySet()),
+                    Map.of("problem", problem)));
     return health.build();
   }
 }

@@ -15,7 +15,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
-import io.github.kubeinformer.internal.runtime.Inspection;
+import io.github.kubeinformer.internal.engine.Inspection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.github.kubeinformer.autoconfigure.handler;
 
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;

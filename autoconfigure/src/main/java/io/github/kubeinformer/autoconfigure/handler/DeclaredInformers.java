@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
-import io.github.kubeinformer.internal.spec.Definition;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.LinkedHashMap;

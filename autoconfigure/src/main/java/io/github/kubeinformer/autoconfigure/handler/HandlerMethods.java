@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
-import io.github.kubeinformer.internal.runtime.CachedInformer;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.time.Duration;
 import java.util.List;

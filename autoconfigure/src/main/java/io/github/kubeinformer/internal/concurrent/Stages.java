@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,11 @@ public final class Stages {
     } else {
       target.completeExceptionally(failure);
     }
+  }
+
+  /** Calls something that may throw where it should have failed its future. */
+  public static <R> CompletableFuture<R> of(Supplier<? extends CompletableFuture<R>> call) {
+    return CompletableFuture.completedFuture(null).thenCompose(none -> call.get());
   }
 
   public static CompletableFuture<Void> all(Stream<? extends CompletableFuture<?>> futures) {

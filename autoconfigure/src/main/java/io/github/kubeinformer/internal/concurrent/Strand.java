@@ -2,8 +2,10 @@ package io.github.kubeinformer.internal.concurrent;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs tasks one at a time and in order on a shared pool, so that state which only they touch needs
@@ -22,6 +24,11 @@ public final class Strand implements Executor {
   private final Queue<Runnable> tasks = new ArrayDeque<>(4);
   private boolean running;
 
+  /** The thread that is in the middle of a task, if any, and when that or the wait for it began. */
+  private @Nullable Thread thread;
+
+  private long since;
+
   /** The recovery runs on this strand after a task has thrown, which is also logged. */
   public Strand(Executor pool, Timer timer, Runnable recovery) {
     this.pool = pool;
@@ -37,6 +44,7 @@ public final class Strand implements Executor {
         return;
       }
       running = true;
+      since = timer.nanos();
     }
     pool.execute(this::takeTurn);
   }
@@ -50,20 +58,38 @@ public final class Strand implements Executor {
     return timer;
   }
 
+  /** Returns the thread that has been in one task for at least so long. */
+  public synchronized Optional<Thread> blockedFor(Duration time) {
+    return Optional.ofNullable(thread).filter(busy -> timer.since(since).compareTo(time) >= 0);
+  }
+
+  /** Tells whether tasks have waited for a thread for at least so long. */
+  public synchronized boolean isStarvedFor(Duration time) {
+    return running && thread == null && timer.since(since).compareTo(time) >= 0;
+  }
+
   private void takeTurn() {
     for (int i = 0; i < TURN; i++) {
-      Runnable task;
-      synchronized (this) {
-        task = tasks.poll();
-        if (task == null) {
-          running = false;
-          return;
-        }
+      Runnable task = next();
+      if (task == null) {
+        return;
       }
       if (!Threads.runReporting(task)) {
         Threads.runReporting(recovery);
       }
     }
+    synchronized (this) {
+      thread = null;
+      since = timer.nanos();
+    }
     pool.execute(this::takeTurn);
+  }
+
+  private synchronized @Nullable Runnable next() {
+    Runnable task = tasks.poll();
+    running = task != null;
+    thread = running ? Thread.currentThread() : null;
+    since = timer.nanos();
+    return task;
   }
 }

@@ -8,7 +8,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Real time, on one thread that exists only while something is scheduled. */
+/** Real time, on one thread. It is there from the start, to outlast a shortage of threads. */
 final class SystemTimer implements Timer {
 
   private final ScheduledThreadPoolExecutor scheduler;
@@ -16,8 +16,7 @@ final class SystemTimer implements Timer {
   SystemTimer(ThreadFactory threads) {
     scheduler = new ScheduledThreadPoolExecutor(1, threads, new ThreadPoolExecutor.DiscardPolicy());
     scheduler.setRemoveOnCancelPolicy(true);
-    scheduler.setKeepAliveTime(Threads.IDLE.toSeconds(), TimeUnit.SECONDS);
-    scheduler.allowCoreThreadTimeOut(true);
+    scheduler.prestartCoreThread();
   }
 
   @Override

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -16,7 +15,8 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /**
- * Every thread that the library owns. All are made on demand and end when idle.
+ * Every thread that the library owns. All but the timer's are made on demand and end when idle. The
+ * executors never throw.
  *
  * @param timer deadlines and back-off
  * @param engine a few threads that scan, compress and apply changes for all watches
@@ -31,7 +31,7 @@ public record Threads(
     Executor engine,
     Executor handlers,
     Timer handlerTimer,
-    Turns warmUps,
+    AsyncSemaphore warmUps,
     Runnable closer) {
 
   static final Duration IDLE = Duration.ofSeconds(5);
@@ -43,24 +43,24 @@ public record Threads(
         engine,
         handlers,
         timer,
-        new Turns(Math.max(4, Runtime.getRuntime().availableProcessors())),
+        new AsyncSemaphore(Math.max(4, Runtime.getRuntime().availableProcessors())),
         closer);
   }
 
   /** Makes the real ones. Handlers run on virtual threads if asked. */
   public static Threads create(@Nullable ClassLoader loader, boolean virtualHandlers) {
-    SystemTimer timer = new SystemTimer(factory("informer-timer-", loader, false));
-    int size = Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));
-    ThreadPoolExecutor engine =
-        new ThreadPoolExecutor(
-            size,
-            size,
-            IDLE.toSeconds(),
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            factory("informer-watch-", loader, false));
-    engine.allowCoreThreadTimeOut(true);
-    ThreadFactory handlerThreads = factory("informer-handler-", loader, virtualHandlers);
+    return create(loader, Thread::new, virtualHandlers);
+  }
+
+  /** The factory makes the platform threads. */
+  public static Threads create(
+      @Nullable ClassLoader loader, ThreadFactory platform, boolean virtualHandlers) {
+    SystemTimer timer = new SystemTimer(factory("informer-timer-", loader, platform));
+    ElasticPool engine =
+        new ElasticPool(
+            Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors())),
+            factory("informer-watch-", loader, platform),
+            timer);
     ThreadPoolExecutor handlers =
         new ThreadPoolExecutor(
             0,
@@ -68,25 +68,29 @@ public record Threads(
             virtualHandlers ? 0 : IDLE.toSeconds(),
             TimeUnit.SECONDS,
             new SynchronousQueue<>(),
-            handlerThreads);
+            factory(
+                "informer-handler-",
+                loader,
+                virtualHandlers
+                    ? new VirtualThreadTaskExecutor().getVirtualThreadFactory()
+                    : platform));
     return new Threads(
         timer,
-        task -> engine.execute(() -> runReporting(task)),
-        task -> handlers.execute(() -> runReporting(task)),
+        new PersistentExecutor(engine, timer),
+        new PersistentExecutor(handlers, timer),
         () -> {
           timer.close();
           // The pools are never shut down: after a close, late answers must still be hung up on,
           // and stages failed.
-          engine.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+          engine.endIdleThreads();
           handlers.setKeepAliveTime(0, TimeUnit.SECONDS);
         });
   }
 
   private static ThreadFactory factory(
-      String prefix, @Nullable ClassLoader loader, boolean virtual) {
+      String prefix, @Nullable ClassLoader loader, ThreadFactory plain) {
     AtomicLong count = new AtomicLong();
-    ThreadFactory plain =
-        virtual ? new VirtualThreadTaskExecutor().getVirtualThreadFactory() : Thread::new;
+
     return task -> {
       Thread thread = plain.newThread(task);
       thread.setName(prefix + count.incrementAndGet());

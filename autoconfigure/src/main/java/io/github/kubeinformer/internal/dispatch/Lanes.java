@@ -8,58 +8,53 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The order in which one handler's slots get their turn. */
-final class Lanes {
-
-  enum Lane {
-    /** Real changes, which go first. */
-    CHANGES,
-    /** Initial objects and retries, which get at least one turn in ten. */
-    BACKLOG,
-    /** Only when nothing else waits. */
-    RESYNC
-  }
-
+/**
+ * One line for each priority. Not thread-safe.
+ *
+ * @param <E> what stands in line
+ */
+final class Lanes<E> {
   private static final int BACKLOG_TURN = 10;
 
-  private final Map<Lane, Set<Slot>> lanes = new EnumMap<>(Lane.class);
+  private final Map<Priority, Set<E>> lanes = new EnumMap<>(Priority.class);
   private int passedOver;
 
-  /** Puts the slot in line, unless it already stands in this lane or a quicker one. */
-  void add(Slot slot, Lane lane) {
-    if (slot.lane == null || lane.compareTo(slot.lane) < 0) {
-      remove(slot);
-      slot.lane = lane;
-      lanes.computeIfAbsent(lane, empty -> new LinkedHashSet<>()).add(slot);
-    }
+  void add(E element, Priority lane) {
+    lanes.computeIfAbsent(lane, empty -> new LinkedHashSet<>()).add(element);
   }
 
-  void remove(Slot slot) {
-    Set<Slot> line = slot.lane == null ? null : lanes.get(slot.lane);
-    // An empty lane is dropped, because its table would stay as large as its longest backlog.
-    if (line != null && line.remove(slot) && line.isEmpty()) {
-      lanes.remove(slot.lane);
+  /** Returns whether it stood there. */
+  boolean remove(E element, Priority lane) {
+    Set<E> line = lanes.get(lane);
+    if (line == null || !line.remove(element)) {
+      return false;
     }
-    slot.lane = null;
+    // An empty lane is dropped, because its table would stay as large as its longest backlog.
+    if (line.isEmpty()) {
+      lanes.remove(lane);
+    }
+    return true;
   }
 
   boolean isEmpty() {
     return lanes.isEmpty();
   }
 
-  @Nullable Slot poll() {
+  @Nullable E poll() {
     if (lanes.isEmpty()) {
       return null;
     }
-    Lane lane = lanes.keySet().iterator().next();
-    if (lane == Lane.CHANGES && lanes.containsKey(Lane.BACKLOG) && ++passedOver == BACKLOG_TURN) {
-      lane = Lane.BACKLOG;
+    Priority lane = lanes.keySet().iterator().next();
+    if (lane == Priority.CHANGE
+        && lanes.containsKey(Priority.BACKLOG)
+        && ++passedOver == BACKLOG_TURN) {
+      lane = Priority.BACKLOG;
     }
-    if (lane == Lane.BACKLOG) {
+    if (lane == Priority.BACKLOG) {
       passedOver = 0;
     }
-    Slot slot = requireNonNull(lanes.get(lane)).iterator().next();
-    remove(slot);
-    return slot;
+    E first = requireNonNull(lanes.get(lane)).iterator().next();
+    remove(first, lane);
+    return first;
   }
 }

@@ -1,6 +1,4 @@
-/**
- * From changes to calls: one merging queue for each handler, with retry and resync. Not public API.
- */
+/** One keyed queue, with merging, priority and retry, for whatever work. Not public API. */
 @NullMarked
 package io.github.kubeinformer.internal.dispatch;
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.watch.Sink;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -103,25 +102,30 @@ public final class Store {
   }
 
   /** Begins a list. Unchanged objects keep their bytes, so a relist does not double the heap. */
-  public Sink.Staging stage() {
-    Map<ResourceKey, StoredObject> staged = new ConcurrentHashMap<>();
-    return new Sink.Staging() {
-      @Override
-      public void add(ScannedObject object) {
-        StoredObject before = objects.get(object.key());
-        boolean same = before != null && before.hasVersionOf(object) && before.hasContentOf(object);
-        StoredObject after = before != null && same ? before : compressor.compress(before, object);
-        staged.put(after.key(), after);
-      }
+  public Staging stage() {
+    return new Staging();
+  }
 
-      @Override
-      public void publish() {
-        write(
-            Change.between(objects, staged, Object::equals),
-            EventCause.RELIST,
-            () -> objects = staged);
-      }
-    };
+  /** A list that is being gathered, out of readers' sight. It may be dropped at any point. */
+  public final class Staging {
+    private final Map<ResourceKey, StoredObject> staged = new ConcurrentHashMap<>();
+
+    private Staging() {}
+
+    public void add(ScannedObject object) {
+      StoredObject before = objects.get(object.key());
+      boolean same = before != null && before.hasVersionOf(object) && before.hasContentOf(object);
+      StoredObject after = before != null && same ? before : compressor.compress(before, object);
+      staged.put(after.key(), after);
+    }
+
+    /** Makes this list the whole content. */
+    public void publish() {
+      write(
+          Change.between(objects, staged, Object::equals),
+          EventCause.RELIST,
+          () -> objects = staged);
+    }
   }
 
   /** Applies all later changes to it. Earlier objects need {@link #fill}. */

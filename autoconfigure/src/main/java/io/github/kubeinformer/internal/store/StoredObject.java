@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.util.UUID;
 import java.util.zip.CRC32C;
@@ -121,7 +122,7 @@ public final class StoredObject {
   }
 
   private static long packVersion(String version) {
-    long number = ScannedObject.number(version);
+    long number = Text.number(version);
     return number >= 0 ? number : pack(version).getMostSignificantBits() | Long.MIN_VALUE;
   }
 }

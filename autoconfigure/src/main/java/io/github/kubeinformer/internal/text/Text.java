@@ -31,6 +31,15 @@ public final class Text {
     return "'" + printable(value) + "'";
   }
 
+  /** Returns a resource version or a like text as a number, or -1 if it is not one. */
+  public static long number(@Nullable String text) {
+    try {
+      return text == null ? -1 : Math.max(-1, Long.parseLong(text));
+    } catch (NumberFormatException opaque) {
+      return -1;
+    }
+  }
+
   /** Returns "1 object" or "2 objects". */
   public static String count(long number, String noun) {
     return number + " " + noun + (number == 1 ? "" : "s");

@@ -1,79 +1,78 @@
 package io.github.kubeinformer.internal.watch;
 
+import io.github.kubeinformer.internal.concurrent.BackOff;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.transport.Failure;
 import java.time.Duration;
 import java.util.OptionalLong;
-import org.springframework.util.backoff.BackOffExecution;
-import org.springframework.util.backoff.ExponentialBackOff;
 
-/** How long one watch waits between tries, and how patient it is. Confined to the strand. */
-final class Pacing {
+/**
+ * How long one watch waits between tries, and how patient it is.
+ *
+ * @param failures since the last spell of health
+ * @param patience the factor on each deadline, which grows while requests time out
+ */
+public record Pacing(int failures, OptionalLong healthySince, int patience, Outage outage) {
+  public static final Pacing NEW = new Pacing(0, OptionalLong.empty(), 1, Outage.NONE);
 
   /** Finding silence takes 23 s, so this much back-off still catches up within 40 s. */
-  private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(15);
+  private static final BackOff BACK_OFF =
+      new BackOff(Duration.ofMillis(500), Duration.ofSeconds(15), 0.4);
 
   private static final Duration SPELL_OF_HEALTH = Duration.ofMinutes(1);
   private static final Duration SHORTEST_ROUND = Duration.ofSeconds(2);
-  private static final Duration LIST_PATIENCE = Duration.ofSeconds(20);
-  private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(5);
+  private static final int MOST_PATIENCE = 4;
 
-  private final Timer timer;
-  private final ExponentialBackOff policy = new ExponentialBackOff(500, 2);
-  private BackOffExecution backOff;
-  private OptionalLong healthySince = OptionalLong.empty();
-  private int patienceFactor = 1;
-
-  Pacing(Timer timer) {
-    this.timer = timer;
-    policy.setJitter(200);
-    policy.setMaxInterval(LONGEST_BACK_OFF.toMillis());
-    backOff = policy.start();
+  /**
+   * The back-off that an outage built up is dropped when the server answers again, if only with an
+   * error. That is done once between spells of health, or a flapping server would get no rest.
+   */
+  enum Outage {
+    NONE,
+    ONGOING,
+    FORGIVEN
   }
 
-  void healthy() {
-    patienceFactor = 1;
-    if (healthySince.isEmpty()) {
-      healthySince = OptionalLong.of(timer.nanos());
-    }
+  public Duration listPatience() {
+    return Duration.ofSeconds(20L * patience);
   }
 
-  Duration afterFailure(Failure failure) {
-    if (healthySince.isPresent()
-        && timer.since(healthySince.getAsLong()).compareTo(SPELL_OF_HEALTH) >= 0) {
-      backOff = policy.start();
-    }
-    healthySince = OptionalLong.empty();
-    Duration asked =
-        Timer.between(failure.retryAfter(), failure.retryAfter().multipliedBy(5).dividedBy(4));
-    return longer(Duration.ofMillis(backOff.nextBackOff()), asked);
+  public Duration answerPatience() {
+    return Duration.ofSeconds(5L * patience);
+  }
+
+  Pacing healthy(long now) {
+    return new Pacing(failures, OptionalLong.of(healthySince.orElse(now)), 1, outage);
+  }
+
+  public Pacing failed(Failure failure, long now) {
+    Pacing before = now - healthySince.orElse(now) >= SPELL_OF_HEALTH.toNanos() ? NEW : this;
+    boolean answersAgain =
+        before.outage == Outage.ONGOING
+            && failure.kind() == Failure.Kind.REFUSED
+            && !failure.isOutage()
+            && (healthySince.isEmpty() || failure.code() == 410);
+    Outage next =
+        before.outage == Outage.NONE && failure.isOutage() ? Outage.ONGOING : before.outage;
+    // A request that timed out may have met a slow server or a queue, so the next gets longer.
+    return new Pacing(
+        answersAgain ? 1 : before.failures + 1,
+        OptionalLong.empty(),
+        failure.isTimeout() ? Math.min(MOST_PATIENCE, patience * 2) : patience,
+        answersAgain ? Outage.FORGIVEN : next);
+  }
+
+  /** Returns the wait after the failure that was last noted. */
+  public Duration delay(Failure failure) {
+    Duration asked = failure.retryAfter();
+    return longer(
+        BACK_OFF.after(failures), Timer.between(asked, asked.multipliedBy(5).dividedBy(4)));
   }
 
   /** The wait after a watch that worked. A break hits all watches at once, so it is spread out. */
-  Duration afterWatch(Duration lasted, boolean broken) {
+  static Duration afterWatch(Duration lasted, boolean broken) {
     Duration spread = broken ? Timer.between(Duration.ZERO, Duration.ofMillis(500)) : Duration.ZERO;
     return longer(SHORTEST_ROUND.minus(lasted), spread);
-  }
-
-  /** The wait before a second look at a resource that seems to be gone. */
-  static Duration beforeConfirmingAbsence(boolean cacheAtStake) {
-    return Duration.ofSeconds(cacheAtStake ? 5 : 1);
-  }
-
-  static Duration whileAbsent() {
-    return Timer.between(Duration.ofSeconds(5), Duration.ofSeconds(10));
-  }
-
-  /** A request timed out. The server may be slow rather than gone, so the next gets longer. */
-  void timedOut() {
-    patienceFactor = Math.min(4, patienceFactor * 2);
-  }
-
-  Duration listPatience() {
-    return LIST_PATIENCE.multipliedBy(patienceFactor);
-  }
-
-  Duration answerPatience() {
-    return ANSWER_PATIENCE.multipliedBy(patienceFactor);
   }
 
   private static Duration longer(Duration a, Duration b) {

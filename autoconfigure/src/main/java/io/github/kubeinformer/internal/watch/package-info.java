@@ -1,5 +1,6 @@
 /**
- * From the API server to changes: the list/watch state machine and its requests. Not public API.
+ * The list and watch protocol, as states and one step function. It sends nothing and owns no
+ * thread. Not public API.
  */
 @NullMarked
 package io.github.kubeinformer.internal.watch;

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.resource.Content;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.HashMap;
 import java.util.Map;
@@ -175,8 +176,8 @@ public final class ObjectAssembler implements JsonVisitor {
   }
 
   private final class Metadata implements JsonVisitor {
-    char separator;
-    long hash;
+    private char separator;
+    private long hash;
 
     @Override
     public @Nullable JsonVisitor member(String key, Bytes rawKey, byte first) {

@@ -21,15 +21,6 @@ public record ScannedObject(
     byte[] json,
     @Nullable String refusal) {
 
-  /** Returns a resource version as a number, or -1 if it is not one. */
-  public static long number(@Nullable String version) {
-    try {
-      return version == null ? -1 : Math.max(-1, Long.parseLong(version));
-    } catch (NumberFormatException opaque) {
-      return -1;
-    }
-  }
-
   @Override
   public String toString() {
     return key + "@" + version;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.watch.Sink;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
@@ -45,7 +44,7 @@ class StoreTest {
   }
 
   private void relist(String... objects) {
-    Sink.Staging staging = store.stage();
+    Store.Staging staging = store.stage();
     Stream.of(objects).map(Wire::scan).forEach(staging::add);
     heard.clear();
     staging.publish();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.github.kubeinformer.internal.concurrent.VirtualTimer;
+import io.github.kubeinformer.internal.resource.Content;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.testing.Jvm;

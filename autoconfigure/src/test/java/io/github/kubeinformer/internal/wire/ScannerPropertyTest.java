@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.resource.Content;
 import io.github.kubeinformer.internal.store.Store;
 import java.util.ArrayList;
 import java.util.Arrays;

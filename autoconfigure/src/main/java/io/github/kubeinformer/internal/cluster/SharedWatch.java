@@ -1,0 +1,137 @@
+package io.github.kubeinformer.internal.cluster;
+
+import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.resource.Target;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.transport.ApiServer;
+import io.github.kubeinformer.internal.watch.Condition;
+import io.github.kubeinformer.internal.watch.Phase;
+import io.github.kubeinformer.internal.watch.Problem;
+import io.github.kubeinformer.internal.watch.Signal;
+import io.github.kubeinformer.internal.watch.Traffic;
+import io.github.kubeinformer.internal.watch.WatchLength;
+import io.github.kubeinformer.internal.watch.WatchState;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/** One watch and its one copy of the objects, for however many informers. Thread-safe. */
+public final class SharedWatch {
+  private final Target target;
+  private final Store store;
+  private final Strand strand;
+  private final Reflector reflector;
+  private final Watchdog watchdog;
+  private final Relists relists = new Relists();
+  private final VersionWaiters versions = new VersionWaiters();
+  private final Set<Runnable> users = ConcurrentHashMap.newKeySet(1);
+
+  SharedWatch(
+      ApiServer server, ListPermits permits, Target target, WatchLength length, Threads threads) {
+    this.target = target;
+    this.store =
+        new Store(target.type().group().isEmpty() && target.type().plural().equals("secrets"));
+    this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
+    Intake intake = new Intake(target, store, threads.timer());
+    this.reflector = new Reflector(server, permits, strand, target, length, intake, this::stepped);
+    this.watchdog = new Watchdog(target, length, strand, reflector::state, this::tellUsers);
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public Condition condition() {
+    Condition known = reflector.state().condition();
+    Problem stall = watchdog.stall();
+    return stall == null ? known : known.with(stall);
+  }
+
+  public Optional<Instant> lastContact() {
+    return reflector.lastContact();
+  }
+
+  public Traffic traffic() {
+    return reflector.state().traffic();
+  }
+
+  public VersionWaiters versions() {
+    return versions;
+  }
+
+  /**
+   * Completes the future when a list that began after this call is applied, or fails it when a try
+   * after this call meets a problem that the test accepts. Cuts no back-off short.
+   */
+  public void relist(CompletableFuture<Void> done, Predicate<Problem> hopeless) {
+    strand.execute(
+        () -> {
+          relists.want(done, hopeless);
+          reflector.signal(Signal.Command.RELIST);
+        });
+  }
+
+  /** Cuts a wait before the next request short. */
+  public void hurry() {
+    strand.execute(() -> reflector.signal(Signal.Command.HURRY));
+  }
+
+  /** Starts, or carries on from where it was stopped. */
+  void start() {
+    watchdog.start();
+    strand.execute(() -> reflector.signal(Signal.Command.START));
+  }
+
+  /** Completes when the client is no longer in use, and so may be closed. */
+  CompletableFuture<Void> stop() {
+    watchdog.stop();
+    return CompletableFuture.runAsync(() -> reflector.signal(Signal.Command.STOP), strand);
+  }
+
+  /** The user runs, with no lock held, whenever the condition has changed. */
+  void add(Runnable user) {
+    users.add(user);
+  }
+
+  /** Returns whether that was the last. */
+  boolean remove(Runnable user) {
+    return users.remove(user) && users.isEmpty();
+  }
+
+  private void recover() {
+    reflector.signal(Signal.Command.RECOVER);
+  }
+
+  private void stepped(WatchState before, WatchState after) {
+    if (watchdog.reconsider() || !after.condition().equals(before.condition())) {
+      tellUsers();
+    }
+    if (before.phase() instanceof Phase.Connecting listed
+        && after.traffic().lists() > before.traffic().lists()) {
+      versions.listedAt(listed.version());
+      relists.listApplied();
+    } else if (after.phase() instanceof Phase.Watching watching) {
+      versions.reached(watching.version());
+    }
+    if (!after.phase().equals(before.phase())) {
+      Problem problem = after.condition().problem();
+      if (after.phase().equals(Phase.FIRST_PAGE)) {
+        relists.listBegan();
+      } else if (after.phase() instanceof Phase.Waiting && problem != null) {
+        relists.failed(problem);
+      }
+    }
+  }
+
+  private void tellUsers() {
+    users.forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,87 @@
+package io.github.kubeinformer.internal.dispatch;
+
+import io.github.kubeinformer.internal.concurrent.LogBudget;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One handler's record over all its terms: its counts, and what reaches the log. Thread-safe. */
+public final class HandlerStats {
+
+  private static final Logger log = LoggerFactory.getLogger(HandlerStats.class);
+
+  private final String handler;
+  private final Timer timer;
+  private final LogBudget warnings;
+  private final LogBudget errors;
+  private final AtomicLong failed = new AtomicLong();
+  private final AtomicLong givenUp = new AtomicLong();
+  private final AtomicLong merged = new AtomicLong();
+  private final AtomicLong waits = new AtomicLong();
+  private final DoubleAdder waitedNanos = new DoubleAdder();
+
+  /** The description is as it begins a sentence, such as "Handler 'a.b' of informer 'c'". */
+  public HandlerStats(String handler, Timer timer) {
+    this.handler = handler;
+    this.timer = timer;
+    this.warnings = new LogBudget(timer, 3);
+    this.errors = new LogBudget(timer, 10);
+  }
+
+  public long failed() {
+    return failed.get();
+  }
+
+  public long givenUp() {
+    return givenUp.get();
+  }
+
+  public long merged() {
+    return merged.get();
+  }
+
+  public long waits() {
+    return waits.get();
+  }
+
+  public double waitedNanos() {
+    return waitedNanos.sum();
+  }
+
+  /** Lets the next failures be logged, however many came before. */
+  public void renewLog() {
+    warnings.renew();
+    errors.renew();
+  }
+
+  public String handler() {
+    return handler;
+  }
+
+  long nanos() {
+    return timer.nanos();
+  }
+
+  /** An event that has stood in line since this reading of {@link #nanos} has its turn. */
+  void waitedSince(long nanos) {
+    waitedNanos.add((double) (timer.nanos() - nanos));
+    waits.incrementAndGet();
+  }
+
+  public void noteMerge() {
+    merged.incrementAndGet();
+  }
+
+  void threw(Supplier<String> event, Throwable thrown) {
+    failed.incrementAndGet();
+    warnings.spend(more -> log.warn("{} failed on {}.{}", handler, event.get(), more, thrown));
+  }
+
+  public void gaveUp(Supplier<String> event, String why) {
+    givenUp.incrementAndGet();
+    errors.spend(more -> log.error("{} gave up on {} {}.{}", handler, event.get(), why, more));
+  }
+}

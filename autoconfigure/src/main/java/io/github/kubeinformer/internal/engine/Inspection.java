@@ -1,0 +1,113 @@
+package io.github.kubeinformer.internal.engine;
+
+import io.github.kubeinformer.internal.cluster.SharedWatch;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.resource.ResourceName;
+import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.resource.Scope;
+import io.github.kubeinformer.internal.resource.Target;
+import io.github.kubeinformer.internal.watch.Condition;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the engine shows of itself beyond each informer's status. Thread-safe. */
+public final class Inspection {
+
+  /** One watch, with the names of the informers that use it. */
+  public record Watch(
+      Target target,
+      List<String> sharedBy,
+      Condition condition,
+      int objects,
+      long storedBytes,
+      Optional<Instant> lastContact) {}
+
+  /**
+   * What one informer must be allowed to list and watch.
+   *
+   * @param namespaces one empty name for the whole cluster
+   */
+  public record Need(String group, String plural, Set<String> namespaces, String fieldSelector) {}
+
+  /** The Lease that some handler needs. */
+  public record Lease(String namespace, String name, boolean leading, Optional<String> problem) {}
+
+  private final Engine engine;
+
+  public Inspection(Engine engine) {
+    this.engine = engine;
+  }
+
+  public String ownNamespace() {
+    return engine.cluster().ownNamespace();
+  }
+
+  public List<Watch> watches() {
+    Map<SharedWatch, Set<String>> users = new LinkedHashMap<>();
+    for (CachedInformer<?> informer : engine.informers()) {
+      for (SharedWatch watch : informer.lifecycle().watches()) {
+        users.computeIfAbsent(watch, none -> new LinkedHashSet<>()).add(informer.name());
+      }
+    }
+    List<Watch> watches = new ArrayList<>();
+    users.forEach(
+        (watch, names) ->
+            watches.add(
+                new Watch(
+                    watch.target(),
+                    List.copyOf(names),
+                    watch.condition(),
+                    watch.store().size(),
+                    watch.store().bytes(),
+                    watch.lastContact())));
+    return watches;
+  }
+
+  public Optional<Lease> lease() {
+    Leadership leadership = engine.leadership();
+    return leadership.isClaimed()
+        ? Optional.of(
+            new Lease(
+                leadership.terms().namespace(),
+                leadership.terms().name(),
+                leadership.isLeading(),
+                leadership.problem()))
+        : Optional.empty();
+  }
+
+  public List<Need> needs() {
+    return engine.informers().stream().flatMap(this::needsOf).toList();
+  }
+
+  private Stream<Need> needsOf(CachedInformer<?> informer) {
+    ResourceType type = informer.lifecycle().type();
+    ResourceName name = informer.definition().resource().name();
+    // Until it is served, a resource's plural and scope can only be taken for the usual ones.
+    String plural = type != null ? type.plural() : name.likelyPlural();
+    Scope scope =
+        type == null || type.namespaced()
+            ? informer.definition().coverage().scope()
+            : new Scope.All();
+    Set<String> namespaces =
+        scope instanceof Scope.Fixed fixed
+            ? fixed.namespaces()
+            : Set.of(scope instanceof Scope.Own ? ownNamespace() : "");
+    Need own =
+        new Need(
+            type != null ? type.group() : name.group(),
+            plural,
+            namespaces,
+            informer.definition().filter().fieldSelector());
+    return scope instanceof Scope.Selected
+        ? Stream.of(own, new Need("", "namespaces", Set.of(""), ""))
+        : Stream.of(own);
+  }
+}

@@ -1,0 +1,64 @@
+package io.github.kubeinformer.internal.engine;
+
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.resource.ResourceName;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Lets a test harness that is itself the API server bring the engine to rest. Thread-safe. */
+public final class TestControls {
+  private final Engine engine;
+
+  public TestControls(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Cuts every wait before a request short. */
+  public void hurry() {
+    engine.informers().forEach(informer -> informer.lifecycle().hurry());
+  }
+
+  /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
+  public void restartHandlers() {
+    engine.informers().forEach(informer -> informer.handlers().restart());
+  }
+
+  /** Names each handler that is in the middle of a call. */
+  public List<String> running() {
+    return engine.informers().stream()
+        .flatMap(informer -> informer.status().handlers().stream())
+        .filter(handler -> handler.longestRunningCall().isPresent())
+        .map(handler -> "Handler " + Text.quoted(handler.name()) + " is running.")
+        .toList();
+  }
+
+  /** Says what has not yet caught up with a server at this version. */
+  public List<String> lagging(long version, Predicate<ResourceName> served) {
+    List<String> lagging = new ArrayList<>();
+    for (CachedInformer<?> informer : engine.informers()) {
+      InformerStatus status = informer.status();
+      boolean current =
+          served.test(informer.definition().resource().name())
+              ? status.state() == InformerState.SYNCED
+                  && informer.lifecycle().watches().stream()
+                      .allMatch(watch -> watch.versions().hasReached(version))
+              : status.state() == InformerState.ABSENT;
+      if (!current) {
+        lagging.add(
+            informer
+                + " is "
+                + status.state()
+                + " and behind the cluster."
+                + status.problem().map(problem -> " " + problem).orElse(""));
+      }
+    }
+    if (engine.leadership().isStanding()) {
+      lagging.add("The application does not hold its Lease.");
+    }
+    return lagging;
+  }
+}

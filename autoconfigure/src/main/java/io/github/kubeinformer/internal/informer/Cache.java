@@ -1,0 +1,274 @@
+package io.github.kubeinformer.internal.informer;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+
+import io.github.kubeinformer.InformerNotSyncedException;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.concurrent.LogBudget;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Derivation;
+import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.store.Index;
+import io.github.kubeinformer.internal.store.ObjectFaults;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.watch.Problem;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The reading side of one informer: its objects, indexes and views. Thread-safe, and never takes
+ * the informer's lock to read.
+ *
+ * @param <T> the bound type
+ */
+final class Cache<T> {
+
+  private static final Logger log = LoggerFactory.getLogger(Cache.class);
+
+  private record NamedIndex(String name, Derivation<Index> derivation) {}
+
+  private final Decoder<T> decoder;
+  private final Problems problems = new Problems();
+  private final ObjectFaults projectionFailures = new ObjectFaults();
+
+  /** What is built as soon as a partition appears. The owner index waits for its first use. */
+  private final List<Derivation<?>> eager = new CopyOnWriteArrayList<>();
+
+  private final String subject;
+  private final boolean optional;
+  private final LogBudget warnings;
+  private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
+  private volatile Visibility visibility = Visibility.NONE;
+  private volatile boolean closed;
+
+  Cache(String name, Definition definition, Decoder<T> decoder, Timer timer) {
+    this.subject = "Informer " + Text.quoted(name);
+    this.optional = definition.coverage().optional();
+    this.decoder = decoder;
+    this.warnings = new LogBudget(timer, 10);
+    addIndex(Definition.BY_OWNER, FieldPath.OWNER_UIDS::values, false);
+    definition.indexes().forEach((index, path) -> eager.add(addIndex(index, path::values, false)));
+  }
+
+  Decoder<T> decoder() {
+    return decoder;
+  }
+
+  Problems problems() {
+    return problems;
+  }
+
+  Map<ResourceKey, String> misfits() {
+    Visibility seen = visibility;
+    SortedMap<ResourceKey, String> misfits = decoder.misfits().current(seen::isCurrent);
+    seen.visible().values().forEach(partition -> misfits.putAll(partition.store().refused()));
+    return Collections.unmodifiableMap(misfits);
+  }
+
+  Map<ResourceKey, String> projectionFailures() {
+    return Collections.unmodifiableMap(projectionFailures.current(visibility::isCurrent));
+  }
+
+  /** Has an index or view built in each partition that comes from now on. */
+  void keep(Derivation<?> derivation) {
+    checkOpen();
+    eager.add(derivation);
+  }
+
+  void forget(Derivation<?> derivation) {
+    eager.remove(derivation);
+  }
+
+  /** Builds them in a new partition. Call with no lock held. */
+  void derive(Partition partition) {
+    eager.forEach(partition.pieces()::get);
+  }
+
+  Visibility visibility() {
+    return visibility;
+  }
+
+  void show(Visibility changed) {
+    visibility = changed;
+  }
+
+  void close() {
+    closed = true;
+    visibility = Visibility.NONE;
+    eager.clear();
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  boolean isReadable(Visibility seen) {
+    return seen.synced() || (optional && seen.absent());
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw closedException();
+    }
+  }
+
+  IllegalStateException closedException() {
+    return new IllegalStateException(subject + " is closed.");
+  }
+
+  /** Returns the visibility, or throws if it may not be read. */
+  Visibility readable() {
+    Visibility seen = visibility;
+    checkOpen();
+    if (!isReadable(seen)) {
+      throw notSynced(" has not synced yet.", problems.list().stream());
+    }
+    return seen;
+  }
+
+  /** Returns the partition that would hold an object of this namespace, if any would. */
+  @Nullable Partition partitionFor(String namespace) {
+    checkScope(namespace);
+    Visibility seen = readable();
+    Partition partition = seen.partitionFor(namespace);
+    if (partition == null && seen.synced() && seen.inScope().containsKey(namespace)) {
+      throw notSynced(
+          " has not synced namespace " + Text.quoted(namespace) + " yet.",
+          problems.list().stream()
+              .filter(problem -> problem.namespace().equals(Optional.of(namespace))));
+    }
+    return partition;
+  }
+
+  void checkScope(String namespace) {
+    Set<String> fixed = visibility.fixed();
+    if (fixed != null && !fixed.contains(namespace)) {
+      throw outOfScope(
+          namespace,
+          fixed.contains("")
+              ? "Its resource is cluster-scoped, so pass no namespace."
+              : "It watches " + printable(fixed) + ".");
+    }
+  }
+
+  IllegalArgumentException outOfScope(String namespace, String hint) {
+    return new IllegalArgumentException(
+        subject + " does not watch namespace " + Text.quoted(namespace) + ". " + hint);
+  }
+
+  List<StoredObject> snapshot() {
+    List<StoredObject> all = new ArrayList<>();
+    readable().visible().values().forEach(partition -> all.addAll(partition.store().snapshot()));
+    return all;
+  }
+
+  /**
+   * Finds the keys with a value in an index, and reads each as of the same moment.
+   *
+   * @param reader called with no lock held; what it returns is called under the store's
+   */
+  <R> List<R> byIndex(
+      String index, String value, Function<Partition, Function<ResourceKey, @Nullable R>> reader) {
+    NamedIndex named = indexes.get(Text.relaxed(index));
+    if (named == null && !Text.relaxed(index).equals(Definition.BY_NAMESPACE)) {
+      List<String> known =
+          Stream.concat(
+                  Stream.of(Definition.BY_NAMESPACE),
+                  indexes.values().stream().map(NamedIndex::name))
+              .sorted()
+              .toList();
+      throw new IllegalArgumentException(
+          subject
+              + " has no index "
+              + Text.quoted(index)
+              + ". "
+              + Text.suggestion(index, known)
+              + "It has "
+              + printable(known)
+              + ".");
+    }
+    Visibility seen = readable();
+    List<R> found = new ArrayList<>();
+    for (Partition partition :
+        named == null
+            ? Stream.ofNullable(seen.partitionFor(value)).toList()
+            : seen.visible().values()) {
+      Index piece = named == null ? null : partition.pieces().get(named.derivation());
+      Function<ResourceKey, @Nullable R> read = reader.apply(partition);
+      Supplier<Stream<ResourceKey>> keys =
+          piece != null
+              ? () -> piece.keys(value).stream()
+              // Going through the keys costs far less than decoding the matches, and no heap.
+              : () ->
+                  partition.store().snapshot().stream()
+                      .map(StoredObject::key)
+                      .filter(key -> key.namespace().equals(value));
+      found.addAll(
+          partition
+              .store()
+              .consistently(() -> keys.get().map(read).filter(Objects::nonNull).toList()));
+    }
+    return found;
+  }
+
+  Derivation<Index> addIndex(
+      String index, Function<StoredObject, Collection<String>> values, boolean runsUserCode) {
+    NamedIndex named =
+        new NamedIndex(index, new Derivation<>(() -> new Index(values), runsUserCode));
+    if (Text.relaxed(index).equals(Definition.BY_NAMESPACE)
+        || indexes.putIfAbsent(Text.relaxed(index), named) != null) {
+      throw new Mistake(
+          subject + " already has an index " + Text.quoted(index) + ".",
+          "Give this one another name.");
+    }
+    return named.derivation();
+  }
+
+  /** Runs the user's index method or projection. What it throws is reported, and gives nothing. */
+  <R> Optional<R> guarded(String what, StoredObject object, Supplier<@Nullable R> function) {
+    try {
+      return Optional.ofNullable(function.get());
+    } catch (Throwable thrown) {
+      projectionFailures.add(object, what + " threw " + thrown.getClass().getName());
+      warnings.spend(
+          more ->
+              log.warn(
+                  "{}: {} threw on {}, which is left out of it.{}",
+                  subject,
+                  what,
+                  Text.quoted(object.key()),
+                  more,
+                  thrown));
+      return Optional.empty();
+    }
+  }
+
+  private InformerNotSyncedException notSynced(String what, Stream<Problem> causes) {
+    return new InformerNotSyncedException(
+        subject
+            + what
+            + " "
+            + causes
+                .findFirst()
+                .map(Problem::toString)
+                .orElse("Wait for whenSynced() before reading."));
+  }
+}

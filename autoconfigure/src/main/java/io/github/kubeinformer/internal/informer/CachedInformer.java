@@ -1,0 +1,254 @@
+package io.github.kubeinformer.internal.informer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.Subscription;
+import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Derivation;
+import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.subscription.HandlerPlan;
+import io.github.kubeinformer.internal.subscription.HandlerRuntime;
+import io.github.kubeinformer.internal.subscription.Handlers;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An informer as its users hold it. Reads go to its {@link Cache}, and everything else to its
+ * {@link InformerLifecycle} and {@link Handlers}.
+ *
+ * @param <T> the bound type
+ */
+public class CachedInformer<T extends HasMetadata> implements Informer<T> {
+
+  private final String name;
+  private final Definition definition;
+  private final Threads threads;
+  private final Cache<T> cache;
+  private final Handlers handlers;
+  private final InformerLifecycle lifecycle;
+
+  public CachedInformer(
+      String name,
+      Definition definition,
+      Class<T> type,
+      Cluster cluster,
+      HandlerRuntime runtime,
+      InformerObserver observer) {
+    this.name = name;
+    this.definition = definition;
+    this.threads = runtime.threads();
+    this.cache =
+        new Cache<>(
+            name,
+            definition,
+            new Decoder<>(name, type, cluster.mapper(), threads.timer()),
+            threads.timer());
+    this.handlers = new Handlers(name, runtime, () -> observer.handlersChanged(name));
+    this.lifecycle =
+        new InformerLifecycle(name, definition, cluster, cache, handlers, threads, observer);
+  }
+
+  public InformerLifecycle lifecycle() {
+    return lifecycle;
+  }
+
+  public Handlers handlers() {
+    return handlers;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Definition definition() {
+    return definition;
+  }
+
+  @Override
+  public Optional<T> get(@Nullable String namespace, String name) {
+    return get(new ResourceKey(namespace, name));
+  }
+
+  @Override
+  public Optional<T> get(ResourceKey key) {
+    Partition partition = cache.partitionFor(key.namespace());
+    return Optional.ofNullable(partition == null ? null : partition.store().get(key))
+        .map(cache.decoder()::decode);
+  }
+
+  @Override
+  public Set<ResourceKey> keys() {
+    return cache.snapshot().stream().map(StoredObject::key).collect(Collectors.toSet());
+  }
+
+  @Override
+  public List<T> list() {
+    return decodeAll(cache.snapshot().stream());
+  }
+
+  @Override
+  public List<T> list(String labelSelector) {
+    LabelSelector selector = LabelSelector.parse(labelSelector);
+    return decodeAll(
+        cache.snapshot().stream()
+            .filter(
+                object ->
+                    selector.selectsEverything() || selector.matches(FieldPath.labels(object))));
+  }
+
+  @Override
+  public Stream<T> stream() {
+    return decode(cache.snapshot().stream());
+  }
+
+  @Override
+  public List<T> byIndex(String index, String value) {
+    return decodeAll(
+        cache.<StoredObject>byIndex(index, value, partition -> partition.store()::get).stream());
+  }
+
+  private Stream<T> decode(Stream<StoredObject> objects) {
+    return objects.map(cache.decoder()::tryDecode).filter(Optional::isPresent).map(Optional::get);
+  }
+
+  private List<T> decodeAll(Stream<StoredObject> objects) {
+    return decode(objects).collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  @Override
+  public <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection) {
+    View<T, V> view = new View<>(cache, requireNonNull(projection), this::drop);
+    build(view.derivation());
+    return view;
+  }
+
+  /** Adds an index whose values come from the user's code, which may return null for none. */
+  public void addIndex(String index, Function<? super T, @Nullable Collection<String>> values) {
+    String what = "index " + Text.quoted(index);
+    Function<T, Collection<String>> copied =
+        bound ->
+            Stream.ofNullable(values.apply(bound))
+                .flatMap(Collection::stream)
+                .filter(Objects::nonNull)
+                .toList();
+    build(
+        cache.addIndex(
+            index,
+            object ->
+                cache
+                    .decoder()
+                    .tryDecode(object)
+                    .flatMap(bound -> cache.guarded(what, object, () -> copied.apply(bound)))
+                    .orElse(List.of()),
+            true));
+  }
+
+  private void build(Derivation<?> derivation) {
+    cache.keep(derivation);
+    lifecycle.partitions().forEach(partition -> partition.pieces().get(derivation));
+  }
+
+  private void drop(Derivation<?> derivation) {
+    cache.forget(derivation);
+    lifecycle.partitions().forEach(partition -> partition.pieces().drop(derivation));
+  }
+
+  @Override
+  public InformerStatus status() {
+    return lifecycle.status();
+  }
+
+  /** Tells whether this informer keeps the application out of service. */
+  public boolean holdsReadiness() {
+    return lifecycle.holdsReadiness();
+  }
+
+  @Override
+  public CompletionStage<Void> whenSynced() {
+    return threads.handOver(lifecycle.whenReadable());
+  }
+
+  @Override
+  public CompletionStage<Void> relist() {
+    return threads.handOver(lifecycle.relist());
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Only a started informer knows its scope.
+  public CompletionStage<Void> whenSeen(HasMetadata written, Duration timeout) {
+    ObjectMeta metadata = Objects.requireNonNullElseGet(written.getMetadata(), ObjectMeta::new);
+    String namespace = Objects.requireNonNullElse(metadata.getNamespace(), "");
+    long version = Text.number(metadata.getResourceVersion());
+    lifecycle.whenReadable();
+    try {
+      if (version < 0) {
+        throw new IllegalArgumentException(
+            Text.quoted(metadata.getName())
+                + " has no numeric resourceVersion. Pass the server's reply to the write.");
+      }
+      cache.checkScope(namespace);
+    } catch (IllegalArgumentException refusal) {
+      return CompletableFuture.failedFuture(refusal);
+    }
+    CompletableFuture<Void> seen = lifecycle.whenSeen(namespace, version, timeout);
+    return seen.isCompletedExceptionally() ? seen : threads.handOver(seen);
+  }
+
+  @Override
+  public Subscription subscribe(InformerListener<T> listener) {
+    return subscribe(HandlerOptions.defaults(), listener);
+  }
+
+  @Override
+  public Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
+    return add(
+        HandlerPlan.forEvents(
+            options, definition.resync(), cache.decoder(), requireNonNull(listener)));
+  }
+
+  @Override
+  public Subscription subscribeAll(Consumer<List<T>> listener) {
+    return subscribeAll(HandlerOptions.defaults(), listener);
+  }
+
+  @Override
+  public Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener) {
+    return add(
+        HandlerPlan.forWholeSet(
+            options, definition.resync(), cache.decoder(), requireNonNull(listener)));
+  }
+
+  private Subscription add(HandlerPlan plan) {
+    return handlers.add(plan).orElseThrow(cache::closedException);
+  }
+
+  @Override
+  public String toString() {
+    return "Informer " + Text.quoted(name);
+  }
+}

@@ -1,0 +1,279 @@
+package io.github.kubeinformer.internal.informer;
+
+import io.github.kubeinformer.HandlerStatus;
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.cluster.SharedWatch;
+import io.github.kubeinformer.internal.concurrent.OpenStages;
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.resource.Scope;
+import io.github.kubeinformer.internal.resource.Target;
+import io.github.kubeinformer.internal.subscription.Handler;
+import io.github.kubeinformer.internal.subscription.Handlers;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of one informer, from its start to its close: it keeps its partitions, its cache's view
+ * of them, its state and its handlers in step. Thread-safe. Its lock is the first that is taken;
+ * reads and events never take it.
+ */
+public final class InformerLifecycle {
+  private record Snapshot(
+      String name,
+      InformerState state,
+      Instant since,
+      Optional<Instant> lastContact,
+      List<InformerProblem> problems,
+      int objectCount,
+      Map<ResourceKey, String> misfits,
+      Map<ResourceKey, String> projectionFailures,
+      List<HandlerStatus> handlers)
+      implements InformerStatus {}
+
+  private final String name;
+  private final Definition definition;
+  private final Cluster cluster;
+  private final Cache<?> cache;
+  private final Handlers handlers;
+  private final Threads threads;
+  private final InformerObserver observer;
+  private final Instant created;
+  private final OpenStages stages = new OpenStages();
+
+  // Guarded by this.
+  private final Partitions partitions;
+  private final ScopeTracker scope;
+  private final StateTracker states;
+  private final ReadinessGate readiness;
+  private CompletableFuture<Void> readable = new CompletableFuture<>();
+  private boolean started;
+  private boolean everReadable;
+
+  InformerLifecycle(
+      String name,
+      Definition definition,
+      Cluster cluster,
+      Cache<?> cache,
+      Handlers handlers,
+      Threads threads,
+      InformerObserver observer) {
+    this.name = name;
+    this.definition = definition;
+    this.cluster = cluster;
+    this.cache = cache;
+    this.handlers = handlers;
+    this.threads = threads;
+    this.observer = observer;
+    this.created = threads.timer().now();
+    boolean optional = definition.coverage().optional();
+    Problems problems = cache.problems();
+    this.partitions = new Partitions(optional, problems, this::newPartition);
+    this.scope =
+        new ScopeTracker(definition, cluster, threads, partitions, problems, this::refresh);
+    this.states =
+        new StateTracker(name, optional, problems, threads.timer(), observer::stateChanged);
+    this.readiness = new ReadinessGate(definition, states, handlers);
+  }
+
+  /** Starts, if it has not yet, and notices whether its cluster's watches are paused. */
+  public synchronized void start() {
+    started = true;
+    refresh();
+  }
+
+  /** Brings everything up to date with what has changed since the last time. */
+  public synchronized void refresh() {
+    if (!started || cache.isClosed()) {
+      return;
+    }
+    Visibility seen = partitions.arrange(scope.refresh());
+    cache.show(seen);
+    states.update(seen, cluster.watches().isPaused());
+    // Those that go come first, as their objects may be in one that comes.
+    Set<String> touched = partitions.takeTouched();
+    touched.stream()
+        .filter(key -> !seen.visible().containsKey(key))
+        .forEach(key -> handlers.show(key, null));
+    touched.stream()
+        .map(seen.visible()::get)
+        .filter(Objects::nonNull)
+        .forEach(partition -> handlers.show(partition.key(), partition.store()));
+    boolean isReadable = cache.isReadable(seen);
+    if (isReadable && !everReadable) {
+      everReadable = true;
+      observer.becameReadable(name);
+    }
+    handlers.setState(seen.synced(), everReadable);
+    if (isReadable) {
+      readable.complete(null);
+    } else if (readable.isDone()) {
+      readable = new CompletableFuture<>();
+    }
+  }
+
+  /** Returns the queues of the handlers that this has ended. */
+  public synchronized List<WorkQueue<?>> close() {
+    cache.close();
+    List<WorkQueue<?>> ended = handlers.close();
+    readable.completeExceptionally(cache.closedException());
+    stages.settle(cache.closedException());
+    partitions.close();
+    scope.close();
+    states.update(Visibility.NONE, true);
+    return ended;
+  }
+
+  /** Tells whether this informer keeps the application out of service. */
+  public synchronized boolean holdsReadiness() {
+    return readiness.holds(everReadable, cache.visibility().synced());
+  }
+
+  /** Returns null until the resource has been found. */
+  public synchronized @Nullable ResourceType type() {
+    return scope.type();
+  }
+
+  /** Returns the watches that it uses, that of its namespaces last. */
+  public synchronized List<SharedWatch> watches() {
+    return Stream.concat(
+            partitions.current().stream()
+                .sorted(Comparator.comparing(Partition::key))
+                .map(Partition::watch),
+            scope.namespaceWatch().stream())
+        .toList();
+  }
+
+  /** Cuts every wait before a request short. */
+  public synchronized void hurry() {
+    watches().forEach(SharedWatch::hurry);
+    scope.hurry();
+  }
+
+  public synchronized InformerFigures figures() {
+    Visibility seen = cache.visibility();
+    return new InformerFigures(
+        states.state(),
+        seen.objectCount(),
+        seen.visible().values().stream().mapToLong(partition -> partition.store().bytes()).sum(),
+        cache.misfits().size(),
+        Duration.between(lastContact().orElse(created), threads.timer().now()),
+        partitions.traffic());
+  }
+
+  synchronized InformerStatus status() {
+    return new Snapshot(
+        name,
+        states.state(),
+        states.since(),
+        lastContact(),
+        List.copyOf(cache.problems().list()),
+        cache.visibility().objectCount(),
+        cache.misfits(),
+        cache.projectionFailures(),
+        handlers.list().stream().map(Handler::status).toList());
+  }
+
+  synchronized List<Partition> partitions() {
+    return partitions.all();
+  }
+
+  /** Completes, under this informer's lock, when reads no longer throw. */
+  synchronized CompletableFuture<Void> whenReadable() {
+    cache.checkOpen();
+    if (!started) {
+      start();
+    }
+    return readable;
+  }
+
+  synchronized CompletableFuture<Void> relist() {
+    CompletableFuture<Void> synced = whenReadable();
+    CompletableFuture<Void> done = stages.open();
+    Visibility seen = cache.visibility();
+    // Before the sync, one with a problem is listed every few seconds anyway.
+    Stream<Partition> listed =
+        seen.synced()
+            ? seen.visible().values().stream()
+            : partitions.current().stream()
+                .filter(partition -> partition.watch().condition().problem() == null);
+    Stages.onDone(
+        Stages.all(Stream.concat(Stream.of(synced), listed.map(Partition::relist))),
+        failure -> Stages.settle(done, failure));
+    return done;
+  }
+
+  /** Completes once the partition of this namespace has applied everything up to the version. */
+  synchronized CompletableFuture<Void> whenSeen(String namespace, long version, Duration timeout) {
+    CompletableFuture<Void> seen = stages.open();
+    Timer.Alarm alarm =
+        threads
+            .timer()
+            .after(
+                timeout,
+                () ->
+                    seen.completeExceptionally(
+                        new TimeoutException(
+                            "Informer %s has not reached version %s after %s."
+                                .formatted(Text.quoted(name), version, timeout))));
+    Stages.onDone(seen, failure -> alarm.cancel());
+    Stages.onDone(
+        whenReadable(),
+        failure -> {
+          if (failure == null) {
+            awaitVersion(namespace, version, seen);
+          }
+        });
+    return seen;
+  }
+
+  private void awaitVersion(String namespace, long version, CompletableFuture<Void> seen) {
+    partitions
+        .covering(namespace)
+        .ifPresentOrElse(
+            partition -> partition.watch().versions().await(version, seen),
+            () ->
+                seen.completeExceptionally(
+                    cache.outOfScope(namespace, "See its status for what it watches.")));
+  }
+
+  private Partition newPartition(Target target) {
+    boolean selected =
+        definition.coverage().scope() instanceof Scope.Selected && !target.namespace().isEmpty();
+    Partition partition = new Partition(cluster.watches(), target, selected, this::changed);
+    threads.engine().execute(() -> cache.derive(partition));
+    if (!definition.relist().isZero()) {
+      partition.relistEvery(definition.relist(), threads.timer());
+    }
+    return partition;
+  }
+
+  private synchronized void changed(Partition partition) {
+    partitions.examine(partition);
+    refresh();
+  }
+
+  private Optional<Instant> lastContact() {
+    return watches().stream()
+        .flatMap(watch -> watch.lastContact().stream())
+        .min(Comparator.naturalOrder());
+  }
+}

@@ -1,0 +1,39 @@
+package io.github.kubeinformer.internal.informer;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.subscription.HandlerRuntime;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * An informer that was opened at run time. A declared one has no {@code close}, so that no user of
+ * the bean can end it for the others.
+ *
+ * @param <T> the bound type
+ */
+public final class OpenedInformer<T extends HasMetadata> extends CachedInformer<T>
+    implements CloseableInformer<T> {
+  private final Consumer<CachedInformer<?>> whenClosed;
+
+  public OpenedInformer(
+      String name,
+      Definition definition,
+      Class<T> type,
+      Cluster cluster,
+      HandlerRuntime runtime,
+      InformerObserver observer,
+      Consumer<CachedInformer<?>> whenClosed) {
+    super(name, definition, type, cluster, runtime, observer);
+    this.whenClosed = whenClosed;
+  }
+
+  @Override
+  public void close() {
+    List<WorkQueue<?>> ended = lifecycle().close();
+    whenClosed.accept(this);
+    ended.forEach(WorkQueue::awaitEntry);
+  }
+}

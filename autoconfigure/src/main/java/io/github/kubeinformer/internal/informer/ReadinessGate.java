@@ -1,0 +1,36 @@
+package io.github.kubeinformer.internal.informer;
+
+import io.github.kubeinformer.internal.subscription.Handler;
+import io.github.kubeinformer.internal.subscription.Handlers;
+import java.time.Duration;
+
+/** One informer's say in the application's readiness. Confined to the informer's lock. */
+final class ReadinessGate {
+  private final Readiness rule;
+  private final Duration staleAfter;
+  private final StateTracker states;
+  private final Handlers handlers;
+  private boolean everReady;
+
+  ReadinessGate(Definition definition, StateTracker states, Handlers handlers) {
+    this.rule = definition.readiness();
+    this.staleAfter = definition.staleAfter();
+    this.states = states;
+    this.handlers = handlers;
+  }
+
+  /** Tells whether the informer keeps the application out of service. */
+  boolean holds(boolean everReadable, boolean synced) {
+    if (!everReady && everReadable) {
+      everReady =
+          !synced || handlers.list().stream().filter(this::counts).allMatch(Handler::isCaughtUp);
+    }
+    return rule != Readiness.IGNORE
+        && (!everReady || (rule == Readiness.FRESH && states.isStaleFor(staleAfter)));
+  }
+
+  private boolean counts(Handler handler) {
+    return !handler.plan().options().isLeaderOnly()
+        && (handler.plan().wholeSet() || rule == Readiness.HANDLED);
+  }
+}

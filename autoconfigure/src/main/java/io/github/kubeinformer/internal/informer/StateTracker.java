@@ -1,0 +1,125 @@
+package io.github.kubeinformer.internal.informer;
+
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.InformerStateChangedEvent;
+import io.github.kubeinformer.internal.concurrent.LogBudget;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.watch.Problem;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** One informer's state, and the announcing of its changes. Confined to the informer's lock. */
+final class StateTracker {
+  private static final Logger log = LoggerFactory.getLogger(StateTracker.class);
+
+  private record Changed(
+      String informer,
+      InformerState previous,
+      InformerState state,
+      Optional<InformerProblem> problem)
+      implements InformerStateChangedEvent {}
+
+  private final String name;
+  private final boolean optional;
+  private final Problems problems;
+  private final Timer timer;
+  private final Consumer<InformerStateChangedEvent> announcer;
+  private final LogBudget problemLines;
+  private InformerState state = InformerState.SYNCING;
+  private Instant since;
+  private OptionalLong staleSince = OptionalLong.empty();
+
+  StateTracker(
+      String name,
+      boolean optional,
+      Problems problems,
+      Timer timer,
+      Consumer<InformerStateChangedEvent> announcer) {
+    this.name = name;
+    this.optional = optional;
+    this.problems = problems;
+    this.timer = timer;
+    this.announcer = announcer;
+    this.problemLines = new LogBudget(timer, 5);
+    this.since = timer.now();
+  }
+
+  InformerState state() {
+    return state;
+  }
+
+  Instant since() {
+    return since;
+  }
+
+  /** Tells whether the cache has not followed the server for at least this long. */
+  boolean isStaleFor(Duration limit) {
+    return staleSince.isPresent() && timer.since(staleSince.getAsLong()).compareTo(limit) >= 0;
+  }
+
+  void update(Visibility seen, boolean stopped) {
+    InformerState before = state;
+    state = stopped ? InformerState.STOPPED : stateOf(seen);
+    boolean well =
+        state == InformerState.SYNCED
+            || state == InformerState.STOPPED
+            || (optional && state == InformerState.ABSENT);
+    if (well || staleSince.isEmpty()) {
+      staleSince = well ? OptionalLong.empty() : OptionalLong.of(timer.nanos());
+    }
+    List<Problem> news = problems.takeNews();
+    if (state != before) {
+      since = timer.now();
+      announce(before, seen, stopped ? List.of() : problems.list(), well);
+    } else if (!stopped) {
+      news.stream()
+          .filter(this::isAlarming)
+          .forEach(
+              problem ->
+                  problemLines.spend(
+                      more ->
+                          log.warn(
+                              "Informer {}: {} Trying again.{}",
+                              Text.quoted(name),
+                              problem,
+                              more)));
+    }
+  }
+
+  private void announce(InformerState before, Visibility seen, List<Problem> all, boolean well) {
+    Optional<InformerProblem> oldest = all.stream().<InformerProblem>map(one -> one).findFirst();
+    String detail =
+        oldest
+            .map(problem -> ". " + problem)
+            .orElse(
+                state == InformerState.SYNCED
+                    ? ", with " + Text.count(seen.objectCount(), "object") + "."
+                    : ".");
+    log.atLevel(well || all.stream().noneMatch(this::isAlarming) ? Level.INFO : Level.WARN)
+        .log("Informer {} is {}{}", Text.quoted(name), state, detail);
+    announcer.accept(new Changed(name, before, state, oldest));
+  }
+
+  /** An optional resource comes and goes in the ordinary way of things. */
+  private boolean isAlarming(Problem problem) {
+    return !(optional && problem.isAbsence());
+  }
+
+  private InformerState stateOf(Visibility seen) {
+    if (seen.absent()) {
+      return InformerState.ABSENT;
+    } else if (!seen.synced()) {
+      return InformerState.SYNCING;
+    }
+    return problems.isEmpty() ? InformerState.SYNCED : InformerState.STALE;
+  }
+}

@@ -1,0 +1,158 @@
+package io.github.kubeinformer.internal.informer;
+
+import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.store.Derivation;
+import io.github.kubeinformer.internal.store.Projection;
+import java.util.AbstractMap;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An informer's view, which has a projection in each partition.
+ *
+ * @param <T> the bound type
+ * @param <V> the projected value
+ */
+final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerView<V> {
+
+  /**
+   * Most informers have one partition, whose map a lookup can go to directly while the visibility
+   * lasts.
+   */
+  private record Shortcut<T, V>(Visibility visibility, Projection<T, V> only) {}
+
+  private final Derivation<Projection<T, V>> derivation;
+  private final Cache<T> cache;
+  private final Consumer<Derivation<?>> dropper;
+  private volatile @Nullable Shortcut<T, V> shortcut;
+
+  View(
+      Cache<T> cache,
+      Function<? super T, ? extends @Nullable V> projection,
+      Consumer<Derivation<?>> dropper) {
+    this.cache = cache;
+    this.dropper = dropper;
+    this.derivation =
+        new Derivation<>(
+            () ->
+                new Projection<T, V>(
+                    cache.decoder(),
+                    (object, bound) ->
+                        cache.<V>guarded(
+                            "a view's projection", object, () -> projection.apply(bound))),
+            true);
+  }
+
+  Derivation<?> derivation() {
+    return derivation;
+  }
+
+  @Override
+  public @Nullable V get(@Nullable Object key) {
+    checkOpen();
+    Shortcut<T, V> direct = shortcut;
+    Visibility visibility = cache.visibility();
+    if (!(key instanceof ResourceKey wanted)) {
+      return null;
+    }
+    @SuppressWarnings("ReferenceEquality")
+    boolean valid = direct != null && direct.visibility() == visibility;
+    V value = direct != null && valid ? direct.only().values().get(wanted) : null;
+    if (value != null) {
+      return value;
+    }
+    Partition partition = cache.partitionFor(wanted.namespace());
+    if (partition == null) {
+      return null;
+    }
+    Projection<T, V> piece = partition.pieces().get(derivation);
+    if (!valid
+        && visibility.visible().size() == 1
+        && visibility.visible().containsValue(partition)) {
+      shortcut = new Shortcut<>(visibility, piece);
+    }
+    return piece.values().get(wanted);
+  }
+
+  @Override
+  public @Nullable V get(@Nullable String namespace, String name) {
+    return get(new ResourceKey(namespace, name));
+  }
+
+  @Override
+  public boolean containsKey(@Nullable Object key) {
+    return get(key) != null;
+  }
+
+  @Override
+  public int size() {
+    checkOpen();
+    return cache.readable().visible().values().stream()
+        .mapToInt(partition -> partition.pieces().get(derivation).values().size())
+        .sum();
+  }
+
+  @Override
+  public Set<Entry<ResourceKey, V>> entrySet() {
+    return snapshot().entrySet();
+  }
+
+  @Override
+  public Set<ResourceKey> keySet() {
+    return snapshot().keySet();
+  }
+
+  @Override
+  public Collection<V> values() {
+    return snapshot().values();
+  }
+
+  @Override
+  public List<V> byIndex(String index, String value) {
+    checkOpen();
+    return cache.<V>byIndex(
+        index,
+        value,
+        partition -> {
+          Projection<T, V> piece = partition.pieces().get(derivation);
+          return key -> piece.values().get(key);
+        });
+  }
+
+  @Override
+  public void close() {
+    derivation.close();
+    shortcut = null;
+    dropper.accept(derivation);
+  }
+
+  /** Leaves out the values, which come from the objects' content. */
+  @Override
+  public String toString() {
+    return "InformerView@" + Integer.toHexString(System.identityHashCode(this));
+  }
+
+  private Map<ResourceKey, V> snapshot() {
+    checkOpen();
+    Map<ResourceKey, V> all = new HashMap<>();
+    for (Partition partition : cache.readable().visible().values()) {
+      Projection<T, V> piece = partition.pieces().get(derivation);
+      all.putAll(partition.store().consistently(() -> new HashMap<>(piece.values())));
+    }
+    return Collections.unmodifiableMap(all);
+  }
+
+  private void checkOpen() {
+    if (derivation.isClosed()) {
+      throw new IllegalStateException("This view is closed.");
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package io.github.kubeinformer.internal.lease;
+
+import io.github.kubeinformer.internal.concurrent.LogBudget;
+import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.transport.ApiServer;
+import io.github.kubeinformer.internal.transport.Failure;
+import io.github.kubeinformer.internal.watch.Diagnosis;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One bid for the Lease and, if it wins, one term, whose end is kept on the monotonic clock.
+ * Thread-safe.
+ */
+final class Candidacy {
+  private static final Logger log = LoggerFactory.getLogger(Candidacy.class);
+
+  private final LeaseTerms terms;
+  private final Threads threads;
+  private final Runnable observer;
+  private final Strand strand;
+  private final LeaseLock lock;
+  private final String lease;
+  private final LogBudget warnings;
+  private volatile @Nullable String problem;
+
+  // Written under this object's lock.
+  private volatile boolean won;
+  private volatile boolean over;
+  private volatile long deadline;
+
+  // Guarded by this.
+  private Timer.Alarm expiry = Timer.Alarm.NONE;
+
+  // Confined to the strand.
+  private Timer.Alarm nextTry = Timer.Alarm.NONE;
+  private boolean trying;
+  private @Nullable Runnable afterTry;
+
+  /** The observer is called, on a handler thread, when the term begins or is lost. */
+  Candidacy(
+      ApiServer server, LeaseTerms terms, String identity, Threads threads, Runnable observer) {
+    this.terms = terms;
+    this.threads = threads;
+    this.observer = observer;
+    this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
+    this.lock = new LeaseLock(server, strand, terms, identity);
+    this.lease = "Lease " + Text.quoted(terms.namespace() + "/" + terms.name());
+    this.warnings = new LogBudget(threads.timer(), 1);
+  }
+
+  void stand() {
+    strand.execute(this::tryOnce);
+  }
+
+  /** Tells whether a leader-only call may start at this instant. */
+  boolean isLeading() {
+    return won && !over && deadline - threads.timer().nanos() > 0;
+  }
+
+  /** Tells whether the term was won and has ended. */
+  boolean isLost() {
+    return won && !isLeading();
+  }
+
+  /** Says why the Lease could not be read or written at the last try. */
+  Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  /** Stops bidding and renewing. A release lets another replica take over without waiting. */
+  CompletableFuture<Void> withdraw(boolean release) {
+    boolean releases;
+    synchronized (this) {
+      releases = release && isLeading();
+      over = true;
+      expiry.cancel();
+    }
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    strand.execute(
+        () -> {
+          nextTry.cancel();
+          if (!releases) {
+            lock.cancel();
+            done.complete(null);
+          } else if (trying) {
+            afterTry = () -> release(done);
+          } else {
+            release(done);
+          }
+        });
+    return done;
+  }
+
+  private void release(CompletableFuture<Void> done) {
+    lock.release(
+        result -> {
+          if (result instanceof LeaseLock.Held) {
+            log.info("Released {}.", lease);
+          } else if (result instanceof LeaseLock.Failed) {
+            log.warn("Could not release {}; it will expire.", lease);
+          }
+          done.complete(null);
+        });
+  }
+
+  private void tryOnce() {
+    if (!over) {
+      trying = true;
+      lock.acquire(this::tried);
+    }
+  }
+
+  private void recover() {
+    lock.cancel();
+    tried(new LeaseLock.Failed(Failure.of(Failure.Kind.INTERNAL)));
+  }
+
+  private void tried(LeaseLock.Result result) {
+    trying = false;
+    Duration delay =
+        Timer.between(terms.retryPeriod(), terms.retryPeriod().multipliedBy(6).dividedBy(5));
+    // A conflict means only that another replica was quicker.
+    problem =
+        result instanceof LeaseLock.Failed failed && failed.failure().code() != 409
+            ? report(failed.failure())
+            : null;
+    if (result instanceof LeaseLock.Held held) {
+      renewed(held.asOf());
+    } else if (result instanceof LeaseLock.Taken taken) {
+      lose(Text.quoted(taken.holder()) + " has taken " + lease);
+      delay = Collections.min(List.of(delay, taken.expiresIn()));
+    }
+    Runnable last = afterTry;
+    afterTry = null;
+    nextTry.cancel();
+    if (last != null) {
+      last.run();
+    } else if (!over) {
+      nextTry = strand.after(delay, this::tryOnce);
+    }
+  }
+
+  private synchronized void renewed(long asOf) {
+    if (over || isLost()) {
+      return;
+    }
+    deadline = asOf + terms.renewDeadline().toNanos();
+    if (!won) {
+      won = true;
+      log.info("Now the leader, by {}.", lease);
+      threads.handlers().execute(observer);
+    }
+    expiry.cancel();
+    expiry =
+        threads
+            .timer()
+            .after(
+                Duration.ofNanos(deadline - threads.timer().nanos()),
+                () -> lose("could not renew " + lease + " in time"));
+  }
+
+  private synchronized void lose(String why) {
+    if (won && !over) {
+      over = true;
+      log.warn("No longer the leader: {}.", why);
+      threads.handlers().execute(observer);
+    }
+  }
+
+  private String report(Failure failure) {
+    String words =
+        failure.code() == 403 && !failure.isAnonymous()
+            ? "May not use "
+                + lease
+                + failure.answer()
+                + " Grant get, create and patch on it to this application's service account."
+            : Diagnosis.of("read or write " + lease, failure).toString();
+    warnings.spend(more -> log.warn("{}", words));
+    return words;
+  }
+}

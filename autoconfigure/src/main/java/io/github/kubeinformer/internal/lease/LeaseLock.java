@@ -1,0 +1,175 @@
+package io.github.kubeinformer.internal.lease;
+
+import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.transport.ApiServer;
+import io.github.kubeinformer.internal.transport.Exchange;
+import io.github.kubeinformer.internal.transport.Failure;
+import io.github.kubeinformer.internal.transport.JsonReply;
+import io.github.kubeinformer.internal.transport.Request;
+import io.github.kubeinformer.internal.wire.MalformedResponseException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Takes, renews and releases one Lease, with only get, create and patch. Each write is conditional
+ * on the version that was read.
+ *
+ * <p>Another's Lease has expired when it has been seen unchanged for its duration, on this
+ * replica's monotonic clock, so clocks need not agree. Confined to the strand.
+ */
+final class LeaseLock {
+  /** How one try has ended. */
+  sealed interface Result {}
+
+  /** The time is when the write was sent, in the timer's nanoseconds. */
+  record Held(long asOf) implements Result {}
+
+  record Taken(String holder, Duration expiresIn) implements Result {}
+
+  record Failed(Failure failure) implements Result {}
+
+  private final ApiServer server;
+  private final Strand strand;
+  private final LeaseTerms terms;
+  private final String identity;
+  private final List<String> leases;
+  private final List<String> path;
+
+  private @Nullable Exchange exchange;
+  private LeaseRecord seen = LeaseRecord.NONE;
+  private long seenSince;
+
+  /** That of the Lease as last read or written; empty if it may have changed since. */
+  private String version = "";
+
+  LeaseLock(ApiServer server, Strand strand, LeaseTerms terms, String identity) {
+    this.server = server;
+    this.strand = strand;
+    this.terms = terms;
+    this.identity = identity;
+    this.leases =
+        List.of("apis", "coordination.k8s.io", "v1", "namespaces", terms.namespace(), "leases");
+    this.path = Stream.concat(leases.stream(), Stream.of(terms.name())).toList();
+  }
+
+  /** Takes the Lease if it is free or has expired, or renews it. */
+  void acquire(Consumer<Result> then) {
+    change(record -> record.heldBy(identity, terms.leaseDuration(), strand.timer().now()), then);
+  }
+
+  void release(Consumer<Result> then) {
+    change(record -> record.released(strand.timer().now()), then);
+  }
+
+  void cancel() {
+    if (exchange != null) {
+      exchange.cancel();
+    }
+  }
+
+  /**
+   * The holder saves itself the read, unless its write then shows that somebody else has written.
+   */
+  private void change(UnaryOperator<LeaseRecord> change, Consumer<Result> then) {
+    if (version.isEmpty() || !seen.holder().equals(identity)) {
+      readAndWrite(change, then);
+      return;
+    }
+    write(
+        change.apply(seen),
+        result -> {
+          if (result instanceof Failed failed
+              && List.of(404, 409).contains(failed.failure().code())) {
+            readAndWrite(change, then);
+          } else {
+            then.accept(result);
+          }
+        });
+  }
+
+  private void readAndWrite(UnaryOperator<LeaseRecord> change, Consumer<Result> then) {
+    version = "";
+    Runnable decide =
+        () -> {
+          Duration left = untilFree();
+          if (left.isNegative() || left.isZero()) {
+            write(change.apply(seen), then);
+          } else {
+            then.accept(new Taken(seen.holder(), left));
+          }
+        };
+    send(
+        Request.get(path, Map.of()),
+        decide,
+        failure -> {
+          // Deleting a Lease does not stop its holder, so what was last seen still has to expire.
+          if (failure.code() == 404) {
+            decide.run();
+          } else {
+            then.accept(new Failed(failure));
+          }
+        });
+  }
+
+  private Duration untilFree() {
+    if (seen.holder().isEmpty() || seen.holder().equals(identity)) {
+      return Duration.ZERO;
+    }
+    Duration duration =
+        seen.durationSeconds() > 0
+            ? Duration.ofSeconds(seen.durationSeconds())
+            : terms.leaseDuration();
+    return duration.minus(strand.timer().since(seenSince));
+  }
+
+  private void write(LeaseRecord record, Consumer<Result> then) {
+    ObjectNode lease = JsonMapper.shared().createObjectNode();
+    ObjectNode metadata = lease.putObject("metadata");
+    record.writeTo(lease.putObject("spec"));
+    Request request;
+    if (version.isEmpty()) {
+      lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease");
+      metadata.put("namespace", terms.namespace()).put("name", terms.name());
+      request = Request.create(leases, lease);
+    } else {
+      metadata.put("resourceVersion", version);
+      request = Request.mergePatch(path, lease);
+    }
+    version = "";
+    long asOf = strand.timer().nanos();
+    send(request, () -> then.accept(new Held(asOf)), failure -> then.accept(new Failed(failure)));
+  }
+
+  private void send(Request request, Runnable then, Consumer<Failure> otherwise) {
+    // One hung request must leave time for another before the deadline.
+    Exchange.Patience patience = Exchange.Patience.of(terms.renewDeadline().dividedBy(3));
+    Consumer<JsonNode> observing =
+        lease -> {
+          observe(lease);
+          then.run();
+        };
+    exchange =
+        new Exchange(server, strand, patience, new JsonReply("a Lease", observing, otherwise));
+    exchange.send(request);
+  }
+
+  private void observe(JsonNode lease) {
+    version = lease.at("/metadata/resourceVersion").stringValue("");
+    if (version.isEmpty()) {
+      throw new MalformedResponseException("something other than a Lease");
+    }
+    LeaseRecord record = LeaseRecord.of(lease.path("spec"));
+    if (!record.equals(seen)) {
+      seen = record;
+      seenSince = strand.timer().nanos();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.github.kubeinformer.internal.lease;
+
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+
+/**
+ * The Lease to contend for, and its timing.
+ *
+ * @param name empty if the application has given none
+ * @param namespace empty for the application's own
+ */
+public record LeaseTerms(
+    String name,
+    String namespace,
+    Duration leaseDuration,
+    Duration renewDeadline,
+    Duration retryPeriod) {
+
+  /** A follower looks about once a retry period: within 5 s of a release, and 20 s of a kill. */
+  public static final LeaseTerms DEFAULTS =
+      new LeaseTerms(
+          "", "", Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofMillis(1500));
+
+  /** Returns these terms, in the given namespace unless they name one. */
+  public LeaseTerms orIn(String ownNamespace) {
+    return new LeaseTerms(
+        name,
+        namespace.isEmpty() ? ownNamespace : namespace,
+        leaseDuration,
+        renewDeadline,
+        retryPeriod);
+  }
+
+  /** Throws unless the name is one that a Lease can have. */
+  public void checkName() {
+    String cure =
+        "Set informers.leader-election.lease, or spring.application.name, to a name of lower-case"
+            + " letters, digits, dashes and dots.";
+    if (name.isEmpty()) {
+      throw new Mistake("A leader-only handler needs a Lease, which has no name.", cure);
+    }
+    if (name.length() > 253
+        || !name.matches("[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")) {
+      throw new Mistake(
+          "A leader-only handler needs a Lease, and " + Text.quoted(name) + " cannot be its name.",
+          cure);
+    }
+  }
+}

@@ -1,9 +1,0 @@
-package io.github.kubeinformer.internal.spec;
-
-/** What an informer asks of the application's readiness. */
-public enum Readiness {
-  SYNCED,
-  HANDLED,
-  FRESH,
-  IGNORE
-}

@@ -1,0 +1,181 @@
+package io.github.kubeinformer.internal.subscription;
+
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.HandlerStatus;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.Subscription;
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subscription. It has a delivery once it may start, or a new one for each term if it is
+ * leader-only. The public methods are thread-safe; the rest is confined to the lock of its {@link
+ * Handlers}.
+ */
+public final class Handler implements Subscription {
+  private record Status(
+      String name, int backlog, int failing, long givenUp, Optional<Duration> longestRunningCall)
+      implements HandlerStatus {}
+
+  private final String informer;
+  private final String name;
+  private final HandlerPlan plan;
+  private final HandlerRuntime runtime;
+  private final Collection<Store> stores;
+  private final Consumer<Handler> closer;
+  private final Runnable whenCallsEnd;
+  private final HandlerStats stats;
+  private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+  private volatile @Nullable Delivery delivery;
+  private @Nullable Ownership ownership;
+
+  /** The stores are a live, thread-safe view of the informer's. */
+  Handler(
+      String informer,
+      String name,
+      HandlerPlan plan,
+      HandlerRuntime runtime,
+      Collection<Store> stores,
+      Consumer<Handler> closer,
+      Runnable whenCallsEnd) {
+    this.informer = informer;
+    this.name = name;
+    this.plan = plan;
+    this.runtime = runtime;
+    this.stores = stores;
+    this.closer = closer;
+    this.whenCallsEnd = whenCallsEnd;
+    this.stats =
+        new HandlerStats(
+            "Handler " + Text.quoted(name) + " of informer " + Text.quoted(informer),
+            runtime.threads().timer());
+  }
+
+  @Override
+  public CompletionStage<Void> whenCaughtUp() {
+    return runtime.threads().handOver(caughtUp);
+  }
+
+  @Override
+  public void close() {
+    closer.accept(this);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public HandlerPlan plan() {
+    return plan;
+  }
+
+  public HandlerStats stats() {
+    return stats;
+  }
+
+  public boolean isCaughtUp() {
+    return caughtUp.isDone();
+  }
+
+  public List<ResourceKey> failingKeys() {
+    Delivery current = delivery;
+    return current == null ? List.of() : current.failingKeys();
+  }
+
+  public HandlerStatus status() {
+    Delivery current = delivery;
+    return current == null
+        ? new Status(name, 0, 0, stats.givenUp(), Optional.empty())
+        : new Status(
+            name,
+            current.backlog(),
+            current.failing(),
+            stats.givenUp(),
+            current.queue().longestRunningCall());
+  }
+
+  /** Starts, pauses or stops the delivery, as the informer, the application and the Lease allow. */
+  void refresh(boolean synced) {
+    Ownership current =
+        plan.options().isLeaderOnly() ? runtime.leadership().term() : Ownership.ALWAYS;
+    if (!Objects.equals(current, ownership)) {
+      stopDelivery();
+      ownership = current;
+    }
+    boolean open = runtime.isOpen();
+    if (delivery == null && current != null && open && synced) {
+      startDelivery(current);
+    }
+    Optional.ofNullable(delivery).ifPresent(open ? Delivery::resume : Delivery::pause);
+  }
+
+  /** One of the informer's stores has come, gone or been replaced. */
+  void follow(@Nullable Store before, @Nullable Store after) {
+    Delivery listener = delivery;
+    if (listener == null) {
+      return;
+    }
+    Map<ResourceKey, StoredObject> known = before == null ? Map.of() : before.handOver(listener);
+    if (after == null) {
+      listener.changed(known.values().stream().map(Change::gone).toList(), EventCause.SCOPE_CHANGE);
+    } else {
+      // A replacement has the same objects at another API version.
+      after.listen(listener, known, before == null ? EventCause.SCOPE_CHANGE : EventCause.RELIST);
+    }
+  }
+
+  /** Ends the subscription for good, and returns the queue that it had. */
+  Optional<WorkQueue<?>> end() {
+    Optional<WorkQueue<?>> last = Optional.ofNullable(delivery).map(Delivery::queue);
+    stopDelivery();
+    caughtUp.completeExceptionally(
+        new IllegalStateException("The subscription " + Text.quoted(name) + " is closed."));
+    return last;
+  }
+
+  void stopDelivery() {
+    Delivery stopped = delivery;
+    if (stopped != null) {
+      delivery = null;
+      stopped.close();
+      stores.forEach(store -> store.unlisten(stopped));
+    }
+  }
+
+  private void startDelivery(Ownership owner) {
+    Delivery started =
+        plan.factory()
+            .make(
+                owner,
+                event -> runtime.observer().begin(informer, name, event),
+                stats,
+                runtime.threads());
+    runtime.calls().track(started.queue());
+    if (plan.options().isLeaderOnly()) {
+      runtime.leadership().calls().track(started.queue());
+    }
+    stores.forEach(store -> store.listen(started, Map.of(), EventCause.INITIAL));
+    Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
+    Stages.onDone(started.queue().terminated(), failure -> whenCallsEnd.run());
+    if (!plan.resync().isZero()) {
+      started.resyncEvery(plan.resync(), () -> List.copyOf(stores));
+    }
+    delivery = started;
+  }
+}

@@ -1,0 +1,132 @@
+package io.github.kubeinformer.internal.subscription;
+
+import io.github.kubeinformer.Subscription;
+import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One informer's handlers, each kept attached to the stores that the informer shows. Thread-safe.
+ * Its lock is taken after the informer's, and before the leadership's and a store's.
+ */
+public final class Handlers {
+  private final String informer;
+  private final HandlerRuntime runtime;
+  private final Runnable observer;
+  private final Runnable leadershipObserver = this::refresh;
+
+  // Written under this object's lock.
+  private final Map<String, Store> stores = new ConcurrentHashMap<>(2);
+
+  // Guarded by this.
+  private final Map<String, Handler> byName = new LinkedHashMap<>(2);
+  private int leaderOnly;
+  private boolean synced;
+  private boolean everReadable;
+  private boolean closed;
+
+  /** The observer is told that a handler has come or gone. It only hands work over. */
+  public Handlers(String informer, HandlerRuntime runtime, Runnable observer) {
+    this.informer = informer;
+    this.runtime = runtime;
+    this.observer = observer;
+  }
+
+  /** Returns nothing once this is closed. */
+  public synchronized Optional<Subscription> add(HandlerPlan plan) {
+    if (plan.options().isLeaderOnly()) {
+      runtime.leadership().terms().checkName();
+    }
+    if (closed) {
+      return Optional.empty();
+    }
+    String name = Text.firstFree(plan.options().name().orElse("subscription"), byName.keySet());
+    Handler handler =
+        new Handler(informer, name, plan, runtime, stores.values(), this::remove, observer);
+    byName.put(name, handler);
+    countLeaderOnly(handler, 1);
+    handler.refresh(synced);
+    observer.run();
+    return Optional.of(handler);
+  }
+
+  public synchronized List<Handler> list() {
+    return List.copyOf(byName.values());
+  }
+
+  /** Says which store a partition's objects are in from now on; null for none. */
+  public synchronized void show(String partition, @Nullable Store store) {
+    Store before = store == null ? stores.remove(partition) : stores.put(partition, store);
+    if (!Objects.equals(before, store)) {
+      byName.values().forEach(handler -> handler.follow(before, store));
+    }
+  }
+
+  /** Says whether the stores are the informer's content, and whether it has ever been readable. */
+  public synchronized void setState(boolean isSynced, boolean hasBeenReadable) {
+    if (synced != isSynced || everReadable != hasBeenReadable) {
+      synced = isSynced;
+      everReadable = hasBeenReadable;
+      updateClaim();
+      refresh();
+    }
+  }
+
+  /** Has each handler notice that the application or the Lease has started or stopped it. */
+  public synchronized void refresh() {
+    byName.values().forEach(handler -> handler.refresh(synced));
+  }
+
+  /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
+  public synchronized void restart() {
+    for (Handler handler : byName.values()) {
+      handler.stopDelivery();
+      handler.stats().renewLog();
+    }
+    refresh();
+  }
+
+  /** Returns the queues that this has closed. */
+  public synchronized List<WorkQueue<?>> close() {
+    closed = true;
+    List<WorkQueue<?>> ended =
+        list().stream().<WorkQueue<?>>flatMap(handler -> end(handler).stream()).toList();
+    stores.clear();
+    return ended;
+  }
+
+  private void remove(Handler handler) {
+    end(handler).ifPresent(WorkQueue::awaitEntry);
+  }
+
+  private synchronized Optional<WorkQueue<?>> end(Handler handler) {
+    Optional<WorkQueue<?>> last = handler.end();
+    if (byName.remove(handler.name(), handler)) {
+      countLeaderOnly(handler, -1);
+      observer.run();
+    }
+    return last;
+  }
+
+  private void countLeaderOnly(Handler handler, int step) {
+    if (handler.plan().options().isLeaderOnly()) {
+      leaderOnly += step;
+      updateClaim();
+    }
+  }
+
+  private void updateClaim() {
+    if (leaderOnly > 0) {
+      runtime.leadership().claim(leadershipObserver, everReadable);
+    } else {
+      runtime.leadership().dropClaim(leadershipObserver);
+    }
+  }
+}

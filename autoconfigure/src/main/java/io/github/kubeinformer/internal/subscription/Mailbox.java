@@ -1,0 +1,236 @@
+package io.github.kubeinformer.internal.subscription;
+
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.dispatch.Outcome;
+import io.github.kubeinformer.internal.dispatch.Priority;
+import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one handler is owed, by key: earlier objects of a name first. It refers to stored bytes, has
+ * an entry only for an object whose state the handler has not accepted, and keeps each key that is
+ * owed a call in the queue. Confined to its delivery's lock.
+ */
+final class Mailbox {
+  /** How many events for deleted objects may fail, and how many more than ever lived may wait. */
+  private static final int MOST_DEPARTED = 10_000;
+
+  private final HandlerOptions options;
+  private final HandlerStats stats;
+  private final WorkQueue<ResourceKey> queue;
+
+  /** The deleted objects that are owed a call, oldest first; and those of them whose call fails. */
+  private final Set<Pending> departed = new LinkedHashSet<>();
+
+  private final Set<Pending> failedDeletions = new LinkedHashSet<>();
+  private Map<ResourceKey, Deque<Pending>> slots = new HashMap<>();
+  private int initial;
+  private int living;
+  private int mostLiving;
+
+  Mailbox(HandlerOptions options, HandlerStats stats, WorkQueue<ResourceKey> queue) {
+    this.options = options;
+    this.stats = stats;
+    this.queue = queue;
+  }
+
+  /** Tells whether the handler asks for the step from one state to the next. Needs no lock. */
+  boolean asksFor(@Nullable StoredObject before, StoredObject after) {
+    if (before == null) {
+      return asksFor(EventType.ADDED);
+    }
+    return asksFor(EventType.UPDATED)
+        && !(options.skipsStatusUpdates() && before.hasSameIntent(after));
+  }
+
+  boolean asksFor(EventType type) {
+    return options.types().isEmpty() || options.types().contains(type);
+  }
+
+  /** {@code fits} matters only for a change that the handler does not ask for. */
+  void offer(Change change, EventCause cause, boolean fits) {
+    ResourceKey key = change.key();
+    Deque<Pending> slot = slot(key);
+    Pending pending = living(slot, key, change.before());
+    boolean merges = pending.isWaiting();
+    boolean asked;
+    if (change.deleted()) {
+      living--;
+      asked = asksFor(EventType.DELETED);
+      if (asked) {
+        pending.deleted(change.after(), cause);
+      } else {
+        pending.deletedUnasked();
+      }
+    } else {
+      living += change.before() == null ? 1 : 0;
+      mostLiving = Math.max(mostLiving, living);
+      asked = asksFor(pending.known(), change.after());
+      if (asked) {
+        pending.changed(change.after(), cause);
+      } else {
+        pending.changedUnasked(change.after(), fits);
+      }
+    }
+    if (asked && merges) {
+      stats.noteMerge();
+    }
+    if (asked && cause == EventCause.INITIAL) {
+      pending.markInitial();
+      initial++;
+    }
+    // Updates of a later object of this name do not hurry an earlier one's failing deletion.
+    if (asked && pending.equals(slot.peekFirst())) {
+      queue.supersede(key);
+    } else if (asked && change.before() == null) {
+      queue.hurry(key);
+    }
+    tidy(key, !asked ? null : cause == EventCause.INITIAL ? Priority.BACKLOG : Priority.CHANGE);
+    limitDeparted(pending);
+  }
+
+  void offerResync(StoredObject state) {
+    Deque<Pending> slot = slot(state.key());
+    boolean owed =
+        slot.size() <= 1
+            && slot.stream().noneMatch(Pending::isGone)
+            && living(slot, state.key(), state).resync();
+    tidy(state.key(), owed ? Priority.RESYNC : null);
+  }
+
+  /** Returns null if the key is owed nothing. */
+  Pending.@Nullable Letter take(ResourceKey key) {
+    Deque<Pending> slot = slots.get(key);
+    return slot == null || !slot.getFirst().isOwed() ? null : slot.getFirst().begin();
+  }
+
+  void finish(Pending.Letter letter, Outcome outcome, boolean givenUp) {
+    Pending pending = letter.pending();
+    switch (outcome) {
+      case SUCCEEDED -> pending.succeeded();
+      case NOT_CALLED -> pending.notCalled();
+      case SKIPPED -> pending.didNotFit(letter.state());
+      case FAILED -> pending.failed(letter.state());
+    }
+    if (givenUp) {
+      pending.giveUp();
+    }
+    if (outcome == Outcome.SUCCEEDED || outcome == Outcome.FAILED) {
+      attempted(pending);
+    }
+    tidy(
+        pending.key(),
+        pending.isOwed() && pending.type() == EventType.RESYNC ? Priority.RESYNC : Priority.CHANGE);
+    limitDeparted(pending);
+  }
+
+  boolean hasUnattemptedInitial() {
+    return initial > 0;
+  }
+
+  /** Drops everything. Nothing may be offered or finished afterwards. */
+  void discard() {
+    slots = new HashMap<>();
+    departed.clear();
+    failedDeletions.clear();
+  }
+
+  private Deque<Pending> slot(ResourceKey key) {
+    return slots.computeIfAbsent(key, none -> new ArrayDeque<>(1));
+  }
+
+  private static Pending living(
+      Deque<Pending> slot, ResourceKey key, @Nullable StoredObject known) {
+    if (slot.isEmpty() || slot.getLast().isGone()) {
+      slot.addLast(new Pending(key, known));
+    }
+    return slot.getLast();
+  }
+
+  /**
+   * What living objects are owed is bounded by the cache, but names can come and go without end.
+   * Deleting everything at once loses nothing. This also counts the additions and updates of
+   * deleted objects, which a handler that ignores DELETED is owed.
+   */
+  private void limitDeparted(Pending pending) {
+    if (!pending.isGone() || !pending.isOwed()) {
+      return;
+    }
+    departed.add(pending);
+    if (pending.isFailing()) {
+      failedDeletions.add(pending);
+    }
+    if (failedDeletions.size() > MOST_DEPARTED) {
+      giveUpOldest(failedDeletions, "as the oldest of more than 10,000 failed deletions");
+    } else if (departed.size() > MOST_DEPARTED + mostLiving) {
+      giveUpOldest(
+          departed, "as the oldest of more than 10,000 waiting events for deleted objects");
+    }
+  }
+
+  private void giveUpOldest(Set<Pending> among, String why) {
+    among.stream()
+        .filter(pending -> !pending.isRunning())
+        .findFirst()
+        .ifPresent(
+            oldest -> {
+              stats.gaveUp(() -> oldest.type() + " of " + Text.quoted(oldest.key()), why);
+              oldest.giveUp();
+              Deque<Pending> slot = slot(oldest.key());
+              if (!oldest.equals(slot.peekFirst()) && slot.remove(oldest)) {
+                forget(oldest);
+              }
+              tidy(oldest.key(), null);
+            });
+  }
+
+  /** Drops what is settled, and has the key in the queue if and only if it is owed a call. */
+  private void tidy(ResourceKey key, @Nullable Priority priority) {
+    Deque<Pending> slot = slot(key);
+    while (!slot.isEmpty() && slot.getLast().isSettled()) {
+      forget(slot.removeLast());
+    }
+    while (!slot.isEmpty() && slot.getFirst().isSettled()) {
+      forget(slot.removeFirst());
+      queue.supersede(key);
+    }
+    Pending first = slot.peekFirst();
+    if (first == null || !first.isOwed()) {
+      queue.remove(key);
+      if (first == null) {
+        slots.remove(key);
+      } else if (!first.isRunning()) {
+        attempted(first);
+      }
+    } else if (priority != null && !first.isRunning()) {
+      queue.add(key, priority);
+    }
+  }
+
+  private void forget(Pending pending) {
+    attempted(pending);
+    if (pending.isGone()) {
+      departed.remove(pending);
+      failedDeletions.remove(pending);
+    }
+  }
+
+  private void attempted(Pending pending) {
+    if (pending.clearInitial()) {
+      initial--;
+    }
+  }
+}

@@ -1,0 +1,231 @@
+package io.github.kubeinformer.internal.subscription;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.store.StoredObject;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one handler is owed for one object, from its creation to its deletion. This is the merging
+ * table: an event is not queued, but worked out from these states when its turn comes.
+ */
+final class Pending {
+
+  private enum Owed {
+    NOTHING,
+    RESYNC,
+    CHANGE,
+    DELETION
+  }
+
+  /** One event, taken out to be delivered. */
+  record Letter(
+      Pending pending,
+      EventType type,
+      StoredObject state,
+      @Nullable StoredObject previous,
+      EventCause cause) {}
+
+  private final ResourceKey key;
+
+  /** The last state that the handler accepted; null if none. */
+  private @Nullable StoredObject accepted;
+
+  /** The last state that it accepted or was called with: the fallback for one that does not fit. */
+  private @Nullable StoredObject shown;
+
+  /** The newest state that is not known to be a misfit. */
+  private @Nullable StoredObject latest;
+
+  /** The store's state. */
+  private @Nullable StoredObject current;
+
+  private Owed owed = Owed.NOTHING;
+  private EventCause cause = EventCause.WATCH;
+  private boolean gone;
+
+  /** It was there when the handler started, and has not been attempted. */
+  private boolean initial;
+
+  /** The last call with what it is owed has failed. */
+  private boolean failing;
+
+  /** What the running call accepts if it succeeds; null if none is running. */
+  private @Nullable StoredObject accepting;
+
+  /** A newer event has arrived since the running call began. */
+  private boolean superseded;
+
+  /** The known state is one that the handler has accepted, or null for a new object. */
+  Pending(ResourceKey key, @Nullable StoredObject known) {
+    this.key = key;
+    accepted = known;
+    shown = known;
+    latest = known;
+    current = known;
+  }
+
+  ResourceKey key() {
+    return key;
+  }
+
+  /** Returns the state that the next change is a step from, or null if the object is new. */
+  @Nullable StoredObject known() {
+    return latest == null ? accepted : latest;
+  }
+
+  boolean isOwed() {
+    return owed != Owed.NOTHING;
+  }
+
+  boolean isGone() {
+    return gone;
+  }
+
+  boolean isFailing() {
+    return failing;
+  }
+
+  void markInitial() {
+    initial = true;
+  }
+
+  /** Returns whether it was marked. */
+  boolean clearInitial() {
+    boolean was = initial;
+    initial = false;
+    return was;
+  }
+
+  EventType type() {
+    return switch (owed) {
+      case DELETION -> EventType.DELETED;
+      case RESYNC, NOTHING -> EventType.RESYNC;
+      case CHANGE -> accepted == null ? EventType.ADDED : EventType.UPDATED;
+    };
+  }
+
+  boolean isRunning() {
+    return accepting != null;
+  }
+
+  /** Tells whether a change or deletion is owed that no running call is delivering. */
+  boolean isWaiting() {
+    return (owed == Owed.CHANGE || owed == Owed.DELETION) && (superseded || !isRunning());
+  }
+
+  /** Tells whether the store's state is all that there is to know, so that this can be dropped. */
+  boolean isSettled() {
+    return owed == Owed.NOTHING && !isRunning() && (gone || Objects.equals(accepted, current));
+  }
+
+  void changed(StoredObject state, EventCause why) {
+    boolean stillAnAddition = owed == Owed.CHANGE && accepted == null && !isRunning();
+    current = state;
+    latest = state;
+    replace(Owed.CHANGE, stillAnAddition ? cause : why);
+  }
+
+  /** A change that the handler does not ask for counts as accepted, and displaces nothing. */
+  void changedUnasked(StoredObject state, boolean fits) {
+    current = state;
+    if (!fits) {
+      return;
+    }
+    latest = state;
+    if (isRunning() && !superseded) {
+      accepting = state;
+    } else if (owed == Owed.NOTHING || owed == Owed.RESYNC) {
+      accepted = state;
+      shown = state;
+    }
+  }
+
+  void deleted(StoredObject lastState, EventCause why) {
+    gone = true;
+    latest = lastState;
+    replace(Owed.DELETION, why);
+    dropDeletionOfStranger();
+  }
+
+  void deletedUnasked() {
+    gone = true;
+    if (owed == Owed.RESYNC) {
+      owed = Owed.NOTHING;
+    }
+  }
+
+  /** Returns whether a resync is now owed; anything that was waiting stays. */
+  boolean resync() {
+    if (owed != Owed.NOTHING || latest == null) {
+      return false;
+    }
+    replace(Owed.RESYNC, EventCause.TIMER);
+    return true;
+  }
+
+  Letter begin() {
+    superseded = false;
+    accepting = requireNonNull(latest);
+    EventType type = type();
+    return new Letter(this, type, accepting, type == EventType.UPDATED ? accepted : null, cause);
+  }
+
+  void succeeded() {
+    accepted = accepting;
+    shown = accepting;
+    accepting = null;
+    if (!superseded) {
+      giveUp();
+    }
+  }
+
+  void failed(StoredObject state) {
+    shown = state;
+    accepting = null;
+    failing = !superseded && isOwed();
+  }
+
+  /** The handler was not called, because it was stopped first. */
+  void notCalled() {
+    accepting = null;
+    dropDeletionOfStranger();
+  }
+
+  /**
+   * The handler was not called, because the state does not fit. Falls back to the last that did.
+   */
+  void didNotFit(StoredObject state) {
+    if (state.equals(shown)) {
+      shown = null;
+    }
+    if (state.equals(latest)) {
+      latest = shown;
+      if (latest == null || (owed == Owed.CHANGE && latest.equals(accepted))) {
+        giveUp();
+      }
+    }
+    notCalled();
+  }
+
+  void giveUp() {
+    replace(Owed.NOTHING, cause);
+  }
+
+  private void dropDeletionOfStranger() {
+    if (owed == Owed.DELETION && accepted == null && shown == null && !isRunning()) {
+      giveUp();
+    }
+  }
+
+  private void replace(Owed what, EventCause why) {
+    owed = what;
+    cause = why;
+    superseded = true;
+    failing = false;
+  }
+}

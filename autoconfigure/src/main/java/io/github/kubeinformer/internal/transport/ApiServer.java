@@ -1,0 +1,107 @@
+package io.github.kubeinformer.internal.transport;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.RequestConfig;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.http.WebSocket;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.StringUtils;
+
+/** The API server, reached over the application's authenticated fabric8 client. Thread-safe. */
+public final class ApiServer {
+  private static final Logger log = LoggerFactory.getLogger(ApiServer.class);
+  private static final int MOST_WARNINGS = 100;
+
+  /** The text of a header such as {@code 299 - "v1 Endpoints is deprecated"}. */
+  private static final Pattern WARNING = Pattern.compile("299 \\S+ \"((?:[^\"\\\\]++|\\\\.)*+)\"");
+
+  private final HttpClient http;
+  private final String root;
+  private final Liveness liveness;
+  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
+
+  public ApiServer(KubernetesClient client, Timer timer) {
+    // fabric8's own retries are unseen and ignore Retry-After. The derived client is never closed:
+    // that would close its parent.
+    RequestConfig once =
+        new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+            .withRequestRetryBackoffLimit(0)
+            .build();
+    this.http = client.getHttpClient().newBuilder().tag(once).build();
+    this.root = StringUtils.trimTrailingCharacter(client.getMasterUrl().toString(), '/');
+    this.liveness =
+        new Liveness(
+            timer,
+            timeout ->
+                http.sendAsync(
+                    builder(Request.get(List.of("livez"), Map.of()), timeout).build(),
+                    byte[].class));
+  }
+
+  static Stream<String> headers(HttpResponse<?> response, String name) {
+    return response.headers().entrySet().stream()
+        .filter(header -> header.getKey().equalsIgnoreCase(name))
+        .flatMap(header -> header.getValue().stream());
+  }
+
+  static @Nullable String header(HttpResponse<?> response, String name) {
+    return headers(response, name).findFirst().orElse(null);
+  }
+
+  CompletableFuture<HttpResponse<AsyncBody>> send(
+      Request request, Duration timeout, AsyncBody.Consumer<List<ByteBuffer>> body) {
+    return http.consumeBytes(builder(request, timeout).build(), body);
+  }
+
+  CompletableFuture<WebSocket> upgrade(
+      Request request, Duration timeout, WebSocket.Listener listener) {
+    WebSocket.Builder builder = http.newWebSocketBuilder().uri(request.uri(root));
+    request.headers().forEach(builder::header);
+    return builder
+        .header("Origin", root)
+        .connectTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+        .buildAsync(listener);
+  }
+
+  Liveness liveness() {
+    return liveness;
+  }
+
+  /** Logs each of the server's warnings, such as of a deprecated version, once. */
+  void noteWarnings(HttpResponse<?> response) {
+    headers(response, "Warning")
+        .flatMap(header -> WARNING.matcher(header).results())
+        .map(warning -> printable(warning.group(1).replaceAll("\\\\(.)", "$1")))
+        .filter(text -> warnings.size() < MOST_WARNINGS && warnings.add(text))
+        .forEach(text -> log.warn("The API server warns: {}", text));
+  }
+
+  private HttpRequest.Builder builder(Request request, Duration timeout) {
+    HttpRequest.Builder builder =
+        http.newHttpRequestBuilder()
+            .uri(request.uri(root))
+            .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    request.headers().forEach(builder::header);
+    Request.Body body = request.body();
+    return body == null ? builder : builder.method(body.method(), body.type(), body.text());
+  }
+}

@@ -1,0 +1,70 @@
+package io.github.kubeinformer.internal.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What to ask the server.
+ *
+ * @param query parameters with an empty value are left out
+ * @param body null for a GET
+ */
+public record Request(
+    List<String> path,
+    Map<String, String> query,
+    Map<String, String> headers,
+    @Nullable Body body) {
+  private static final String JSON = "application/json";
+
+  record Body(String method, String type, String text) {}
+
+  public static Request get(List<String> path, Map<String, String> query) {
+    return new Request(path, query, Map.of("Accept", JSON), null);
+  }
+
+  public static Request create(List<String> path, JsonNode object) {
+    return new Request(
+        path, Map.of(), Map.of("Accept", JSON), new Body("POST", JSON, object.toString()));
+  }
+
+  public static Request mergePatch(List<String> path, JsonNode patch) {
+    return new Request(
+        path,
+        Map.of(),
+        Map.of("Accept", JSON),
+        new Body("PATCH", "application/merge-patch+json", patch.toString()));
+  }
+
+  public Request with(String header, String value) {
+    Map<String, String> changed = new HashMap<>(headers);
+    changed.put(header, value);
+    return new Request(path, query, changed, body);
+  }
+
+  URI uri(String root) {
+    StringJoiner parameters = new StringJoiner("&", "?", "").setEmptyValue("");
+    query.forEach(
+        (name, value) -> {
+          if (!value.isEmpty()) {
+            parameters.add(name + "=" + encode(value));
+          }
+        });
+    return URI.create(
+        root
+            + path.stream().map(segment -> "/" + encode(segment)).collect(Collectors.joining())
+            + parameters);
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+}

@@ -1,0 +1,108 @@
+package io.github.kubeinformer.internal.watch;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.resource.Target;
+import io.github.kubeinformer.internal.transport.Failure;
+import java.time.Instant;
+
+/** The moves between phases that every part of the protocol makes. */
+final class Transitions {
+  /** About four seconds of back-off, which outlasts the 429 of a resource that is starting up. */
+  private static final int LASTING_FAILURES = 4;
+
+  private final Target target;
+  private final WatchLength length;
+  private final Timer clock;
+
+  Transitions(Target target, WatchLength length, Timer clock) {
+    this.target = target;
+    this.length = length;
+    this.clock = clock;
+  }
+
+  /** Goes on to a request, or to a list if one is needed first. */
+  WatchState enter(WatchState state, Phase next) {
+    boolean midList =
+        (next instanceof Phase.Listing && !next.equals(Phase.FIRST_PAGE))
+            || (next instanceof Phase.Connecting connecting && connecting.listHeld());
+    if (next.equals(Phase.FIRST_PAGE)
+        || (!midList && (state.relistWanted() || state.condition().lapsed()))) {
+      return state.wantingRelist(false).with(Phase.FIRST_PAGE);
+    } else if (next instanceof Phase.Connecting) {
+      Evidence evidence = state.evidence();
+      boolean brief =
+          state.route().buffered()
+              || evidence.fruitless() > 0
+              || clock.since(evidence.provenAt()).compareTo(WatchLength.RECENT) > 0;
+      return state
+          .with(next)
+          .with(new WatchState.Attempt(clock.nanos(), brief ? WatchLength.BRIEF : length.next()));
+    }
+    return state.with(next);
+  }
+
+  /** Returns the phase that follows a time in which no watch was open. */
+  static Phase afterGap(WatchState state, String version) {
+    return state.route().isEndless() ? Phase.FIRST_PAGE : new Phase.Probing(version, false);
+  }
+
+  /** Backs off from a failure that is nothing to report, as long as it does not happen again. */
+  WatchState excuse(WatchState state, Failure failure, Phase next) {
+    Pacing pacing = state.pacing().failed(failure, clock.nanos());
+    return state.with(pacing).with(new Phase.Waiting(pacing.delay(failure), next));
+  }
+
+  /**
+   * Reports a failure and backs off, but first tells a resource that is gone from a refused one.
+   */
+  WatchState fail(WatchState state, InformerProblem.Stage stage, Failure failure, Phase next) {
+    WatchState counted = state.counting(Traffic.ERROR);
+    return failure.code() == 403 || failure.code() == 404
+        ? counted.with(new Phase.Discovering(stage, failure, next))
+        : report(counted, state.condition().presence().unconfirmed(), stage, failure, next);
+  }
+
+  WatchState discovered(WatchState state, Phase.Discovering asked, Presence.Verdict verdict) {
+    Condition before = state.condition();
+    Presence presence = before.presence().after(verdict);
+    if (verdict instanceof Presence.NotServed missing) {
+      Problem gone =
+          Problem.of(
+              InformerProblem.Stage.DISCOVERY,
+              printable(target.type().name()),
+              target.namespace(),
+              missing.failure(),
+              since(before));
+      return state
+          .with(before.with(presence).with(gone))
+          .with(new Phase.Waiting(presence.nextLook(before.filled()), asked.next()));
+    } else if (asked.failure().code() == 404 && before.absent() && presence != Presence.ABSENT) {
+      // It is being installed just now.
+      return state.with(new Phase.Waiting(Presence.DOUBTED.nextLook(false), asked.next()));
+    }
+    return report(state, presence, asked.stage(), asked.failure(), asked.next());
+  }
+
+  private WatchState report(
+      WatchState state,
+      Presence presence,
+      InformerProblem.Stage stage,
+      Failure failure,
+      Phase next) {
+    WatchState waiting = excuse(state, failure, next);
+    Problem problem =
+        Problem.of(stage, target, target.namespace(), failure, since(state.condition()));
+    return waiting.with(
+        state
+            .condition()
+            .with(presence)
+            .with(waiting.pacing().failures() >= LASTING_FAILURES ? problem.asLasting() : problem));
+  }
+
+  private Instant since(Condition condition) {
+    return condition.problem() == null ? clock.now() : condition.problem().since();
+  }
+}

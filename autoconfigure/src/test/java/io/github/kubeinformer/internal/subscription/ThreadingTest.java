@@ -1,0 +1,243 @@
+package io.github.kubeinformer.internal.subscription;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.wire.ScannedObject;
+import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Recorder;
+import io.github.kubeinformer.testing.Waits;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Promises 8, 9 and 12 on real threads. */
+class ThreadingTest {
+
+  private final Threads threads = Threads.create(getClass().getClassLoader(), false);
+  private final Store store = new Store(false);
+  private final Decoder<Widget> decoder = Wire.decoder();
+  private final HandlerStats stats = new HandlerStats("h", threads.timer());
+  private int version;
+
+  @AfterEach
+  void close() {
+    threads.closer().run();
+  }
+
+  private Delivery subscribe(int concurrency, InformerListener<Widget> listener) {
+    Delivery delivery =
+        new EventDelivery<>(
+            HandlerOptions.defaults().withConcurrency(concurrency),
+            Ownership.ALWAYS,
+            decoder,
+            listener,
+            stats,
+            threads);
+    store.listen(delivery, Map.of(), EventCause.INITIAL);
+    delivery.resume();
+    return delivery;
+  }
+
+  private void write(int count, int names) {
+    for (int i = 0; i < count; i++) {
+      store.put(Wire.scan(Wire.widget("w" + version % names, ++version)));
+    }
+  }
+
+  private void awaitCurrent(Recorder<Widget> recorder) {
+    Waits.eventually(
+        () ->
+            assertThat(recorder.picture())
+                .isEqualTo(
+                    Recorder.versions(store.snapshot().stream().map(decoder::decode).toList())));
+  }
+
+  /** Plain fields, which only the promised ordering protects. */
+  private static final class Unguarded {
+    boolean inside;
+    long calls;
+    final Map<ResourceKey, Integer> last = new HashMap<>();
+
+    boolean enterAndLeave(InformerEvent<Widget> event) {
+      boolean overlapped = inside;
+      inside = true;
+      long before = calls;
+      Thread.yield();
+      calls = before + 1;
+      Integer earlier = last.put(event.key(), event.resource().getSpec().size());
+      inside = false;
+      return !overlapped && (earlier == null || earlier <= event.resource().getSpec().size());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void callsNeverOverlapAndEachHappensBeforeTheNext(int concurrency) {
+    // With one worker all objects share one state; with several, each has its own.
+    Map<String, Unguarded> states = new ConcurrentHashMap<>();
+    LongAdder calls = new LongAdder();
+    LongAdder violations = new LongAdder();
+    Delivery delivery =
+        subscribe(
+            concurrency,
+            event -> {
+              violations.add(
+                  states
+                          .computeIfAbsent(
+                              concurrency == 1 ? "" : event.key().name(), name -> new Unguarded())
+                          .enterAndLeave(event)
+                      ? 0
+                      : 1);
+              calls.increment();
+              if (event.attempt() == 1 && event.resource().getSpec().size() % 97 == 0) {
+                throw new IOException("failing on purpose");
+              }
+            });
+    delivery.resyncEvery(Duration.ofMillis(20), () -> List.of(store));
+    while (calls.sum() < 20_000) {
+      write(100, 20);
+      Thread.yield();
+    }
+    delivery.close();
+    Waits.join(delivery.queue().idle());
+
+    assertThat(violations.sum()).isZero();
+    assertThat(states.values().stream().mapToLong(state -> state.calls).sum())
+        .isEqualTo(calls.sum());
+  }
+
+  @Test
+  void concurrencyRunsThatManyObjectsAtOnceAndNoMore() {
+    Semaphore leave = new Semaphore(0);
+    Delivery delivery = subscribe(3, event -> leave.acquire());
+    write(10, 10);
+    Waits.eventually(() -> assertThat(leave.getQueueLength()).isEqualTo(3));
+    Waits.throughout(Duration.ofMillis(200), () -> assertThat(leave.getQueueLength()).isEqualTo(3));
+    leave.release(10);
+    Waits.eventually(() -> assertThat(delivery.backlog()).isZero());
+  }
+
+  @Test
+  void stuckHandlerDelaysNeitherTheCacheNorAnotherHandlerAndShows() {
+    Delivery stuck = subscribe(1, event -> new CountDownLatch(1).await());
+    Recorder<Widget> other = new Recorder<>();
+    subscribe(1, other);
+    write(1000, 10);
+    awaitCurrent(other);
+    Waits.eventually(() -> assertThat(stuck.queue().longestRunningCall()).isPresent());
+    assertThat(stuck.backlog()).isEqualTo(10);
+    stuck.close();
+    stuck.queue().awaitEntry();
+    stuck.queue().interrupt();
+    Waits.join(stuck.queue().idle());
+  }
+
+  @Test
+  void lateJoinerGetsEachObjectOnceAndNoCallStartsAfterClose() {
+    write(10, 10);
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(
+            () -> {
+              while (!done.get()) {
+                write(1, 10);
+              }
+            });
+    List<Recorder<Widget>> joiners = new ArrayList<>();
+    LongAdder lateCalls = new LongAdder();
+    for (int i = 0; i < 300; i++) {
+      AtomicBoolean closed = new AtomicBoolean();
+      Recorder<Widget> joiner = new Recorder<>(false);
+      Delivery delivery =
+          subscribe(
+              1,
+              event -> {
+                lateCalls.add(closed.get() ? 1 : 0);
+                joiner.onEvent(event);
+              });
+      Waits.join(delivery.caughtUp());
+      delivery.close();
+      delivery.queue().awaitEntry();
+      closed.set(true);
+      store.unlisten(delivery);
+      joiners.add(joiner);
+    }
+    done.set(true);
+    writer.join();
+
+    assertThat(lateCalls.sum()).isZero();
+    assertThat(joiners).allSatisfy(joiner -> assertThat(joiner.picture()).hasSize(10));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"blocked", "failing"})
+  void aMillionEventsPassIn64Megabytes(String handler) throws Exception {
+    try (Jvm jvm = new Jvm(Flood.class, "64m", List.of(handler))) {
+      jvm.awaitSuccess();
+    }
+  }
+
+  static class Flood {
+    public static void main(String[] arguments) {
+      ThreadingTest test = new ThreadingTest();
+      Recorder<Widget> second = new Recorder<>(false);
+      test.subscribe(1, second);
+      if (arguments[0].equals("blocked")) {
+        Delivery blocked = test.subscribe(1, event -> new CountDownLatch(1).await());
+        test.write(1_000_000, 1000);
+        assertThat(blocked.backlog()).isEqualTo(1000);
+      } else {
+        IOException failure = new IOException("failing on purpose");
+        // One call for every four names, which leaves a core to the writer.
+        Semaphore turns = new Semaphore(0);
+        Delivery failing =
+            test.subscribe(
+                1,
+                event -> {
+                  turns.acquire();
+                  throw failure;
+                });
+        // Each name lives while 500 others are made, so that the handler gets to try many of them.
+        Deque<ScannedObject> living = new ArrayDeque<>();
+        for (int i = 0; i < 1_000_500; i++) {
+          living.addLast(Wire.scan(Wire.widget("w" + i, i)));
+          test.store.put(living.getLast());
+          turns.release(i % 100 == 0 ? 25 : 0);
+          if (living.size() > 500) {
+            test.store.remove(living.removeFirst());
+          }
+        }
+        assertThat(test.stats.givenUp()).isPositive();
+        assertThat(failing.failing()).isLessThanOrEqualTo(10_501);
+      }
+      test.awaitCurrent(second);
+    }
+  }
+}
