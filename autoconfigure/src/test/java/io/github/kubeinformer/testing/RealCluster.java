@@ -22,6 +22,7 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.controlplane.ControlPlane;
 import java.io.IOException;
+import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,6 +39,10 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 
 /** A real control plane for one test class, which is skipped if the programs are not installed. */
 public final class RealCluster implements ExecutionCondition, BeforeAllCallback, AfterAllCallback {
@@ -100,6 +105,16 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
         "informers.client.ca-cert-file=" + certificate(),
         "informers.client.namespace=" + namespace,
         "informers.client.token=" + token(user));
+  }
+
+  /** Returns a client that trusts the server. */
+  public HttpClient http() throws Exception {
+    SslStoreBundle trust =
+        new PemSslStoreBundle(null, PemSslStoreDetails.forCertificate("file:" + certificate()));
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .sslContext(SslBundle.of(trust).createSslContext())
+        .build();
   }
 
   public String kubeconfig(int port, String token) {

@@ -3,6 +3,7 @@ package io.github.kubeinformer.autoconfigure.actuate;
 import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
 import io.github.kubeinformer.internal.engine.Engine;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -42,17 +43,24 @@ public final class InformerHealthAutoConfiguration {
   static class Probes {
     @Bean
     HealthEndpointGroupsPostProcessor informersReadinessPostProcessor(Environment environment) {
-      Set<String> excluded =
-          Binder.get(environment)
-              .bind(
-                  "management.endpoint.health.group.readiness.exclude",
-                  Bindable.setOf(String.class))
-              .orElseGet(Set::of);
-      boolean joins =
-          excluded.stream()
-              .map(String::strip)
-              .noneMatch(name -> name.equals("*") || name.equals(ReadinessGroups.CONTRIBUTOR));
-      return groups -> joins ? new ReadinessGroups(groups) : groups;
+      Set<String> excluded = members(environment, "exclude");
+      if (!excluded.contains("*") && !excluded.contains(ReadinessGroups.CONTRIBUTOR)) {
+        return ReadinessGroups::joined;
+      }
+      // To Boot, a group that names only what it excludes includes every other contributor.
+      boolean onlyOptsOut =
+          excluded.equals(Set.of(ReadinessGroups.CONTRIBUTOR))
+              && members(environment, "include").isEmpty();
+      return onlyOptsOut ? ReadinessGroups::asWithoutInformers : groups -> groups;
+    }
+
+    private static Set<String> members(Environment environment, String key) {
+      return Binder.get(environment)
+          .bind("management.endpoint.health.group.readiness." + key, Bindable.setOf(String.class))
+          .orElseGet(Set::of)
+          .stream()
+          .map(String::strip)
+          .collect(Collectors.toSet());
     }
   }
 }

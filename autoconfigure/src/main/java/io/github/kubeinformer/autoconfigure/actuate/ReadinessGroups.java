@@ -2,6 +2,7 @@ package io.github.kubeinformer.autoconfigure.actuate;
 
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.SecurityContext;
@@ -13,16 +14,30 @@ import org.springframework.boot.health.actuate.endpoint.HealthEndpointGroups;
 import org.springframework.boot.health.actuate.endpoint.HttpCodeStatusMapper;
 import org.springframework.boot.health.actuate.endpoint.StatusAggregator;
 
-/** The application's health groups, with the informers as one more member of "readiness". */
+/** The application's health groups, with other members in "readiness". */
 final class ReadinessGroups implements HealthEndpointGroups, AdditionalPathsMapper {
 
   static final String CONTRIBUTOR = "informers";
   private static final String READINESS = "readiness";
 
   private final HealthEndpointGroups groups;
+  private final BiPredicate<HealthEndpointGroup, String> membership;
 
-  ReadinessGroups(HealthEndpointGroups groups) {
+  private ReadinessGroups(
+      HealthEndpointGroups groups, BiPredicate<HealthEndpointGroup, String> membership) {
     this.groups = groups;
+    this.membership = membership;
+  }
+
+  /** With the informers as one more member. */
+  static HealthEndpointGroups joined(HealthEndpointGroups groups) {
+    return new ReadinessGroups(
+        groups, (group, name) -> name.equals(CONTRIBUTOR) || group.isMember(name));
+  }
+
+  /** With the one member that Boot gives the group when nothing is set. */
+  static HealthEndpointGroups asWithoutInformers(HealthEndpointGroups groups) {
+    return new ReadinessGroups(groups, (group, name) -> name.equals("readinessState"));
   }
 
   @Override
@@ -38,7 +53,7 @@ final class ReadinessGroups implements HealthEndpointGroups, AdditionalPathsMapp
   @Override
   public @Nullable HealthEndpointGroup get(String name) {
     HealthEndpointGroup group = groups.get(name);
-    return group != null && name.equals(READINESS) ? new Joined(group) : group;
+    return group != null && name.equals(READINESS) ? new Changed(group, membership) : group;
   }
 
   @Override
@@ -49,10 +64,12 @@ final class ReadinessGroups implements HealthEndpointGroups, AdditionalPathsMapp
         : null;
   }
 
-  private record Joined(HealthEndpointGroup group) implements HealthEndpointGroup {
+  private record Changed(
+      HealthEndpointGroup group, BiPredicate<HealthEndpointGroup, String> membership)
+      implements HealthEndpointGroup {
     @Override
     public boolean isMember(String name) {
-      return name.equals(CONTRIBUTOR) || group.isMember(name);
+      return membership.test(group, name);
     }
 
     @Override

@@ -13,11 +13,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.event.EventListener;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
@@ -60,6 +62,9 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
                   InformerHandler.class,
                   (method, handler) ->
                       HandlerMethods.register(method, handler, resync(handler), informers));
+              find(type, EventListener.class, failure -> {})
+                  .forEach(
+                      (method, listener) -> SilentMethods.warnOfListener(type, method, listener));
             });
   }
 
@@ -71,7 +76,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   /** Returns every annotated method of a class. */
   public static Stream<Method> in(Class<?> type) {
     return Stream.of(InformerIndex.class, InformerHandler.class)
-        .flatMap(annotation -> find(type, annotation).keySet().stream());
+        .flatMap(annotation -> find(type, annotation, failure -> {}).keySet().stream());
   }
 
   private static Map<String, Class<?>> candidates(ConfigurableListableBeanFactory beans) {
@@ -87,7 +92,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
 
   private <A extends Annotation> void register(
       String bean, Class<?> type, Class<A> annotation, BiConsumer<BeanMethod, A> registration) {
-    find(type, annotation)
+    find(type, annotation, failure -> SilentMethods.reportUninspectable(type, annotation, failure))
         .forEach(
             (method, found) -> {
               try {
@@ -105,7 +110,8 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
             });
   }
 
-  private static <A extends Annotation> Map<Method, A> find(Class<?> type, Class<A> annotation) {
+  private static <A extends Annotation> Map<Method, A> find(
+      Class<?> type, Class<A> annotation, Consumer<Throwable> ifUninspectable) {
     if (!AnnotationUtils.isCandidateClass(type, annotation)) {
       return Map.of();
     }
@@ -114,8 +120,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
           method -> AnnotatedElementUtils.findMergedAnnotation(method, annotation);
       return MethodIntrospector.selectMethods(type, lookup);
     } catch (IllegalStateException unresolvable) {
-      // Some library's bean has a method that mentions an optional class. Spring passes over it
-      // too.
+      ifUninspectable.accept(unresolvable);
       return Map.of();
     }
   }

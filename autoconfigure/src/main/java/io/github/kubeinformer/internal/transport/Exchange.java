@@ -264,6 +264,9 @@ public final class Exchange {
   private void failOnBadContent(Runnable reading) {
     try {
       reading.run();
+    } catch (MalformedResponseException.UnversionedList unwatchable) {
+      cancel();
+      receiver.failed(Failure.of(Failure.Kind.UNWATCHABLE));
     } catch (MalformedResponseException malformed) {
       cancel();
       receiver.failed(Failure.of(Failure.Kind.MALFORMED, String.valueOf(malformed.getMessage())));

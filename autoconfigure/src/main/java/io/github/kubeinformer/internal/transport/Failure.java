@@ -37,6 +37,8 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
     /** A watch was ended before its time, and brought nothing. */
     CUT_SHORT,
     NOT_SERVED,
+    /** Its lists have no version to watch from. */
+    UNWATCHABLE,
     WRONG_SCOPE,
     INTERNAL
   }

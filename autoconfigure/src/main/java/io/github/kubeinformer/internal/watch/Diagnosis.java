@@ -9,6 +9,9 @@ public record Diagnosis(String message, String cure) {
       "Check that the API server is up, and the network between here and it.";
   private static final String PROXY =
       "Check any proxy or load balancer in front of the API server.";
+  private static final String UNSUITABLE =
+      "An informer needs a resource that can be listed and watched. Read this one with the client"
+          + " instead.";
   private static final String LOAD =
       "If it lasts, check the server's load and this application's FlowSchema.";
 
@@ -59,6 +62,9 @@ public record Diagnosis(String message, String cure) {
       case MALFORMED -> new Diagnosis(cannot + "the server sent " + failure.detail() + ".", PROXY);
       case CUT_SHORT ->
           new Diagnosis(cannot + "each watch is closed early, and brings nothing.", PROXY);
+      case UNWATCHABLE ->
+          new Diagnosis(
+              cannot + "its lists have no resourceVersion, so it cannot be watched.", UNSUITABLE);
       case WRONG_SCOPE ->
           new Diagnosis(
               cannot + "its objects have namespaces, but its class says that it is cluster-scoped.",
@@ -98,11 +104,7 @@ public record Diagnosis(String message, String cure) {
           new Diagnosis(
               cannot + "not found, though not known to be absent" + answer,
               "If it lasts, check the resource's name and scope. " + PROXY);
-      case 405 ->
-          new Diagnosis(
-              cannot + "the resource does not support that" + answer,
-              "An informer needs a resource that can be listed and watched. Read this one with the"
-                  + " client instead.");
+      case 405 -> new Diagnosis(cannot + "the resource does not support that" + answer, UNSUITABLE);
       case 410 ->
           new Diagnosis(
               cannot + "the version expires before it can be used" + answer,

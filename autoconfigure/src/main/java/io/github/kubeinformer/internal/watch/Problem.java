@@ -33,7 +33,10 @@ public record Problem(
   public static Problem of(
       Stage stage, Object subject, String namespace, Failure failure, Instant since) {
     Diagnosis words = Diagnosis.of(stage, subject, failure);
-    boolean refused = failure.code() == 403 || failure.code() == 405;
+    boolean refused =
+        failure.code() == 403
+            || failure.code() == 405
+            || failure.kind() == Failure.Kind.UNWATCHABLE;
     Nature present = refused ? Nature.REFUSAL : Nature.OTHER;
     return new Problem(
         stage,

@@ -150,7 +150,7 @@ final class WatchRound {
       state = state.with(state.evidence().withOneMoreFruitless());
     }
     if (state.evidence().isDistrustful()) {
-      Phase next = standIn(state, watch.version());
+      Phase next = standInOr(state, new Phase.Connecting(watch.version(), false));
       return moves.fail(
           state, InformerProblem.Stage.WATCH, Failure.of(Failure.Kind.CUT_SHORT), next);
     }
@@ -166,9 +166,10 @@ final class WatchRound {
     boolean expired = failure.code() == 410;
     boolean closedAtOnce = failure.kind() == Failure.Kind.CUT_SHORT;
     boolean unanswered = failure.kind() == Failure.Kind.UNANSWERED;
+    boolean wentSilent = wasOpen && failure.kind() == Failure.Kind.SILENT;
     Evidence evidence = before.evidence();
     evidence = evidence.withStrikes(evidence.strikes() + (wasOpen || expired ? 1 : 0));
-    if (unanswered || (wasOpen && failure.kind() == Failure.Kind.SILENT)) {
+    if (unanswered || wentSilent) {
       evidence = evidence.withOneMoreFruitless();
     }
     WatchState state = before.with(evidence);
@@ -180,7 +181,9 @@ final class WatchRound {
     if (expired || poisoned) {
       next = Phase.FIRST_PAGE;
     } else if (closedAtOnce) {
-      next = standIn(state, version);
+      next = standInOr(state, new Phase.Connecting(version, false));
+    } else if (wentSilent) {
+      next = standInOr(state, Transitions.afterGap(state, version));
     } else if (failure.code() / 100 == 4) {
       next = new Phase.Connecting(version, false);
     } else {
@@ -195,11 +198,11 @@ final class WatchRound {
         : moves.fail(state, InformerProblem.Stage.WATCH, failure, next);
   }
 
-  private Phase standIn(WatchState state, String version) {
+  private Phase standInOr(WatchState state, Phase usual) {
     return state.evidence().hasWatchesFailing()
             && state.condition().problem() != null
             && clock.since(state.evidence().provenAt()).compareTo(BETWEEN_STAND_IN_LISTS) >= 0
         ? Phase.FIRST_PAGE
-        : new Phase.Connecting(version, false);
+        : usual;
   }
 }

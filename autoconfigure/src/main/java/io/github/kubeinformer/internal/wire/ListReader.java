@@ -40,7 +40,7 @@ public final class ListReader {
       throw new MalformedResponseException("something other than a list");
     }
     if (metadata.get("resourceVersion").isEmpty()) {
-      throw new MalformedResponseException("a list with no resourceVersion to watch from");
+      throw new MalformedResponseException.UnversionedList();
     }
     return new Page(metadata.get("resourceVersion"), metadata.get("continue"));
   }

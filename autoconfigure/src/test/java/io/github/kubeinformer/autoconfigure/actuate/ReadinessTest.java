@@ -30,6 +30,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.CommandLineRunner;
+import org.springframework.boot.availability.AvailabilityChangeEvent;
+import org.springframework.boot.availability.ReadinessState;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
 
 class ReadinessTest {
 
@@ -168,6 +172,26 @@ class ReadinessTest {
         start(List.of(), setting, "management.endpoint.health.group.mine.include=livenessState")) {
       assertThat(app.probe("readiness")).isEqualTo(code);
       assertThat(app.probe("mine")).isEqualTo(200);
+    }
+  }
+
+  static class Database implements HealthIndicator {
+    @Override
+    public Health health() {
+      return Health.down().build();
+    }
+  }
+
+  @Test
+  void leavingInformersOutOfReadinessPullsNothingElseIn() throws Exception {
+    try (WebApp app =
+        start(
+            List.of(Database.class),
+            "management.endpoint.health.group.readiness.exclude=informers")) {
+      assertThat(app.probe("readiness")).isEqualTo(200);
+
+      AvailabilityChangeEvent.publish(app.context, ReadinessState.REFUSING_TRAFFIC);
+      assertThat(app.probe("readiness")).isEqualTo(503);
     }
   }
 

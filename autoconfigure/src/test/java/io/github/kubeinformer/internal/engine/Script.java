@@ -42,9 +42,18 @@ final class Script implements AutoCloseable {
   final List<InformerState> states = new ArrayList<>();
   final Engine engine;
 
+  /** Whether the server answers that it is alive, and how often it was asked. */
+  boolean alive;
+
+  int livenessChecks;
+
   private final Deque<Runnable> tasks = new ArrayDeque<>();
 
   Script() {
+    this(WatchLength.DEFAULT);
+  }
+
+  Script(WatchLength length) {
     Config config = new ConfigBuilder(Config.empty()).withMasterUrl("http://127.0.0.1:1").build();
     Threads threads = new Threads(timer, tasks::add, tasks::add, () -> {});
     engine =
@@ -52,7 +61,7 @@ final class Script implements AutoCloseable {
             new Cluster(
                 new io.fabric8.kubernetes.client.impl.KubernetesClientImpl(transport(), config),
                 threads,
-                WatchLength.DEFAULT),
+                length),
             threads,
             LeaseTerms.DEFAULTS,
             List.of(),
@@ -147,7 +156,12 @@ final class Script implements AutoCloseable {
             (self, method, arguments) ->
                 switch (method.getName()) {
                   case "newHttpRequestBuilder" -> new StandardHttpRequest.Builder();
-                  case "sendAsync" -> new CompletableFuture<>();
+                  case "sendAsync" -> {
+                    livenessChecks++;
+                    yield alive
+                        ? CompletableFuture.completedFuture(null)
+                        : new CompletableFuture<>();
+                  }
                   case "newWebSocketBuilder" ->
                       throw new UnsupportedOperationException("no upgrades");
                   case "consumeBytes" -> {
