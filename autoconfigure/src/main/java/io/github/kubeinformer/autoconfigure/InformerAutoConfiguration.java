@@ -70,18 +70,18 @@ public final class InformerAutoConfiguration {
 
   @Bean
   SmartLifecycle informerCachesLifecycle(Engine engine) {
-    return new Phase(CACHES_PHASE, engine::startCaches, engine::stopCaches);
+    return new LifecyclePhase(CACHES_PHASE, engine::startCaches, engine::stopCaches);
   }
 
   @Bean
   SmartLifecycle informerHandlersLifecycle(Engine engine) {
-    return new Phase(HANDLERS_PHASE, engine::startHandlers, engine::stopHandlers);
+    return new LifecyclePhase(HANDLERS_PHASE, engine::startHandlers, engine::stopHandlers);
   }
 
   /** Spring comes here when the calls have returned, or its timeout for that phase has passed. */
   @Bean
   SmartLifecycle informerInterruptLifecycle(Engine engine) {
-    return Phase.of(HANDLERS_PHASE - 1, () -> {}, engine::interruptHandlers);
+    return LifecyclePhase.of(HANDLERS_PHASE - 1, () -> {}, engine::interruptHandlers);
   }
 
   @Bean

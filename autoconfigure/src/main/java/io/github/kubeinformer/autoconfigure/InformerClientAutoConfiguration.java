@@ -21,7 +21,7 @@ public final class InformerClientAutoConfiguration {
   @ConditionalOnMissingBean
   KubernetesClient kubernetesClient(Environment environment) {
     return new KubernetesClientBuilder()
-        .withConfig(ClientConfig.from(new Sections(environment).client))
+        .withConfig(ClientConfig.from(SettingsParser.parse(environment).section("client")))
         .build();
   }
 }

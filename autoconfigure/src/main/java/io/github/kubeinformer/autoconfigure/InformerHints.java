@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.store.Decoder;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.ReflectionHints;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
@@ -25,6 +26,7 @@ final class InformerHints implements BeanFactoryInitializationAotProcessor {
     return (generation, code) -> {
       ReflectionHints hints = generation.getRuntimeHints().reflection();
       hints.registerMethod(Decoder.MAPPER_GETTER, ExecutableMode.INVOKE);
+      registerSettings(hints, Settings.Properties.class);
       for (Definition informer :
           beans.getBean(InformerBeans.SETTINGS, Settings.class).informers()) {
         BindingReflectionHintsRegistrar binding = new BindingReflectionHintsRegistrar();
@@ -38,5 +40,11 @@ final class InformerHints implements BeanFactoryInitializationAotProcessor {
       AnnotatedMethods.in(beans)
           .forEach(method -> hints.registerMethod(method, ExecutableMode.INVOKE));
     };
+  }
+
+  private static void registerSettings(ReflectionHints hints, Class<?> section) {
+    hints.registerType(section, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS);
+    Key.of(section)
+        .forEach(key -> key.section().ifPresent(inner -> registerSettings(hints, inner)));
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +14,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.springframework.beans.BeanUtils;
 
 /**
  * The settings under one prefix, with the keys that it allows. A blank value counts as not set, so
@@ -32,9 +32,51 @@ final class Section {
   /** The names of map entries, in their preferred spelling, by their relaxed form. */
   private final Map<String, String> entryNames = new LinkedHashMap<>();
 
-  Section(String prefix, List<String> keys) {
+  private final Map<String, Key> declared = new LinkedHashMap<>();
+  private final Map<String, Section> nested = new HashMap<>();
+  private final Map<String, Map<String, Section>> named = new HashMap<>();
+
+  /** The components of {@code declaration}, a record, are the keys. */
+  Section(String prefix, Class<?> declaration) {
     this.prefix = prefix;
-    this.keys = keys;
+    Key.of(declaration).forEach(key -> declared.put(key.name(), key));
+    this.keys = List.copyOf(declared.keySet());
+  }
+
+  Key key(String key) {
+    return requireNonNull(declared.get(key), key);
+  }
+
+  /** Returns the section under a key whose type is a record. */
+  Section section(String key) {
+    return nested.computeIfAbsent(
+        key, first -> new Section(prefix + "." + key, key(key).section().orElseThrow()));
+  }
+
+  /** Returns the sections of a map of records, by their name as it was first written. */
+  Map<String, Section> sections(String key) {
+    return named.computeIfAbsent(key(key).name(), first -> new LinkedHashMap<>());
+  }
+
+  /** Returns the record that declares this section, filled with its values and defaults. */
+  <R extends Record> R bind(Class<R> declaration) {
+    return BeanUtils.instantiateClass(
+        BeanUtils.getResolvableConstructor(declaration),
+        declared.values().stream().map(key -> value(key).orElse(null)).toArray());
+  }
+
+  /** Returns the value of a key that has a default. */
+  <R> R value(String key, Class<R> type) {
+    return type.cast(value(key(key)).orElseThrow());
+  }
+
+  private Optional<Object> value(Key key) {
+    if (key.isMap()) {
+      return Optional.of(entries(key.name()));
+    }
+    return parse(key.name(), key::convert)
+        .or(() -> key.defaultText().map(key::convert))
+        .or(() -> key.type() == List.class ? Optional.of(List.of()) : Optional.empty());
   }
 
   /** A lower source takes precedence. The position is the value's place in a list. */
@@ -82,11 +124,7 @@ final class Section {
     return parse(key, text -> choice(text, Boolean.class, "true or false"));
   }
 
-  Optional<Duration> period(String key) {
-    return parse(key, Periods::parse);
-  }
-
-  Map<String, String> entries(String key) {
+  private Map<String, String> entries(String key) {
     Map<String, String> entries = new LinkedHashMap<>();
     entryNames
         .values()

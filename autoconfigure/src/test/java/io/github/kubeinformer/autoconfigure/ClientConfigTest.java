@@ -17,8 +17,8 @@ class ClientConfigTest {
 
   private static Config read(String keys) {
     return ClientConfig.from(
-        new Sections(SettingsTest.environment("informers.client: {" + keys + "}", Map.of()))
-            .client);
+        SettingsParser.parse(SettingsTest.environment("informers.client: {" + keys + "}", Map.of()))
+            .section("client"));
   }
 
   private String kubeconfig(String text) throws IOException {

@@ -38,6 +38,7 @@ class HintsTest {
       assertThat(generation.getRuntimeHints())
           .matches(reflection.onMethodInvocation(Handlers.class, "changed"), "the handler")
           .matches(reflection.onType(Widget.class), "the model")
+          .matches(reflection.onType(WatchProperties.class), "the settings")
           .matches(reflection.onType(Widget.Spec.class), "its spec");
     }
   }

@@ -33,22 +33,35 @@ class MetadataTest {
   }
 
   private static List<String> entryKeys() {
-    return new Sections(SettingsTest.environment("informers.watch.pods: {}", Map.of()))
-        .entries.get("pods").keys;
+    return SettingsParser.parse(SettingsTest.environment("informers.watch.pods: {}", Map.of()))
+        .sections("watch")
+        .get("pods")
+        .keys;
+  }
+
+  private static Stream<String> keys(Section section) {
+    return section.keys.stream()
+        .flatMap(
+            key ->
+                section.key(key).type().isRecord()
+                    ? keys(section.section(key))
+                    : Stream.of(section.name(key)));
+  }
+
+  @Test
+  void everyDefaultCanBeReplacedByAnEntry() {
+    assertThat(entryKeys())
+        .containsAll(Key.of(WatchProperties.Defaults.class).stream().map(Key::name).toList());
   }
 
   @Test
   void metadataDescribesEveryKeyThatIsRead() throws IOException {
-    Sections sections = new Sections(SettingsTest.environment("", Map.of()));
-    Stream<String> read =
-        Stream.of(sections.root, sections.defaults, sections.client, sections.election)
-            .flatMap(section -> section.keys.stream().map(section::name))
-            .filter(name -> !name.matches("informers\\.(defaults|client|leader-election)"));
+    Stream<String> read = keys(SettingsParser.parse(SettingsTest.environment("", Map.of())));
     assertThat(properties())
         .allMatch(property -> !property.path("description").asString("").isEmpty())
         .map(property -> property.path("name").asString())
         .containsExactlyInAnyOrderElementsOf(read.toList());
-    assertThat(InformerProperties.Watch.class.getRecordComponents())
+    assertThat(WatchProperties.class.getRecordComponents())
         .extracting(component -> DataObjectPropertyName.toDashedForm(component.getName()))
         .containsExactlyInAnyOrderElementsOf(entryKeys());
   }

@@ -7,22 +7,22 @@ import java.util.function.Supplier;
 import org.springframework.context.SmartLifecycle;
 
 /** One step of starting and stopping with the context. It may be started again after a stop. */
-final class Phase implements SmartLifecycle {
+final class LifecyclePhase implements SmartLifecycle {
 
   private final int phase;
   private final Runnable start;
   private final Supplier<CompletionStage<Void>> stop;
   private volatile boolean running;
 
-  Phase(int phase, Runnable start, Supplier<CompletionStage<Void>> stop) {
+  LifecyclePhase(int phase, Runnable start, Supplier<CompletionStage<Void>> stop) {
     this.phase = phase;
     this.start = start;
     this.stop = stop;
   }
 
   /** For a step that has stopped when its method returns. */
-  static Phase of(int phase, Runnable start, Runnable stop) {
-    return new Phase(phase, start, () -> CompletableFuture.runAsync(stop, Runnable::run));
+  static LifecyclePhase of(int phase, Runnable start, Runnable stop) {
+    return new LifecyclePhase(phase, start, () -> CompletableFuture.runAsync(stop, Runnable::run));
   }
 
   @Override

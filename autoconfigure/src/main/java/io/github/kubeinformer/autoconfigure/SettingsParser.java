@@ -7,11 +7,11 @@ import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,31 +33,9 @@ import org.springframework.util.StringUtils;
  * <p>Boot's binder would pass over a mistyped key, and would read {@code INFORMERS_WATCH_MY_PODS_*}
  * as a second informer beside {@code my-pods}. Both would watch something other than was meant.
  */
-final class Sections {
+final class SettingsParser {
 
   private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("informers");
-  private static final List<String> INHERITED =
-      List.of(
-          "namespaces",
-          "all-namespaces",
-          "namespace-selector",
-          "readiness",
-          "stale-after",
-          "resync",
-          "relist");
-  private static final List<String> ENTRY_KEYS =
-      Stream.concat(
-              Stream.of(
-                  "resource",
-                  "type",
-                  "label-selector",
-                  "field-selector",
-                  "optional",
-                  "metadata-only",
-                  "keep-managed-fields",
-                  "indexes"),
-              INHERITED.stream())
-          .toList();
 
   /** One property: the parts of its name after "informers", and its resolved value. */
   private record Property(List<String> parts, String value, int source, boolean environment) {}
@@ -65,32 +43,21 @@ final class Sections {
   /** A known key that some parts spell, and the parts after it. */
   private record Match(String key, List<String> rest) {}
 
-  final Section root =
-      new Section(
-          "informers",
-          List.of("enabled", "startup-timeout", "watch", "defaults", "client", "leader-election"));
-  final Section defaults = new Section("informers.defaults", INHERITED);
-  final Section client =
-      new Section(
-          "informers.client",
-          List.of(
-              "kubeconfig",
-              "context",
-              "master-url",
-              "namespace",
-              "token",
-              "token-file",
-              "ca-cert-file",
-              "trust-certs"));
-  final Section election =
-      new Section(
-          "informers.leader-election",
-          List.of("lease", "namespace", "lease-duration", "renew-deadline", "retry-period"));
+  private SettingsParser() {}
 
-  /** The entries of {@code informers.watch}, by their name as it was first written. */
-  final Map<String, Section> entries = new LinkedHashMap<>();
+  /** Returns the section {@code informers}, which holds the others. */
+  static Section parse(Environment environment) {
+    Section root = new Section(ROOT.toString(), Settings.Properties.class);
+    for (Property property : properties(environment)) {
+      // Kubernetes sets INFORMERS_PORT and the like if there is a Service of that name.
+      if (!property.environment() || match(property.parts(), root.keys) != null) {
+        file(root, property.parts(), property);
+      }
+    }
+    return root;
+  }
 
-  Sections(Environment environment) {
+  private static List<Property> properties(Environment environment) {
     PlaceholdersResolver placeholders = new PropertySourcesPlaceholdersResolver(environment);
     List<Property> properties = new ArrayList<>();
     int precedence = 0;
@@ -122,60 +89,50 @@ final class Sections {
     properties.sort(
         Comparator.comparing(Property::environment)
             .thenComparing(Property::source, Comparator.reverseOrder()));
-    properties.forEach(this::file);
+    return properties;
   }
 
-  private void file(Property property) {
-    Match top = match(property.parts(), root.keys);
-    if (top == null && property.environment()) {
-      // Kubernetes sets INFORMERS_PORT and the like if there is a Service of that name.
-      return;
-    }
-    List<String> rest = top == null ? List.of() : top.rest();
-    switch (top == null ? "" : top.key()) {
-      case "watch" -> fileEntry(rest, property);
-      case "defaults" -> file(defaults, rest, property);
-      case "client" -> file(client, rest, property);
-      case "leader-election" -> file(election, rest, property);
-      default -> file(root, property.parts(), property);
-    }
-  }
-
-  private void fileEntry(List<String> parts, Property property) {
+  private static void fileNamed(Section section, Key key, List<String> parts, Property property) {
     if (parts.isEmpty() && property.value().isBlank()) {
       return;
     }
     if (parts.isEmpty() || isPosition(parts.get(0))) {
       throw new Mistake(
-          "informers.watch is a map from names to informers, not a list or a value.",
-          "Write each name as a key, such as:\n\ninformers:\n  watch:\n    pods: {}");
+          section.name(key.name())
+              + " is a map from names to "
+              + key.map().values()
+              + ", not a list or a value.",
+          "Write each name as a key, such as:\n\n" + key.map().example());
     }
-    int length = property.environment() ? nameLength(parts) : 1;
+    Class<?> declaration = key.section().orElseThrow();
+    Map<String, Section> entries = section.sections(key.name());
+    int length = property.environment() ? nameLength(parts, declaration, entries.keySet()) : 1;
     String written = String.join("-", parts.subList(0, length));
-    String name = known(written).orElse(written);
     Section entry =
         entries.computeIfAbsent(
-            name, unknown -> new Section("informers.watch." + name, ENTRY_KEYS));
+            known(written, entries.keySet()).orElse(written),
+            name -> new Section(section.prefix + "." + key.name() + "." + name, declaration));
     file(entry, parts.subList(length, parts.size()), property);
   }
 
   /** In an environment variable, an underscore may be inside a name as well as after it. */
-  private int nameLength(List<String> parts) {
+  private static int nameLength(List<String> parts, Class<?> declaration, Set<String> names) {
+    List<String> keys = Key.of(declaration).stream().map(Key::name).toList();
     List<Integer> lengths =
         IntStream.range(1, parts.size())
-            .filter(length -> match(parts.subList(length, parts.size()), ENTRY_KEYS) != null)
+            .filter(length -> match(parts.subList(length, parts.size()), keys) != null)
             .boxed()
             .toList();
     return Stream.concat(
             lengths.stream(),
             IntStream.rangeClosed(1, parts.size()).boxed().filter(any -> lengths.isEmpty()))
-        .filter(length -> known(String.join("", parts.subList(0, length))).isPresent())
+        .filter(length -> known(String.join("", parts.subList(0, length)), names).isPresent())
         .findFirst()
         .orElse(lengths.isEmpty() ? 1 : lengths.get(0));
   }
 
-  private Optional<String> known(String name) {
-    return entries.keySet().stream()
+  private static Optional<String> known(String name, Set<String> names) {
+    return names.stream()
         .filter(entry -> Text.relaxed(entry).equals(Text.relaxed(name)))
         .findFirst();
   }
@@ -205,19 +162,30 @@ final class Sections {
                   ? " For a resource with dots in its name, choose a plain name and set 'resource'."
                   : ""));
     }
-    String key = match.key();
-    List<String> rest = match.rest();
-    boolean takesList = key.equals("namespaces") || key.endsWith("-selector");
-    if (key.equals("indexes") && !rest.isEmpty() && !isPosition(rest.get(0))) {
+    Key key = section.key(match.key());
+    if (key.section().isEmpty()) {
+      fileValue(section, key, match.rest(), property);
+    } else if (key.isMap()) {
+      fileNamed(section, key, match.rest(), property);
+    } else {
+      file(section.section(key.name()), match.rest(), property);
+    }
+  }
+
+  private static void fileValue(
+      Section section, Key declared, List<String> rest, Property property) {
+    String key = declared.name();
+    boolean takesList = declared.type() == List.class || key.endsWith("-selector");
+    if (declared.isMap() && !rest.isEmpty() && !isPosition(rest.get(0))) {
       section.putEntry(
           key,
           String.join(property.environment() ? "-" : ".", rest),
           property.source(),
           property.value());
-    } else if (key.equals("indexes") && !property.value().isBlank()) {
+    } else if (declared.isMap() && !property.value().isBlank()) {
       throw new Mistake(
-          section.name(key) + " is a map from names to field paths.",
-          "Write it like:\n\nindexes:\n  node: spec.nodeName");
+          section.name(key) + " is a map from names to " + declared.map().values() + ".",
+          "Write it like:\n\n" + declared.map().example());
     } else if (rest.isEmpty() || (takesList && rest.size() == 1 && isPosition(rest.get(0)))) {
       section.put(
           key,

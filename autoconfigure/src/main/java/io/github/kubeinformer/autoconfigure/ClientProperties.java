@@ -1,0 +1,27 @@
+package io.github.kubeinformer.autoconfigure;
+
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The keys of a connection, which {@link ClientConfig} reads.
+ *
+ * @param kubeconfig Path of a kubeconfig. By default, fabric8 finds KUBECONFIG or the service
+ *     account.
+ * @param context Context of the kubeconfig to use instead of its current one.
+ * @param masterUrl URL of the API server. Without a kubeconfig or context, no other credentials
+ *     than those set here are sent to it.
+ * @param namespace The application's own namespace.
+ * @param token Bearer token.
+ * @param tokenFile Path of a file with the bearer token, which is read for each request.
+ * @param caCertFile Path of the certificate that signed the server's.
+ * @param trustCerts Whether to trust any server certificate.
+ */
+record ClientProperties(
+    String kubeconfig,
+    String context,
+    String masterUrl,
+    String namespace,
+    String token,
+    String tokenFile,
+    String caCertFile,
+    @DefaultValue("false") boolean trustCerts) {}

@@ -1,0 +1,100 @@
+package io.github.kubeinformer.autoconfigure;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import java.lang.reflect.Parameter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.beans.BeanUtils;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
+
+/** A key of the settings, as a component of a record declares it: its name, type and default. */
+record Key(String name, Parameter declaration) {
+
+  /** Says what a map holds, for the message to someone who wrote a list or a value. */
+  @Target(ElementType.PARAMETER)
+  @Retention(RetentionPolicy.RUNTIME)
+  @interface MapOf {
+    String values();
+
+    String example();
+  }
+
+  static List<Key> of(Class<?> section) {
+    return Stream.of(BeanUtils.getResolvableConstructor(section).getParameters())
+        .map(
+            component ->
+                new Key(DataObjectPropertyName.toDashedForm(component.getName()), component))
+        .toList();
+  }
+
+  Class<?> type() {
+    return declaration.getType();
+  }
+
+  boolean isMap() {
+    return type() == Map.class;
+  }
+
+  MapOf map() {
+    return requireNonNull(declaration.getAnnotation(MapOf.class), name);
+  }
+
+  /** Returns the record that declares the keys under this one, or under each name of its map. */
+  Optional<Class<?>> section() {
+    return Optional.<Class<?>>of(
+            isMap()
+                ? ResolvableType.forType(declaration.getParameterizedType()).getGeneric(1).toClass()
+                : type())
+        .filter(Class::isRecord);
+  }
+
+  Optional<String> defaultText() {
+    return Optional.ofNullable(declaration.getAnnotation(DefaultValue.class))
+        .map(stated -> String.join(",", stated.value()))
+        .or(() -> type() == boolean.class ? Optional.of("false") : Optional.empty());
+  }
+
+  /** Returns the text as a value of this key's type. */
+  Object convert(String text) {
+    Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(type());
+    if (type == Duration.class) {
+      return Periods.parse(text);
+    } else if (type == Boolean.class) {
+      return Section.choice(text, type, "true or false");
+    } else if (type.isEnum()) {
+      String all =
+          StringUtils.arrayToDelimitedString(type.getEnumConstants(), ", ")
+              .toLowerCase(Locale.ROOT);
+      return Section.choice(text, type, all.replaceFirst(", (?=\\w+$)", " or "));
+    } else if (type == List.class) {
+      String[] items = StringUtils.tokenizeToStringArray(text, ",");
+      return items.length == 0 ? List.of(text) : List.of(items);
+    }
+    return type == Class.class ? load(text) : type.cast(text);
+  }
+
+  private static Class<?> load(String className) {
+    try {
+      return ClassUtils.forName(className, null);
+    } catch (ClassNotFoundException | LinkageError missing) {
+      throw new Mistake(
+          "There is no class " + Text.quoted(className) + ".",
+          "Give a model class with its package, or set 'resource' instead.");
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.github.kubeinformer.autoconfigure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.resource.Scope;
+import io.github.kubeinformer.internal.text.Mistake;
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The keys under {@code informers.leader-election}, and the terms that they give.
+ *
+ * @param lease Name of the Lease. By default, spring.application.name.
+ * @param namespace Namespace of the Lease. By default, the application's own.
+ * @param leaseDuration How long after the last renewal another replica may take over.
+ * @param renewDeadline How long after the last renewal the leader stops starting calls.
+ * @param retryPeriod Time between two tries to take or renew the Lease.
+ */
+record LeaderElectionProperties(
+    @Nullable String lease,
+    @Nullable String namespace,
+    @DefaultValue("15s") Duration leaseDuration,
+    @DefaultValue("10s") Duration renewDeadline,
+    @DefaultValue("1500ms") Duration retryPeriod) {
+
+  static LeaseTerms read(Section section, String applicationName) {
+    return section.bind(LeaderElectionProperties.class).terms(section, applicationName);
+  }
+
+  private LeaseTerms terms(Section section, String applicationName) {
+    // A Lease records whole seconds, and fabric8's elector needs room for its jitter.
+    boolean ordered =
+        Duration.ofSeconds(leaseDuration.toSeconds()).compareTo(renewDeadline) > 0
+            && renewDeadline.compareTo(retryPeriod.multipliedBy(2)) >= 0
+            && !retryPeriod.isZero();
+    if (!ordered) {
+      throw new Mistake(
+          "The durations under " + section.prefix + " cannot work together.",
+          "Make lease-duration, in whole seconds, longer than renew-deadline, and that at least"
+              + " twice retry-period. The defaults are 15s, 10s and 1500ms.");
+    }
+    return new LeaseTerms(
+        requireNonNullElse(
+            lease, applicationName.strip().toLowerCase(Locale.ROOT).replaceAll("[ _]", "-")),
+        section.parse("namespace", Scope::namespace).orElse(""),
+        leaseDuration,
+        renewDeadline,
+        retryPeriod);
+  }
+}

@@ -1,0 +1,171 @@
+package io.github.kubeinformer.autoconfigure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.informer.Readiness;
+import io.github.kubeinformer.internal.resource.Content;
+import io.github.kubeinformer.internal.resource.Scope;
+import io.github.kubeinformer.internal.resource.WatchedResource;
+import io.github.kubeinformer.internal.text.Mistake;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The keys of one informer, and the definition that they give.
+ *
+ * @param resource The resource as kubectl takes it, such as pods or widgets.acme.com. By default,
+ *     the informer's name.
+ * @param type A model class, instead of a resource.
+ * @param namespaces Namespaces to watch, with one watch each. By default, the application's own.
+ * @param allNamespaces Whether to watch all namespaces.
+ * @param namespaceSelector Label selector of the namespaces to follow.
+ * @param labelSelector Label selector of the objects, in kubectl's syntax.
+ * @param fieldSelector Field selector of the objects, in kubectl's syntax.
+ * @param optional Whether the informer is empty, and holds nothing up, while its resource is not
+ *     served.
+ * @param readiness What the informer asks of the application's readiness.
+ * @param staleAfter How long a "fresh" informer may be stale before it withdraws readiness.
+ * @param resync Period for replaying the cache to handlers that name none. 0 is off.
+ * @param relist Period for asking the server for everything again. 0 is off.
+ * @param metadataOnly Whether to keep only metadata, as PartialObjectMetadata.
+ * @param keepManagedFields Whether to keep metadata.managedFields.
+ * @param indexes Field paths such as spec.nodeName, by index name.
+ */
+record WatchProperties(
+    @Nullable String resource,
+    @Nullable Class<? extends HasMetadata> type,
+    @Nullable String labelSelector,
+    @Nullable String fieldSelector,
+    boolean optional,
+    boolean metadataOnly,
+    boolean keepManagedFields,
+    @Key.MapOf(values = "field paths", example = "indexes:\n  node: spec.nodeName")
+        Map<String, String> indexes,
+    List<String> namespaces,
+    @Nullable Boolean allNamespaces,
+    @Nullable String namespaceSelector,
+    @Nullable Readiness readiness,
+    @Nullable Duration staleAfter,
+    @Nullable Duration resync,
+    @Nullable Duration relist) {
+
+  /**
+   * What informers inherit.
+   *
+   * @param namespaces Namespaces to watch, with one watch each. By default, the application's own.
+   * @param allNamespaces Whether to watch all namespaces.
+   * @param namespaceSelector Label selector of the namespaces to follow.
+   * @param readiness What an informer asks of the application's readiness.
+   * @param staleAfter How long a "fresh" informer may be stale before it withdraws readiness.
+   * @param resync Period for replaying the cache to handlers that name none. 0 is off.
+   * @param relist Period for asking the server for everything again. 0 is off.
+   */
+  record Defaults(
+      List<String> namespaces,
+      @DefaultValue("false") boolean allNamespaces,
+      @Nullable String namespaceSelector,
+      @DefaultValue("synced") Readiness readiness,
+      @DefaultValue("2m") Duration staleAfter,
+      @DefaultValue("0") Duration resync,
+      @DefaultValue("0") Duration relist) {}
+
+  static List<Definition> read(Map<String, Section> entries, Section inherited) {
+    // Read first, so that a mistake is found even if no informer inherits it.
+    Defaults defaults = inherited.bind(Defaults.class);
+    Scope usual =
+        scope(
+                inherited,
+                defaults.namespaces(),
+                defaults.allNamespaces(),
+                defaults.namespaceSelector())
+            .orElseThrow();
+    return entries.entrySet().stream()
+        .map(
+            entry ->
+                bind(entry.getValue())
+                    .definition(entry.getKey(), entry.getValue(), defaults, usual))
+        .toList();
+  }
+
+  private static WatchProperties bind(Section entry) {
+    if (entry.text("type").isPresent() && entry.text("resource").isPresent()) {
+      throw new Mistake(
+          entry.name("type") + " and " + entry.name("resource") + " are both set.",
+          "Keep one: a class already says which resource it is.");
+    }
+    return entry.bind(WatchProperties.class);
+  }
+
+  private Definition definition(String name, Section entry, Defaults defaults, Scope usual) {
+    WatchedResource watched = watched(name, entry);
+    Optional<Scope> own = scope(entry, namespaces, allNamespaces, namespaceSelector);
+    Definition.Coverage coverage =
+        new Definition.Coverage(own.orElse(usual), own.isEmpty(), optional);
+    Optional<Mistake> conflict = coverage.conflictWith(watched.type());
+    if (conflict.isPresent()) {
+      throw conflict
+          .get()
+          .at(entry.name(namespaces.isEmpty() ? "namespace-selector" : "namespaces"));
+    }
+    Content content = Content.of(metadataOnly, keepManagedFields);
+    return new Definition(
+        name,
+        watched,
+        metadataOnly ? PartialObjectMetadata.class : watched.model(),
+        coverage,
+        Definition.Filter.of(
+            requireNonNullElse(labelSelector, ""),
+            requireNonNullElse(fieldSelector, ""),
+            content,
+            entry::name),
+        requireNonNullElse(readiness, defaults.readiness()),
+        requireNonNullElse(staleAfter, defaults.staleAfter()),
+        requireNonNullElse(resync, defaults.resync()),
+        requireNonNullElse(relist, defaults.relist()),
+        Definition.indexes(indexes, content, index -> entry.name("indexes." + index)));
+  }
+
+  private WatchedResource watched(String name, Section entry) {
+    if (type != null) {
+      return Mistake.at(entry.name("type"), () -> WatchedResource.of(type));
+    }
+    return Mistake.at(
+        entry.name("resource")
+            + (resource == null ? " is not set, so the informer's name stands for it" : ""),
+        () -> WatchedResource.of(requireNonNullElse(resource, name)));
+  }
+
+  private static Optional<Scope> scope(
+      Section section, List<String> fixed, @Nullable Boolean all, @Nullable String selector) {
+    Map<String, Supplier<Scope>> chosen = new LinkedHashMap<>();
+    if (!fixed.isEmpty()) {
+      chosen.put("namespaces", () -> Scope.fixed(fixed));
+    }
+    if (Boolean.TRUE.equals(all)) {
+      chosen.put("all-namespaces", Scope.All::new);
+    }
+    if (selector != null) {
+      chosen.put("namespace-selector", () -> Scope.selected(selector));
+    }
+    if (chosen.size() > 1) {
+      throw new Mistake(
+          chosen.keySet().stream().map(section::name).collect(Collectors.joining(" and "))
+              + " contradict each other.",
+          "Keep one of namespaces, all-namespaces and namespace-selector.");
+    }
+    return chosen.entrySet().stream()
+        .findFirst()
+        .map(choice -> Mistake.at(section.name(choice.getKey()), choice.getValue()))
+        .or(() -> Optional.ofNullable(all).map(no -> new Scope.Own()));
+  }
+}
