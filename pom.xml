@@ -5,7 +5,7 @@
 
   <groupId>io.github.kubeinformer</groupId>
   <artifactId>informer-spring-boot-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Kubernetes informers for Spring Boot</name>
   <description>Declared Kubernetes informers with shared caches, dependable delivery and a correct readiness probe.</description>
@@ -304,7 +304,7 @@
       </build>
     </profile>
 
-    <!-- -Dbaseline=VERSION fails the build on any change that breaks programs written for that version. -->
+    <!-- -Dbaseline=FOLDER fails the build on any change that breaks programs written for the jars there. -->
     <profile>
       <id>compatibility</id>
       <activation>
@@ -320,10 +320,9 @@
             <version>0.27.0</version>
             <configuration>
               <skip>${unpublished}</skip>
-              <!-- As a dependency of the present version, it would be the jar just built. -->
               <oldVersion>
                 <file>
-                  <path>${settings.localRepository}/io/github/kubeinformer/${project.artifactId}/${baseline}/${project.artifactId}-${baseline}.jar</path>
+                  <path>${baseline}/${project.artifactId}.jar</path>
                 </file>
               </oldVersion>
               <parameter>
@@ -335,6 +334,15 @@
                 <onlyModified>true</onlyModified>
                 <skipPomModules>true</skipPomModules>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <overrideCompatibilityChangeParameters>
+                  <!-- Reported for a new attribute, with a default or not. ReleasedTypesTest tells which. -->
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
               </parameter>
             </configuration>
             <executions>

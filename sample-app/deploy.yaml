@@ -65,7 +65,7 @@ spec:
       serviceAccountName: informer-sample
       containers:
         - name: app
-          image: informer-sample-app:0.1.0
+          image: informer-sample-app:0.2.0
           env:
             - {name: SPRING_PROFILES_ACTIVE, value: cluster}
           ports:

@@ -14,7 +14,7 @@
   <version>1</version>
 
   <properties>
-    <informers.version>0.1.0</informers.version>
+    <informers.version>0.2.0</informers.version>
     <no-ambient-cluster>${project.basedir}/../../config/no-ambient-cluster.properties</no-ambient-cluster>
     <surefire.systemPropertiesFile>${no-ambient-cluster}</surefire.systemPropertiesFile>
     <failsafe.systemPropertiesFile>${no-ambient-cluster}</failsafe.systemPropertiesFile>

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>After close, every method but {@link #status} throws {@link IllegalStateException}.
  * </ul>
  *
- * <p>Applications use this interface and do not implement it: it may gain methods.
+ * <p>A later release may add default methods to this interface, but no abstract one.
  *
  * @param <T> the Java type that objects are bound to
  */

@@ -1,0 +1,158 @@
+package io.github.kubeinformer.autoconfigure;
+
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.testing.WebApp;
+import io.github.kubeinformer.testing.Widget;
+import io.github.kubeinformer.testing.Wire;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What a release offers beside its Java API is still there, as the files in "released" list it. */
+class ReleaseTest {
+
+  private static HttpServer server;
+  private static WebApp app;
+
+  /** Some fields show only while a call fails, or runs. */
+  static class Handlers {
+    final Semaphore leave = new Semaphore(0);
+
+    @InformerHandler
+    void failing(InformerEvent<Widget> event) throws IOException {
+      throw new IOException("failing on purpose");
+    }
+
+    @InformerHandler
+    void running(InformerEvent<Widget> event) throws InterruptedException {
+      leave.acquire();
+    }
+
+    @InformerHandler(leaderOnly = true)
+    void leading(InformerEvent<Widget> event) {}
+  }
+
+  @BeforeAll
+  static void start() throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/", ReleaseTest::answer);
+    server.start();
+    app =
+        new WebApp(
+            List.of(
+                "informers.client.master-url=http://127.0.0.1:" + server.getAddress().getPort(),
+                "informers.client.namespace=ns"),
+            List.of(Handlers.class),
+            "spring.application.name=shop",
+            "management.endpoints.web.exposure.include=health,informers",
+            "informers.watch.widgets.type=" + Widget.class.getName(),
+            "informers.watch.pods.readiness=ignore");
+  }
+
+  /** Serves two widgets, of which one does not fit, and refuses everything else. */
+  private static void answer(HttpExchange exchange) throws IOException {
+    if (!exchange.getRequestURI().getPath().endsWith("/widgets")) {
+      exchange.sendResponseHeaders(403, -1);
+      return;
+    }
+    exchange.sendResponseHeaders(200, 0);
+    if (!exchange.getRequestURI().getQuery().contains("watch=true")) {
+      String misfit = Wire.widget("misfit", "u", 2, 1, "\"large\"", 0);
+      exchange.getResponseBody().write(Wire.list(2, "", Wire.widget("w", 1), misfit).getBytes(UTF_8));
+      exchange.close();
+    } else {
+      exchange.getResponseBody().flush();
+    }
+  }
+
+  @AfterAll
+  static void stop() {
+    app.context.getBean(Handlers.class).leave.release();
+    app.close();
+    server.stop(0);
+  }
+
+  private static List<String> released(String name) throws IOException {
+    return Files.readAllLines(Path.of("src/test/resources/released", name + ".txt"));
+  }
+
+  @Test
+  void settingsKeepTheirNamesTypesAndDefaults() throws IOException {
+    Section root = SettingsParser.parse(SettingsTest.environment("informers.watch.pods=", Map.of()));
+    assertThat(settings(root)).containsAll(released("settings"));
+  }
+
+  private static Stream<String> settings(Section section) {
+    return section.keys.stream()
+        .map(section::key)
+        .flatMap(
+            key -> {
+              if (key.section().isEmpty()) {
+                return Stream.of(
+                    section.name(key.name()) + " " + key.type().getSimpleName() + key.defaultText().map(" "::concat).orElse(""));
+              }
+              return key.isMap()
+                  ? section.sections(key.name()).values().stream().flatMap(ReleaseTest::settings)
+                  : settings(section.section(key.name()));
+            });
+  }
+
+  /** A new tag breaks too: it splits a series, and queries that match on all tags find nothing. */
+  @Test
+  void metersKeepTheirNamesKindsAndTags() {
+    eventually(
+        () ->
+            assertThat(app.context.getBean(MeterRegistry.class).getMeters())
+                .map(meter -> describe(meter.getId()))
+                .containsAll(released("meters")));
+  }
+
+  private static String describe(Meter.Id id) {
+    return id.getName() + " " + id.getType() + " " + id.getTags().stream().map(Tag::getKey).toList()
+        + (id.getBaseUnit() == null ? "" : " " + id.getBaseUnit());
+  }
+
+  @Test
+  void endpointKeepsItsFields() {
+    eventually(() -> assertThat(fields("informers")).containsAll(released("endpoint")));
+  }
+
+  @Test
+  void healthKeepsItsFields() {
+    eventually(() -> assertThat(fields("health/informers")).containsAll(released("health")));
+  }
+
+  private static Stream<String> fields(String path) throws IOException, InterruptedException {
+    return fields("", JsonMapper.shared().readTree(app.get("/actuator/" + path).body()));
+  }
+
+  private static Stream<String> fields(String path, JsonNode node) {
+    if (node.isObject()) {
+      return node.propertyStream().flatMap(field -> fields(path + "." + field.getKey(), field.getValue()));
+    }
+    return node.isArray()
+        ? node.valueStream().flatMap(item -> fields(path + "[]", item))
+        : Stream.of(path + " " + node.getNodeType());
+  }
+}
