@@ -159,6 +159,7 @@
             <includes>
               <include>src/**/*.java</include>
               <include>.ci/consumer/src/**/*.java</include>
+              <include>.ci/consumer/jars/src/**/*.java</include>
             </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
@@ -204,6 +205,7 @@
               <sourceDirectories>
                 <sourceDirectory>src</sourceDirectory>
                 <sourceDirectory>.ci/consumer/src</sourceDirectory>
+                <sourceDirectory>.ci/consumer/jars/src</sourceDirectory>
               </sourceDirectories>
             </configuration>
             <executions>

@@ -1,4 +1,4 @@
 informers:
   watch:
-    configmaps:
+    config-maps:
       label-selector: greeting

@@ -8,6 +8,7 @@ import io.github.kubeinformer.InformerHandler;
 import java.util.List;
 import org.springframework.aot.AotDetector;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.ClassUtils;
@@ -24,7 +25,7 @@ public class Greeter {
   public static void main(String[] arguments) {
     ConfigurableApplicationContext context = SpringApplication.run(Greeter.class, arguments);
     System.out.printf(
-        "aot=%b clients=%s backend=%s definedBy=%s%n",
+        "aot=%b clients=%s backend=%s definedBy=%s alias=%b boot=%s%n",
         AotDetector.useGeneratedArtifacts(),
         List.of(context.getBeanNamesForType(KubernetesClient.class)),
         context.getBean(KubernetesClient.class).getHttpClient().getClass().getSimpleName(),
@@ -33,7 +34,9 @@ public class Greeter {
                 context
                     .getBeanFactory()
                     .getBeanDefinition("kubernetesClient")
-                    .getFactoryBeanName())));
+                    .getFactoryBeanName())),
+        context.containsBean("configMaps"),
+        SpringBootVersion.getVersion());
   }
 
   @InformerHandler

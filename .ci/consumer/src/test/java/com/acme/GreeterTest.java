@@ -13,7 +13,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 @InformerTest
 @ExtendWith(OutputCaptureExtension.class)
 class GreeterTest {
-  static final String MANIFEST =
+  private static final String MANIFEST =
       "apiVersion: v1\n"
           + "kind: ConfigMap\n"
           + "metadata: {name: %s, namespace: default, labels: {greeting: hello}}";

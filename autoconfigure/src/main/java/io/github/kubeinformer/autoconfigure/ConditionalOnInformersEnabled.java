@@ -10,7 +10,9 @@ import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** Matches unless {@code informers.enabled} is false. */
+/**
+ * Matches unless {@code informers.enabled} is false. A match refuses libraries that are too old.
+ */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @Conditional(ConditionalOnInformersEnabled.Enabled.class)
@@ -21,9 +23,15 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       String text = context.getEnvironment().getProperty("informers.enabled", "").strip();
-      return text.isEmpty()
-          || Mistake.at(
-              "informers.enabled", () -> Section.choice(text, Boolean.class, "true or false"));
+      boolean enabled =
+          text.isEmpty()
+              || Mistake.at(
+                  "informers.enabled", () -> Section.choice(text, Boolean.class, "true or false"));
+      if (enabled) {
+        // Nothing of this library runs earlier than its condition.
+        SupportedVersions.check();
+      }
+      return enabled;
     }
   }
 }

@@ -20,7 +20,7 @@ import org.springframework.context.annotation.Import;
 /** Makes the informers that {@code informers.watch} declares, and runs them with the context. */
 @AutoConfiguration(after = InformerClientAutoConfiguration.class)
 @ConditionalOnInformersEnabled
-@Import(InformerBeans.class)
+@Import({InformerBeanNames.class, InformerBeans.class})
 public final class InformerAutoConfiguration {
 
   /** Before the user's own components, which are in phase 0 or later. */

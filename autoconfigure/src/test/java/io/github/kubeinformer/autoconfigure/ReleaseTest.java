@@ -79,7 +79,9 @@ class ReleaseTest {
     exchange.sendResponseHeaders(200, 0);
     if (!exchange.getRequestURI().getQuery().contains("watch=true")) {
       String misfit = Wire.widget("misfit", "u", 2, 1, "\"large\"", 0);
-      exchange.getResponseBody().write(Wire.list(2, "", Wire.widget("w", 1), misfit).getBytes(UTF_8));
+      exchange
+          .getResponseBody()
+          .write(Wire.list(2, "", Wire.widget("w", 1), misfit).getBytes(UTF_8));
       exchange.close();
     } else {
       exchange.getResponseBody().flush();
@@ -99,7 +101,8 @@ class ReleaseTest {
 
   @Test
   void settingsKeepTheirNamesTypesAndDefaults() throws IOException {
-    Section root = SettingsParser.parse(SettingsTest.environment("informers.watch.pods=", Map.of()));
+    Section root =
+        SettingsParser.parse(SettingsTest.environment("informers.watch.pods=", Map.of()));
     assertThat(settings(root)).containsAll(released("settings"));
   }
 
@@ -110,7 +113,10 @@ class ReleaseTest {
             key -> {
               if (key.section().isEmpty()) {
                 return Stream.of(
-                    section.name(key.name()) + " " + key.type().getSimpleName() + key.defaultText().map(" "::concat).orElse(""));
+                    section.name(key.name())
+                        + " "
+                        + key.type().getSimpleName()
+                        + key.defaultText().map(" "::concat).orElse(""));
               }
               return key.isMap()
                   ? section.sections(key.name()).values().stream().flatMap(ReleaseTest::settings)
@@ -129,7 +135,11 @@ class ReleaseTest {
   }
 
   private static String describe(Meter.Id id) {
-    return id.getName() + " " + id.getType() + " " + id.getTags().stream().map(Tag::getKey).toList()
+    return id.getName()
+        + " "
+        + id.getType()
+        + " "
+        + id.getTags().stream().map(Tag::getKey).toList()
         + (id.getBaseUnit() == null ? "" : " " + id.getBaseUnit());
   }
 
@@ -149,7 +159,8 @@ class ReleaseTest {
 
   private static Stream<String> fields(String path, JsonNode node) {
     if (node.isObject()) {
-      return node.propertyStream().flatMap(field -> fields(path + "." + field.getKey(), field.getValue()));
+      return node.propertyStream()
+          .flatMap(field -> fields(path + "." + field.getKey(), field.getValue()));
     }
     return node.isArray()
         ? node.valueStream().flatMap(item -> fields(path + "[]", item))

@@ -18,23 +18,40 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReleasedTypesTest {
 
   @ParameterizedTest
-  @ValueSource(classes = {InformerHandler.class, InformerIndex.class, InformerTest.class, AutoConfigureEmbeddedCluster.class})
+  @ValueSource(
+      classes = {
+        InformerHandler.class,
+        InformerIndex.class,
+        InformerTest.class,
+        AutoConfigureEmbeddedCluster.class
+      })
   void everyAttributeHasADefault(Class<?> annotation) {
-    assertThat(annotation.getDeclaredMethods()).noneMatch(attribute -> attribute.getDefaultValue() == null);
+    assertThat(annotation.getDeclaredMethods())
+        .noneMatch(attribute -> attribute.getDefaultValue() == null);
   }
 
   /** A switch that covers them all has no branch for a new one. */
   @Test
   void enumsGainNoConstant() {
-    assertThat(EventType.values()).extracting(Enum::name).containsExactly("ADDED", "UPDATED", "DELETED", "RESYNC");
-    assertThat(EventCause.values()).extracting(Enum::name).containsExactly("INITIAL", "WATCH", "RELIST", "SCOPE_CHANGE", "TIMER");
-    assertThat(InformerState.values()).extracting(Enum::name).containsExactly("SYNCING", "SYNCED", "STALE", "ABSENT", "STOPPED");
-    assertThat(InformerProblem.Stage.values()).extracting(Enum::name).containsExactly("DISCOVERY","LIST","WATCH");
+    assertThat(EventType.values())
+        .extracting(Enum::name)
+        .containsExactly("ADDED", "UPDATED", "DELETED", "RESYNC");
+    assertThat(EventCause.values())
+        .extracting(Enum::name)
+        .containsExactly("INITIAL", "WATCH", "RELIST", "SCOPE_CHANGE", "TIMER");
+    assertThat(InformerState.values())
+        .extracting(Enum::name)
+        .containsExactly("SYNCING", "SYNCED", "STALE", "ABSENT", "STOPPED");
+    assertThat(InformerProblem.Stage.values())
+        .extracting(Enum::name)
+        .containsExactly("DISCOVERY", "LIST", "WATCH");
   }
 
   /** A record pattern names every component, even if the old constructor is kept. */
   @Test
   void recordsGainNoComponent() {
-    assertThat(ResourceKey.class.getRecordComponents()).extracting(RecordComponent::getName).containsExactly("namespace", "name");
+    assertThat(ResourceKey.class.getRecordComponents())
+        .extracting(RecordComponent::getName)
+        .containsExactly("namespace", "name");
   }
 }

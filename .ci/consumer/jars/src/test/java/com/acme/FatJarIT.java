@@ -1,0 +1,128 @@
+package com.acme;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.kubeinformer.controlplane.ControlPlane;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FatJarIT {
+  private static final String MANIFEST =
+      "apiVersion: v1\n"
+          + "kind: ConfigMap\n"
+          + "metadata: {name: %s, namespace: default, labels: {greeting: hello}}";
+
+  @AutoClose private static ControlPlane plane;
+
+  private Process app;
+
+  private final Path output;
+
+  FatJarIT(@TempDir Path folder) {
+    output = folder.resolve("output");
+  }
+
+  @BeforeAll
+  static void startCluster() throws Exception {
+    plane = new ControlPlane(List.of());
+    plane.start();
+  }
+
+  @AfterEach
+  void end() {
+    if (app != null) {
+      app.destroyForcibly();
+    }
+    plane.admin.configMaps().inNamespace("default").withLabel("greeting").delete();
+  }
+
+  private static void create(String name) {
+    await()
+        .ignoreExceptions()
+        .until(() -> plane.admin.resource(MANIFEST.formatted(name)).create() != null);
+  }
+
+  private void run(String module, String flag) throws IOException {
+    ProcessBuilder command =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            flag,
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Dkubernetes.auth.tryServiceAccount=false",
+            "-Dkubernetes.tryNamespacePath=false",
+            "-jar",
+            "../%s/target/%<s-1.jar".formatted(module));
+    command.environment().clear();
+    command
+        .environment()
+        .put(
+            "KUBECONFIG",
+            Files.writeString(
+                    output.resolveSibling("kubeconfig"),
+                    plane.kubeconfig(plane.port, plane.token("admin")))
+                .toString());
+    app = command.redirectErrorStream(true).redirectOutput(output.toFile()).start();
+  }
+
+  /** Each row says how to run a jar, and what it must then say of itself. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          aot          | -Dspring.aot.enabled=true               | aot=true,clients=[kubernetesClient],backend=Vertx
+          jdk-backend  | -Xmx96m                                 | aot=false,clients=[kubernetesClient],backend=Jdk
+          spring-cloud | -Dspring.main.cloud-platform=kubernetes | clients=[kubernetesClient],definedBy=Fabric8AutoConfiguration
+          boot-4.0     | -Dspring.aot.enabled=true               | aot=true,boot=4.0.
+          """)
+  void followsTheClusterOfItsKubeconfig(String module, String flag, String expected)
+      throws Exception {
+    create("before");
+    run(module, flag);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(output)
+                    .content()
+                    .contains("ADDED before of 1", "alias=true")
+                    .contains(expected.split(",")));
+    create("after");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(() -> assertThat(output).content().contains("ADDED after of 2"));
+    app.destroy();
+    assertThat(app.waitFor(1, TimeUnit.MINUTES)).as("ends when asked").isTrue();
+    assertThat(output).content().contains("is STOPPED").doesNotContain("ERROR");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          boot-3.5  | needs Spring Boot 4.0 or later, and found 3.5.16.
+          fabric8-7 | Kubernetes client 8.0 or later, and found 7.9.0.
+          """)
+  void libraryThatIsTooOldIsNamedWithTheVersionNeeded(String module, String analysis)
+      throws Exception {
+    run(module, "-Xmx96m");
+    assertThat(app.waitFor(1, TimeUnit.MINUTES)).as("ends by itself").isTrue();
+    assertThat(output)
+        .content()
+        .contains("APPLICATION FAILED TO START", analysis)
+        .doesNotContain("\tat ");
+  }
+}

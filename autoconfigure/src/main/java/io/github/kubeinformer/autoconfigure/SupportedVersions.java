@@ -1,0 +1,35 @@
+package io.github.kubeinformer.autoconfigure;
+
+import io.fabric8.kubernetes.client.Version;
+import io.github.kubeinformer.internal.text.Mistake;
+import org.springframework.boot.SpringBootVersion;
+
+/** Refuses libraries that are too old, before a class or method of theirs is found missing. */
+final class SupportedVersions {
+
+  private SupportedVersions() {}
+
+  static void check() {
+    require("Spring Boot", SpringBootVersion.getVersion(), 4, "Upgrade the application.");
+    require(
+        "fabric8's Kubernetes client",
+        Version.clientVersion(),
+        8,
+        "Upgrade what brings the old one, or import io.fabric8:kubernetes-client-bom 8 before any"
+            + " other BOM. To find it: mvn dependency:tree -Dincludes=io.fabric8");
+  }
+
+  private static void require(String library, String found, int major, String cure) {
+    if (found.matches("[0-" + (major - 1) + "]\\..*")) {
+      throw new Mistake(
+          "The informer starter needs "
+              + library
+              + " "
+              + major
+              + ".0 or later, and found "
+              + found
+              + ".",
+          cure);
+    }
+  }
+}
