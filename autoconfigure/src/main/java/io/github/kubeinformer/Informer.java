@@ -103,7 +103,11 @@ public interface Informer<T extends HasMetadata> {
 
   /**
    * Asks the server for everything again. Handlers get only the differences. Completes when a list
-   * that began after this call is in the cache.
+   * that began after this call is in the cache, for each namespace that is still in scope.
+   *
+   * <p>It waits out an outage, but fails with {@link IllegalStateException} if the server refuses
+   * the list or no longer serves the resource, or if a namespace that a selector picked keeps
+   * failing.
    */
   CompletionStage<Void> relist();
 

@@ -27,8 +27,8 @@ import java.lang.annotation.Target;
  * handler's own copy.
  *
  * <p><b>Slow handlers</b> delay nobody else. Waiting events for one object merge, so a handler sees
- * the latest state rather than every state, and memory is bounded by live objects plus undelivered
- * deletions.
+ * the latest state rather than every state, and memory is bounded: of events for objects that are
+ * gone, it keeps 10,000 more than the informer has ever held objects.
  *
  * <p><b>Failures.</b> A call that throws is repeated after 100 ms, backing off to 5 minutes, for
  * deletions too. A newer event merges with the failed one and is tried at once. Other objects carry

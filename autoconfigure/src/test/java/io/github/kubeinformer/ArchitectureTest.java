@@ -24,7 +24,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -148,19 +148,42 @@ class ArchitectureTest {
         .check(SOURCE);
   }
 
+  @Test
+  void manualNamesEveryClassThatHasALock() throws IOException {
+    String manual = Files.readString(Path.of("../docs/architecture.md"));
+    assertThat(sources().entrySet())
+        .filteredOn(source -> source.getValue().contains("synchronized "))
+        .map(source -> "`" + source.getKey().getFileName().toString().replace(".java", "`"))
+        // A subclass shares its parent's.
+        .filteredOn(name -> !name.equals("`SetDelivery`"))
+        .isNotEmpty()
+        .allSatisfy(
+            name -> assertThat(manual.substring(manual.indexOf("## Locks"))).contains(name));
+  }
+
+  private static Map<Path, String> sources() throws IOException {
+    Map<Path, String> sources = new HashMap<>();
+    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        sources.put(file, Files.readString(file));
+      }
+    }
+    return sources;
+  }
+
   /** Bytecode does not say whose lock a block takes, so this reads the source. */
   @Test
   void noClassTakesAnothersLock() throws IOException {
-    List<String> monitors = new ArrayList<>();
-    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Pattern.compile("synchronized \\((.*)\\) \\{")
-            .matcher(Files.readString(file))
-            .results()
-            .forEach(block -> monitors.add(block.group(1)));
-      }
-    }
-    assertThat(monitors).isNotEmpty().allMatch(monitor -> monitor.matches("(\\w+\\.)?this"));
+    assertThat(sources().values())
+        .flatMap(
+            source ->
+                Pattern.compile("synchronized \\((.*)\\) \\{")
+                    .matcher(source)
+                    .results()
+                    .map(block -> block.group(1))
+                    .toList())
+        .isNotEmpty()
+        .allMatch(monitor -> monitor.matches("(\\w+\\.)?this"));
   }
 
   @Test

@@ -7,7 +7,6 @@ import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.watch.WatchLength;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -45,7 +44,7 @@ public final class InformerAutoConfiguration {
                     context.getClassLoader(),
                     Threading.VIRTUAL.isActive(context.getEnvironment())));
     return new Engine(
-        new Cluster(client, threads, WatchLength.DEFAULT),
+        new Cluster(client, threads, settings.watchLength()),
         threads,
         settings.lease(),
         settings.informers(),

@@ -31,7 +31,7 @@ record LeaderElectionProperties(
   }
 
   private LeaseTerms terms(Section section, String applicationName) {
-    // A Lease records whole seconds, and fabric8's elector needs room for its jitter.
+    // A Lease records whole seconds, and a failed renewal must leave time for another.
     boolean ordered =
         Duration.ofSeconds(leaseDuration.toSeconds()).compareTo(renewDeadline) > 0
             && renewDeadline.compareTo(retryPeriod.multipliedBy(2)) >= 0

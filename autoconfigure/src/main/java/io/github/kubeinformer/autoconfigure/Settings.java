@@ -2,6 +2,8 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.watch.WatchLength;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +18,11 @@ import org.springframework.core.env.Environment;
  * @param startupTimeout zero is off
  */
 record Settings(
-    List<Definition> informers, Duration startupTimeout, LeaseTerms lease, Section client) {
+    List<Definition> informers,
+    Duration startupTimeout,
+    WatchLength watchLength,
+    LeaseTerms lease,
+    Section client) {
 
   /**
    * The top of the table of settings. A component declares a key to {@link SettingsParser} and,
@@ -26,6 +32,8 @@ record Settings(
    * @param enabled Whether to make the informers, their handlers and the client.
    * @param startupTimeout How long to wait for the informers to sync before runners run. Start-up
    *     fails at the limit. 0 does not wait.
+   * @param longestWatch How long a watch lasts at most. Longer ones write fewer audit records, and
+   *     are slower to show a dead connection or revoked rights.
    * @param watch The informers, by bean name.
    * @param defaults What applies to each informer that does not say otherwise.
    * @param client How to reach the API server, if the application has no KubernetesClient bean.
@@ -35,6 +43,7 @@ record Settings(
   record Properties(
       @DefaultValue("true") boolean enabled,
       @DefaultValue("0") Duration startupTimeout,
+      @DefaultValue("20s") Duration longestWatch,
       @Key.MapOf(values = "informers", example = "informers:\n  watch:\n    pods: {}")
           Map<String, WatchProperties> watch,
       @NestedConfigurationProperty WatchProperties.Defaults defaults,
@@ -43,9 +52,11 @@ record Settings(
 
   static Settings read(Environment environment) {
     Section root = SettingsParser.parse(environment);
+    Duration longestWatch = root.value("longest-watch", Duration.class);
     return new Settings(
         WatchProperties.read(root.sections("watch"), root.section("defaults")),
         root.value("startup-timeout", Duration.class),
+        Mistake.at(root.name("longest-watch"), () -> new WatchLength(longestWatch)),
         LeaderElectionProperties.read(
             root.section("leader-election"),
             environment.getProperty("spring.application.name", "")),

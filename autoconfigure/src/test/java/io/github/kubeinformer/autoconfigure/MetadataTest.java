@@ -82,9 +82,13 @@ class MetadataTest {
         more -> {
           Settings settings =
               Settings.read(SettingsTest.environment("informers.watch.pods=\n" + more, Map.of()));
-          return List.of(settings.informers(), settings.lease(), settings.startupTimeout());
+          return List.of(
+              settings.informers(),
+              settings.lease(),
+              settings.startupTimeout(),
+              settings.watchLength());
         };
-    assertThat(spelledOut).hasLineCount(11);
+    assertThat(spelledOut).hasLineCount(12);
     assertThat(read.apply(spelledOut)).isEqualTo(read.apply(""));
   }
 

@@ -231,6 +231,7 @@ class SettingsTest {
           informers.watch.widgets.acme.com: {}          | is not a setting                      | choose a plain name
           informers.defaults.label-selector: a          | informers.defaults.label-selector     | The keys there are
           informers.startup-timeout: 30                 | informers.startup-timeout             | 30s
+          informers.longest-watch: 2s                   | informers.longest-watch: A watch must | 20s or 5m
           informers.leader-election.renew-deadline: 20s | cannot work together                  | lease-duration
           """)
   void mistakeElsewhereNamesTheSettingAndTheCure(String yaml, String description, String cure) {

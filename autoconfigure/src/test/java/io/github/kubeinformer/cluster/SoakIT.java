@@ -10,9 +10,11 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Footprint;
+import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
+import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
@@ -31,7 +35,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Writes, mixed with restarts, cuts, silences and compactions, for {@code -Dsoak.minutes}. */
+/**
+ * Writes, mixed with restarts, cuts, silences and compactions, for {@code -Dsoak.minutes}. A second
+ * application meanwhile suffers a proxy that mistreats its requests, and a projection that blocks.
+ */
 class SoakIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
@@ -51,13 +58,30 @@ class SoakIT {
           "informers.watch.configmaps.indexes.value=data.value");
 
   private final Informer<ConfigMap> informer = app.synced("configmaps");
+  private final Map<String, Integer> mistreatments = new TreeMap<>();
+  private final Random mistreatmentRandom = new Random(Long.getLong("soak.seed", 1));
+  private final Deque<String> comingMistreatments = new ArrayDeque<>();
+  private volatile CompletableFuture<Void> projectionMayGoOn =
+      CompletableFuture.completedFuture(null);
+
+  @AutoClose private final Gateway gateway = new Gateway(CLUSTER);
+
+  @AutoClose
+  private final App second = App.start(gateway.connection(ns), "informers.watch.configmaps=");
+
+  private final Informer<ConfigMap> mistreated = second.synced("configmaps");
+  private final Recorder<ConfigMap> mistreatedHandler = new Recorder<>(false);
+  private final List<CompletionStage<Void>> relists = new ArrayList<>();
   private final Recorder<?>[] handlers = {
     subscribe(HandlerOptions.defaults(), 0),
     subscribe(HandlerOptions.defaults().withConcurrency(3).withResync(Duration.ofSeconds(2)), 0),
     subscribe(HandlerOptions.defaults(), 4)
   };
 
-  SoakIT() throws IOException {}
+  SoakIT() throws Exception {
+    mistreated.subscribe(mistreatedHandler);
+    mistreated.view(one -> projectionMayGoOn.join());
+  }
 
   /** With a period, one call in so many fails. */
   private Recorder<ConfigMap> subscribe(HandlerOptions options, int failurePeriod) {
@@ -86,11 +110,12 @@ class SoakIT {
     int earlySockets = relay.connections();
     Footprint late = soak(length.multipliedBy(3).dividedBy(4));
     System.out.printf(
-        "Soak: %s writes, faults %s, from %s with %d sockets to %s with %d%n",
-        writes, faults, early, earlySockets, late, relay.connections());
+        "Soak: %s writes, faults %s and %s, from %s with %d sockets to %s with %d%n",
+        writes, faults, mistreatments, early, earlySockets, late, relay.connections());
 
     assertThat(view).isEqualTo(CLUSTER.versions(ns));
     assertThat(faults).hasSize(4);
+    assertThat(mistreatments).hasSize(4);
     assertThat(late.heap() - early.heap()).isLessThan(5_000_000);
     assertThat(late.threads()).isLessThanOrEqualTo(early.threads() + 8);
     eventually(() -> assertThat(relay.connections()).isLessThanOrEqualTo(earlySockets + 9));
@@ -99,13 +124,9 @@ class SoakIT {
   private Footprint soak(Duration length) throws Exception {
     Instant end = Instant.now().plus(length);
     do {
-      if (comingFaults.isEmpty()) {
-        List<String> round = new ArrayList<>(List.of("restart", "cut", "silence", "compaction"));
-        Collections.shuffle(round, random);
-        comingFaults.addAll(round);
-      }
-      String fault = comingFaults.poll();
+      String fault = next(comingFaults, random, "restart", "cut", "silence", "compaction");
       faults.merge(fault, 1, Integer::sum);
+      mistreat();
       write(2 + random.nextInt(4));
       switch (fault) {
         case "restart" -> {
@@ -122,13 +143,49 @@ class SoakIT {
         }
       }
       write(1 + random.nextInt(3));
+      gateway.treat("", Gateway.Treatment.PASS);
+      projectionMayGoOn.complete(null);
       // Half of the faults strike while the last one is still being recovered from.
       if (random.nextBoolean()) {
         CLUSTER.awaitEqual(ns, informer, handlers);
       }
     } while (Instant.now().isBefore(end) || (length.toSeconds() > 15 && faults.size() < 4));
     CLUSTER.awaitEqual(ns, informer, handlers);
+    Waits.within(Duration.ofMinutes(2))
+        .until(() -> relists.stream().allMatch(stage -> stage.toCompletableFuture().isDone()));
+    relists.clear();
+    CLUSTER.awaitEqual(ns, mistreated, mistreatedHandler);
     return Footprint.measure();
+  }
+
+  /** The relist ends the open watch, so that the next requests meet the fault. */
+  private void mistreat() {
+    String fault =
+        next(
+            comingMistreatments,
+            mistreatmentRandom,
+            "lost body",
+            "failing list",
+            "hanging list",
+            "blocked projection");
+    mistreatments.merge(fault, 1, Integer::sum);
+    switch (fault) {
+      case "lost body" -> gateway.treat("watch=true", Gateway.Treatment.DROP_BODY);
+      case "failing list" -> gateway.treat("limit=", Gateway.Treatment.FAIL);
+      case "hanging list" -> gateway.treat("limit=", Gateway.Treatment.HANG);
+      default -> projectionMayGoOn = new CompletableFuture<>();
+    }
+    relists.add(mistreated.relist());
+  }
+
+  /** Goes through all the faults in a random order, again and again. */
+  private static String next(Deque<String> coming, Random order, String... all) {
+    if (coming.isEmpty()) {
+      List<String> round = new ArrayList<>(List.of(all));
+      Collections.shuffle(round, order);
+      coming.addAll(round);
+    }
+    return coming.poll();
   }
 
   private void write(int bursts) {

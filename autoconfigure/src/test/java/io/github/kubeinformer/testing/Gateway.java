@@ -42,15 +42,11 @@ public final class Gateway implements AutoCloseable {
   private volatile Function<String, Treatment> rule = request -> Treatment.PASS;
 
   public Gateway(RealCluster cluster) throws Exception {
-    this(cluster, cluster.port());
-  }
 
-  /** The port may be that of a relay. */
-  public Gateway(RealCluster cluster, int port) throws Exception {
     this.cluster = cluster;
     this.upstream = cluster.http();
     server.setExecutor(threads);
-    server.createContext("/", exchange -> handle(exchange, port));
+    server.createContext("/", exchange -> handle(exchange));
     server.start();
   }
 
@@ -65,14 +61,15 @@ public final class Gateway implements AutoCloseable {
     rule = request -> request.contains(text) ? treatment : Treatment.PASS;
   }
 
-  private void handle(HttpExchange exchange, int port) throws IOException {
+  private void handle(HttpExchange exchange) throws IOException {
     String request = exchange.getRequestURI().toString();
     requests.add(request);
     try {
       switch (rule.apply(request)) {
-        case PASS -> pass(exchange, RealCluster.url(port) + request);
+        case PASS -> pass(exchange, RealCluster.url(cluster.port()) + request);
         case FAIL -> exchange.sendResponseHeaders(500, -1);
-        case HANG -> closed.await();
+        // Longer than any client waits, and not for ever, which would leak a thread each time.
+        case HANG -> closed.await(90, TimeUnit.SECONDS);
         case DROP_BODY -> dropBody(exchange);
         case DROP_BODY_AND_RESET -> {
           dropBody(exchange);
