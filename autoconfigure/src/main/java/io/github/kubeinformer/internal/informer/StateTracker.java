@@ -81,8 +81,9 @@ final class StateTracker {
       since = timer.now();
       announce(before, seen, stopped ? List.of() : problems.list(), well);
     } else if (!stopped) {
+      // A resource that seems to be missing is announced as absent, unless it is then found.
       news.stream()
-          .filter(this::isAlarming)
+          .filter(problem -> !problem.isAbsence())
           .forEach(
               problem ->
                   problemLines.spend(

@@ -54,12 +54,17 @@ public record Pacing(int failures, OptionalLong healthySince, int patience, Outa
             && (healthySince.isEmpty() || failure.code() == 410);
     Outage next =
         before.outage == Outage.NONE && failure.isOutage() ? Outage.ONGOING : before.outage;
-    // A request that timed out may have met a slow server or a queue, so the next gets longer.
+
     return new Pacing(
         answersAgain ? 1 : before.failures + 1,
         OptionalLong.empty(),
-        failure.isTimeout() ? Math.min(MOST_PATIENCE, patience * 2) : patience,
+        patience,
         answersAgain ? Outage.FORGIVEN : next);
+  }
+
+  /** A request that timed out may have met a slow server or a queue, so the next gets longer. */
+  Pacing morePatient() {
+    return new Pacing(failures, healthySince, Math.min(MOST_PATIENCE, patience * 2), outage);
   }
 
   /** Returns the wait after the failure that was last noted. */

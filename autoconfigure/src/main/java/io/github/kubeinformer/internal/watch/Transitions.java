@@ -95,11 +95,16 @@ final class Transitions {
     WatchState waiting = excuse(state, failure, next);
     Problem problem =
         Problem.of(stage, target, target.namespace(), failure, since(state.condition()));
-    return waiting.with(
-        state
-            .condition()
-            .with(presence)
-            .with(waiting.pacing().failures() >= LASTING_FAILURES ? problem.asLasting() : problem));
+    return waiting
+        .with(failure.isTimeout() ? waiting.pacing().morePatient() : waiting.pacing())
+        .with(
+            state
+                .condition()
+                .with(presence)
+                .with(
+                    waiting.pacing().failures() >= LASTING_FAILURES
+                        ? problem.asLasting()
+                        : problem));
   }
 
   private Instant since(Condition condition) {
