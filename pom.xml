@@ -332,6 +332,10 @@
                   <exclude>io.github.kubeinformer.internal</exclude>
                   <exclude>io.github.kubeinformer.autoconfigure.handler</exclude>
                 </excludes>
+                <!-- The release's own classes may implement one that has moved since. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>io\.github\.kubeinformer\.internal\..*</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                 <onlyModified>true</onlyModified>
                 <skipPomModules>true</skipPomModules>
