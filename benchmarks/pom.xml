@@ -45,6 +45,7 @@
   </dependencies>
 
   <build>
+    <finalName>benchmarks</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

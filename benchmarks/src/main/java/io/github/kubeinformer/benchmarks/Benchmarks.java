@@ -3,7 +3,10 @@ package io.github.kubeinformer.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,13 +22,16 @@ public final class Benchmarks {
   private Benchmarks() {}
 
   /** Takes {@code --tiny} and the names of cases. */
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     System.setProperty("kubernetes.disable.autoConfig", "true");
     List<String> chosen = new ArrayList<>(List.of(arguments));
     Size size = chosen.remove("--tiny") ? Size.TINY : Size.FULL;
     if (size.equals(Size.TINY)) {
       // Such short runs end before the optimizing compiler pays for itself.
       System.setProperty(Fork.TOP_TIER, "1");
+      Path archive = Path.of("benchmarks/target/forks.jsa");
+      Files.deleteIfExists(archive);
+      System.setProperty(Fork.ARCHIVE, archive.toString());
     }
     Results results = new Results();
     RealCases real = new RealCases(size, results);
@@ -52,7 +58,12 @@ public final class Benchmarks {
         LoggerFactory.getLogger(Benchmarks.class).error("The case {} failed", name, failure);
         status = 1;
       }
+      // Only figures that count need a fresh server, and none running beside the other cases.
+      if (size.equals(Size.FULL)) {
+        real.close();
+      }
     }
+    real.close();
     new PrintStream(System.out, true, UTF_8).println(results);
     System.exit(status);
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,10 +31,17 @@ final class Fork implements AutoCloseable {
   /** The system property that holds the highest tier of compiler that a fork may use. */
   static final String TOP_TIER = "benchmarks.tier";
 
+  /**
+   * The system property that names a class archive, which the first measured fork writes and later
+   * ones start from. It halves their start, so it is only for runs whose figures do not count.
+   */
+  static final String ARCHIVE = "benchmarks.archive";
+
   private static final Duration LONGEST = Duration.ofMinutes(10);
 
   private final Process process;
   private final BufferedReader output;
+  private final boolean archiving;
 
   /** Only the entries of the class path that pass the test are kept. */
   Fork(String heap, Predicate<String> classPath, Class<?> main, Object... arguments)
@@ -54,6 +62,12 @@ final class Fork implements AutoCloseable {
                     .filter(classPath)
                     .collect(Collectors.joining(File.pathSeparator)),
                 main.getName()));
+    String archive = main == Measured.class ? System.getProperty(ARCHIVE) : null;
+    archiving = archive != null && !Files.exists(Path.of(archive));
+    if (archive != null) {
+      String option = archiving ? "-XX:ArchiveClassesAtExit=" : "-XX:SharedArchiveFile=";
+      command.addAll(1, List.of("-Xlog:disable", option + archive));
+    }
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
@@ -87,6 +101,12 @@ final class Fork implements AutoCloseable {
 
   @Override
   public void close() {
-    process.destroyForcibly().onExit().join();
+    if (archiving) {
+      // Unlike the process's own method, this leaves its streams open while it writes.
+      process.toHandle().destroy();
+    } else {
+      process.destroyForcibly();
+    }
+    process.onExit().join();
   }
 }

@@ -5,54 +5,78 @@ import java.security.GeneralSecurityException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** The cases that run against a real API server. */
-record RealCases(Size size, Results results) {
+final class RealCases implements AutoCloseable {
   static final String HEAP = "4g";
 
-  void pods() throws IOException, GeneralSecurityException {
-    try (RealServer server = new RealServer()) {
-      server.load(Kind.PODS, size.pods());
-      Set<Long> inNamespace = new HashSet<>();
-      for (int round = 0; round < size.rounds(); round++) {
-        for (Contender.Name name : Contender.Name.values()) {
-          try (Fork fork = Fork.measuring(name, Kind.PODS, server.kubeconfig(), HEAP)) {
-            long[] sync = fork.ask("sync");
-            long[] indexes = fork.ask("indexes");
-            long[] heap = fork.ask("heap");
-            results.add("Live heap per pod, bytes", name, (double) heap[0] / size.pods());
-            results.add("Resident outside the heap, MB", name, heap[1] / 1e6);
-            results.add("Time to synced, s", name, sync[0] / 1e9);
-            results.add("CPU to synced, s", name, sync[1] / 1e9);
-            results.add("First use of both indexes, s", name, indexes[1] / 1e9);
-            results.checkSame("pods", fork, size.pods());
-            inNamespace.add(indexes[0]);
-          }
-        }
-      }
-      Assert.state(inNamespace.size() == 1, "The namespace indexes differ.");
+  private final Size size;
+  private final Results results;
+  private @Nullable RealServer running;
+
+  RealCases(Size size, Results results) {
+    this.size = size;
+    this.results = results;
+  }
+
+  private RealServer server() throws IOException, GeneralSecurityException {
+    if (running == null) {
+      running = new RealServer();
+    }
+    return running;
+  }
+
+  /** Stops the server. A later case starts another. */
+  @Override
+  public void close() throws IOException {
+    if (running != null) {
+      running.close();
+      running = null;
     }
   }
 
+  void pods() throws IOException, GeneralSecurityException {
+    RealServer server = server();
+    server.load(Kind.PODS, size.pods());
+    Set<Long> inNamespace = new HashSet<>();
+    for (int round = 0; round < size.rounds(); round++) {
+      for (Contender.Name name : Contender.Name.values()) {
+        try (Fork fork = Fork.measuring(name, Kind.PODS, server.kubeconfig(), HEAP)) {
+          long[] sync = fork.ask("sync");
+          long[] indexes = fork.ask("indexes");
+          long[] heap = fork.ask("heap");
+          results.add("Live heap per pod, bytes", name, (double) heap[0] / size.pods());
+          results.add("Resident outside the heap, MB", name, heap[1] / 1e6);
+          results.add("Time to synced, s", name, sync[0] / 1e9);
+          results.add("CPU to synced, s", name, sync[1] / 1e9);
+          results.add("First use of both indexes, s", name, indexes[1] / 1e9);
+          results.checkSame("pods", fork, size.pods());
+          inNamespace.add(indexes[0]);
+        }
+      }
+    }
+    Assert.state(inNamespace.size() == 1, "The namespace indexes differ.");
+  }
+
   void others() throws IOException, GeneralSecurityException {
-    try (RealServer server = new RealServer()) {
-      for (Kind kind : List.of(Kind.CONFIG_MAPS, Kind.WIDGETS)) {
-        server.load(kind, size.others());
-        for (Contender.Name name : Contender.Name.values()) {
-          try (Fork fork = Fork.measuring(name, kind, server.kubeconfig(), HEAP)) {
-            fork.ask("sync");
-            long heap = fork.ask("heap")[0];
-            // The server keeps a few ConfigMaps of its own.
-            int count = Math.max(size.others(), (int) fork.ask("digest")[0]);
-            results.add(
-                "Live heap per "
-                    + (kind == Kind.WIDGETS ? "custom resource" : "ConfigMap of random data")
-                    + ", bytes",
-                name,
-                (double) heap / count);
-            results.checkSame(kind.plural, fork, count);
-          }
+    RealServer server = server();
+    for (Kind kind : List.of(Kind.CONFIG_MAPS, Kind.WIDGETS)) {
+      server.load(kind, size.others());
+      for (Contender.Name name : Contender.Name.values()) {
+        try (Fork fork = Fork.measuring(name, kind, server.kubeconfig(), HEAP)) {
+          fork.ask("sync");
+          long heap = fork.ask("heap")[0];
+          // The server keeps a few ConfigMaps of its own.
+          int count = Math.max(size.others(), (int) fork.ask("digest")[0]);
+          results.add(
+              "Live heap per "
+                  + (kind == Kind.WIDGETS ? "custom resource" : "ConfigMap of random data")
+                  + ", bytes",
+              name,
+              (double) heap / count);
+          results.checkSame(kind.plural, fork, count);
         }
       }
     }
@@ -60,18 +84,17 @@ record RealCases(Size size, Results results) {
 
   /** Long enough for each watch to have been renewed. */
   void watches() throws IOException, GeneralSecurityException {
-    try (RealServer server = new RealServer()) {
-      server.load(Kind.CONFIG_MAPS, size.watches());
-      for (int round = 0; round < size.rounds(); round++) {
-        long[] one = footprint(server, 1);
-        long[] many = footprint(server, size.watches());
-        results.add(
-            "%,d watches: peak threads beyond one watch's".formatted(size.watches()),
-            (double) (many[0] - one[0]));
-        results.add(
-            "%,d watches: resident memory beyond one watch's, MB".formatted(size.watches()),
-            (many[1] - one[1]) / 1e6);
-      }
+    RealServer server = server();
+    server.load(Kind.CONFIG_MAPS, size.watches());
+    for (int round = 0; round < size.rounds(); round++) {
+      long[] one = footprint(server, 1);
+      long[] many = footprint(server, size.watches());
+      results.add(
+          "%,d watches: peak threads beyond one watch's".formatted(size.watches()),
+          (double) (many[0] - one[0]));
+      results.add(
+          "%,d watches: resident memory beyond one watch's, MB".formatted(size.watches()),
+          (many[1] - one[1]) / 1e6);
     }
   }
 

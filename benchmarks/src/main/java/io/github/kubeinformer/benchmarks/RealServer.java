@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** A real control plane, filled through its API. */
@@ -19,6 +21,7 @@ final class RealServer implements AutoCloseable {
       """;
 
   private final ControlPlane plane = new ControlPlane(List.of());
+  private final Map<Kind, Integer> loaded = new EnumMap<>(Kind.class);
 
   RealServer() throws IOException, GeneralSecurityException {
     plane.start();
@@ -47,7 +50,9 @@ final class RealServer implements AutoCloseable {
 
   /** A status is written apart and by another manager, as a kubelet does. */
   void load(Kind kind, int count) {
-    kind.objects(count).toList().parallelStream()
+    int present = loaded.getOrDefault(kind, 0);
+    loaded.merge(kind, count, Math::max);
+    kind.objects(count).skip(present).toList().parallelStream()
         .forEach(
             object -> {
               String path = kind.path(object.at("/metadata/namespace").asString());
