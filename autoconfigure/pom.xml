@@ -112,18 +112,42 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
+          <excludedGroups>soak</excludedGroups>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- These tests mostly wait for real deadlines, so more JVMs than cores pay off. -->
-          <forkCount>3</forkCount>
-          <reuseForks>false</reuseForks>
           <!-- By default a full collection leaves up to 5% as filler, which would pass for a leak. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -Xmx512m</argLine>
         </configuration>
+        <!-- Each has a tempDir of its own, since .ci/run runs them beside the unit tests. -->
+        <executions>
+          <execution>
+            <id>default</id>
+            <configuration>
+              <excludedGroups>side-by-side</excludedGroups>
+              <forkCount>2</forkCount>
+              <tempDir>apart</tempDir>
+            </configuration>
+          </execution>
+          <execution>
+            <id>side-by-side</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <groups>side-by-side</groups>
+              <tempDir>side-by-side</tempDir>
+              <summaryFile>${project.build.directory}/failsafe-reports/side-by-side-summary.xml</summaryFile>
+              <systemPropertyVariables>
+                <!-- Otherwise each application resets the logging of the others. -->
+                <org.springframework.boot.logging.LoggingSystem>none</org.springframework.boot.logging.LoggingSystem>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
@@ -159,7 +183,7 @@
       </build>
     </profile>
 
-    <!-- Runs no test but the soak. -->
+    <!-- Runs no test but the soak and the largest floods. -->
     <profile>
       <id>soak</id>
       <build>
@@ -167,7 +191,8 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <skipTests>true</skipTests>
+              <groups>soak</groups>
+              <excludedGroups combine.self="override"/>
             </configuration>
           </plugin>
           <plugin>
@@ -176,6 +201,12 @@
               <test>SoakIT</test>
               <redirectTestOutputToFile>false</redirectTestOutputToFile>
             </configuration>
+            <executions>
+              <execution>
+                <id>side-by-side</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -58,6 +58,8 @@
         <configuration>
           <!-- The repackaged jar is no use on a class path. -->
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <!-- .ci/run runs these tests beside the unit tests. -->
+          <tempDir>failsafe</tempDir>
         </configuration>
       </plugin>
       <plugin>

@@ -11,6 +11,10 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Kind;
+import io.fabric8.kubernetes.model.annotation.Plural;
+import io.fabric8.kubernetes.model.annotation.Version;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.InformerProblem;
@@ -21,6 +25,7 @@ import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Widget;
@@ -34,14 +39,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Resources and namespaces that come and go under a running application. */
-@Execution(ExecutionMode.CONCURRENT)
+@SideBySide
 class ChangingScopeIT {
 
-  @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
+  @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();
 
   private final String ns = CLUSTER.namespace();
 
@@ -56,6 +59,13 @@ class ChangingScopeIT {
         .build();
   }
 
+  /** In a group of its own, since its CRD is deleted. */
+  @Group("optional.test")
+  @Version("v1")
+  @Kind("Widget")
+  @Plural("widgets")
+  public static class OptionalWidget extends Widget {}
+
   @Test
   void optionalCrdIsInstalledRemovedAndInstalledAgainWithReadinessUpThroughout() throws Exception {
     String user = CLUSTER.user();
@@ -64,10 +74,10 @@ class ChangingScopeIT {
         new WebApp(
             CLUSTER.connection(CLUSTER.port(), user, ns),
             List.of(),
-            "informers.watch.widgets.type=" + Widget.class.getName(),
+            "informers.watch.widgets.type=" + OptionalWidget.class.getName(),
             "informers.watch.widgets.optional=true")) {
-      Informer<Widget> informer = app.context.getBean(Informer.class);
-      Recorder<Widget> handler = new Recorder<>();
+      Informer<OptionalWidget> informer = app.context.getBean(Informer.class);
+      Recorder<OptionalWidget> handler = new Recorder<>();
       informer.subscribe(handler);
       Waits.join(informer.whenSynced());
       BiConsumer<InformerState, Integer> await =
@@ -83,12 +93,12 @@ class ChangingScopeIT {
       await.accept(InformerState.ABSENT, 0);
       assertThat(informer.list()).isEmpty();
 
-      HasMetadata crd = Samples.crd("Widget", "acme.test", "v1");
-      CLUSTER.install(crd, Widget.of(ns, "first", 1));
+      HasMetadata crd = Samples.crd("Widget", "optional.test", "v1");
+      CLUSTER.install(crd, custom("Widget", "optional.test/v1", "first"));
       await.accept(InformerState.SYNCED, 1);
       CLUSTER.admin.resource(crd).delete();
       await.accept(InformerState.ABSENT, 0);
-      CLUSTER.install(crd, Widget.of(ns, "second", 1));
+      CLUSTER.install(crd, custom("Widget", "optional.test/v1", "second"));
       await.accept(InformerState.SYNCED, 1);
       assertThat(handler.events)
           .map(event -> event.type() + " " + event.key().name())

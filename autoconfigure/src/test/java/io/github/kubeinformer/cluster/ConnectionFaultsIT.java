@@ -14,6 +14,7 @@ import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,16 +29,14 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Silence, refusals and credentials. These wait out the real default deadlines, side by side. */
-@Execution(ExecutionMode.CONCURRENT)
+@SideBySide
 class ConnectionFaultsIT {
 
-  @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
+  @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();
 
   private static final Duration PROMISED = Duration.ofSeconds(40);
 

@@ -18,6 +18,7 @@ import io.github.kubeinformer.testing.Jvm;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.time.Duration;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Replicas in processes of their own, with the default lease timing. */
+@SideBySide
 class LeaderIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

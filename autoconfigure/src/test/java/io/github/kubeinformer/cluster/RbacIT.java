@@ -12,6 +12,7 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Widget;
 import java.time.ZonedDateTime;
@@ -22,8 +23,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@SideBySide
 class RbacIT {
-  @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
+  @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();
 
   static class Leader {
     final Semaphore calls = new Semaphore(0);

@@ -13,6 +13,7 @@ import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Widget;
@@ -21,7 +22,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
+@SideBySide
+@ResourceLock("RestartsIT.CLUSTER")
 class RestartsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

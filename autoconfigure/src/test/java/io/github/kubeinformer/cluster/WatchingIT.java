@@ -28,6 +28,7 @@ import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
@@ -48,8 +49,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The main job, against a healthy real server. */
+@SideBySide
+@ResourceLock("WatchingIT.CLUSTER")
 class WatchingIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

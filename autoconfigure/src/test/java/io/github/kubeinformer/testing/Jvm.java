@@ -26,6 +26,18 @@ public final class Jvm implements AutoCloseable {
   /** Only the entries of the class path whose file name passes the test are kept. */
   public Jvm(Class<?> main, String heap, List<String> arguments, Predicate<String> keep)
       throws IOException {
+    // Most end before the optimizing compiler pays for itself.
+    this(main, heap, arguments, keep, 1);
+  }
+
+  /** With the compiler that reorders, and keeps fields in registers, as in production. */
+  public static Jvm optimizing(Class<?> main, String heap, List<String> arguments)
+      throws IOException {
+    return new Jvm(main, heap, arguments, jar -> true, 4);
+  }
+
+  private Jvm(Class<?> main, String heap, List<String> arguments, Predicate<String> keep, int tier)
+      throws IOException {
     String classPath =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
             .filter(entry -> keep.test(new File(entry).getName()))
@@ -36,6 +48,7 @@ public final class Jvm implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
                 "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=" + tier,
                 "-XX:+ExitOnOutOfMemoryError"));
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("kubernetes."))

@@ -34,7 +34,6 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.ExecutionCondition;
@@ -44,8 +43,10 @@ import org.springframework.boot.ssl.SslStoreBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 
-/** A real control plane for one test class, which is skipped if the programs are not installed. */
-public final class RealCluster implements ExecutionCondition, BeforeAllCallback, AfterAllCallback {
+/** A real control plane for a test class, which is skipped if the programs are not installed. */
+public final class RealCluster implements ExecutionCondition, BeforeAllCallback {
+
+  private static final RealCluster SHARED = new RealCluster();
 
   public KubernetesClient admin;
   private final List<String> flags;
@@ -58,6 +59,14 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
     this.flags = List.of(flags);
   }
 
+  /**
+   * Returns the one that all classes of a JVM can use at once, if they neither restart nor compact
+   * it, read none of its metrics, and keep to namespaces, users and API groups of their own.
+   */
+  public static RealCluster shared() {
+    return SHARED;
+  }
+
   @Override
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
     return ControlPlane.ASSETS.isBlank()
@@ -65,17 +74,17 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
         : ConditionEvaluationResult.enabled(null);
   }
 
+  /** JUnit closes the plane when its owner ends: the class, or the whole run. */
   @Override
-  public void beforeAll(ExtensionContext context) throws Exception {
-    plane = new ControlPlane(flags);
-    admin = plane.admin;
-    plane.start();
-  }
-
-  @Override
-  public void afterAll(ExtensionContext context) throws IOException {
-
-    plane.close();
+  public synchronized void beforeAll(ExtensionContext context) throws Exception {
+    ExtensionContext.Store owner =
+        (this == SHARED ? context.getRoot() : context).getStore(ExtensionContext.Namespace.GLOBAL);
+    if (owner.get(this) == null) {
+      plane = new ControlPlane(flags);
+      admin = plane.admin;
+      owner.put(this, plane);
+      plane.start();
+    }
   }
 
   public int port() {
@@ -121,7 +130,12 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
     return plane.kubeconfig(port, token);
   }
 
+  private void checkOwn() {
+    assertThat(this).as("This needs a RealCluster of the class's own").isNotSameAs(SHARED);
+  }
+
   public void stopApi() {
+    checkOwn();
     plane.stopApi();
   }
 
@@ -140,6 +154,7 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
   }
 
   private void restartAfterCopying(String from, String to) throws IOException {
+    checkOwn();
     plane.stop();
     plane.copyData(from, to);
     plane.start();
@@ -147,6 +162,7 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
 
   /** Makes every version so far too old to watch or continue from. */
   public void compact() throws IOException, InterruptedException {
+    checkOwn();
     put("default", "compaction", UUID.randomUUID().toString());
     plane.compact(
         put("default", "compaction", UUID.randomUUID().toString())
@@ -290,6 +306,7 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback,
 
   /** Sums the server's own samples of a metric, for one resource and verb in single namespaces. */
   public long metric(String name, String resource, String verb) {
+    checkOwn();
     return admin
         .raw("/metrics")
         .lines()

@@ -32,7 +32,7 @@ public final class ControlPlane implements AutoCloseable {
   public static final String ASSETS = System.getenv().getOrDefault("KUBEBUILDER_ASSETS", "");
 
   /** Each has no rights until a test grants some, and a token that only {@link #token} knows. */
-  private static final int USERS = 32;
+  private static final int USERS = 256;
 
   public final int port = Ports.free();
   public final Path folder = Files.createTempDirectory("control-plane");

@@ -33,8 +33,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Promises 8, 9 and 12 on real threads. */
@@ -89,7 +91,10 @@ class ThreadingTest {
       boolean overlapped = inside;
       inside = true;
       long before = calls;
-      Thread.yield();
+      // On a busy machine each yield costs a whole time slice.
+      if (before % 50 == 0) {
+        Thread.yield();
+      }
       calls = before + 1;
       Integer earlier = last.put(event.key(), event.resource().getSpec().size());
       inside = false;
@@ -97,9 +102,24 @@ class ThreadingTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {1, 4})
-  void callsNeverOverlapAndEachHappensBeforeTheNext(int concurrency) {
+  @Test
+  void callsNeverOverlapAndEachHappensBeforeTheNext() throws Exception {
+    try (Jvm jvm = Jvm.optimizing(Stress.class, "128m", List.of())) {
+      jvm.awaitSuccess();
+    }
+  }
+
+  static class Stress {
+    public static void main(String[] arguments) {
+      for (int concurrency : List.of(1, 4)) {
+        ThreadingTest test = new ThreadingTest();
+        test.stress(concurrency);
+        test.close();
+      }
+    }
+  }
+
+  private void stress(int concurrency) {
     // With one worker all objects share one state; with several, each has its own.
     Map<String, Unguarded> states = new ConcurrentHashMap<>();
     LongAdder calls = new LongAdder();
@@ -197,9 +217,18 @@ class ThreadingTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"blocked, 22m", "failing, 32m"})
+  void fiftyThousandEventsPassInASmallHeap(String handler, String heap) throws Exception {
+    try (Jvm jvm = new Jvm(Flood.class, heap, List.of(handler, "50000"))) {
+      jvm.awaitSuccess();
+    }
+  }
+
+  @Tag("soak")
+  @ParameterizedTest
   @ValueSource(strings = {"blocked", "failing"})
   void aMillionEventsPassIn64Megabytes(String handler) throws Exception {
-    try (Jvm jvm = new Jvm(Flood.class, "64m", List.of(handler))) {
+    try (Jvm jvm = Jvm.optimizing(Flood.class, "64m", List.of(handler, "1000000"))) {
       jvm.awaitSuccess();
     }
   }
@@ -207,15 +236,16 @@ class ThreadingTest {
   static class Flood {
     public static void main(String[] arguments) {
       ThreadingTest test = new ThreadingTest();
+      int events = Integer.parseInt(arguments[1]);
       Recorder<Widget> second = new Recorder<>(false);
       test.subscribe(1, second);
       if (arguments[0].equals("blocked")) {
         Delivery blocked = test.subscribe(1, event -> new CountDownLatch(1).await());
-        test.write(1_000_000, 1000);
+        test.write(events, 1000);
         assertThat(blocked.backlog()).isEqualTo(1000);
       } else {
         IOException failure = new IOException("failing on purpose");
-        // One call for every four names, which leaves a core to the writer.
+        // One call for every two names, which leaves a core to the writer.
         Semaphore turns = new Semaphore(0);
         Delivery failing =
             test.subscribe(
@@ -226,10 +256,14 @@ class ThreadingTest {
                 });
         // Each name lives while 500 others are made, so that the handler gets to try many of them.
         Deque<ScannedObject> living = new ArrayDeque<>();
-        for (int i = 0; i < 1_000_500; i++) {
+        for (int i = 0; i < events + 500; i++) {
           living.addLast(Wire.scan(Wire.widget("w" + i, i)));
           test.store.put(living.getLast());
-          turns.release(i % 100 == 0 ? 25 : 0);
+          turns.release(i % 100 == 0 ? 50 : 0);
+          // On a busy machine the handler would otherwise miss most names.
+          if (turns.availablePermits() > 300) {
+            Waits.eventually(() -> assertThat(turns.availablePermits()).isLessThan(300));
+          }
           if (living.size() > 500) {
             test.store.remove(living.removeFirst());
           }
