@@ -26,6 +26,20 @@
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
     </dependency>
+    <!-- kubernetes-client brings it at run time, unless the application excludes it. -->
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-vertx-5</artifactId>
+      <version>${fabric8.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <!-- The compiler needs Vert.x's annotations to extend one of its classes. -->
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-codegen-api</artifactId>
+      <version>5.2.3</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -64,6 +78,18 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-server-mock</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.86</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -173,7 +199,7 @@
                 </goals>
                 <configuration>
                   <target>
-                    <echo level="warning">Skipped the tests against a real API server. To run them: micromamba create -p DIR -c conda-forge kubernetes-server etcd; export KUBEBUILDER_ASSETS=DIR/bin</echo>
+                    <echo level="warning">Skipped the tests against a real API server. To run them: micromamba create -p DIR -c conda-forge kubernetes-server kubernetes-client etcd; export KUBEBUILDER_ASSETS=DIR/bin</echo>
                   </target>
                 </configuration>
               </execution>
