@@ -1,0 +1,112 @@
+package io.github.kubeinformer.internal.kubeconfig;
+
+import io.fabric8.kubernetes.client.Config;
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which server to reach and how: fabric8's configuration, and what it has no place for.
+ *
+ * @param origin where this is from, fit for a log line
+ * @param impersonates whether a kubeconfig says so, which then holds for every request
+ * @param uid the UID to impersonate, or empty
+ * @param soleAuthority whether its certificate authority replaces the JVM's, or adds to them
+ * @param again reads the source again, for new credentials
+ */
+public record Access(
+    Config config,
+    String origin,
+    @Nullable String tokenFile,
+    @Nullable Issuer issuer,
+    boolean impersonates,
+    String uid,
+    boolean soleAuthority,
+    boolean compression,
+    List<String> warnings,
+    Supplier<Access> again) {
+
+  /** For a configuration that is not from a kubeconfig. */
+  public static Access of(String origin, Supplier<Config> source) {
+    return new Access(
+        source.get(),
+        origin,
+        null,
+        null,
+        false,
+        "",
+        false,
+        true,
+        List.of(),
+        () -> of(origin, source));
+  }
+
+  /** Checks an API server's URL without quoting it, since it may hold a password. */
+  public static String serverUrl(String text) {
+    if (!text.matches("(?i)https?://[^\\s/{}@?#]+(/[^\\s?#]*)?")) {
+      throw new Mistake(
+          "It is not the URL of an API server.",
+          "Write it like https://host:6443, with no credentials in it.");
+    }
+    int colon = text.indexOf(':');
+    return text.substring(0, colon).toLowerCase(Locale.ROOT) + text.substring(colon);
+  }
+
+  /** Returns a token without the white space around it. */
+  public static String readToken(Path file) {
+    String token = TextFile.read("token file", file).strip();
+    if (token.isEmpty()) {
+      throw new Mistake(
+          "The token file " + Text.quoted(file) + " is empty.", "Write a token to it.");
+    }
+    return token;
+  }
+
+  public boolean isAnonymous() {
+    return tokenFile == null && issuer == null && !hasCredentials(config);
+  }
+
+  /** Credentials that were read later are for this connection only if all of this is unchanged. */
+  List<@Nullable Object> target() {
+    return Arrays.asList(
+        config.getMasterUrl(),
+        config.getTlsServerName(),
+        config.isTrustCerts(),
+        config.getImpersonateUsername(),
+        Arrays.toString(config.getImpersonateGroups()),
+        config.getImpersonateExtras(),
+        uid);
+  }
+
+  static boolean hasAuthorization(Config config) {
+    return config.getUsername() != null
+        || config.getOauthToken() != null
+        || config.getAutoOAuthToken() != null
+        || config.getOauthTokenProvider() != null;
+  }
+
+  static boolean hasCredentials(Config config) {
+    return hasAuthorization(config)
+        || config.getClientCertFile() != null
+        || config.getClientCertData() != null;
+  }
+
+  /** The backends would quote such a value in an exception, or send it garbled. */
+  static String header(String what, String value) {
+    if (!value.matches("[ -~]*")) {
+      throw new Mistake(
+          what + " has a character that cannot be sent in a header.", "Use printable ASCII only.");
+    }
+    return value;
+  }
+
+  @Override
+  public String toString() {
+    return origin;
+  }
+}
