@@ -28,7 +28,7 @@ public class Greeter {
         "aot=%b clients=%s backend=%s definedBy=%s alias=%b boot=%s%n",
         AotDetector.useGeneratedArtifacts(),
         List.of(context.getBeanNamesForType(KubernetesClient.class)),
-        context.getBean(KubernetesClient.class).getHttpClient().getClass().getSimpleName(),
+        context.getBean(KubernetesClient.class).getHttpClient(),
         ClassUtils.getShortName(
             String.valueOf(
                 context

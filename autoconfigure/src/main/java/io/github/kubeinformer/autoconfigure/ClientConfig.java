@@ -1,100 +1,134 @@
 package io.github.kubeinformer.autoconfigure;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.fabric8.kubernetes.client.utils.Utils.convertSystemPropertyNameToEnvVar;
+import static io.fabric8.kubernetes.client.utils.Utils.getSystemPropertyOrEnvVar;
 
-import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
+import io.github.kubeinformer.internal.kubeconfig.Access;
+import io.github.kubeinformer.internal.kubeconfig.KubeContext;
+import io.github.kubeinformer.internal.kubeconfig.Kubeconfig;
 import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Turns {@code informers.client} into fabric8's configuration. */
+/** Finds the server and credentials from {@code informers.client}, or where kubectl would. */
 final class ClientConfig {
+
+  private static final Logger log = LoggerFactory.getLogger(ClientConfig.class);
 
   private ClientConfig() {}
 
-  static Config from(Section settings) {
-    Config config = base(settings);
-    settings.parse("master-url", ClientConfig::url).ifPresent(config::setMasterUrl);
-    settings.parse("namespace", Scope::namespace).ifPresent(config::setNamespace);
-    settings.flag("trust-certs").ifPresent(config::setTrustCerts);
-    settings
-        .parse("ca-cert-file", ClientConfig::file)
-        .ifPresent(
-            file -> {
-              config.setCaCertData(null);
-              config.setCaCertFile(file.toString());
-            });
+  /** The variables are those of the environment. */
+  static Access from(Section settings, UnaryOperator<@Nullable String> variables) {
+    Consumer<Config> overrides = overrides(settings);
+    Optional<Path> named = settings.parse("kubeconfig", ClientConfig::file);
+    if (named.isPresent()) {
+      return announce(
+          context(List.of(named.get()), settings).access(overrides, variables),
+          serverSetting(settings).orElse(settings.name("kubeconfig")));
+    }
+    boolean hasContext = settings.text("context").isPresent();
+    if (serverSetting(settings).isPresent() && !hasContext) {
+      // Credentials that lie around are for their own server, never for one that is named here.
+      return announce(
+          Access.of(settings.prefix, () -> with(overrides, Config.empty())),
+          settings.name("master-url"));
+    }
+    Optional<String> override =
+        serverSetting(settings).or(() -> ifSet(Config.KUBERNETES_MASTER_SYSTEM_PROPERTY));
+    List<Path> found = ambientKubeconfigs();
+    if (!found.isEmpty()) {
+      Consumer<Config> fabric8s = Config::configFromSysPropsOrEnvVars;
+      return announce(
+          context(found, settings).access(fabric8s.andThen(overrides), variables),
+          override.or(() -> ifSet(Config.KUBERNETES_KUBECONFIG_FILE)).orElse("the home folder"));
+    } else if (hasContext) {
+      throw new Mistake(
+          settings.name("context") + " is set, but there is no kubeconfig.",
+          "Set " + settings.name("kubeconfig") + " or KUBECONFIG.");
+    }
+    return announce(
+        Access.of("the environment", () -> with(overrides, Config.autoConfigure(null))),
+        override
+            .or(() -> ifSet(Config.KUBERNETES_SERVICE_HOST_PROPERTY))
+            .orElse("fabric8's default, as there is no kubeconfig"));
+  }
+
+  private static Access announce(Access access, String source) {
+    log.info(
+        "Using the API server {} (from {}) with {}{}",
+        Text.printable(access.config().getMasterUrl().replaceFirst("//[^/]*@", "//")),
+        source,
+        access.origin(),
+        access.isAnonymous() ? ", which has no credentials" : "");
+    access.warnings().forEach(warning -> log.warn("The {}", warning));
+    return access;
+  }
+
+  private static Optional<String> serverSetting(Section settings) {
+    return settings.text("master-url").map(url -> settings.name("master-url"));
+  }
+
+  /** Returns the name of the variable, if it or its system property is set. */
+  private static Optional<String> ifSet(String property) {
+    return Optional.ofNullable(getSystemPropertyOrEnvVar(property))
+        .map(value -> convertSystemPropertyNameToEnvVar(property));
+  }
+
+  private static List<Path> ambientKubeconfigs() {
+    if (!getSystemPropertyOrEnvVar(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, true)) {
+      return List.of();
+    }
+    return Config.getKubeconfigFilenames().stream()
+        .map(File::new)
+        .filter(file -> file.isFile() && file.length() > 0)
+        .map(File::toPath)
+        .toList();
+  }
+
+  private static KubeContext context(List<Path> files, Section settings) {
+    Kubeconfig kubeconfig = Kubeconfig.read(files);
+    return settings.parse("context", kubeconfig::context).orElseGet(() -> kubeconfig.context(null));
+  }
+
+  private static Consumer<Config> overrides(Section settings) {
     if (settings.text("token").isPresent() && settings.text("token-file").isPresent()) {
       throw new Mistake(
           settings.name("token") + " and " + settings.name("token-file") + " are both set.",
           "Keep one.");
     }
-    settings.text("token").ifPresent(config::setOauthToken);
-    settings
-        .parse("token-file", ClientConfig::file)
-        .ifPresent(file -> config.setOauthTokenProvider(() -> readToken(file)));
-    // Over HTTP/2, the JDK's backend stops at 100 watches and reuses a connection that has frozen.
-    config.setHttp2Disable(true);
+    Optional<Path> authority = settings.parse("ca-cert-file", ClientConfig::file);
+    Optional<Path> tokenFile = settings.parse("token-file", ClientConfig::file);
+    return config -> {
+      settings.parse("master-url", Access::serverUrl).ifPresent(config::setMasterUrl);
+      settings.parse("namespace", Scope::namespace).ifPresent(config::setNamespace);
+      settings.flag("trust-certs").ifPresent(config::setTrustCerts);
+      authority.ifPresent(
+          file -> {
+            config.setCaCertData(null);
+            config.setCaCertFile(file.toString());
+          });
+      settings.text("token").ifPresent(config::setOauthToken);
+      tokenFile.ifPresent(file -> config.setOauthTokenProvider(() -> Access.readToken(file)));
+      // Over HTTP/2, the JDK's backend stops at 100 watches and reuses a connection that has
+      // frozen.
+      config.setHttp2Disable(true);
+    };
+  }
+
+  private static Config with(Consumer<Config> overrides, Config config) {
+    overrides.accept(config);
     return config;
-  }
-
-  private static Config base(Section settings) {
-    Optional<Path> kubeconfig = settings.parse("kubeconfig", ClientConfig::file);
-    String context = settings.text("context").orElse(null);
-    Config config;
-    if (kubeconfig.isPresent()) {
-      config = load(kubeconfig.get(), context, settings);
-    } else {
-      // Credentials that lie around are for their own server, never for one that is named here.
-      config =
-          settings.text("master-url").isPresent() && context == null
-              ? Config.empty()
-              : Config.autoConfigure(context);
-    }
-    // fabric8 would quietly use the current context, which may be another cluster.
-    List<String> known = config.getContexts().stream().map(NamedContext::getName).toList();
-    if (context != null && !known.contains(context)) {
-      throw new Mistake(
-          settings.name("context")
-              + ": the kubeconfig has no context "
-              + Text.quoted(context)
-              + ".",
-          Text.suggestion(context, known) + "It has " + printable(known) + ".");
-    }
-    return config;
-  }
-
-  private static Config load(Path kubeconfig, @Nullable String context, Section settings) {
-    try {
-      return Config.fromKubeconfig(context, kubeconfig.toFile());
-    } catch (RuntimeException unreadable) {
-      // A parser's message quotes the file, which holds credentials.
-      throw new Mistake(
-          settings.name("kubeconfig")
-              + ": "
-              + Text.quoted(kubeconfig)
-              + " cannot be read as a kubeconfig ("
-              + unreadable.getClass().getSimpleName()
-              + ").",
-          "Check it with: kubectl config view --kubeconfig <file>");
-    }
-  }
-
-  private static String url(String text) {
-    if (!text.matches("(?i)https?://[^\\s/{}@]+(/\\S*)?")) {
-      throw new Mistake(
-          "It is not the URL of an API server.",
-          "Write it like https://host:6443, with no credentials in it.");
-    }
-    return text.endsWith("/") ? text : text + "/";
   }
 
   private static Path file(String text) {
@@ -105,14 +139,5 @@ final class ClientConfig {
       throw new Mistake("There is no file " + Text.quoted(file) + ".", "Correct the path.");
     }
     return file;
-  }
-
-  /** Read for each request, so that a rotated token is used at once. */
-  private static String readToken(Path file) {
-    try {
-      return Files.readString(file).strip();
-    } catch (IOException unreadable) {
-      throw new UncheckedIOException(unreadable);
-    }
   }
 }

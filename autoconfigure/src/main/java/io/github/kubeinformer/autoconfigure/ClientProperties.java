@@ -5,8 +5,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * The keys of a connection, which {@link ClientConfig} reads.
  *
- * @param kubeconfig Path of a kubeconfig. By default, fabric8 finds KUBECONFIG or the service
- *     account.
+ * @param kubeconfig Path of a kubeconfig. By default, KUBECONFIG or the service account.
  * @param context Context of the kubeconfig to use instead of its current one.
  * @param masterUrl URL of the API server. Without a kubeconfig or context, no other credentials
  *     than those set here are sent to it.

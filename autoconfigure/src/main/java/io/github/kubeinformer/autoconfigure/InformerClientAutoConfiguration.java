@@ -1,7 +1,8 @@
 package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.utils.HttpClientUtils;
+import io.github.kubeinformer.internal.kubeconfig.Connection;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -20,8 +21,8 @@ public final class InformerClientAutoConfiguration {
   @Bean
   @ConditionalOnMissingBean
   KubernetesClient kubernetesClient(Environment environment) {
-    return new KubernetesClientBuilder()
-        .withConfig(ClientConfig.from(SettingsParser.parse(environment).section("client")))
-        .build();
+    return Connection.open(
+        ClientConfig.from(SettingsParser.parse(environment).section("client"), System::getenv),
+        HttpClientUtils.getHttpClientFactory());
   }
 }
