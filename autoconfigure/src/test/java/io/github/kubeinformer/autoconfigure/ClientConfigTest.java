@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.kubeconfig.Access;
 import io.github.kubeinformer.internal.kubeconfig.Connection;
 import io.github.kubeinformer.testing.DefaultBackend;
 import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SystemProperties;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,8 +123,7 @@ class ClientConfigTest {
     assertThat(read(kubeconfig("kind: Config") + ", master-url: 'https://127.0.0.1:3'"))
         .returns("https://127.0.0.1:3/", Config::getMasterUrl);
     String userless =
-        kubeconfig(
-            KubeconfigRow.kubeconfig("server: 'https://a'", "").replace("name: u", "name: v"));
+        kubeconfig(Samples.kubeconfig("server: 'https://a'", "").replace("name: u", "name: v"));
     assertThat(read(userless + ", token: t")).returns("t", Config::getOauthToken);
   }
 

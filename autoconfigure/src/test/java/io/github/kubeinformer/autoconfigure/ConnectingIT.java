@@ -1,8 +1,8 @@
 package io.github.kubeinformer.autoconfigure;
 
 import static io.github.kubeinformer.autoconfigure.KubeconfigFolder.answer;
-import static io.github.kubeinformer.autoconfigure.KubeconfigRow.kubeconfig;
 import static io.github.kubeinformer.testing.Certificate.P256;
+import static io.github.kubeinformer.testing.Samples.kubeconfig;
 import static io.github.kubeinformer.testing.Waits.awaitProblem;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.autoconfigure;
 
+import static io.github.kubeinformer.testing.Samples.kubeconfig;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,16 +35,6 @@ final class KubeconfigRow {
   private KubeconfigRow(String name, String text) {
     this.name = name;
     files.put("config", text);
-  }
-
-  static String kubeconfig(String cluster, String user) {
-    return """
-    current-context: x
-    contexts: [{name: x, context: {cluster: c, user: u}}]
-    clusters: [{name: c, cluster: {%s}}]
-    users: [{name: u, user: {%s}}]
-    """
-        .formatted(cluster, user);
   }
 
   private static KubeconfigRow user(String fields) {

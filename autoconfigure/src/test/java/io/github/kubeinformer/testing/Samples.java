@@ -73,4 +73,15 @@ public final class Samples {
         .endMetadata()
         .build();
   }
+
+  /** Takes the fields of its one cluster and its one user, in flow style. */
+  public static String kubeconfig(String cluster, String user) {
+    return """
+    current-context: x
+    contexts: [{name: x, context: {cluster: c, user: u}}]
+    clusters: [{name: c, cluster: {%s}}]
+    users: [{name: u, user: {%s}}]
+    """
+        .formatted(cluster, user);
+  }
 }

@@ -29,7 +29,10 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 final class Fields {
 
   private static final LoadSettings YAML =
-      LoadSettings.builder().setMaxAliasesForCollections(10_000).build();
+      LoadSettings.builder()
+          .setMaxAliasesForCollections(10_000)
+          .setCodePointLimit(Integer.MAX_VALUE)
+          .build();
 
   private final String place;
   private final Map<String, Node> values = new TreeMap<>();

@@ -15,6 +15,7 @@ import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.testing.Certificate;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Relay;
+import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -71,7 +72,7 @@ class ConnectionTest {
   }
 
   private Path write(String cluster, String user) throws IOException {
-    return Files.writeString(folder.resolve("config"), KubeconfigTest.text(cluster, user));
+    return Files.writeString(folder.resolve("config"), Samples.kubeconfig(cluster, user));
   }
 
   private void open(String cluster, String user) throws IOException {
@@ -191,7 +192,7 @@ class ConnectionTest {
     open("", "token: expired");
     Files.writeString(
         folder.resolve("config"),
-        KubeconfigTest.text("", "token: renewed")
+        Samples.kubeconfig("", "token: renewed")
             .replace("current-context: x", "current-context: y"));
     assertThat(authorization()).isEqualTo("Bearer renewed");
   }

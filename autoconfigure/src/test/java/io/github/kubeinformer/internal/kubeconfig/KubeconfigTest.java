@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.kubeconfig;
 
+import static io.github.kubeinformer.testing.Samples.kubeconfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,18 +23,8 @@ class KubeconfigTest {
 
   @TempDir Path folder;
 
-  static String text(String cluster, String user) {
-    return """
-    current-context: x
-    contexts: [{name: x, context: {cluster: c, user: u}}]
-    clusters: [{name: c, cluster: {%s}}]
-    users: [{name: u, user: {%s}}]
-    """
-        .formatted(cluster, user);
-  }
-
   private static KubeContext context(String cluster, String user) {
-    return Kubeconfig.parse("Secret 'east'", text(cluster, user)).context(null);
+    return Kubeconfig.parse("Secret 'east'", kubeconfig(cluster, user)).context(null);
   }
 
   private static Access access(String cluster, String user, Map<String, String> variables) {
@@ -117,6 +108,14 @@ class KubeconfigTest {
         .isEqualTo("t");
     assertThatThrownBy(() -> Kubeconfig.parse("deep", "a: " + "[".repeat(100_000)))
         .isInstanceOf(Mistake.class);
+  }
+
+  @Test
+  void kubeconfigOfALargeFleetIsRead() {
+    String others = ("\n- " + "a".repeat(5000)).repeat(800);
+    Kubeconfig large =
+        Kubeconfig.parse("large", "extensions:" + others + "\n" + kubeconfig(SERVER, ""));
+    assertThat(large.context(null).fields()).containsExactly("server");
   }
 
   @Test
