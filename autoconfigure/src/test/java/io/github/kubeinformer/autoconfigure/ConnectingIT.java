@@ -4,6 +4,7 @@ import static io.github.kubeinformer.autoconfigure.KubeconfigFolder.answer;
 import static io.github.kubeinformer.testing.Certificate.P256;
 import static io.github.kubeinformer.testing.Samples.kubeconfig;
 import static io.github.kubeinformer.testing.Waits.awaitProblem;
+import static io.github.kubeinformer.testing.Waits.awaitState;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +21,7 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.controlplane.ControlPlane;
 import io.github.kubeinformer.internal.kubeconfig.Access;
 import io.github.kubeinformer.internal.kubeconfig.Connection;
@@ -384,24 +386,12 @@ class ConnectingIT {
           "token: ${admin}");
       watcher.awaitEveryChange();
 
+      // The file goes first: a resumed session would hide a server that had changed first.
       Certificate next = Certificate.authority("next");
-      FOLDER.write(next.issue("rotating", P256, "rotating.test"));
-      // A new client, since a resumed session would not show the server's new certificate.
-      String trustingNext =
-          kubeconfig(
-              "server: '${server}', certificate-authority: next.crt, tls-server-name:"
-                  + " rotating.test",
-              "token: ${admin}");
-      FOLDER.write(next);
-      Access access =
-          ClientConfigTest.read(
-              "kubeconfig: '" + FOLDER.write("next", trustingNext) + "'", Map.of());
-      try (KubernetesClient probe = open(access, VERTX)) {
-        eventually(() -> assertThat(catchThrowable(() -> nameOf(probe))).isNull());
-      }
-      watcher.reconnect();
-      awaitProblem(watcher.informer, "");
       FOLDER.write("rotating-ca.crt", next.pem());
+      watcher.reconnect();
+      awaitProblem(watcher.informer, "certification path");
+      FOLDER.write(next.issue("rotating", P256, "rotating.test"));
       watcher.awaitEveryChange();
     }
   }
@@ -429,6 +419,7 @@ class ConnectingIT {
         watcher.start(user);
       }
       awaitProblem(watcher.informer, "exec plugin '" + FOLDER.path.resolve(name) + "'");
+      awaitState(watcher.informer, atRefresh ? InformerState.STALE : InformerState.SYNCING);
       watcher.awaitEveryChange();
       for (String pid : Files.readString(FOLDER.path.resolve(name + ".pids")).strip().split(" ")) {
         // An orphan that nobody has reaped is still listed, without a command.
@@ -462,7 +453,7 @@ class ConnectingIT {
   void anonymousIsNotBlamedOnARole() throws IOException {
     try (Watcher watcher = new Watcher()) {
       watcher.start("");
-      assertThat(awaitProblem(watcher.informer, "anonymous").message()).doesNotContain("Grant");
+      assertThat(awaitProblem(watcher.informer, "as anonymous").message()).doesNotContain("Grant");
     }
   }
 
