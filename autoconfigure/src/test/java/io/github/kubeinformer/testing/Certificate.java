@@ -1,5 +1,7 @@
 package io.github.kubeinformer.testing;
 
+import static io.github.kubeinformer.testing.Certificate.P256;
+
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigInteger;

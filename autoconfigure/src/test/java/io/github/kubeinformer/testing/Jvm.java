@@ -2,6 +2,7 @@ package io.github.kubeinformer.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.kubeinformer.Informer;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,21 +28,36 @@ public final class Jvm implements AutoCloseable {
   public Jvm(Class<?> main, String heap, List<String> arguments, Predicate<String> keep)
       throws IOException {
     // Most end before the optimizing compiler pays for itself.
-    this(main, heap, arguments, keep, 1);
+    this(main, heap, arguments, entries().filter(entry -> keep.test(new File(entry).getName())), 1);
   }
 
   /** With the compiler that reorders, and keeps fields in registers, as in production. */
   public static Jvm optimizing(Class<?> main, String heap, List<String> arguments)
       throws IOException {
-    return new Jvm(main, heap, arguments, jar -> true, 4);
+    return new Jvm(main, heap, arguments, entries(), 4);
   }
 
-  private Jvm(Class<?> main, String heap, List<String> arguments, Predicate<String> keep, int tier)
+  /** With another build of this library in place of ours. */
+  public static Jvm withLibrary(String jar, Class<?> main, String heap, List<String> arguments)
       throws IOException {
-    String classPath =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> keep.test(new File(entry).getName()))
-            .collect(Collectors.joining(File.pathSeparator));
+    Path ours =
+        new File(Informer.class.getProtectionDomain().getCodeSource().getLocation().getPath())
+            .toPath();
+    return new Jvm(
+        main,
+        heap,
+        arguments,
+        entries().map(entry -> Path.of(entry).equals(ours) ? jar : entry),
+        1);
+  }
+
+  private static Stream<String> entries() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator));
+  }
+
+  private Jvm(Class<?> main, String heap, List<String> arguments, Stream<String> entries, int tier)
+      throws IOException {
+    String classPath = entries.collect(Collectors.joining(File.pathSeparator));
     List<String> command =
         new ArrayList<>(
             List.of(

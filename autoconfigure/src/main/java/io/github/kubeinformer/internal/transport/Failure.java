@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,6 +34,8 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
     /** No answer came in time, although the server answers that it is alive. */
     UNANSWERED,
     NO_CREDENTIALS,
+    /** The server's certificate is not accepted. */
+    UNTRUSTED,
     MALFORMED,
     /** A watch was ended before its time, and brought nothing. */
     CUT_SHORT,
@@ -99,6 +102,9 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
       } else if (cause instanceof TimeoutException
           || cause instanceof java.net.http.HttpTimeoutException) {
         return of(Kind.SILENT);
+      } else if (cause instanceof SSLHandshakeException
+          && cause.getCause() instanceof CertificateException) {
+        return of(Kind.UNTRUSTED, printable(NestedExceptionUtils.getMostSpecificCause(cause)));
       } else if (cause instanceof SocketException
           || cause instanceof UnknownHostException
           || cause instanceof SSLHandshakeException) {

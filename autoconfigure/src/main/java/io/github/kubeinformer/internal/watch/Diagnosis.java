@@ -51,6 +51,11 @@ public record Diagnosis(String message, String cure) {
       case REFUSED -> refusal(cannot, failure);
       case BROKEN ->
           new Diagnosis(cannot + "the connection failed (" + failure.detail() + ").", NETWORK);
+      case UNTRUSTED ->
+          new Diagnosis(
+              cannot + "the server's certificate is not trusted (" + failure.detail() + ").",
+              "Check the certificate authority, and that the certificate is for the server's"
+                  + " name.");
       case SILENT -> new Diagnosis(cannot + "the connection went silent.", NETWORK);
       case UNANSWERED ->
           new Diagnosis(
