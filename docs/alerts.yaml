@@ -42,6 +42,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Handler {{ $labels.handler }} has given up on events.
+      - alert: InformerReconcilerLoops
+        expr: rate(informer_handler_slowed_total[5m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: An object of reconciler {{ $labels.handler }} keeps causing its own runs. The log names it.
       - alert: InformerNoLeader
         expr: sum by (job, lease) (informer_leader) == 0
         for: 2m

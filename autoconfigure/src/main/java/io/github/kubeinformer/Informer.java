@@ -111,6 +111,19 @@ public interface Informer<T extends HasMetadata> {
    */
   CompletionStage<Void> relist();
 
+  /**
+   * Completes once the cache, its indexes and its views no longer have an object that was deleted.
+   * A later object of the same name does not count. It looks only at the cache, so an object that
+   * is too new to be there is gone at once: use {@link #whenSeen} for its creation first.
+   *
+   * <p>The stage fails with {@link TimeoutException} at the timeout, as while a finalizer holds the
+   * object, and at once with {@link IllegalArgumentException} if the object has no UID or its
+   * namespace is outside a fixed scope.
+   */
+  default CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout) {
+    throw new UnsupportedOperationException();
+  }
+
   /** Subscribes with {@link HandlerOptions#defaults}. */
   Subscription subscribe(InformerListener<T> listener);
 
@@ -132,4 +145,37 @@ public interface Informer<T extends HasMetadata> {
    * @throws IllegalArgumentException if the options name event types or a concurrency
    */
   Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener);
+
+  /**
+   * Runs a reconciler for each object, under the contract of {@link InformerReconciler}.
+   *
+   * @throws IllegalArgumentException if it needs a Lease, which has no name
+   */
+  default Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Runs a reconciler with a finalizer, under the contract of {@link InformerFinalizer}. Closing
+   * the subscription leaves the finalizer on the objects.
+   *
+   * @throws IllegalArgumentException also if the finalizer's name is malformed or another
+   *     reconciler's, or the informer keeps only metadata
+   */
+  default Subscription reconcile(
+      ReconcilerOptions options,
+      Reconciler<T> reconciler,
+      String finalizer,
+      Reconciler<T> cleanUp) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Asks this informer's reconcilers for a run, as when something outside the cluster has changed.
+   *
+   * @return false if no reconciler on this replica has the object
+   */
+  default boolean requestReconcile(ResourceKey key) {
+    return false;
+  }
 }

@@ -55,10 +55,15 @@ class ArchitectureTest {
           Map.entry("cluster", "resource wire transport watch store"),
           Map.entry("lease", "wire transport watch dispatch"),
           Map.entry("subscription", "store dispatch lease"),
-          Map.entry("informer", "resource watch store cluster dispatch subscription"),
+          Map.entry("tracking", "resource store"),
+          Map.entry("informer", "resource watch store tracking cluster dispatch subscription"),
+          Map.entry(
+              "reconcile",
+              "resource transport store tracking cluster dispatch lease subscription informer"),
           Map.entry(
               "engine",
-              "resource watch store cluster dispatch lease subscription informer transport"));
+              "resource transport watch store tracking cluster dispatch lease subscription informer"
+                  + " reconcile"));
 
   private static String layerOf(JavaClass type) {
     return type.getPackageName().replaceFirst("^" + ROOT + ".internal.", "");
@@ -155,7 +160,7 @@ class ArchitectureTest {
         .filteredOn(source -> source.getValue().contains("synchronized "))
         .map(source -> "`" + source.getKey().getFileName().toString().replace(".java", "`"))
         // A subclass shares its parent's.
-        .filteredOn(name -> !name.equals("`SetDelivery`"))
+        .filteredOn(name -> !name.matches("`(Set|Reconcile)Delivery`"))
         .isNotEmpty()
         .allSatisfy(
             name -> assertThat(manual.substring(manual.indexOf("## Locks"))).contains(name));

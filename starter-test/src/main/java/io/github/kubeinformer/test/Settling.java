@@ -45,7 +45,8 @@ final class Settling {
           && before.isPresent()
           && before.equals(activity.tasksIfIdle())
           && version == server.version()) {
-        return;
+ controls.get().noteRest();
+ return;
       }
       if (System.nanoTime() - began > limit.toNanos()) {
         List<String> reasons =

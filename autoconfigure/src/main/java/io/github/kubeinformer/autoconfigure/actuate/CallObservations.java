@@ -1,6 +1,5 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
-import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -13,18 +12,17 @@ record CallObservations(ObservationRegistry registry) implements CallObserver {
   static final String NAME = "informer.handler.calls";
 
   @Override
-  public Consumer<@Nullable Throwable> begin(
-      String informer, String handler, @Nullable InformerEvent<?> event) {
+  public Consumer<@Nullable Throwable> begin(String informer, String handler, Call call) {
     Observation observation =
         Observation.createNotStarted(NAME, registry)
             .contextualName(handler)
             .lowCardinalityKeyValue("informer", informer)
             .lowCardinalityKeyValue("handler", handler)
-            .lowCardinalityKeyValue("type", event == null ? "ALL" : event.type().name());
-    if (event != null) {
+            .lowCardinalityKeyValue("type", call.type());
+    if (call.key() != null) {
       observation
-          .highCardinalityKeyValue("key", event.key().toString())
-          .highCardinalityKeyValue("attempt", Integer.toString(event.attempt()));
+          .highCardinalityKeyValue("key", call.key().toString())
+          .highCardinalityKeyValue("attempt", Integer.toString(call.attempt()));
     }
     Observation.Scope scope = observation.start().openScope();
     return failure -> {

@@ -177,6 +177,8 @@ final class InformerMeters implements MeterBinder {
       family.counter("given.up", "Events that were given up", one -> one.stats().givenUp());
       family.counter(
           "merged", "Events that merged with a waiting one", one -> one.stats().merged());
+      family.counter(
+          "slowed", "Runs of objects that keep causing their own", one -> one.stats().slowed());
       family
           .meters()
           .add(

@@ -7,10 +7,13 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.reconcile.Explanation;
+import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.subscription.Handler;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +30,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 final class InformersEndpoint {
 
   private static final int MOST_KEYS = 20;
+  private static final int MOST_DEPENDENCIES = 100;
 
   private final Engine engine;
   private final Inspection inspection;
@@ -61,6 +65,39 @@ final class InformersEndpoint {
   @ReadOperation(produces = {"application/yaml;charset=UTF-8", "text/plain;charset=UTF-8"})
   public @Nullable String rbac(@Selector String part, @Nullable String serviceAccount) {
     return part.equals("rbac") ? rbac.yaml(serviceAccount) : null;
+  }
+
+  /** Explains a cluster-scoped object. */
+  @ReadOperation
+  public @Nullable Map<String, Object> explain(@Selector String informer, @Selector String name) {
+    return explainIn(informer, "", name);
+  }
+
+  /** Says what each reconciler of an informer last did with one object, and why. */
+  @ReadOperation
+  public @Nullable Map<String, Object> explainIn(
+      @Selector String informer, @Selector String namespace, @Selector String name) {
+    List<Map<String, Object>> explained = new ArrayList<>();
+    engine
+        .find(informer)
+        .map(Reconcilers::running)
+        .orElse(Map.of())
+        .forEach(
+            (reconciler, delivery) ->
+                delivery
+                    .explain(new ResourceKey(namespace, name))
+                    .ifPresent(last -> explained.add(reconciler(reconciler, last))));
+    return explained.isEmpty() ? null : Map.of("reconcilers", explained);
+  }
+
+  private static Map<String, Object> reconciler(String name, Explanation last) {
+    return new Fields()
+        .with("name", name)
+        .with("cause", last.cause())
+        .with("outcome", last.outcome())
+        .with("dependsOn", last.dependsOn().stream().limit(MOST_DEPENDENCIES).toList())
+        .with("next", last.next())
+        .map();
   }
 
   private Map<String, Object> informer(CachedInformer<?> informer) {

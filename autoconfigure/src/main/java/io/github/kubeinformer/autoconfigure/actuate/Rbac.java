@@ -31,12 +31,15 @@ import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Writes the least roles, with their bindings, that the informers and the Lease need. */
+/**
+ * Writes the least roles, with their bindings, that the informers, their reconcilers and the Lease
+ * need.
+ */
 final class Rbac {
 
   private static final String GROUP = "rbac.authorization.k8s.io";
   private static final String WHOLE_CLUSTER = "";
-  private static final List<String> READ = List.of("list", "watch");
+
   private static final Pattern ACCOUNT =
       Pattern.compile("(?:([a-z0-9-]{1,63})[:/])?([a-z0-9.-]{1,253})");
 
@@ -51,8 +54,8 @@ final class Rbac {
     boolean covers(Grant other) {
       return List.of(WHOLE_CLUSTER, other.namespace).contains(namespace)
           && List.of("", other.name).contains(name)
-          && List.of(group, resource, verbs)
-              .equals(List.of(other.group, other.resource, other.verbs));
+          && List.of(group, resource).equals(List.of(other.group, other.resource))
+          && verbs.containsAll(other.verbs);
     }
 
     PolicyRule rule() {
@@ -111,7 +114,8 @@ final class Rbac {
                   return need.namespaces().stream()
                       .map(
                           namespace ->
-                              new Grant(namespace, need.group(), need.plural(), name, READ));
+                              new Grant(
+                                  namespace, need.group(), need.plural(), name, need.verbs()));
                 });
     // A creation has no name yet when it is authorized.
     Stream<Grant> leading =

@@ -1,7 +1,9 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
+import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
+import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.lang.annotation.Annotation;
@@ -10,8 +12,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -26,7 +26,7 @@ import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 
 /**
- * Finds the methods with {@link InformerHandler} or {@link InformerIndex}, and registers them.
+ * Finds the methods with one of our annotations, and registers them.
  *
  * <p>Not public API. It is outside {@code internal} because it needs the bean factory.
  */
@@ -34,7 +34,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
 
   private final ConfigurableListableBeanFactory beans;
   private final DeclaredInformers informers;
-  private final Function<String, Duration> periods;
+  private final Attributes attributes;
 
   /** {@code periods} reads a duration as the settings do. */
   public AnnotatedMethods(
@@ -43,7 +43,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
       Function<String, Duration> periods) {
     this.beans = beans;
     this.informers = new DeclaredInformers(informers);
-    this.periods = periods;
+    this.attributes = new Attributes(beans, periods);
   }
 
   @Override
@@ -61,7 +61,12 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
                   type,
                   InformerHandler.class,
                   (method, handler) ->
-                      HandlerMethods.register(method, handler, resync(handler), informers));
+                      HandlerMethods.register(
+                          method,
+                          handler,
+                          attributes.period("resync", handler.resync()),
+                          informers));
+              registerReconcilers(name, type);
               find(type, EventListener.class, failure -> {})
                   .forEach(
                       (method, listener) -> SilentMethods.warnOfListener(type, method, listener));
@@ -75,7 +80,11 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
 
   /** Returns every annotated method of a class. */
   public static Stream<Method> in(Class<?> type) {
-    return Stream.of(InformerIndex.class, InformerHandler.class)
+    return Stream.of(
+            InformerIndex.class,
+            InformerHandler.class,
+            InformerReconciler.class,
+            InformerFinalizer.class)
         .flatMap(annotation -> find(type, annotation, failure -> {}).keySet().stream());
   }
 
@@ -90,24 +99,42 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
     return types;
   }
 
-  private <A extends Annotation> void register(
+  private void registerReconcilers(String bean, Class<?> type) {
+    ReconcilerMethods methods = new ReconcilerMethods(informers, attributes);
+    boolean hasFinalizers = register(bean, type, InformerFinalizer.class, methods::addFinalizer);
+    register(bean, type, InformerReconciler.class, methods::addReconciler);
+    if (hasFinalizers) {
+      register(
+          bean, type, InformerFinalizer.class, (method, finalizer) -> methods.checkUsed(method));
+    }
+  }
+
+  /** Returns whether there was any such method. */
+  private <A extends Annotation> boolean register(
       String bean, Class<?> type, Class<A> annotation, BiConsumer<BeanMethod, A> registration) {
-    find(type, annotation, failure -> SilentMethods.reportUninspectable(type, annotation, failure))
-        .forEach(
-            (method, found) -> {
-              try {
-                registration.accept(BeanMethod.of(beans, bean, type, method), found);
-              } catch (IllegalArgumentException refusal) {
-                throw Mistake.of(refusal)
-                    .at(
-                        "@"
-                            + annotation.getSimpleName()
-                            + " "
-                            + ClassUtils.getUserClass(type).getName()
-                            + "."
-                            + method.getName());
-              }
-            });
+    int mostParameters =
+        annotation == InformerReconciler.class || annotation == InformerFinalizer.class ? 2 : 1;
+    Map<Method, A> methods =
+        find(
+            type,
+            annotation,
+            failure -> SilentMethods.reportUninspectable(type, annotation, failure));
+    methods.forEach(
+        (method, found) -> {
+          try {
+            registration.accept(BeanMethod.of(beans, bean, type, method, mostParameters), found);
+          } catch (IllegalArgumentException refusal) {
+            throw Mistake.of(refusal)
+                .at(
+                    "@"
+                        + annotation.getSimpleName()
+                        + " "
+                        + ClassUtils.getUserClass(type).getName()
+                        + "."
+                        + method.getName());
+          }
+        });
+    return !methods.isEmpty();
   }
 
   private static <A extends Annotation> Map<Method, A> find(
@@ -123,12 +150,5 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
       ifUninspectable.accept(unresolvable);
       return Map.of();
     }
-  }
-
-  private Optional<Duration> resync(InformerHandler handler) {
-    String text = Objects.requireNonNullElse(beans.resolveEmbeddedValue(handler.resync()), "");
-    return text.isBlank()
-        ? Optional.empty()
-        : Optional.of(Mistake.at("resync", () -> periods.apply(text)));
   }
 }

@@ -14,20 +14,27 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * A method of a singleton bean with one parameter, to be called through the bean's proxy.
+ * A method of a singleton bean, to be called through the bean's proxy.
  *
  * @param name as {@code bean.method}
+ * @param parameter the first
  */
 record BeanMethod(
     String name, Object bean, Method invocable, ResolvableType parameter, ResolvableType result) {
 
   static BeanMethod of(
-      ConfigurableListableBeanFactory beans, String beanName, Class<?> type, Method method) {
-    if (method.getParameterCount() != 1) {
+      ConfigurableListableBeanFactory beans,
+      String beanName,
+      Class<?> type,
+      Method method,
+      int mostParameters) {
+    if (method.getParameterCount() == 0 || method.getParameterCount() > mostParameters) {
       throw new Mistake(
           "It has " + method.getParameterCount() + " parameters.",
-          "Give it exactly one: for a handler InformerEvent<Pod>, Pod or List<Pod>; for an index,"
-              + " Pod.");
+          mostParameters > 1
+              ? ReconcilerMethods.FORMS
+              : "Give it exactly one: for a handler InformerEvent<Pod>, Pod or List<Pod>; for an"
+                  + " index, Pod.");
     }
     if (!beans.isSingleton(beanName)) {
       throw new Mistake(
@@ -70,9 +77,9 @@ record BeanMethod(
   }
 
   /** Throws what the method throws, checked or not, so that the log names the real failure. */
-  @Nullable Object call(Object argument) {
+  @Nullable Object call(Object... arguments) {
     try {
-      return invocable.invoke(bean, argument);
+      return invocable.invoke(bean, arguments);
     } catch (ReflectiveOperationException wrapper) {
       throw BeanMethod.<RuntimeException>unchecked(
           Objects.requireNonNullElse(wrapper.getCause(), wrapper));

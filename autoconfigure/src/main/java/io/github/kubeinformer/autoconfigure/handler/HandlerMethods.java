@@ -55,7 +55,7 @@ final class HandlerMethods {
         informers.find(handler.value(), type, name -> "@InformerHandler(\"" + name + "\")");
     HandlerOptions options = options(method.name(), handler, resync);
     if (form == List.class) {
-      informer.subscribeAll(options, method::call);
+      informer.subscribeAll(options, all -> method.call(all));
     } else {
       informer.subscribe(options, event -> method.call(wrapped ? event : event.resource()));
     }

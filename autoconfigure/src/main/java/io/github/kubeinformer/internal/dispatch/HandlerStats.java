@@ -20,6 +20,8 @@ public final class HandlerStats {
   private final AtomicLong failed = new AtomicLong();
   private final AtomicLong givenUp = new AtomicLong();
   private final AtomicLong merged = new AtomicLong();
+  private final AtomicLong slowed = new AtomicLong();
+  private final LogBudget loops;
   private final AtomicLong waits = new AtomicLong();
   private final DoubleAdder waitedNanos = new DoubleAdder();
 
@@ -28,6 +30,7 @@ public final class HandlerStats {
     this.handler = handler;
     this.timer = timer;
     this.warnings = new LogBudget(timer, 3);
+    this.loops = new LogBudget(timer, 1);
     this.errors = new LogBudget(timer, 10);
   }
 
@@ -43,6 +46,10 @@ public final class HandlerStats {
     return merged.get();
   }
 
+  public long slowed() {
+    return slowed.get();
+  }
+
   public long waits() {
     return waits.get();
   }
@@ -55,6 +62,7 @@ public final class HandlerStats {
   public void renewLog() {
     warnings.renew();
     errors.renew();
+    loops.renew();
   }
 
   public String handler() {
@@ -73,6 +81,19 @@ public final class HandlerStats {
 
   public void noteMerge() {
     merged.incrementAndGet();
+  }
+
+  /** The words say which object loops, and how. */
+  public void slowed(Supplier<String> loop) {
+    slowed.incrementAndGet();
+    loops.spend(
+        more ->
+            log.warn(
+                "{}: {}, and is slowed. Write nothing that differs each time, and look for another"
+                    + " controller that undoes the change.{}",
+                handler,
+                loop.get(),
+                more));
   }
 
   void threw(Supplier<String> event, Throwable thrown) {

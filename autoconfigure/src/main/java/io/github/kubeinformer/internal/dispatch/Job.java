@@ -14,4 +14,9 @@ public interface Job {
 
   /** Returns words for the log, such as "ADDED of 'shop/cart'". */
   String describe();
+
+  /** Says how to go on after the invocation has thrown. */
+  default Outcome judge(Throwable thrown) {
+    return Outcome.FAILED;
+  }
 }

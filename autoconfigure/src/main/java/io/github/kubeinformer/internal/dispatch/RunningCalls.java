@@ -9,9 +9,20 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class RunningCalls {
   private final Set<WorkQueue<?>> queues = ConcurrentHashMap.newKeySet();
 
+  private volatile boolean closed;
+
   public void track(WorkQueue<?> queue) {
     queues.add(queue);
+    if (closed) {
+      queue.close();
+    }
     Stages.onDone(queue.terminated(), failure -> queues.remove(queue));
+  }
+
+  /** Closes each queue, those that are tracked later too. Running calls go on. */
+  public void close() {
+    closed = true;
+    queues.forEach(WorkQueue::close);
   }
 
   /** Completes under a queue's lock, so dependents only hand work over. */

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -27,7 +28,10 @@ final class Schedule<K> {
     /** That of the turn that it is having, if any. */
     private @Nullable Priority running;
 
+    /** Set while it waits for a retry, or is postponed. */
     private Timer.@Nullable Alarm retry;
+
+    private boolean postponed;
     private long inLineSince;
     private int failures;
 
@@ -44,6 +48,10 @@ final class Schedule<K> {
   private final BiFunction<Duration, Runnable, Timer.Alarm> later;
   private final Lanes<Entry<K>> lanes = new Lanes<>();
   private final Set<K> failing = new HashSet<>();
+
+  /** The failing keys that nothing is owed for. */
+  private final Set<K> dormant = new HashSet<>();
+
   private Map<K, Entry<K>> entries = new HashMap<>();
 
   /** {@code later} runs a task under the queue's lock after a delay. */
@@ -56,6 +64,7 @@ final class Schedule<K> {
 
   void add(K key, Priority priority) {
     Entry<K> entry = entries.computeIfAbsent(key, Entry::new);
+    dormant.remove(key);
     Priority before = entry.owed;
     if (before == null) {
       entry.owed = priority;
@@ -73,7 +82,26 @@ final class Schedule<K> {
     if (entry != null && entry.retry != null) {
       entry.retry.cancel();
       entry.retry = null;
+      entry.postponed = false;
       lineUp(entry);
+    }
+  }
+
+  void reconsider(K key) {
+    Entry<K> entry = entries.get(key);
+    if (entry != null && entry.postponed) {
+      hurry(key);
+    }
+  }
+
+  /** Ends a turn that has not begun, and puts the key back in line after a delay. */
+  void postpone(K key, Duration delay) {
+    Entry<K> entry = entries.get(key);
+    if (entry != null) {
+      entry.owed = Objects.requireNonNullElse(entry.owed, entry.running);
+      entry.running = null;
+      entry.postponed = true;
+      entry.retry = later.apply(delay, () -> hurry(key));
     }
   }
 
@@ -143,8 +171,11 @@ final class Schedule<K> {
       forgetFailures(entry);
     } else if (outcome == Outcome.NOT_CALLED && entry.owed == null) {
       entry.owed = had;
-    } else if (outcome == Outcome.FAILED && !entry.superseded) {
-      givenUp = !retry(entry, had);
+    } else if ((outcome == Outcome.FAILED || outcome == Outcome.CONFLICT) && !entry.superseded) {
+      givenUp = !retry(entry, had, outcome == Outcome.FAILED);
+    } else if (outcome == Outcome.HOPELESS && !entry.superseded) {
+      entry.failures++;
+      failing.add(key);
     }
     lineUp(entry);
     dropIfSettled(entry);
@@ -157,20 +188,22 @@ final class Schedule<K> {
   }
 
   int size() {
-    return entries.size();
+    return entries.size() - dormant.size();
   }
 
   Set<K> failing() {
     return failing;
   }
 
-  private boolean retry(Entry<K> entry, Priority had) {
+  private boolean retry(Entry<K> entry, Priority had, boolean counts) {
     Optional<Duration> delay = policy.after(++entry.failures);
     if (delay.isEmpty()) {
       forgetFailures(entry);
       return false;
     }
-    failing.add(entry.key);
+    if (counts) {
+      failing.add(entry.key);
+    }
     entry.owed = had == Priority.RESYNC ? Priority.RESYNC : Priority.BACKLOG;
     entry.retry = later.apply(delay.get(), () -> hurry(entry.key));
     return true;
@@ -189,8 +222,14 @@ final class Schedule<K> {
   }
 
   private void dropIfSettled(Entry<K> entry) {
-    if (entry.owed == null && entry.running == null && entry.failures == 0) {
+    if (entry.owed != null || entry.running != null) {
+      return;
+    }
+    if (entry.failures == 0) {
       entries.remove(entry.key);
+      dormant.remove(entry.key);
+    } else {
+      dormant.add(entry.key);
     }
   }
 }

@@ -99,6 +99,12 @@ public final class WorkQueue<K> {
       }
     }
 
+    /** Gives the turn back instead of beginning it, until the delay or a {@link #reconsider}. */
+    public void postpone(Duration delay) {
+      ended = true;
+      update(() -> schedule.postpone(key, delay));
+    }
+
     /** Call with no lock held. What the job throws is logged and counted. */
     public Outcome run(Job work) {
       job = work;
@@ -113,8 +119,13 @@ public final class WorkQueue<K> {
         invocation.get().run();
         return Outcome.SUCCEEDED;
       } catch (Throwable thrown) {
-        stats.threw(() -> work.describe() + ", attempt " + attempt, thrown);
-        return Outcome.FAILED;
+        Outcome outcome = work.judge(thrown);
+        if (outcome != Outcome.CONFLICT) {
+          String when =
+              outcome == Outcome.HOPELESS ? ", and waits for a change" : ", attempt " + attempt;
+          stats.threw(() -> work.describe() + when, thrown);
+        }
+        return outcome;
       }
     }
 
@@ -137,6 +148,11 @@ public final class WorkQueue<K> {
   /** Ends a key's back-off, and keeps its count of attempts. */
   public void hurry(K key) {
     update(() -> schedule.hurry(key));
+  }
+
+  /** Puts a key that was postponed back in line. */
+  public void reconsider(K key) {
+    update(() -> schedule.reconsider(key));
   }
 
   /** Says that newer work has replaced a key's: failures so far, a running one's too, are void. */

@@ -10,14 +10,17 @@ import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.InformerObserver;
 import io.github.kubeinformer.internal.informer.OpenedInformer;
 import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.github.kubeinformer.internal.subscription.HandlerRuntime;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +44,7 @@ public final class Engine {
   private final Threads threads;
   private final HandlerRuntime runtime;
   private final StateAnnouncer announcer;
-  private final InformerObserver observer = new Observer();
+  private final InformerContext context;
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
 
   // Guarded by this.
@@ -68,11 +71,14 @@ public final class Engine {
         new HandlerRuntime(
             threads, new Leadership(cluster.server(), lease.orIn(cluster.ownNamespace()), threads));
     this.announcer = new StateAnnouncer(threads, events);
+    ReadTracking reads = new ReadTracking();
+    this.context =
+        new InformerContext(
+            runtime, reads, new Reconcilers(reads, this::informers), new Observer());
     for (Definition definition : declared) {
       String name = definition.name();
       informers.put(
-          name,
-          new CachedInformer<>(name, definition, definition.type(), cluster, runtime, observer));
+          name, new CachedInformer<>(name, definition, definition.type(), cluster, context));
       if (definition.readiness() != Readiness.IGNORE) {
         awaited.add(name);
       }
@@ -128,8 +134,7 @@ public final class Engine {
       keepAlive.set(cachesStarted);
       String name = Text.firstFree(definition.name(), informers.keySet());
       informer =
-          new OpenedInformer<>(
-              name, definition, spec.type(), cluster, runtime, observer, this::remove);
+          new OpenedInformer<>(name, definition, spec.type(), cluster, context, this::remove);
       informers.put(name, informer);
     }
     informer.lifecycle().start();

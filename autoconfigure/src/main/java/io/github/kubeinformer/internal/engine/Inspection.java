@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.engine;
 import io.github.kubeinformer.internal.cluster.SharedWatch;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.resource.Scope;
@@ -31,11 +32,18 @@ public final class Inspection {
       Optional<Instant> lastContact) {}
 
   /**
-   * What one informer must be allowed to list and watch.
+   * What one informer must be allowed, or a reconciler on its objects.
    *
    * @param namespaces one empty name for the whole cluster
    */
-  public record Need(String group, String plural, Set<String> namespaces, String fieldSelector) {}
+  public record Need(
+      String group,
+      String plural,
+      Set<String> namespaces,
+      String fieldSelector,
+      List<String> verbs) {}
+
+  private static final List<String> READ = List.of("list", "watch");
 
   /** The Lease that some handler needs. */
   public record Lease(String namespace, String name, boolean leading, Optional<String> problem) {}
@@ -84,30 +92,48 @@ public final class Inspection {
   }
 
   public List<Need> needs() {
-    return engine.informers().stream().flatMap(this::needsOf).toList();
+    Stream<Need> ofReconcilers =
+        engine.informers().stream()
+            .flatMap(Reconcilers::rightsOf)
+            .flatMap(
+                right ->
+                    engine
+                        .find(right.informer())
+                        .map(on -> need(on, right.subresource(), right.verbs()))
+                        .stream());
+    return Stream.concat(engine.informers().stream().flatMap(this::needsOf), ofReconcilers)
+        .toList();
   }
 
   private Stream<Need> needsOf(CachedInformer<?> informer) {
+    Need own = need(informer, "", READ);
+    return scopeOf(informer) instanceof Scope.Selected
+        ? Stream.of(own, new Need("", "namespaces", Set.of(""), "", READ))
+        : Stream.of(own);
+  }
+
+  private static Scope scopeOf(CachedInformer<?> informer) {
+    ResourceType type = informer.lifecycle().type();
+    return type == null || type.namespaced()
+        ? informer.definition().coverage().scope()
+        : new Scope.All();
+  }
+
+  private Need need(CachedInformer<?> informer, String subresource, List<String> verbs) {
     ResourceType type = informer.lifecycle().type();
     ResourceName name = informer.definition().resource().name();
     // Until it is served, a resource's plural and scope can only be taken for the usual ones.
     String plural = type != null ? type.plural() : name.likelyPlural();
-    Scope scope =
-        type == null || type.namespaced()
-            ? informer.definition().coverage().scope()
-            : new Scope.All();
+    Scope scope = scopeOf(informer);
     Set<String> namespaces =
         scope instanceof Scope.Fixed fixed
             ? fixed.namespaces()
             : Set.of(scope instanceof Scope.Own ? ownNamespace() : "");
-    Need own =
-        new Need(
-            type != null ? type.group() : name.group(),
-            plural,
-            namespaces,
-            informer.definition().filter().fieldSelector());
-    return scope instanceof Scope.Selected
-        ? Stream.of(own, new Need("", "namespaces", Set.of(""), ""))
-        : Stream.of(own);
+    return new Need(
+        type != null ? type.group() : name.group(),
+        subresource.isEmpty() ? plural : plural + "/" + subresource,
+        namespaces,
+        informer.definition().filter().fieldSelector(),
+        verbs);
   }
 }

@@ -3,11 +3,14 @@ package io.github.kubeinformer.internal.engine;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.reconcile.ReconcileDelivery;
+import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Lets a test harness that is itself the API server bring the engine to rest. Thread-safe. */
 public final class TestControls {
@@ -25,6 +28,16 @@ public final class TestControls {
   /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
   public void restartHandlers() {
     engine.informers().forEach(informer -> informer.handlers().restart());
+  }
+
+  /** Says that nothing is left to do, so that the next change is not taken for a run's echo. */
+  public void noteRest() {
+    reconcilers().forEach(ReconcileDelivery::noteRest);
+  }
+
+  private Stream<ReconcileDelivery<?>> reconcilers() {
+    return engine.informers().stream()
+        .flatMap(informer -> Reconcilers.running(informer).values().stream());
   }
 
   /** Names each handler that is in the middle of a call. */
@@ -56,6 +69,9 @@ public final class TestControls {
                 + status.problem().map(problem -> " " + problem).orElse(""));
       }
     }
+    reconcilers()
+        .flatMap(delivery -> delivery.loops().stream())
+        .forEach(loop -> lagging.add(loop + "."));
     if (engine.leadership().isStanding()) {
       lagging.add("The application does not hold its Lease.");
     }

@@ -14,6 +14,11 @@ import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Lens;
+import io.github.kubeinformer.internal.tracking.Read;
+import io.github.kubeinformer.internal.tracking.ReadTracking;
+import io.github.kubeinformer.internal.tracking.Selection;
 import io.github.kubeinformer.internal.watch.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,7 +48,10 @@ final class Cache<T> {
 
   private static final Logger log = LoggerFactory.getLogger(Cache.class);
 
-  private record NamedIndex(String name, Derivation<Index> derivation) {}
+  private record NamedIndex(Selection.Indexer indexer, Derivation<Index> derivation) {}
+
+  private static final Selection.Indexer BY_NAMESPACE =
+      new Selection.Indexer(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()));
 
   private final Decoder<T> decoder;
   private final Problems problems = new Problems();
@@ -52,6 +60,8 @@ final class Cache<T> {
   /** What is built as soon as a partition appears. The owner index waits for its first use. */
   private final List<Derivation<?>> eager = new CopyOnWriteArrayList<>();
 
+  private final ReadTracking tracking;
+  private final Dependents dependents;
   private final String subject;
   private final boolean optional;
   private final LogBudget warnings;
@@ -59,7 +69,15 @@ final class Cache<T> {
   private volatile Visibility visibility = Visibility.NONE;
   private volatile boolean closed;
 
-  Cache(String name, Definition definition, Decoder<T> decoder, Timer timer) {
+  Cache(
+      String name,
+      Definition definition,
+      Decoder<T> decoder,
+      Timer timer,
+      ReadTracking tracking,
+      Dependents dependents) {
+    this.tracking = tracking;
+    this.dependents = dependents;
     this.subject = "Informer " + Text.quoted(name);
     this.optional = definition.coverage().optional();
     this.decoder = decoder;
@@ -70,6 +88,42 @@ final class Cache<T> {
 
   Decoder<T> decoder() {
     return decoder;
+  }
+
+  Dependents dependents() {
+    return dependents;
+  }
+
+  /** Has the run on this thread, if there is one, depend on a read that is about to be made. */
+  void note(Selection selection, Lens lens) {
+    ReadTracking.Recorder run = tracking.current();
+    if (run != null) {
+      run.note(dependents, new Read(selection, lens));
+    }
+  }
+
+  /** The same, but it allocates nothing outside a run. */
+  void note(ResourceKey key, Lens lens) {
+    if (tracking.current() != null) {
+      note(Selection.Key.of(key), lens);
+    }
+  }
+
+  /** Look again afterwards, since it may have changed before this was noted. */
+  void noteUnavailable(String namespace) {
+    note(new Selection.Unavailable(namespace), Lens.OBJECTS);
+  }
+
+  /** Tells whether reads of a namespace give answers. */
+  boolean isAvailable(String namespace) {
+    Visibility seen = visibility;
+    return isReadable(seen) && !isAwaited(seen, namespace);
+  }
+
+  private static boolean isAwaited(Visibility seen, String namespace) {
+    return seen.synced()
+        && seen.partitionFor(namespace) == null
+        && seen.inScope().containsKey(namespace);
   }
 
   Problems problems() {
@@ -137,6 +191,10 @@ final class Cache<T> {
   /** Returns the visibility, or throws if it may not be read. */
   Visibility readable() {
     Visibility seen = visibility;
+    if (!seen.synced()) {
+      noteUnavailable("");
+      seen = visibility;
+    }
     checkOpen();
     if (!isReadable(seen)) {
       throw notSynced(" has not synced yet.", problems.list().stream());
@@ -149,13 +207,19 @@ final class Cache<T> {
     checkScope(namespace);
     Visibility seen = readable();
     Partition partition = seen.partitionFor(namespace);
-    if (partition == null && seen.synced() && seen.inScope().containsKey(namespace)) {
+    if (partition != null) {
+      return partition;
+    }
+    if (isAwaited(seen, namespace)) {
+      noteUnavailable(namespace);
+    }
+    if (isAwaited(seen, namespace)) {
       throw notSynced(
           " has not synced namespace " + Text.quoted(namespace) + " yet.",
           problems.list().stream()
               .filter(problem -> problem.namespace().equals(Optional.of(namespace))));
     }
-    return partition;
+    return seen.partitionFor(namespace);
   }
 
   void checkScope(String namespace) {
@@ -174,7 +238,8 @@ final class Cache<T> {
         subject + " does not watch namespace " + Text.quoted(namespace) + ". " + hint);
   }
 
-  List<StoredObject> snapshot() {
+  List<StoredObject> snapshot(Selection selection, Lens lens) {
+    note(selection, lens);
     List<StoredObject> all = new ArrayList<>();
     readable().visible().values().forEach(partition -> all.addAll(partition.store().snapshot()));
     return all;
@@ -186,13 +251,16 @@ final class Cache<T> {
    * @param reader called with no lock held; what it returns is called under the store's
    */
   <R> List<R> byIndex(
-      String index, String value, Function<Partition, Function<ResourceKey, @Nullable R>> reader) {
+      String index,
+      String value,
+      Lens lens,
+      Function<Partition, Function<ResourceKey, @Nullable R>> reader) {
     NamedIndex named = indexes.get(Text.relaxed(index));
     if (named == null && !Text.relaxed(index).equals(Definition.BY_NAMESPACE)) {
       List<String> known =
           Stream.concat(
                   Stream.of(Definition.BY_NAMESPACE),
-                  indexes.values().stream().map(NamedIndex::name))
+                  indexes.values().stream().map(other -> other.indexer().name()))
               .sorted()
               .toList();
       throw new IllegalArgumentException(
@@ -205,6 +273,7 @@ final class Cache<T> {
               + printable(known)
               + ".");
     }
+    note(new Selection.Indexed(named == null ? BY_NAMESPACE : named.indexer(), value), lens);
     Visibility seen = readable();
     List<R> found = new ArrayList<>();
     for (Partition partition :
@@ -232,7 +301,9 @@ final class Cache<T> {
   Derivation<Index> addIndex(
       String index, Function<StoredObject, Collection<String>> values, boolean runsUserCode) {
     NamedIndex named =
-        new NamedIndex(index, new Derivation<>(() -> new Index(values), runsUserCode));
+        new NamedIndex(
+            new Selection.Indexer(index, values),
+            new Derivation<>(() -> new Index(values), runsUserCode));
     if (Text.relaxed(index).equals(Definition.BY_NAMESPACE)
         || indexes.putIfAbsent(Text.relaxed(index), named) != null) {
       throw new Mistake(

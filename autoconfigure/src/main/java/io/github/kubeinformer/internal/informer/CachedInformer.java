@@ -9,19 +9,24 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
-import io.github.kubeinformer.internal.subscription.HandlerRuntime;
 import io.github.kubeinformer.internal.subscription.Handlers;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Lens;
+import io.github.kubeinformer.internal.tracking.Selection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,6 +41,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /**
  * An informer as its users hold it. Reads go to its {@link Cache}, and everything else to its
@@ -47,30 +53,48 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   private final String name;
   private final Definition definition;
+  private final Cluster cluster;
+  private final InformerContext context;
   private final Threads threads;
+  private final StoredReads<T> stored;
   private final Cache<T> cache;
   private final Handlers handlers;
   private final InformerLifecycle lifecycle;
 
   public CachedInformer(
-      String name,
-      Definition definition,
-      Class<T> type,
-      Cluster cluster,
-      HandlerRuntime runtime,
-      InformerObserver observer) {
+      String name, Definition definition, Class<T> type, Cluster cluster, InformerContext context) {
     this.name = name;
     this.definition = definition;
-    this.threads = runtime.threads();
+    this.cluster = cluster;
+    this.context = context;
+    this.threads = context.handlers().threads();
+    InformerObserver observer = context.observer();
+    this.handlers = new Handlers(name, context.handlers(), () -> observer.handlersChanged(name));
     this.cache =
         new Cache<>(
             name,
             definition,
             new Decoder<>(name, type, cluster.mapper(), threads.timer()),
-            threads.timer());
-    this.handlers = new Handlers(name, runtime, () -> observer.handlersChanged(name));
+            threads.timer(),
+            context.reads(),
+            new Dependents(name, this::kind, threads.engine(), handlers::tap));
     this.lifecycle =
         new InformerLifecycle(name, definition, cluster, cache, handlers, threads, observer);
+    this.stored = new StoredReads<>(cache, lifecycle);
+  }
+
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  public StoredReads<T> stored() {
+    return stored;
+  }
+
+  /** Returns its objects' kind, which is empty until the resource has been found. */
+  public String kind() {
+    ResourceType type = lifecycle.type();
+    return type == null ? "" : type.kind();
   }
 
   public InformerLifecycle lifecycle() {
@@ -96,26 +120,26 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public Optional<T> get(ResourceKey key) {
-    Partition partition = cache.partitionFor(key.namespace());
-    return Optional.ofNullable(partition == null ? null : partition.store().get(key))
-        .map(cache.decoder()::decode);
+    return stored.get(key).map(cache.decoder()::decode);
   }
 
   @Override
   public Set<ResourceKey> keys() {
-    return cache.snapshot().stream().map(StoredObject::key).collect(Collectors.toSet());
+    return cache.snapshot(Selection.ALL, Lens.KEYS).stream()
+        .map(StoredObject::key)
+        .collect(Collectors.toSet());
   }
 
   @Override
   public List<T> list() {
-    return decodeAll(cache.snapshot().stream());
+    return decodeAll(cache.snapshot(Selection.ALL, Lens.OBJECTS).stream());
   }
 
   @Override
   public List<T> list(String labelSelector) {
     LabelSelector selector = LabelSelector.parse(labelSelector);
     return decodeAll(
-        cache.snapshot().stream()
+        cache.snapshot(new Selection.Labelled(selector.toString()), Lens.OBJECTS).stream()
             .filter(
                 object ->
                     selector.selectsEverything() || selector.matches(FieldPath.labels(object))));
@@ -123,13 +147,12 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public Stream<T> stream() {
-    return decode(cache.snapshot().stream());
+    return decode(cache.snapshot(Selection.ALL, Lens.OBJECTS).stream());
   }
 
   @Override
   public List<T> byIndex(String index, String value) {
-    return decodeAll(
-        cache.<StoredObject>byIndex(index, value, partition -> partition.store()::get).stream());
+    return decodeAll(stored.byIndex(index, value).stream());
   }
 
   private Stream<T> decode(Stream<StoredObject> objects) {
@@ -199,24 +222,44 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // Only a started informer knows its scope.
   public CompletionStage<Void> whenSeen(HasMetadata written, Duration timeout) {
     ObjectMeta metadata = Objects.requireNonNullElseGet(written.getMetadata(), ObjectMeta::new);
-    String namespace = Objects.requireNonNullElse(metadata.getNamespace(), "");
     long version = Text.number(metadata.getResourceVersion());
+    return awaiting(
+        metadata,
+        version < 0
+            ? "has no numeric resourceVersion. Pass the server's reply to the write."
+            : null,
+        namespace -> lifecycle.whenSeen(namespace, version, timeout));
+  }
+
+  @Override
+  public CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout) {
+    ObjectMeta metadata = Objects.requireNonNullElseGet(deleted.getMetadata(), ObjectMeta::new);
+    return awaiting(
+        metadata,
+        StringUtils.hasText(metadata.getUid())
+            ? null
+            : "has no UID. Pass the object as it was read.",
+        namespace -> stored.whenGone(ResourceKey.of(deleted), metadata.getUid(), timeout));
+  }
+
+  /** Begins a wait in the object's namespace, unless the object has a flaw or is out of scope. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Only a started informer knows its scope.
+  private CompletionStage<Void> awaiting(
+      ObjectMeta object, @Nullable String flaw, Function<String, CompletableFuture<Void>> wait) {
+    String namespace = Objects.requireNonNullElse(object.getNamespace(), "");
     lifecycle.whenReadable();
     try {
-      if (version < 0) {
-        throw new IllegalArgumentException(
-            Text.quoted(metadata.getName())
-                + " has no numeric resourceVersion. Pass the server's reply to the write.");
+      if (flaw != null) {
+        throw new IllegalArgumentException(Text.quoted(object.getName()) + " " + flaw);
       }
       cache.checkScope(namespace);
     } catch (IllegalArgumentException refusal) {
       return CompletableFuture.failedFuture(refusal);
     }
-    CompletableFuture<Void> seen = lifecycle.whenSeen(namespace, version, timeout);
-    return seen.isCompletedExceptionally() ? seen : threads.handOver(seen);
+    CompletableFuture<Void> done = wait.apply(namespace);
+    return done.isCompletedExceptionally() ? done : threads.handOver(done);
   }
 
   @Override
@@ -241,6 +284,33 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
     return add(
         HandlerPlan.forWholeSet(
             options, definition.resync(), cache.decoder(), requireNonNull(listener)));
+  }
+
+  @Override
+  public Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler) {
+    return add(context.reconcilers().plan(this, options, requireNonNull(reconciler), null));
+  }
+
+  @Override
+  public Subscription reconcile(
+      ReconcilerOptions options,
+      Reconciler<T> reconciler,
+      String finalizer,
+      Reconciler<T> cleanUp) {
+    return add(
+        context
+            .reconcilers()
+            .plan(
+                this,
+                options,
+                requireNonNull(reconciler),
+                new InformerContext.Finalizer<>(finalizer.strip(), requireNonNull(cleanUp))));
+  }
+
+  @Override
+  public boolean requestReconcile(ResourceKey key) {
+    cache.checkOpen();
+    return context.reconcilers().request(this, key);
   }
 
   private Subscription add(HandlerPlan plan) {

@@ -59,6 +59,9 @@ public final class InformerLifecycle {
   private final Instant created;
   private final OpenStages stages = new OpenStages();
 
+  /** Written under this object's lock. */
+  private volatile @Nullable ResourceType type;
+
   // Guarded by this.
   private final Partitions partitions;
   private final ScopeTracker scope;
@@ -83,6 +86,7 @@ public final class InformerLifecycle {
     this.handlers = handlers;
     this.threads = threads;
     this.observer = observer;
+    this.type = definition.resource().type();
     this.created = threads.timer().now();
     boolean optional = definition.coverage().optional();
     Problems problems = cache.problems();
@@ -105,7 +109,9 @@ public final class InformerLifecycle {
     if (!started || cache.isClosed()) {
       return;
     }
+    Visibility before = cache.visibility();
     Visibility seen = partitions.arrange(scope.refresh());
+    type = scope.type();
     cache.show(seen);
     states.update(seen, cluster.watches().isPaused());
     // Those that go come first, as their objects may be in one that comes.
@@ -117,6 +123,7 @@ public final class InformerLifecycle {
         .map(seen.visible()::get)
         .filter(Objects::nonNull)
         .forEach(partition -> handlers.show(partition.key(), partition.store()));
+    tellDependents(before, seen, touched);
     boolean isReadable = cache.isReadable(seen);
     if (isReadable && !everReadable) {
       everReadable = true;
@@ -130,6 +137,18 @@ public final class InformerLifecycle {
     }
   }
 
+  /** Those who could not read are told when they can, or when that is for another reason. */
+  private void tellDependents(Visibility before, Visibility seen, Set<String> touched) {
+    if (before.synced() != seen.synced() || before.absent() != seen.absent()) {
+      cache.dependents().availabilityChanged("", "became " + states.state());
+    }
+    touched.stream()
+        .filter(key -> seen.visible().containsKey(key) || !seen.inScope().containsKey(key))
+        .filter(key -> !key.isEmpty())
+        .forEach(
+            key -> cache.dependents().availabilityChanged(key, "has settled namespace " + key));
+  }
+
   /** Returns the queues of the handlers that this has ended. */
   public synchronized List<WorkQueue<?>> close() {
     cache.close();
@@ -139,6 +158,7 @@ public final class InformerLifecycle {
     partitions.close();
     scope.close();
     states.update(Visibility.NONE, true);
+    cache.dependents().informerClosed();
     return ended;
   }
 
@@ -148,8 +168,16 @@ public final class InformerLifecycle {
   }
 
   /** Returns null until the resource has been found. */
-  public synchronized @Nullable ResourceType type() {
-    return scope.type();
+  public @Nullable ResourceType type() {
+    return type;
+  }
+
+  /** Tells whether it watches a namespace, or will as soon as it can. Takes no lock. */
+  boolean covers(String namespace) {
+    Visibility seen = cache.visibility();
+    return seen.fixed() != null
+        ? seen.fixed().contains(namespace)
+        : seen.inScope().containsKey("") || seen.inScope().containsKey(namespace);
   }
 
   /** Returns the watches that it uses, that of its namespaces last. */
@@ -221,20 +249,30 @@ public final class InformerLifecycle {
     return done;
   }
 
-  /** Completes once the partition of this namespace has applied everything up to the version. */
-  synchronized CompletableFuture<Void> whenSeen(String namespace, long version, Duration timeout) {
-    CompletableFuture<Void> seen = stages.open();
+  /** Returns a future that fails at the timeout, or when the informer is closed. */
+  CompletableFuture<Void> stage(Duration timeout, String shortcoming) {
+    CompletableFuture<Void> stage = stages.open();
     Timer.Alarm alarm =
         threads
             .timer()
             .after(
                 timeout,
                 () ->
-                    seen.completeExceptionally(
+                    stage.completeExceptionally(
                         new TimeoutException(
-                            "Informer %s has not reached version %s after %s."
-                                .formatted(Text.quoted(name), version, timeout))));
-    Stages.onDone(seen, failure -> alarm.cancel());
+                            "Informer %s %s after %s."
+                                .formatted(Text.quoted(name), shortcoming, timeout))));
+    Stages.onDone(stage, failure -> alarm.cancel());
+    if (cache.isClosed()) {
+      stage.completeExceptionally(cache.closedException());
+    }
+    return stage;
+  }
+
+  /** Completes once the partition of this namespace has applied everything up to the version. */
+  public synchronized CompletableFuture<Void> whenSeen(
+      String namespace, long version, Duration timeout) {
+    CompletableFuture<Void> seen = stage(timeout, "has not reached version " + version);
     Stages.onDone(
         whenReadable(),
         failure -> {

@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
-import io.github.kubeinformer.internal.subscription.HandlerRuntime;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -23,10 +22,9 @@ public final class OpenedInformer<T extends HasMetadata> extends CachedInformer<
       Definition definition,
       Class<T> type,
       Cluster cluster,
-      HandlerRuntime runtime,
-      InformerObserver observer,
+      InformerContext context,
       Consumer<CachedInformer<?>> whenClosed) {
-    super(name, definition, type, cluster, runtime, observer);
+    super(name, definition, type, cluster, context);
     this.whenClosed = whenClosed;
   }
 

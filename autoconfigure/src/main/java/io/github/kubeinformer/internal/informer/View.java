@@ -4,13 +4,18 @@ import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.store.Derivation;
 import io.github.kubeinformer.internal.store.Projection;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.tracking.Lens;
+import io.github.kubeinformer.internal.tracking.Selection;
 import java.util.AbstractMap;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +35,8 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
   private record Shortcut<T, V>(Visibility visibility, Projection<T, V> only) {}
 
   private final Derivation<Projection<T, V>> derivation;
+  private final Lens values;
+  private final Lens keys;
   private final Cache<T> cache;
   private final Consumer<Derivation<?>> dropper;
   private volatile @Nullable Shortcut<T, V> shortcut;
@@ -40,15 +47,19 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
       Consumer<Derivation<?>> dropper) {
     this.cache = cache;
     this.dropper = dropper;
-    this.derivation =
-        new Derivation<>(
-            () ->
-                new Projection<T, V>(
-                    cache.decoder(),
-                    (object, bound) ->
-                        cache.<V>guarded(
-                            "a view's projection", object, () -> projection.apply(bound))),
-            true);
+    BiFunction<StoredObject, T, Optional<V>> guarded =
+        (object, bound) ->
+            cache.<V>guarded("a view's projection", object, () -> projection.apply(bound));
+    Function<StoredObject, Lens.Value> valueOf =
+        object ->
+            cache
+                .decoder()
+                .tryDecode(object)
+                .map(bound -> new Lens.Value(true, guarded.apply(object, bound).orElse(null)))
+                .orElse(new Lens.Value(false, null));
+    this.derivation = new Derivation<>(() -> new Projection<>(cache.decoder(), guarded), true);
+    this.values = new Lens(valueOf, false);
+    this.keys = new Lens(valueOf, true);
   }
 
   Derivation<?> derivation() {
@@ -57,12 +68,17 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
 
   @Override
   public @Nullable V get(@Nullable Object key) {
+    return lookUp(key, values);
+  }
+
+  private @Nullable V lookUp(@Nullable Object key, Lens lens) {
     checkOpen();
-    Shortcut<T, V> direct = shortcut;
-    Visibility visibility = cache.visibility();
     if (!(key instanceof ResourceKey wanted)) {
       return null;
     }
+    cache.note(wanted, lens);
+    Shortcut<T, V> direct = shortcut;
+    Visibility visibility = cache.visibility();
     @SuppressWarnings("ReferenceEquality")
     boolean valid = direct != null && direct.visibility() == visibility;
     V value = direct != null && valid ? direct.only().values().get(wanted) : null;
@@ -89,12 +105,13 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
 
   @Override
   public boolean containsKey(@Nullable Object key) {
-    return get(key) != null;
+    return lookUp(key, keys) != null;
   }
 
   @Override
   public int size() {
     checkOpen();
+    cache.note(Selection.ALL, keys);
     return cache.readable().visible().values().stream()
         .mapToInt(partition -> partition.pieces().get(derivation).values().size())
         .sum();
@@ -102,17 +119,17 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
 
   @Override
   public Set<Entry<ResourceKey, V>> entrySet() {
-    return snapshot().entrySet();
+    return snapshot(values).entrySet();
   }
 
   @Override
   public Set<ResourceKey> keySet() {
-    return snapshot().keySet();
+    return snapshot(keys).keySet();
   }
 
   @Override
   public Collection<V> values() {
-    return snapshot().values();
+    return snapshot(values).values();
   }
 
   @Override
@@ -121,6 +138,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     return cache.<V>byIndex(
         index,
         value,
+        values,
         partition -> {
           Projection<T, V> piece = partition.pieces().get(derivation);
           return key -> piece.values().get(key);
@@ -140,8 +158,9 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     return "InformerView@" + Integer.toHexString(System.identityHashCode(this));
   }
 
-  private Map<ResourceKey, V> snapshot() {
+  private Map<ResourceKey, V> snapshot(Lens lens) {
     checkOpen();
+    cache.note(Selection.ALL, lens);
     Map<ResourceKey, V> all = new HashMap<>();
     for (Partition partition : cache.readable().visible().values()) {
       Projection<T, V> piece = partition.pieces().get(derivation);

@@ -4,6 +4,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.dispatch.RunningCalls;
+import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.transport.ApiServer;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,25 +23,29 @@ import org.springframework.util.function.SingletonSupplier;
  * Thread-safe. It tells others of a change on a handler thread, never under its lock.
  */
 public final class Leadership {
-  /** Lets calls start from when the Lease is won until it is lost or no longer needed. */
-  private static final class Term implements Ownership {
+  /** Lets calls start from when the Lease is won, and lets them act for as long as it is held. */
+  public static final class Term implements Ownership {
     private final Candidacy candidacy;
-    private volatile boolean over;
+    private final RunningCalls calls = new RunningCalls();
 
-    Term(Candidacy candidacy) {
+    private Term(Candidacy candidacy) {
       this.candidacy = candidacy;
     }
 
     @Override
     public boolean mayActOn(ResourceKey key) {
-      return !over && candidacy.isLeading();
+      return candidacy.isLeading();
+    }
+
+    /** Has the term's end close the queue and wait for its calls, and a loss interrupt them. */
+    public void track(WorkQueue<?> queue) {
+      calls.track(queue);
     }
   }
 
   private final ApiServer server;
   private final LeaseTerms terms;
   private final Threads threads;
-  private final RunningCalls calls = new RunningCalls();
 
   /** The same for each candidacy, so that one need not wait out the Lease of the last. */
   private final Supplier<String> identity =
@@ -58,6 +63,9 @@ public final class Leadership {
   private @Nullable Candidacy candidacy;
   private @Nullable Term term;
 
+  /** Those of the latest term. */
+  private RunningCalls calls = new RunningCalls();
+
   /** Set from the end of a candidacy until its calls have returned and it has withdrawn. */
   private @Nullable CompletableFuture<Void> ending;
 
@@ -70,11 +78,6 @@ public final class Leadership {
 
   public LeaseTerms terms() {
     return terms;
-  }
-
-  /** Returns the calls that a term waits for at its end, and interrupts if the Lease is lost. */
-  public RunningCalls calls() {
-    return calls;
   }
 
   /**
@@ -173,9 +176,8 @@ public final class Leadership {
   }
 
   private void setTerm(@Nullable Term next) {
-    if (term != null) {
-      term.over = true;
-    }
+    calls.close();
+    calls = next == null ? calls : next.calls;
     term = next;
     List<Runnable> observers = List.copyOf(claims);
     threads.handlers().execute(() -> observers.forEach(Runnable::run));

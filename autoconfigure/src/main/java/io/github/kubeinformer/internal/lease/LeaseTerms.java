@@ -36,7 +36,8 @@ public record LeaseTerms(
   public void checkName() {
     String cure =
         "Set informers.leader-election.lease, or spring.application.name, to a name of lower-case"
-            + " letters, digits, dashes and dots.";
+            + " letters, digits, dashes and dots. A reconciler is leader-only unless it says"
+            + " otherwise.";
     if (name.isEmpty()) {
       throw new Mistake("A leader-only handler needs a Lease, which has no name.", cure);
     }

@@ -2,8 +2,10 @@ package io.github.kubeinformer.internal.resource;
 
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,8 +55,18 @@ public final class FieldSelector {
 
   /** {@code fields} gives a field's text, or an empty one if the object lacks it. */
   public boolean matches(UnaryOperator<String> fields) {
+    return mayMatch(field -> Optional.of(fields.apply(field)));
+  }
+
+  /** {@code fields} gives nothing for a field whose value is not known yet. */
+  public boolean mayMatch(Function<String, Optional<String>> fields) {
     return terms.values().stream()
-        .allMatch(term -> fields.apply(term.field()).equals(term.value()) == term.equal());
+        .allMatch(
+            term ->
+                fields
+                    .apply(term.field())
+                    .map(value -> value.equals(term.value()) == term.equal())
+                    .orElse(true));
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -54,6 +55,21 @@ public final class LabelSelector {
 
   public boolean selectsEverything() {
     return requirements.isEmpty();
+  }
+
+  /** Returns a label that every selected object has, as "key=value", if there is one. */
+  public Optional<String> requiredLabel() {
+    return requirements.entrySet().stream()
+        .filter(required -> required.getKey().startsWith(required.getValue().key() + "="))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  /** Tells whether the text is a label's key, whose form a finalizer's name has too. */
+  public static boolean isKey(String key) {
+    int slash = key.indexOf('/');
+    return NAME.matcher(key.substring(slash + 1)).matches()
+        && (slash < 0 || PREFIX.matcher(key.substring(0, slash)).matches());
   }
 
   public boolean matches(Map<String, String> labels) {
@@ -113,12 +129,7 @@ public final class LabelSelector {
   }
 
   private void put(String text, String key, Predicate<@Nullable String> test) {
-    int slash = key.indexOf('/');
-    check(
-        NAME.matcher(key.substring(slash + 1)).matches()
-            && (slash < 0 || PREFIX.matcher(key.substring(0, slash)).matches()),
-        key,
-        "a label key");
+    check(isKey(key), key, "a label key");
     requirements.put(text, new Requirement(key, test));
   }
 

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.resource;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespaced;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -25,6 +26,16 @@ public record ResourceType(
   /** Returns the path of a group's version, which is also that of its discovery document. */
   public static List<String> groupPath(String group, String version) {
     return group.isEmpty() ? List.of("api", version) : List.of("apis", group, version);
+  }
+
+  /** Returns the path of its objects in a namespace, or in all if that is empty. */
+  public List<String> path(String namespace) {
+    List<String> path = new ArrayList<>(groupPath(group, version));
+    if (!namespace.isEmpty()) {
+      path.addAll(List.of("namespaces", namespace));
+    }
+    path.add(plural);
+    return path;
   }
 
   public String apiVersion() {

@@ -3,7 +3,6 @@ package io.github.kubeinformer.internal.resource;
 import static io.github.kubeinformer.internal.text.Text.printable;
 
 import io.github.kubeinformer.internal.text.Text;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,12 +20,7 @@ public record Target(
     Content content) {
 
   public List<String> path() {
-    List<String> path = new ArrayList<>(ResourceType.groupPath(type.group(), type.version()));
-    if (!namespace.isEmpty()) {
-      path.addAll(List.of("namespaces", namespace));
-    }
-    path.add(type.plural());
-    return path;
+    return type.path(namespace);
   }
 
   public Map<String, String> query() {

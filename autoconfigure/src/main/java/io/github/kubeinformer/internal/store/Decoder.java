@@ -117,7 +117,8 @@ public final class Decoder<T> {
     }
   }
 
-  private static String field(RuntimeException unfit) {
+  /** Says where binding failed, without the value. */
+  public static String field(RuntimeException unfit) {
     StringBuilder path = new StringBuilder();
     if (unfit instanceof JacksonException located) {
       for (JacksonException.Reference step : located.getPath()) {

@@ -149,8 +149,12 @@ public final class Store {
   /** Tells the listener how this store differs from what it knows, and from then on of changes. */
   public synchronized void listen(
       Listener listener, Map<ResourceKey, StoredObject> known, EventCause cause) {
-    listeners = plus(listeners, listener);
+    listenFromNow(listener);
     listener.changed(Change.between(known, objects, StoredObject::hasSameVersion), cause);
+  }
+
+  public synchronized void listenFromNow(Listener listener) {
+    listeners = plus(listeners, listener);
   }
 
   public synchronized void unlisten(Listener listener) {

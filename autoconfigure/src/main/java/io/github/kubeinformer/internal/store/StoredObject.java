@@ -9,6 +9,7 @@ import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /**
  * One immutable state of one object: its deflated JSON, beside the little that the engine needs.
@@ -70,6 +71,20 @@ public final class StoredObject {
     return Deflation.inflate(deflated, model == null ? dictionary : model.json(), length);
   }
 
+  /** Returns its JSON as a tree of the caller's own, which is empty if it has none. */
+  public JsonNode tree() {
+    return Decoder.DEEP.readTree(json());
+  }
+
+  /** Returns the resource version, or a negative number if that is not one. */
+  public long version() {
+    return version;
+  }
+
+  public boolean hasUid(String uid) {
+    return pack(uid).equals(new UUID(uidHigh, uidLow));
+  }
+
   /** Tells whether nothing but the status can have changed between the two. */
   public boolean hasSameIntent(StoredObject other) {
     return intent != 0 && intent == other.intent;
@@ -84,7 +99,7 @@ public final class StoredObject {
   }
 
   boolean hasUidOf(ScannedObject other) {
-    return pack(other.uid()).equals(new UUID(uidHigh, uidLow));
+    return hasUid(other.uid());
   }
 
   boolean hasVersionOf(ScannedObject other) {
@@ -100,7 +115,7 @@ public final class StoredObject {
       return true;
     }
     try {
-      return Decoder.DEEP.readTree(json()).equals(Decoder.DEEP.readTree(other.json()));
+      return tree().equals(Decoder.DEEP.readTree(other.json()));
     } catch (JacksonException unreadable) {
       return false;
     }

@@ -1,20 +1,22 @@
 package io.github.kubeinformer.internal.subscription;
 
-import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.ResourceKey;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Stands around each call of a handler, on the call's thread. */
 public interface CallObserver {
 
-  CallObserver NONE = (informer, handler, event) -> failure -> {};
+  CallObserver NONE = (informer, handler, call) -> failure -> {};
 
   /**
-   * A call begins.
+   * What a call is for.
    *
-   * @param event null for a call with the whole set
-   * @return what to run when it ends, with what it threw
+   * @param type an event's, ALL for the whole set, RECONCILE or FINALIZE
+   * @param key null for the whole set
    */
-  Consumer<@Nullable Throwable> begin(
-      String informer, String handler, @Nullable InformerEvent<?> event);
+  record Call(String type, @Nullable ResourceKey key, int attempt) {}
+
+  /** A call begins. Returns what to run when it ends, with what it threw. */
+  Consumer<@Nullable Throwable> begin(String informer, String handler, Call call);
 }

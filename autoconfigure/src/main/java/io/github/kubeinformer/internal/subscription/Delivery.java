@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A delivery starts paused.
  */
-abstract class Delivery implements Store.Listener {
+public abstract class Delivery implements Store.Listener {
   /** What a subclass makes of one turn. */
-  interface Call extends Job {
+  public interface Call extends Job {
     /** Called under the lock. */
     void finish(Outcome outcome, boolean givenUp);
   }
@@ -36,7 +36,8 @@ abstract class Delivery implements Store.Listener {
   private boolean paused = true;
   private boolean closed;
 
-  Delivery(HandlerOptions options, Ownership ownership, HandlerStats stats, Threads threads) {
+  protected Delivery(
+      HandlerOptions options, Ownership ownership, HandlerStats stats, Threads threads) {
     this.queue =
         new WorkQueue<>(
             options.concurrency(),
@@ -48,16 +49,21 @@ abstract class Delivery implements Store.Listener {
   }
 
   /** Returns null if nothing is owed any more. Called under the lock, as the next two are. */
-  abstract @Nullable Call take(ResourceKey key, int attempt);
+  protected abstract @Nullable Call take(ResourceKey key, int attempt);
 
-  abstract boolean isCaughtUp();
+  protected abstract boolean isCaughtUp();
 
-  abstract void discard();
+  protected abstract void discard();
 
   /** Starts the resync period. The supplier gives the stores that this delivery listens to. */
-  abstract void resyncEvery(Duration period, Supplier<List<Store>> stores);
+  protected abstract void resyncEvery(Duration period, Supplier<List<Store>> stores);
 
-  final WorkQueue<ResourceKey> queue() {
+  /** Returns for how long a key's turn must wait, which is zero or less if it need not. */
+  protected Duration holdUp(ResourceKey key) {
+    return Duration.ZERO;
+  }
+
+  protected final WorkQueue<ResourceKey> queue() {
     return queue;
   }
 
@@ -100,7 +106,7 @@ abstract class Delivery implements Store.Listener {
   }
 
   /** Changes what is owed under the lock, unless closed. */
-  final synchronized void update(Runnable change) {
+  protected final synchronized void update(Runnable change) {
     if (!closed) {
       change.run();
       if (!paused && !caughtUp.isDone() && isCaughtUp()) {
@@ -112,6 +118,11 @@ abstract class Delivery implements Store.Listener {
   private void work(WorkQueue<ResourceKey>.Turn turn) {
     Call call;
     synchronized (this) {
+      Duration hold = holdUp(turn.key());
+      if (hold.compareTo(Duration.ZERO) > 0) {
+        turn.postpone(hold);
+        return;
+      }
       call = closed ? null : take(turn.key(), turn.begin());
     }
     if (call == null) {

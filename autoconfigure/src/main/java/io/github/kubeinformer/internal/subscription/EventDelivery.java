@@ -86,7 +86,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
+  protected synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
     if (mailbox.asksFor(EventType.RESYNC)) {
       resync =
           new Resync(
@@ -100,12 +100,12 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  boolean isCaughtUp() {
+  protected boolean isCaughtUp() {
     return !mailbox.hasUnattemptedInitial();
   }
 
   @Override
-  void discard() {
+  protected void discard() {
     mailbox.discard();
     if (resync != null) {
       resync.stop();
@@ -113,7 +113,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  @Nullable Call take(ResourceKey key, int attempt) {
+  protected @Nullable Call take(ResourceKey key, int attempt) {
     Pending.Letter letter = mailbox.take(key);
     if (letter == null) {
       return null;

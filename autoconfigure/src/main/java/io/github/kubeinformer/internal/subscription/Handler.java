@@ -7,10 +7,9 @@ import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Ownership;
-import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
-import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
 import java.util.Collection;
@@ -89,6 +88,11 @@ public final class Handler implements Subscription {
     return stats;
   }
 
+  /** Returns nothing while it may not start, as on a follower. */
+  public Optional<Delivery> delivery() {
+    return Optional.ofNullable(delivery);
+  }
+
   public boolean isCaughtUp() {
     return caughtUp.isDone();
   }
@@ -125,21 +129,6 @@ public final class Handler implements Subscription {
     Optional.ofNullable(delivery).ifPresent(open ? Delivery::resume : Delivery::pause);
   }
 
-  /** One of the informer's stores has come, gone or been replaced. */
-  void follow(@Nullable Store before, @Nullable Store after) {
-    Delivery listener = delivery;
-    if (listener == null) {
-      return;
-    }
-    Map<ResourceKey, StoredObject> known = before == null ? Map.of() : before.handOver(listener);
-    if (after == null) {
-      listener.changed(known.values().stream().map(Change::gone).toList(), EventCause.SCOPE_CHANGE);
-    } else {
-      // A replacement has the same objects at another API version.
-      after.listen(listener, known, before == null ? EventCause.SCOPE_CHANGE : EventCause.RELIST);
-    }
-  }
-
   /** Ends the subscription for good, and returns the queue that it had. */
   Optional<WorkQueue<?>> end() {
     Optional<WorkQueue<?>> last = Optional.ofNullable(delivery).map(Delivery::queue);
@@ -163,12 +152,12 @@ public final class Handler implements Subscription {
         plan.factory()
             .make(
                 owner,
-                event -> runtime.observer().begin(informer, name, event),
+                call -> runtime.observer().begin(informer, name, call),
                 stats,
                 runtime.threads());
     runtime.calls().track(started.queue());
-    if (plan.options().isLeaderOnly()) {
-      runtime.leadership().calls().track(started.queue());
+    if (owner instanceof Leadership.Term term) {
+      term.track(started.queue());
     }
     stores.forEach(store -> store.listen(started, Map.of(), EventCause.INITIAL));
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));

@@ -3,7 +3,6 @@ package io.github.kubeinformer.internal.subscription;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
@@ -14,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,15 +23,30 @@ import org.jspecify.annotations.Nullable;
 public record HandlerPlan(
     HandlerOptions options, boolean wholeSet, Duration resync, DeliveryFactory factory) {
 
-  /** Begins the observation of one call. The event is null for the whole set. */
-  interface Observing extends Function<@Nullable InformerEvent<?>, Consumer<@Nullable Throwable>> {}
-
-  interface DeliveryFactory {
-    Delivery make(Ownership ownership, Observing observing, HandlerStats stats, Threads threads);
+  /** Something that may throw. */
+  public interface Body<E extends Exception> {
+    void run() throws E;
   }
 
-  private interface Body<E extends Exception> {
-    void run() throws E;
+  /** The application's {@link CallObserver}, for one handler. */
+  public interface Observing {
+    Consumer<@Nullable Throwable> begin(CallObserver.Call call);
+
+    default <E extends Exception> void observe(CallObserver.Call call, Body<E> body) throws E {
+      Consumer<@Nullable Throwable> end = begin(call);
+      try {
+        body.run();
+      } catch (Throwable thrown) {
+        end.accept(thrown);
+        throw thrown;
+      }
+      end.accept(null);
+    }
+  }
+
+  /** Makes a delivery when the handler starts, and again for each term. */
+  public interface DeliveryFactory {
+    Delivery make(Ownership ownership, Observing observing, HandlerStats stats, Threads threads);
   }
 
   /** {@code usualResync} is the informer's. */
@@ -63,7 +76,10 @@ public record HandlerPlan(
                 options,
                 ownership,
                 decoder,
-                event -> observed(observing.apply(event), () -> listener.onEvent(event)),
+                event ->
+                    observing.observe(
+                        new CallObserver.Call(event.type().name(), event.key(), event.attempt()),
+                        () -> listener.onEvent(event)),
                 stats,
                 threads));
   }
@@ -88,19 +104,10 @@ public record HandlerPlan(
                 options,
                 ownership,
                 decoder,
-                all -> observed(observing.apply(null), () -> listener.accept(all)),
+                all ->
+                    observing.observe(
+                        new CallObserver.Call("ALL", null, 0), () -> listener.accept(all)),
                 stats,
                 threads));
-  }
-
-  private static <E extends Exception> void observed(
-      Consumer<@Nullable Throwable> end, Body<E> body) throws E {
-    try {
-      body.run();
-    } catch (Throwable thrown) {
-      end.accept(thrown);
-      throw thrown;
-    }
-    end.accept(null);
   }
 }

@@ -1,15 +1,21 @@
 package io.github.kubeinformer.internal.subscription;
 
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +33,7 @@ public final class Handlers {
 
   // Guarded by this.
   private final Map<String, Handler> byName = new LinkedHashMap<>(2);
+  private final List<Store.Listener> taps = new ArrayList<>(0);
   private int leaderOnly;
   private boolean synced;
   private boolean everReadable;
@@ -65,7 +72,28 @@ public final class Handlers {
   public synchronized void show(String partition, @Nullable Store store) {
     Store before = store == null ? stores.remove(partition) : stores.put(partition, store);
     if (!Objects.equals(before, store)) {
-      byName.values().forEach(handler -> handler.follow(before, store));
+      Stream.concat(
+              taps.stream(),
+              byName.values().stream().flatMap(handler -> handler.delivery().stream()))
+          .forEach(listener -> move(listener, before, store));
+    }
+  }
+
+  /** Has a listener that is no handler hear of all changes from now on, until the close. */
+  public synchronized void tap(Store.Listener listener) {
+    if (!closed) {
+      taps.add(listener);
+      stores.values().forEach(store -> store.listenFromNow(listener));
+    }
+  }
+
+  private static void move(Store.Listener listener, @Nullable Store before, @Nullable Store after) {
+    Map<ResourceKey, StoredObject> known = before == null ? Map.of() : before.handOver(listener);
+    if (after == null) {
+      listener.changed(known.values().stream().map(Change::gone).toList(), EventCause.SCOPE_CHANGE);
+    } else {
+      // A replacement has the same objects at another API version.
+      after.listen(listener, known, before == null ? EventCause.SCOPE_CHANGE : EventCause.RELIST);
     }
   }
 
@@ -98,6 +126,7 @@ public final class Handlers {
     closed = true;
     List<WorkQueue<?>> ended =
         list().stream().<WorkQueue<?>>flatMap(handler -> end(handler).stream()).toList();
+    taps.forEach(tap -> stores.values().forEach(store -> store.unlisten(tap)));
     stores.clear();
     return ended;
   }

@@ -123,7 +123,7 @@ final class Mailbox {
       case SUCCEEDED -> pending.succeeded();
       case NOT_CALLED -> pending.notCalled();
       case SKIPPED -> pending.didNotFit(letter.state());
-      case FAILED -> pending.failed(letter.state());
+      case FAILED, CONFLICT, HOPELESS -> pending.failed(letter.state());
     }
     if (givenUp) {
       pending.giveUp();

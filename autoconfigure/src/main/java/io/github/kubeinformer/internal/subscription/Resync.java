@@ -14,7 +14,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /** Goes through the cached keys once in each period, a slice at a time. */
-final class Resync {
+public final class Resync {
 
   private static final Duration SHORTEST_STEP = Duration.ofMillis(20);
   private static final int MOST_STEPS = 1000;
@@ -27,7 +27,7 @@ final class Resync {
   // Confined to the strand.
   private Timer.Alarm alarm = Timer.Alarm.NONE;
 
-  Resync(
+  public Resync(
       Duration period,
       Threads threads,
       Supplier<List<Store>> stores,
@@ -38,11 +38,11 @@ final class Resync {
     this.replay = replay;
   }
 
-  void start() {
+  public void start() {
     strand.execute(() -> beginRound(strand.timer().nanos()));
   }
 
-  void stop() {
+  public void stop() {
     strand.execute(() -> alarm.cancel());
   }
 

@@ -103,7 +103,7 @@ final class SetDelivery<T> extends Delivery {
   }
 
   @Override
-  synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
+  protected synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
     resync =
         timer.after(
             period,
@@ -122,18 +122,18 @@ final class SetDelivery<T> extends Delivery {
   }
 
   @Override
-  boolean isCaughtUp() {
+  protected boolean isCaughtUp() {
     return succeeded;
   }
 
   @Override
-  void discard() {
+  protected void discard() {
     members.clear();
     resync.cancel();
   }
 
   @Override
-  Call take(ResourceKey key, int attempt) {
+  protected Call take(ResourceKey key, int attempt) {
     if (members.size() > LARGE && !warned) {
       warned = true;
       log.warn(

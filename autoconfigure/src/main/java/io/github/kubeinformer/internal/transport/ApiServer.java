@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.transport;
 import static io.github.kubeinformer.internal.text.Text.printable;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.http.AsyncBody;
@@ -10,15 +11,19 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.WebSocket;
+import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +70,31 @@ public final class ApiServer {
 
   static @Nullable String header(HttpResponse<?> response, String name) {
     return headers(response, name).findFirst().orElse(null);
+  }
+
+  /**
+   * Sends a request and waits for all of its answer.
+   *
+   * @throws KubernetesClientException if no answer comes, or the thread is interrupted
+   */
+  public Reply call(Request request, Duration timeout) {
+    CompletableFuture<HttpResponse<byte[]>> answer =
+        Stages.of(() -> http.sendAsync(builder(request, timeout).build(), byte[].class));
+    try {
+      HttpResponse<byte[]> response = answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      noteWarnings(response);
+      return new Reply(
+          response.code(),
+          JsonReply.parse(Objects.requireNonNullElse(response.body(), new byte[0])));
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new KubernetesClientException("Interrupted while waiting for the API server.");
+    } catch (ExecutionException | TimeoutException unanswered) {
+      Failure failure = Failure.thrown(unanswered);
+      throw new KubernetesClientException(
+          "The API server has not answered"
+              + (failure.detail().isEmpty() ? " in time." : " (" + failure.detail() + ")."));
+    }
   }
 
   CompletableFuture<HttpResponse<AsyncBody>> send(

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -42,6 +43,29 @@ public record Request(
         Map.of(),
         Map.of("Accept", JSON),
         new Body("PATCH", "application/merge-patch+json", patch.toString()));
+  }
+
+  public static Request forcedApply(List<String> path, JsonNode object) {
+    return new Request(
+        path,
+        Map.of("force", "true"),
+        Map.of("Accept", JSON),
+        new Body("PATCH", "application/apply-patch+yaml", object.toString()));
+  }
+
+  public static Request delete(List<String> path, JsonNode options) {
+    return new Request(
+        path, Map.of(), Map.of("Accept", JSON), new Body("DELETE", JSON, options.toString()));
+  }
+
+  public boolean isDeletion() {
+    return body != null && body.method().equals("DELETE");
+  }
+
+  public Request withParameter(String name, String value) {
+    Map<String, String> changed = new TreeMap<>(query);
+    changed.put(name, value);
+    return new Request(path, changed, headers, body);
   }
 
   public Request with(String header, String value) {

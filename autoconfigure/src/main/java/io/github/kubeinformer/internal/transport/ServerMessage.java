@@ -6,6 +6,8 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Decides how much of the message in a server's {@code Status} may be shown. */
 final class ServerMessage {
@@ -31,17 +33,50 @@ final class ServerMessage {
               "request did not complete within the allotted timeout",
               "context deadline exceeded"));
 
+  /** The answer to a write can quote what was written, even when it is about the request. */
+  private static final Pattern HARMLESS_OF_WRITES =
+      Pattern.compile(
+          String.join(
+              "|",
+              HARMLESS.pattern(),
+              "User \"[^\"]+\" cannot \\w+ resource \"[^\"]+\" in API group \"[^\"]*\"",
+              "admission webhook \"[^\"]+\" denied the request",
+              "failed calling webhook \"[^\"]+\"",
+              "ValidatingAdmissionPolicy '[^']+'",
+              "exceeded quota: [\\w.-]+",
+              "violates PodSecurity \"[^\"]+\"",
+              "because it is being terminated",
+              "namespaces \"[^\"]+\" not found",
+              "\\.[\\w.]+: field not declared in schema",
+              "field is immutable",
+              "the object has been modified",
+              "the server could not find the requested resource"));
+
   private ServerMessage() {}
+
+  /** Of the fields that the server finds wrong, keeps the names and not the values. */
+  static String shownOfWrite(JsonNode status) {
+    Stream<String> fields =
+        status
+            .at("/details/causes")
+            .valueStream()
+            .filter(cause -> !cause.path("field").asString("").isEmpty())
+            .map(
+                cause ->
+                    cause.path("field").asString("") + ": " + cause.path("reason").asString(""));
+    return printable(
+        Stream.concat(fields, phrases(HARMLESS_OF_WRITES, status.path("message").asString("")))
+            .collect(Collectors.joining("; ")));
+  }
+
+  private static Stream<String> phrases(Pattern harmless, String message) {
+    return harmless.matcher(message).results().map(MatchResult::group).distinct();
+  }
 
   static String shown(int code, String message) {
     return printable(
         ABOUT_THE_REQUEST.contains(code)
             ? message
-            : HARMLESS
-                .matcher(message)
-                .results()
-                .map(MatchResult::group)
-                .distinct()
-                .collect(Collectors.joining(": ")));
+            : phrases(HARMLESS, message).collect(Collectors.joining(": ")));
   }
 }

@@ -1,0 +1,51 @@
+package io.github.kubeinformer;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Has a method of a singleton bean make one object true, again whenever the object or anything that
+ * the last run read from an informer changes. The method returns void, and takes {@code (Site
+ * site)} or {@code (Site site, Reconciliation run)}.
+ *
+ * <p><b>One at a time.</b> Runs for one object never overlap. Causes that arrive meanwhile merge
+ * into one more run, which gets the latest state as its own copy.
+ *
+ * <p><b>Reads are tracked.</b> Every read of any informer or view on the run's thread is noted,
+ * misses and reads that threw included. Reads on other threads are not.
+ *
+ * <p><b>Failures.</b> A run that throws is repeated as a {@linkplain InformerHandler handler's}
+ * call is. After a {@link TerminalReconcileException} the object waits for its next cause. A
+ * conflict is tried again, without a warning, when the cache has the newer state.
+ *
+ * <p>An object that is being deleted is not reconciled. To clean up after it, add an {@link
+ * InformerFinalizer}.
+ */
+@Documented
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+public @interface InformerReconciler {
+
+  /** The informer's name. By default, the one declared informer of the parameter's type. */
+  String value() default "";
+
+  /** The period within which each object gets a run without a cause, as for a handler. */
+  String resync() default "";
+
+  /** After this long a run is interrupted, may write no more, and counts as failed. */
+  String timeout() default "";
+
+  /** How many objects may have a run at once: a number or a placeholder. */
+  String concurrency() default "4";
+
+  /**
+   * See {@link InformerHandler#skipStatusUpdates}. It applies to the object, not to what is read.
+   */
+  boolean skipStatusUpdates() default false;
+
+  /** Runs only on the replica that holds the application's Lease. */
+  boolean leaderOnly() default true;
+}

@@ -1,0 +1,60 @@
+package io.github.kubeinformer;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/**
+ * One run of a reconciler or finalizer. What is written through it causes no further run of the
+ * same object, and the next run waits up to 5 seconds for the caches to have it.
+ *
+ * <p>A write that the server refuses throws a {@link KubernetesClientException} that quotes no
+ * content. One that is tried after the method has returned or timed out, or the replica has lost
+ * its Lease, throws {@link IllegalStateException}. Use it from one thread at a time.
+ *
+ * <p>Applications use this interface and do not implement it.
+ */
+public interface Reconciliation {
+
+  /**
+   * Makes a child of the run's object so, by a forced server-side apply, unless that would change
+   * nothing. The child gets the object's namespace if it has none, and the object as its
+   * controller. Fields that an earlier run set and this one leaves out are removed. A change or
+   * deletion of the child causes a run.
+   *
+   * @return the child as the server has it
+   * @throws TerminalReconcileException if no informer covers the child, something else controls it,
+   *     or it cannot have this owner
+   */
+  <C extends HasMetadata> C apply(C child);
+
+  /**
+   * Deletes the objects of a type that the run's object controls, except those that this run has
+   * applied so far. {@code GenericKubernetesResource} stands for every informer of that type.
+   *
+   * @throws TerminalReconcileException if there is no informer for the type
+   */
+  void prune(Class<? extends HasMetadata> type);
+
+  /**
+   * Writes how an object's status differs from the one that was read, if it does and the object has
+   * not changed since. The object is given its new resource version.
+   *
+   * @throws TerminalReconcileException if no informer keeps the whole object, or its kind has no
+   *     status subresource
+   */
+  void updateStatus(HasMetadata object);
+
+  /** Asks for another run after a delay, unless one comes sooner. The earliest call counts. */
+  void againAfter(Duration delay);
+
+  /** Reads from informers without depending on the answers. */
+  <R> R untracked(Supplier<R> reads);
+
+  /** Returns the number of this try, from 1. A new cause starts again at 1. */
+  int attempt();
+
+  /** Returns the name of the object's cluster, which is {@code local} for the application's own. */
+  String cluster();
+}

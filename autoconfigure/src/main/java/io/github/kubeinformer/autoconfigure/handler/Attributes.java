@@ -1,0 +1,34 @@
+package io.github.kubeinformer.autoconfigure.handler;
+
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+
+/** Reads the attributes of annotations that are text, so that they can hold a placeholder. */
+record Attributes(ConfigurableListableBeanFactory beans, Function<String, Duration> periods) {
+
+  String text(String written) {
+    return Objects.requireNonNullElse(beans.resolveEmbeddedValue(written), "").strip();
+  }
+
+  Optional<Duration> period(String attribute, String written) {
+    return Optional.of(text(written))
+        .filter(text -> !text.isEmpty())
+        .map(text -> Mistake.at(attribute, () -> periods.apply(text)));
+  }
+
+  int number(String attribute, String written) {
+    String text = text(written);
+    try {
+      return Integer.parseInt(text);
+    } catch (NumberFormatException other) {
+      throw new Mistake(
+          attribute + ": " + Text.quoted(text) + " is not a whole number.",
+          "Write one, or a placeholder that has a value.");
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.github.kubeinformer.autoconfigure.handler;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerFinalizer;
+import io.github.kubeinformer.InformerReconciler;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.ReconcilerOptions;
+import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.internal.text.Mistake;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Registers the methods of one bean with {@link InformerReconciler}, each with its finalizer. */
+final class ReconcilerMethods {
+  static final String FORMS =
+      "Have it take (Site site) or (Site site, Reconciliation run), with your resource's class for"
+          + " Site, and return void.";
+
+  private record Finalizer(BeanMethod method, String name) {}
+
+  private final DeclaredInformers informers;
+  private final Attributes attributes;
+  private final Map<Class<?>, Finalizer> finalizers = new HashMap<>();
+  private final Set<Class<?>> reconciled = new HashSet<>();
+
+  ReconcilerMethods(DeclaredInformers informers, Attributes attributes) {
+    this.informers = informers;
+    this.attributes = attributes;
+  }
+
+  /** Call for each finalizer before any reconciler is added. */
+  void addFinalizer(BeanMethod method, InformerFinalizer finalizer) {
+    Class<?> type = typeOf(method);
+    if (finalizers.put(type, new Finalizer(method, attributes.text(finalizer.value()))) != null) {
+      throw new Mistake(
+          "Its bean has another finalizer for " + type.getSimpleName() + ".",
+          "Do all the cleaning up in one, or move it to a bean with a reconciler of its own.");
+    }
+  }
+
+  void addReconciler(BeanMethod method, InformerReconciler reconciler) {
+    Class<?> type = typeOf(method);
+    Finalizer finalizer = finalizers.get(type);
+    if (!reconciled.add(type) && finalizer != null) {
+      throw new Mistake(
+          "Its bean has another reconciler for "
+              + type.getSimpleName()
+              + ", so it is not clear whose finalizer "
+              + finalizer.method().name()
+              + " is.",
+          "Move one of the reconcilers to another bean.");
+    }
+    register(
+        informers.find(reconciler.value(), type, name -> "@InformerReconciler(\"" + name + "\")"),
+        options(method.name(), reconciler),
+        method,
+        finalizer);
+  }
+
+  /** Call for each finalizer after all reconcilers are added. */
+  void checkUsed(BeanMethod finalizer) {
+    Class<?> type = typeOf(finalizer);
+    if (!reconciled.contains(type)) {
+      throw new Mistake(
+          "Its bean has no reconciler for "
+              + type.getSimpleName()
+              + ", so it would never be called.",
+          "Add an @InformerReconciler method that takes the same type to the bean.");
+    }
+  }
+
+  private static <T extends HasMetadata> void register(
+      Informer<T> informer,
+      ReconcilerOptions options,
+      BeanMethod method,
+      @Nullable Finalizer finalizer) {
+    if (finalizer == null) {
+      informer.reconcile(options, calling(method));
+    } else {
+      Mistake.at(
+          "with its finalizer " + finalizer.method().name(),
+          () ->
+              informer.reconcile(
+                  options, calling(method), finalizer.name(), calling(finalizer.method())));
+    }
+  }
+
+  private static <T extends HasMetadata> Reconciler<T> calling(BeanMethod method) {
+    return method.invocable().getParameterCount() == 1
+        ? (object, run) -> method.call(object)
+        : (object, run) -> method.call(object, run);
+  }
+
+  private ReconcilerOptions options(String name, InformerReconciler reconciler) {
+    ReconcilerOptions options =
+        ReconcilerOptions.defaults()
+            .named(name)
+            .withConcurrency(attributes.number("concurrency", reconciler.concurrency()))
+            .withTimeout(attributes.period("timeout", reconciler.timeout()).orElse(Duration.ZERO));
+    options =
+        attributes.period("resync", reconciler.resync()).map(options::withResync).orElse(options);
+    options = reconciler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
+    return reconciler.leaderOnly() ? options : options.onEveryReplica();
+  }
+
+  private static Class<?> typeOf(BeanMethod method) {
+    Class<?>[] parameters = method.invocable().getParameterTypes();
+    Class<?> type = method.parameter().toClass();
+    boolean takesRun = parameters.length == 2 && parameters[1] == Reconciliation.class;
+    if (!HasMetadata.class.isAssignableFrom(type) || !(parameters.length == 1 || takesRun)) {
+      throw new Mistake(
+          Stream.of(parameters)
+              .map(Class::getSimpleName)
+              .collect(Collectors.joining(", ", "It takes (", ").")),
+          FORMS);
+    } else if (method.result().toClass() != void.class) {
+      throw new Mistake(
+          "It returns " + method.result() + ", which nothing would look at.",
+          "Return void. Throw for a retry, and use the Reconciliation for a status or a later"
+              + " run.");
+    }
+    return type;
+  }
+}

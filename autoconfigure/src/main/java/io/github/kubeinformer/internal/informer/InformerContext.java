@@ -1,0 +1,33 @@
+package io.github.kubeinformer.internal.informer;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.ReconcilerOptions;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.subscription.HandlerPlan;
+import io.github.kubeinformer.internal.subscription.HandlerRuntime;
+import io.github.kubeinformer.internal.tracking.ReadTracking;
+import org.jspecify.annotations.Nullable;
+
+/** What all informers of an application are given, whichever cluster each is in. */
+public record InformerContext(
+    HandlerRuntime handlers,
+    ReadTracking reads,
+    Reconciling reconcilers,
+    InformerObserver observer) {
+
+  /** Builds reconcilers on informers, which know nothing of them. */
+  public interface Reconciling {
+    <T extends HasMetadata> HandlerPlan plan(
+        CachedInformer<T> informer,
+        ReconcilerOptions options,
+        Reconciler<T> reconciler,
+        @Nullable Finalizer<T> finalizer);
+
+    /** See {@link Informer#requestReconcile}. */
+    boolean request(CachedInformer<?> informer, ResourceKey key);
+  }
+
+  /** A finalizer's name, and what must succeed before it is removed. */
+  public record Finalizer<T extends HasMetadata>(String name, Reconciler<T> cleanUp) {}
+}

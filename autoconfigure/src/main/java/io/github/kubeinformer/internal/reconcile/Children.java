@@ -1,0 +1,200 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.transport.Reply;
+import io.github.kubeinformer.internal.transport.Request;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Applies and prunes the children of one run's object. Confined to the run. */
+final class Children {
+  /** Part of what the cluster stores: under another name, earlier fields would never be removed. */
+  private static final String FIELD_MANAGER = "informer-reconciler";
+
+  /** An apply creates what is missing whatever version it names, and no object has this one. */
+  private static final String ONLY_IF_MISSING = "1";
+
+  private final ReconcilerPlan<?> plan;
+  private final Writer writer;
+  private final Binding binding;
+  private final Memos memos;
+  private final Set<Address> spared = new HashSet<>();
+
+  Children(ReconcilerPlan<?> plan, Writer writer, Binding binding, Memos memos) {
+    this.plan = plan;
+    this.writer = writer;
+    this.binding = binding;
+    this.memos = memos;
+  }
+
+  static Request managed(Request write) {
+    return write.withParameter("fieldManager", FIELD_MANAGER);
+  }
+
+  @SuppressWarnings("unchecked") // It is bound to the argument's own class.
+  <C extends HasMetadata> C apply(C child) {
+    ObjectNode json = binding.toJson(child);
+    String apiVersion = json.path("apiVersion").asString("");
+    String kind = json.path("kind").asString("");
+    if (apiVersion.isEmpty() || kind.isEmpty() || Json.metadata(json, "name").isEmpty()) {
+      throw new TerminalReconcileException("A child needs an apiVersion, a kind and a name.");
+    }
+    List<CachedInformer<?>> ofKind = plan.kinds().informersOf(apiVersion, kind);
+    Desired desired =
+        Desired.of(json, typeOf(ofKind, json), writer.primary(), writer.primaryJson());
+    Address address = desired.address();
+    CachedInformer<?> informer =
+        ofKind.stream()
+            .filter(candidate -> Kinds.covers(candidate, desired.json(), false))
+            .findFirst()
+            .orElseThrow(() -> Kinds.uncovered(address.toString(), apiVersion, kind, true));
+    plan.rights().need(informer, "", "create", "get", "patch");
+    // The API server may be set to ask this of whoever blocks an owner's deletion.
+    plan.rights().need(plan.informer(), "finalizers", "update");
+    spared.add(address.anyVersion());
+    return (C) binding.bind(apply(desired, informer), child.getClass());
+  }
+
+  /** Returns how many it deleted. */
+  int prune(Class<? extends HasMetadata> type) {
+    List<CachedInformer<?>> informers = plan.kinds().informersOf(type);
+    if (informers.isEmpty()) {
+      throw Kinds.uncovered(
+          "any " + type.getSimpleName(),
+          Objects.toString(HasMetadata.getApiVersion(type), ""),
+          HasMetadata.getKind(type),
+          false);
+    }
+    int deleted = 0;
+    for (CachedInformer<?> informer : informers) {
+      plan.rights().need(informer, "", "delete");
+      for (StoredObject owned : informer.stored().byIndex(Definition.BY_OWNER, ownerUid())) {
+        Address address = new Address(requireNonNull(informer.lifecycle().type()), owned.key());
+        JsonNode child = owned.tree();
+        if (isOurs(child) && !Json.isDeleting(child) && spared.add(address.anyVersion())) {
+          delete(address, writer.keep(address, child));
+          deleted++;
+        }
+      }
+    }
+    return deleted;
+  }
+
+  private JsonNode apply(Desired desired, CachedInformer<?> informer) {
+    Address address = desired.address();
+    boolean whole = Kinds.keepsWhole(informer, address.type().apiVersion());
+    Optional<JsonNode> cached = informer.stored().get(address.key()).map(StoredObject::tree);
+    Optional<JsonNode> ofThisRun =
+        writer.lastReply(address).filter(reply -> !Json.metadata(reply, "uid").isEmpty());
+    Optional<JsonNode> current = ofThisRun.or(() -> cached);
+    if (current.isPresent()) {
+      refuseIfForeign(address, current.get(), TerminalReconcileException::new);
+      if (memos.holds(address, desired.memo(current.get(), whole))) {
+        // The cache of a metadata-only informer has nothing to return.
+        Optional<JsonNode> known = whole || ofThisRun.isPresent() ? current : writer.fetch(address);
+        if (known.isPresent()) {
+          return known.get();
+        }
+      }
+    }
+    Reply reply = send(desired, current);
+    if (reply.code() == 409 && current.isEmpty()) {
+      // It exists, but is too new for the cache or lacks the labels. No change to it would be seen.
+      Optional<JsonNode> live = writer.fetch(address);
+      live.ifPresent(object -> refuseIfForeign(address, object, IllegalStateException::new));
+      reply = send(desired, live);
+    }
+    JsonNode applied = writer.accept(address, "apply", reply);
+    if (!Kinds.covers(informer, applied, true)) {
+      throw Kinds.uncovered(
+          address.toString(), address.type().apiVersion(), address.type().kind(), true);
+    }
+    memos.put(address, desired.memo(applied, whole));
+    return applied;
+  }
+
+  /** The conditions make sure that the object is the one whose owner was looked at. */
+  private Reply send(Desired desired, Optional<JsonNode> current) {
+    ObjectNode body = desired.json().deepCopy();
+    ObjectNode metadata = body.withObjectProperty("metadata");
+    if (current.isEmpty()) {
+      metadata.put("resourceVersion", ONLY_IF_MISSING);
+    } else {
+      String condition = isOurs(current.get()) ? "uid" : "resourceVersion";
+      metadata.put(
+          condition, Json.metadata(writer.keep(desired.address(), current.get()), condition));
+    }
+    return writer.write(
+        desired.address(), managed(Request.forcedApply(desired.address().path(), body)));
+  }
+
+  private void delete(Address address, JsonNode child) {
+    ObjectNode options = Json.object().put("propagationPolicy", "Background");
+    options
+        .putObject("preconditions")
+        .put("uid", Json.metadata(child, "uid"))
+        .put("resourceVersion", Json.metadata(child, "resourceVersion"));
+    Reply reply = writer.write(address, Request.delete(address.path(), options));
+    if (reply.code() != 404) {
+      writer.accept(address, "delete", reply);
+    }
+  }
+
+  private ResourceType typeOf(List<CachedInformer<?>> ofKind, JsonNode child) {
+    String apiVersion = child.path("apiVersion").asString("");
+    String kind = child.path("kind").asString("");
+    String what = printable(kind) + " " + Text.quoted(Json.key(child));
+    for (CachedInformer<?> informer : ofKind) {
+      ResourceType type = informer.stored().type();
+      if (type != null) {
+        String version = apiVersion.substring(apiVersion.indexOf('/') + 1);
+        return new ResourceType(type.group(), version, type.plural(), kind, type.namespaced());
+      }
+    }
+    throw ofKind.isEmpty()
+        ? Kinds.uncovered(what, apiVersion, kind, false)
+        : new TerminalReconcileException(
+            "Cannot apply " + what + " until the server serves its resource.");
+  }
+
+  private void refuseIfForeign(
+      Address address, JsonNode child, Function<String, RuntimeException> refusal) {
+    Optional<JsonNode> controller = Json.controller(child);
+    if (controller.isPresent() && !isOurs(child)) {
+      throw refusal.apply(
+          "%s is controlled by %s %s with UID %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted."
+              .formatted(
+                  address,
+                  printable(controller.get().path("kind").asString("")),
+                  Text.quoted(controller.get().path("name").asString("")),
+                  printable(controller.get().path("uid").asString("")),
+                  writer.primary(),
+                  printable(ownerUid())));
+    }
+  }
+
+  private boolean isOurs(JsonNode child) {
+    return Json.controller(child)
+        .filter(owner -> owner.path("uid").asString("").equals(ownerUid()))
+        .isPresent();
+  }
+
+  private String ownerUid() {
+    return Json.metadata(writer.primaryJson(), "uid");
+  }
+}

@@ -1,0 +1,65 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Read;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What one object's runs have read. Thread-safe. */
+final class Dependencies {
+  private final Dependents.Dependent dependent;
+
+  // Guarded by this.
+  private List<Dependents.Dependency> kept = List.of();
+  private @Nullable Set<Dependents.Dependency> ofThisRun;
+  private boolean closed;
+
+  Dependencies(Dependents.Dependent dependent) {
+    this.dependent = dependent;
+  }
+
+  synchronized void beginRun() {
+    ofThisRun = new LinkedHashSet<>();
+  }
+
+  /** Call with no lock held. */
+  void note(Dependents of, Read read) {
+    Dependents.Dependency dependency = of.add(read, dependent);
+    synchronized (this) {
+      if (closed) {
+        dependency.remove(dependent);
+      } else {
+        requireNonNull(ofThisRun).add(dependency);
+      }
+    }
+  }
+
+  /** A run that failed may not have come to all its reads, so it only adds. */
+  synchronized void endRun(boolean replace) {
+    Set<Dependents.Dependency> read = Objects.requireNonNullElseGet(ofThisRun, HashSet::new);
+    ofThisRun = null;
+    if (replace) {
+      kept.stream().filter(old -> !read.contains(old)).forEach(old -> old.remove(dependent));
+    } else {
+      read.addAll(kept);
+    }
+    kept = List.copyOf(read);
+  }
+
+  synchronized void close() {
+    closed = true;
+    endRun(false);
+    kept.forEach(dependency -> dependency.remove(dependent));
+    kept = List.of();
+  }
+
+  synchronized List<String> describe() {
+    return kept.stream().map(Object::toString).toList();
+  }
+}

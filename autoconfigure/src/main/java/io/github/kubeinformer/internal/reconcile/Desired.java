@@ -1,0 +1,122 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.resource.ResourceType;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.NullNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A child as it is to be applied: with its namespace and owner, and without the server's fields.
+ */
+record Desired(Address address, ObjectNode json) {
+  private static final List<String> SETTABLE =
+      List.of("name", "namespace", "labels", "annotations", "finalizers", "ownerReferences");
+
+  /** Maps that several managers share, so that another's key is no change to ours. */
+  private static final Set<String> SHARED_MAPS =
+      Set.of("labels", "annotations", "data", "binaryData");
+
+  /** Takes over the child's JSON. */
+  static Desired of(ObjectNode child, ResourceType type, Address owner, JsonNode ownerJson) {
+    child.remove("status");
+    ObjectNode metadata = child.withObjectProperty("metadata").retain(SETTABLE);
+    String namespace = Json.metadata(child, "namespace");
+    if (!type.namespaced()) {
+      metadata.remove("namespace");
+    } else if (namespace.isEmpty()) {
+      metadata.put("namespace", owner.key().namespace());
+    }
+    Address address = new Address(type, Json.key(child));
+    String uid = Json.metadata(ownerJson, "uid");
+    checkOwner(address, owner);
+    ArrayNode owners = metadata.withArrayProperty("ownerReferences");
+    owners.removeIf(other -> other.path("uid").asString("").equals(uid));
+    if (Json.controller(child).isPresent()) {
+      throw new TerminalReconcileException(
+          address
+              + " names a controller of its own. Leave that to apply, which sets "
+              + owner
+              + ".");
+    }
+    owners
+        .addObject()
+        .put("apiVersion", owner.type().apiVersion())
+        .put("kind", owner.type().kind())
+        .put("name", owner.key().name())
+        .put("uid", uid)
+        .put("controller", true)
+        .put("blockOwnerDeletion", true);
+    if (type.toString().equals("secrets")) {
+      // The server turns stringData into data, whose keys an apply would then never remove.
+      child
+          .path("stringData")
+          .forEachEntry(
+              (key, text) ->
+                  child
+                      .withObjectProperty("data")
+                      .put(
+                          key,
+                          Base64.getEncoder().encodeToString(text.asString("").getBytes(UTF_8))));
+      child.remove("stringData");
+    }
+    return new Desired(address, child);
+  }
+
+  private static void checkOwner(Address child, Address owner) {
+    String namespace = child.key().namespace();
+    if (child.anyVersion().equals(owner.anyVersion())) {
+      throw new TerminalReconcileException(
+          owner + " cannot be its own child. Change it with the client, or with updateStatus.");
+    } else if (owner.type().namespaced() && !namespace.equals(owner.key().namespace())) {
+      throw new TerminalReconcileException(
+          owner
+              + " cannot own "
+              + child
+              + ": Kubernetes honours a namespaced owner only within its namespace. Write it with"
+              + " the client, and delete it in a finalizer.");
+    } else if (child.type().namespaced() && namespace.isEmpty()) {
+      throw new TerminalReconcileException(
+          child + " needs a namespace, since its owner " + owner + " has none.");
+    }
+  }
+
+  /**
+   * Returns the memo that would say that this was applied and left the child so.
+   *
+   * @param whole the child's state has more than its metadata
+   */
+  WriteMemo memo(JsonNode child, boolean whole) {
+    ObjectNode seen = Json.object().put("uid", Json.metadata(child, "uid"));
+    if (whole) {
+      seen.set("fields", partOf(child, json, false));
+    } else {
+      String generation = Json.metadata(child, "generation");
+      seen.put("age", generation.isEmpty() ? Json.metadata(child, "resourceVersion") : generation)
+          .set("fields", partOf(child.path("metadata"), json.path("metadata"), true));
+    }
+    return new WriteMemo(Json.digest(json), Json.digest(seen));
+  }
+
+  /**
+   * Returns the part of a value that an apply of the given shape may own. Only a schema could tell
+   * exactly, so this errs towards more: all of a list, and all of a map of plain values, such as a
+   * selector, which an apply replaces whole.
+   */
+  private static JsonNode partOf(JsonNode actual, JsonNode shape, boolean shared) {
+    if (!shape.isObject() || (!shared && shape.valueStream().allMatch(JsonNode::isValueNode))) {
+      return actual.isMissingNode() ? NullNode.getInstance() : actual;
+    }
+    ObjectNode part = Json.object();
+    shape.forEachEntry(
+        (name, inner) ->
+            part.set(name, partOf(actual.path(name), inner, SHARED_MAPS.contains(name))));
+    return part;
+  }
+}

@@ -1,0 +1,64 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.github.kubeinformer.internal.transport.Reply;
+import io.github.kubeinformer.internal.transport.Request;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Puts a finalizer on a run's object, and takes it off. A patch can only replace the whole list, so
+ * each is conditional on the version whose list it has. Confined to the run.
+ */
+record Finalizers(Writer writer) {
+  private static final int MOST_TRIES = 5;
+
+  /** Returns the object with it. */
+  JsonNode add(String name) {
+    JsonNode object = writer.primaryJson();
+    Stream<String> all = Stream.concat(Json.finalizers(object).stream(), Stream.of(name));
+    Reply reply = set(object, all);
+    // Its deletion is on its way to the cache, as a newer state would be.
+    return writer.accept(
+        writer.primary(), "patch", reply.code() == 404 ? reply.asConflict() : reply);
+  }
+
+  /** A conflict is dealt with here, since another run would clean up again. */
+  void remove(String name) {
+    Optional<JsonNode> held = Optional.of(writer.primaryJson());
+    for (int tries = 1; held.isPresent(); tries++) {
+      Reply reply =
+          set(
+              held.get(),
+              Json.finalizers(held.get()).stream().filter(other -> !other.equals(name)));
+      if (reply.code() != 404 && (reply.code() != 409 || tries == MOST_TRIES)) {
+        writer.accept(writer.primary(), "patch", reply);
+        return;
+      }
+      held = fetchIfHeld(name);
+    }
+  }
+
+  /** Returns the run's object as the server has it, unless it is gone or has no such finalizer. */
+  Optional<JsonNode> fetchIfHeld(String name) {
+    String uid = Json.metadata(writer.primaryJson(), "uid");
+    return writer
+        .fetch(writer.primary())
+        .filter(live -> Json.metadata(live, "uid").equals(uid))
+        .filter(live -> Json.finalizers(live).contains(name));
+  }
+
+  private Reply set(JsonNode object, Stream<String> finalizers) {
+    ObjectNode patch = Json.object();
+    ArrayNode list =
+        patch
+            .putObject("metadata")
+            .put("resourceVersion", Json.metadata(object, "resourceVersion"))
+            .putArray("finalizers");
+    finalizers.forEach(list::add);
+    return writer.write(
+        writer.primary(), Children.managed(Request.mergePatch(writer.primary().path(), patch)));
+  }
+}

@@ -1,0 +1,100 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.resource.FieldSelector;
+import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.ResourceName;
+import io.github.kubeinformer.internal.resource.ResourceType;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
+
+/** Finds the informers that hold a kind, or would hold an object. Thread-safe. */
+record Kinds(Supplier<List<CachedInformer<?>>> informers) {
+
+  /** Returns those that keep whole objects at this very version first. */
+  List<CachedInformer<?>> informersOf(String apiVersion, String kind) {
+    String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    return informers.get().stream()
+        .filter(informer -> holds(informer, group, kind))
+        .sorted(Comparator.comparing(informer -> !keepsWhole(informer, apiVersion)))
+        .toList();
+  }
+
+  List<CachedInformer<?>> informersOf(Class<? extends HasMetadata> type) {
+    return type == GenericKubernetesResource.class
+        ? informers.get().stream()
+            .filter(informer -> informer.definition().resource().model() == type)
+            .toList()
+        : informersOf(
+            Objects.toString(HasMetadata.getApiVersion(type), ""), HasMetadata.getKind(type));
+  }
+
+  static boolean keepsWhole(CachedInformer<?> informer, String apiVersion) {
+    ResourceType type = informer.lifecycle().type();
+    return type != null
+        && type.apiVersion().equals(apiVersion)
+        && !informer.definition().filter().content().isMetadataOnly();
+  }
+
+  /** A field that the object lacks may yet get a default, unless it is the server's own state. */
+  static boolean covers(CachedInformer<?> informer, JsonNode object, boolean fromServer) {
+    Definition.Filter filter = informer.definition().filter();
+    Map<String, String> labels = new HashMap<>();
+    object.at("/metadata/labels").forEachEntry((key, value) -> labels.put(key, value.asString("")));
+    return informer.stored().coversNamespace(Json.key(object).namespace())
+        && LabelSelector.parse(filter.labelSelector()).matches(labels)
+        && FieldSelector.parse(filter.fieldSelector())
+            .mayMatch(
+                field ->
+                    Optional.of(object.at("/" + field.replace('.', '/')))
+                        .filter(value -> fromServer || !value.isMissingNode())
+                        .map(value -> value.asString("")));
+  }
+
+  /** Says that no informer covers something, and which one would. */
+  static TerminalReconcileException uncovered(
+      String what, String apiVersion, String kind, boolean someExist) {
+    String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    ResourceName name = new ResourceName(kind.toLowerCase(Locale.ROOT), "", group);
+    return new TerminalReconcileException(
+        """
+        No informer covers %s, so a change to it would go unseen. %s
+
+        informers:
+          watch:
+            %s:
+              resource: %s
+              all-namespaces: true
+        """
+            .formatted(
+                what,
+                someExist ? "Fit it to an informer's namespaces and selectors, or add:" : "Add:",
+                printable((someExist ? "all-" : "") + name.likelyPlural()),
+                printable(new ResourceName(kind, "", group))));
+  }
+
+  /** Until discovery has found a resource, its name may be the kind's plural. */
+  private static boolean holds(CachedInformer<?> informer, String group, String kind) {
+    ResourceType type = informer.lifecycle().type();
+    if (type != null && !type.kind().isEmpty()) {
+      return type.group().equals(group) && type.kind().equals(kind);
+    }
+    ResourceName name = informer.definition().resource().name();
+    return name.group().equals(group)
+        && name.likelyPlural()
+            .equals(new ResourceName(kind.toLowerCase(Locale.ROOT), "", group).likelyPlural());
+  }
+}

@@ -1,0 +1,125 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.tracking.Cause;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one object's runs have written that the caches may not have yet. It keeps those writes from
+ * causing a run, and holds the next run until they are seen. Thread-safe.
+ */
+final class OwnWrites {
+  private static final Duration LONGEST_HOLD = Duration.ofSeconds(5);
+
+  /** One request that changes one object. */
+  static final class Write {
+    private final Address address;
+
+    /** Its event can come before its reply, so until that comes nothing about the object counts. */
+    private @Nullable List<Cause> held = new ArrayList<>(0);
+
+    private long version = -1;
+    private boolean removes;
+
+    private Write(Address address) {
+      this.address = address;
+    }
+
+    private boolean explains(Cause cause) {
+      return cause.isDeletion() ? removes : version >= 0 && cause.version() == version;
+    }
+  }
+
+  private final Timer timer;
+  private final Runnable whenSeen;
+  private final Executor executor;
+
+  // Guarded by this.
+  private final List<Write> writes = new ArrayList<>(0);
+  private final List<CompletableFuture<Void>> awaited = new ArrayList<>(0);
+  private long awaitedSince;
+
+  /** {@code whenSeen} runs on the executor each time that something awaited has come. */
+  OwnWrites(Timer timer, Executor executor, Runnable whenSeen) {
+    this.timer = timer;
+    this.executor = executor;
+    this.whenSeen = whenSeen;
+  }
+
+  synchronized Write begin(Address address) {
+    Write write = new Write(address);
+    writes.add(write);
+    return write;
+  }
+
+  /**
+   * Returns the causes that came during the write and are not its own.
+   *
+   * @param version the object's after it; -1 if it failed
+   * @param seen completes when all caches have it
+   */
+  List<Cause> end(Write write, long version, boolean removes, CompletableFuture<Void> seen) {
+    List<Cause> foreign;
+    synchronized (this) {
+      write.version = version;
+      write.removes = removes;
+      foreign =
+          requireNonNull(write.held).stream().filter(cause -> !write.explains(cause)).toList();
+      write.held = null;
+    }
+    Stages.onDone(seen, failure -> executor.execute(() -> forget(write)));
+    await(seen);
+    return foreign;
+  }
+
+  /** Holds the next run until the future is done, for a bounded time. */
+  void await(CompletableFuture<Void> seen) {
+    if (!seen.isDone()) {
+      synchronized (this) {
+        awaited.add(seen);
+        awaitedSince = timer.nanos();
+      }
+      Stages.onDone(seen, failure -> executor.execute(whenSeen));
+    }
+  }
+
+  /** Runs a task with no lock held. */
+  void soon(Runnable task) {
+    executor.execute(task);
+  }
+
+  /** Tells whether a cause is dealt with here. */
+  synchronized boolean absorbs(Cause cause) {
+    List<Write> ofThatObject =
+        writes.stream()
+            .filter(write -> cause.isAbout(write.address.type().kind(), write.address.key()))
+            .toList();
+    return ofThatObject.stream().anyMatch(write -> write.explains(cause))
+        || ofThatObject.stream().anyMatch(write -> write.held != null && write.held.add(cause));
+  }
+
+  /** Returns for how much longer the next run is held, which may be zero or less. */
+  synchronized Duration hold() {
+    awaited.removeIf(CompletableFuture::isDone);
+    return awaited.isEmpty() ? Duration.ZERO : LONGEST_HOLD.minus(timer.since(awaitedSince));
+  }
+
+  synchronized boolean isEmpty() {
+    return writes.isEmpty() && awaited.stream().allMatch(CompletableFuture::isDone);
+  }
+
+  private void forget(Write write) {
+    synchronized (this) {
+      writes.remove(write);
+    }
+    whenSeen.run();
+  }
+}

@@ -1,0 +1,269 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.dispatch.Outcome;
+import io.github.kubeinformer.internal.dispatch.Priority;
+import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.subscription.Delivery;
+import io.github.kubeinformer.internal.subscription.HandlerPlan;
+import io.github.kubeinformer.internal.subscription.Resync;
+import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.tracking.Cause;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one reconciler's objects in the queue while something calls for a run, and gives each its
+ * run when the turn comes. Thread-safe.
+ *
+ * @param <T> the bound type
+ */
+public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
+  private static final Cause REQUESTED = Cause.of("A run", "was requested");
+  private static final Cause TIMER = Cause.of("Its timer", "came due");
+  private static final Cause RESYNC = Cause.of("The resync period", "came round");
+
+  /** A timer that is shorter than this is a loop, not a poll. */
+  private static final Duration SHORTEST_POLL = Duration.ofMillis(10);
+
+  private final ReconcilerPlan<T> plan;
+  private final Ownership ownership;
+  private final HandlerPlan.Observing observing;
+  private final HandlerStats stats;
+  private final Threads threads;
+  private final BiConsumer<Subject, Cause> whenCaused =
+      (subject, cause) -> update(() -> caused(subject, cause, Priority.CHANGE, false));
+
+  // Guarded by this.
+  private final Map<ResourceKey, Subject> subjects = new HashMap<>();
+  private final Map<Subject, Run<T>> running = new HashMap<>();
+  private @Nullable Resync resync;
+  private int initial;
+
+  ReconcileDelivery(
+      ReconcilerPlan<T> plan,
+      Ownership ownership,
+      HandlerPlan.Observing observing,
+      HandlerStats stats,
+      Threads threads) {
+    super(plan.options().asHandler(), ownership, stats, threads);
+    this.plan = plan;
+    this.ownership = ownership;
+    this.observing = observing;
+    this.stats = stats;
+    this.threads = threads;
+  }
+
+  @Override
+  public void changed(List<Change> changes, EventCause why) {
+    String kind = plan.informer().kind();
+    update(() -> changes.forEach(change -> apply(change, Cause.of(kind, change), why)));
+  }
+
+  public synchronized Optional<Explanation> explain(ResourceKey key) {
+    return Optional.ofNullable(subjects.get(key))
+        .map(subject -> subject.explain(queue().isWaiting(key), threads.handlerTimer().nanos()));
+  }
+
+  /** Describes the objects that are being slowed. It looks at every object. */
+  public synchronized List<String> loops() {
+    return subjects.values().stream()
+        .filter(subject -> subject.loop().isSlowed())
+        .map(subject -> loopOf(subject, subject.explain(true, 0).cause().orElse("")))
+        .toList();
+  }
+
+  /** Says that everything has been at rest, so that the next causes are no echo of earlier runs. */
+  public synchronized void noteRest() {
+    subjects.values().forEach(subject -> subject.loop().reset());
+  }
+
+  synchronized boolean request(ResourceKey key) {
+    Subject subject = subjects.get(key);
+    boolean ours = subject != null && !subject.hasDeparted() && ownership.mayActOn(key);
+    if (subject != null && ours) {
+      caused(subject, REQUESTED, Priority.CHANGE, true);
+    }
+    return ours;
+  }
+
+  @Override
+  protected synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
+    resync = new Resync(period, threads, stores, (store, key) -> update(() -> resync(key)));
+    resync.start();
+  }
+
+  @Override
+  protected boolean isCaughtUp() {
+    return initial == 0;
+  }
+
+  @Override
+  protected void discard() {
+    subjects.values().forEach(Subject::close);
+    subjects.clear();
+    if (resync != null) {
+      resync.stop();
+    }
+  }
+
+  @Override
+  protected Duration holdUp(ResourceKey key) {
+    Subject subject = subjects.get(key);
+    return subject == null
+        ? Duration.ZERO
+        : Collections.max(
+            List.of(subject.holdForWrites(), subject.loop().hold(threads.timer().nanos())));
+  }
+
+  @Override
+  protected @Nullable Call take(ResourceKey key, int attempt) {
+    Subject subject = subjects.get(key);
+    if (subject == null) {
+      return null;
+    }
+    Optional<Cause> cause = subject.beginRun();
+    if (subject.loop().runBegins()) {
+      stats.slowed(() -> loopOf(subject, cause.map(Cause::toString).orElse("")));
+    }
+    OwnWrites writes =
+        subject.writes(
+            () ->
+                new OwnWrites(
+                    threads.timer(), threads.engine(), () -> update(() -> seen(subject))));
+    Run<T> run =
+        new Run<>(plan, subject, writes, attempt, () -> ownership.mayActOn(key), threads.timer());
+    running.put(subject, run);
+    return new RunCall<>(plan, run, observing, outcome -> finish(subject, run, outcome));
+  }
+
+  private void apply(Change change, Cause cause, EventCause why) {
+    Subject known = subjects.get(change.key());
+    if (known != null && change.before() != null && !change.deleted()) {
+      known.setState(change.after());
+      if (!plan.options().asHandler().skipsStatusUpdates()
+          || !change.before().hasSameIntent(change.after())) {
+        caused(known, cause, Priority.CHANGE, true);
+      }
+      return;
+    }
+    boolean released = known != null && isReleasing(known);
+    if (known != null) {
+      drop(known);
+    }
+    if (!change.deleted() || (!released && hasOurFinalizer(change.after()))) {
+      Subject subject = new Subject(change.after(), change.deleted(), whenCaused);
+      subjects.put(change.key(), subject);
+      if (why == EventCause.INITIAL) {
+        subject.setInitial(true);
+        initial++;
+      }
+      caused(subject, cause, why == EventCause.INITIAL ? Priority.BACKLOG : Priority.CHANGE, false);
+    }
+  }
+
+  /** The event of a deletion has the state before the last finalizer went. */
+  private boolean isReleasing(Subject subject) {
+    Run<T> run = running.get(subject);
+    return run != null && run.isReleasing();
+  }
+
+  private boolean hasOurFinalizer(StoredObject object) {
+    return plan.finalizer() != null
+        && FieldPath.FINALIZERS.values(object).contains(plan.finalizer().name());
+  }
+
+  private void caused(Subject subject, Cause cause, Priority priority, boolean suspect) {
+    ResourceKey key = subject.state().key();
+    if (!isCurrent(subject) || subject.isOwn(cause)) {
+      return;
+    }
+    if (queue().isWaiting(key)) {
+      stats.noteMerge();
+    }
+    boolean again = subject.becomeDue(cause) && !cause.equals(TIMER);
+    subject.loop().caused(suspect || again, threads.timer().nanos());
+    queue().supersede(key);
+    queue().add(key, priority);
+  }
+
+  private void resync(ResourceKey key) {
+    Subject subject = subjects.get(key);
+    if (subject != null && !queue().isWaiting(key) && !running.containsKey(subject)) {
+      subject.becomeDue(RESYNC);
+      queue().add(key, Priority.RESYNC);
+    }
+  }
+
+  private void seen(Subject subject) {
+    if (isCurrent(subject) && !running.containsKey(subject)) {
+      subject.dropWritesIfSeen();
+      queue().reconsider(subject.state().key());
+    }
+  }
+
+  private void finish(Subject subject, Run<T> run, Outcome outcome) {
+    running.remove(subject);
+    if (!isCurrent(subject)) {
+      return;
+    }
+    boolean succeeded = outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED;
+    subject.endRun(run.describe(outcome), succeeded, run.memos(outcome == Outcome.SUCCEEDED));
+    subject.loop().runEnded(threads.timer().nanos());
+    subject.dropWritesIfSeen();
+    if (outcome != Outcome.NOT_CALLED) {
+      attempted(subject);
+    }
+    if (subject.hasDeparted() && succeeded) {
+      drop(subject);
+    } else if (outcome == Outcome.CONFLICT && run.awaitsNewerState()) {
+      queue().hurry(subject.state().key());
+    } else if (outcome == Outcome.SUCCEEDED || outcome == Outcome.HOPELESS) {
+      run.again().ifPresent(delay -> setTimer(subject, delay));
+    }
+  }
+
+  private void setTimer(Subject subject, Duration delay) {
+    Timer timer = threads.handlerTimer();
+    Runnable comeDue =
+        () -> caused(subject, TIMER, Priority.CHANGE, delay.compareTo(SHORTEST_POLL) < 0);
+    subject.setTimer(timer.after(delay, this::update, comeDue), timer.nanos() + delay.toNanos());
+  }
+
+  private void drop(Subject subject) {
+    attempted(subject);
+    subject.close();
+    subjects.remove(subject.state().key());
+    queue().remove(subject.state().key());
+  }
+
+  private void attempted(Subject subject) {
+    if (subject.setInitial(false)) {
+      initial--;
+    }
+  }
+
+  private boolean isCurrent(Subject subject) {
+    return subject.equals(subjects.get(subject.state().key()));
+  }
+
+  private static String loopOf(Subject subject, String cause) {
+    return Text.quoted(subject.state().key()) + " keeps causing its own runs (" + cause + ")";
+  }
+}

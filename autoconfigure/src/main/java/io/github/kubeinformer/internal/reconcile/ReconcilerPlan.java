@@ -1,0 +1,42 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.ReconcilerOptions;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.subscription.Delivery;
+import io.github.kubeinformer.internal.subscription.HandlerPlan;
+import io.github.kubeinformer.internal.tracking.ReadTracking;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reconciler, and what it keeps from one term to the next.
+ *
+ * @param <T> the bound type
+ */
+record ReconcilerPlan<T extends HasMetadata>(
+    CachedInformer<T> informer,
+    ReconcilerOptions options,
+    Reconciler<T> reconciler,
+    InformerContext.@Nullable Finalizer<T> finalizer,
+    ReadTracking reads,
+    Kinds kinds,
+    Rights rights)
+    implements HandlerPlan.DeliveryFactory {
+
+  ReconcilerPlan {
+    if (finalizer != null) {
+      rights.need(informer, "", "get", "patch");
+    }
+  }
+
+  @Override
+  public Delivery make(
+      Ownership ownership, HandlerPlan.Observing observing, HandlerStats stats, Threads threads) {
+    return new ReconcileDelivery<>(this, ownership, observing, stats, threads);
+  }
+}

@@ -1,0 +1,98 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.ReconcilerOptions;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.subscription.Handler;
+import io.github.kubeinformer.internal.subscription.HandlerPlan;
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.tracking.ReadTracking;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes an application's reconcilers, and finds the ones that are running. Thread-safe. */
+public final class Reconcilers implements InformerContext.Reconciling {
+  private final ReadTracking reads;
+  private final Supplier<List<CachedInformer<?>>> informers;
+
+  public Reconcilers(ReadTracking reads, Supplier<List<CachedInformer<?>>> informers) {
+    this.reads = reads;
+    this.informers = informers;
+  }
+
+  @Override
+  public <T extends HasMetadata> HandlerPlan plan(
+      CachedInformer<T> informer,
+      ReconcilerOptions options,
+      Reconciler<T> reconciler,
+      InformerContext.@Nullable Finalizer<T> finalizer) {
+    if (finalizer != null) {
+      checkFinalizer(informer, finalizer.name());
+    }
+    HandlerOptions queue = options.asHandler();
+    return new HandlerPlan(
+        queue,
+        false,
+        queue.resync().orElse(informer.definition().resync()),
+        new ReconcilerPlan<>(
+            informer, options, reconciler, finalizer, reads, new Kinds(informers), new Rights()));
+  }
+
+  @Override
+  public boolean request(CachedInformer<?> informer, ResourceKey key) {
+    return running(informer).values().stream().filter(delivery -> delivery.request(key)).count()
+        > 0;
+  }
+
+  /** Returns the reconcilers that this replica runs on an informer, by name. */
+  public static Map<String, ReconcileDelivery<?>> running(CachedInformer<?> informer) {
+    Map<String, ReconcileDelivery<?>> running = new LinkedHashMap<>();
+    for (Handler handler : informer.handlers().list()) {
+      if (handler.delivery().orElse(null) instanceof ReconcileDelivery<?> delivery) {
+        running.put(handler.name(), delivery);
+      }
+    }
+    return running;
+  }
+
+  /** Returns what an informer's reconcilers are known to need, beyond listing and watching. */
+  public static Stream<Rights.Right> rightsOf(CachedInformer<?> informer) {
+    return plans(informer).flatMap(plan -> plan.rights().list().stream());
+  }
+
+  private static Stream<ReconcilerPlan<?>> plans(CachedInformer<?> informer) {
+    return informer.handlers().list().stream()
+        .map(handler -> handler.plan().factory())
+        .filter(ReconcilerPlan.class::isInstance)
+        .map(factory -> (ReconcilerPlan<?>) factory);
+  }
+
+  private static void checkFinalizer(CachedInformer<?> informer, String name) {
+    if (!name.contains("/") || !LabelSelector.isKey(name)) {
+      throw new Mistake(
+          Text.quoted(name) + " is not a finalizer's name.",
+          "Write a domain of yours, a slash and a short name, such as acme.com/clean-up.");
+    } else if (informer.definition().filter().content().isMetadataOnly()) {
+      throw new Mistake(
+          informer + " keeps only metadata, and a finalizer is written back to its objects.",
+          "Remove metadata-only from the informer.");
+    } else if (plans(informer)
+        .anyMatch(plan -> plan.finalizer() != null && plan.finalizer().name().equals(name))) {
+      throw new Mistake(
+          "Another reconciler of this informer has the finalizer "
+              + Text.quoted(name)
+              + ", and either would remove it before the other has cleaned up.",
+          "Give each its own.");
+    }
+  }
+}

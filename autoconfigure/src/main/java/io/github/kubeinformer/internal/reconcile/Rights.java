@@ -1,0 +1,29 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+
+/**
+ * What one reconciler must be allowed. Only a run knows its children, so each is noted when it is
+ * first tried, whether or not the server allows it. Thread-safe.
+ */
+public final class Rights {
+  /**
+   * Verbs on what an informer covers.
+   *
+   * @param subresource empty for the objects themselves
+   */
+  public record Right(String informer, String subresource, List<String> verbs) {}
+
+  private final Set<Right> needed = new CopyOnWriteArraySet<>();
+
+  void need(CachedInformer<?> informer, String subresource, String... verbs) {
+    needed.add(new Right(informer.name(), subresource, List.of(verbs)));
+  }
+
+  List<Right> list() {
+    return List.copyOf(needed);
+  }
+}
