@@ -45,8 +45,8 @@ final class Settling {
           && before.isPresent()
           && before.equals(activity.tasksIfIdle())
           && version == server.version()) {
- controls.get().noteRest();
- return;
+        controls.get().noteRest();
+        return;
       }
       if (System.nanoTime() - began > limit.toNanos()) {
         List<String> reasons =

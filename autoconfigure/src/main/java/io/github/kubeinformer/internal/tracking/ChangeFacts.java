@@ -47,7 +47,7 @@ final class ChangeFacts {
                   .toList());
 
   private final Change change;
-  private final Map<Object, Pair<?>> known = new IdentityHashMap<>(1);
+  private final IdentityHashMap<Object, Pair<?>> known = new IdentityHashMap<>(1);
   private boolean frozen;
 
   ChangeFacts(Change change) {
