@@ -3,7 +3,9 @@ package io.github.kubeinformer.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Widget;
 import java.util.List;
@@ -20,6 +22,12 @@ class HintsTest {
   static class Handlers {
     @InformerHandler
     private void changed(InformerEvent<Widget> event) {}
+
+    @InformerReconciler
+    private void reconcile(Widget widget) {}
+
+    @InformerFinalizer("acme.com/dns")
+    private void cleanUp(Widget widget) {}
   }
 
   @Test
@@ -37,6 +45,8 @@ class HintsTest {
       ReflectionHintsPredicates reflection = RuntimeHintsPredicates.reflection();
       assertThat(generation.getRuntimeHints())
           .matches(reflection.onMethodInvocation(Handlers.class, "changed"), "the handler")
+          .matches(reflection.onMethodInvocation(Handlers.class, "reconcile"), "the reconciler")
+          .matches(reflection.onMethodInvocation(Handlers.class, "cleanUp"), "the finalizer")
           .matches(reflection.onType(Widget.class), "the model")
           .matches(reflection.onType(WatchProperties.class), "the settings")
           .matches(reflection.onType(Widget.Spec.class), "its spec");

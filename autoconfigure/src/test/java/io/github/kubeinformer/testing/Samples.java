@@ -2,7 +2,11 @@ package io.github.kubeinformer.testing;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -83,5 +87,24 @@ public final class Samples {
     users: [{name: u, user: {%s}}]
     """
         .formatted(cluster, user);
+  }
+
+  public static Secret secret(String namespace, String name, String key, String value) {
+    return new SecretBuilder()
+        .withNewMetadata()
+        .withNamespace(namespace)
+        .withName(name)
+        .endMetadata()
+        .addToStringData(key, value)
+        .build();
+  }
+
+  public static GenericKubernetesResource generic(
+      String apiVersion, String kind, String namespace, String name) {
+    GenericKubernetesResource object = new GenericKubernetesResource();
+    object.setApiVersion(apiVersion);
+    object.setKind(kind);
+    object.setMetadata(new ObjectMetaBuilder().withNamespace(namespace).withName(name).build());
+    return object;
   }
 }

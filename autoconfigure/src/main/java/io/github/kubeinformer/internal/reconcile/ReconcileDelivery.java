@@ -47,8 +47,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private final HandlerPlan.Observing observing;
   private final HandlerStats stats;
   private final Threads threads;
-  private final BiConsumer<Subject, Cause> whenCaused =
-      (subject, cause) -> update(() -> caused(subject, cause, Priority.CHANGE, false));
+  private final BiConsumer<Subject, Cause> whenCaused = this::dependencyChanged;
 
   // Guarded by this.
   private final Map<ResourceKey, Subject> subjects = new HashMap<>();
@@ -187,6 +186,10 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private boolean hasOurFinalizer(StoredObject object) {
     return plan.finalizer() != null
         && FieldPath.FINALIZERS.values(object).contains(plan.finalizer().name());
+  }
+
+  private void dependencyChanged(Subject subject, Cause cause) {
+    update(() -> caused(subject, cause, Priority.CHANGE, false));
   }
 
   private void caused(Subject subject, Cause cause, Priority priority, boolean suspect) {

@@ -1,0 +1,299 @@
+package io.github.kubeinformer.cluster;
+
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Site;
+import io.github.kubeinformer.testing.Wire;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The promises about what a reconciler writes. */
+@SideBySide
+class ChildrenIT extends OperatorCase {
+
+  private Map<String, String> dataOf(String name) {
+    return Optional.ofNullable(live(ConfigMap.class, name).get())
+        .map(ConfigMap::getData)
+        .orElse(null);
+  }
+
+  @Test
+  void children() {
+    operator.reconcile(
+        (site, run) ->
+            run.apply(
+                site.getSpec().text().isEmpty()
+                    ? childOf(site).edit().removeFromData("value").build()
+                    : childOf(site)));
+    Site site = create("a", "1");
+    assertThat(operator.settle()).containsExactly("a");
+    ObjectMeta child = live(ConfigMap.class, "a").get().getMetadata();
+    assertThat(child.getOwnerReferences())
+        .containsExactly(
+            new OwnerReference(
+                "sites.test/v1", true, true, "Site", "a", site.getMetadata().getUid()));
+    assertThat(child.getManagedFields())
+        .extracting(one -> one.getManager() + " " + one.getOperation())
+        .containsExactly("informer-reconciler Apply");
+
+    live(ConfigMap.class, "a").delete();
+    assertThat(operator.settle()).containsExactly("a");
+    assertThat(dataOf("a")).isEqualTo(Map.of("value", "1"));
+
+    patch(ConfigMap.class, "a", "{'data':{'value':'edited','theirs':'kept'}}");
+    assertThat(operator.settle()).containsExactly("a");
+    assertThat(dataOf("a")).isEqualTo(Map.of("value", "1", "theirs", "kept"));
+
+    setText("a", "");
+    operator.settle();
+    assertThat(dataOf("a")).isEqualTo(Map.of("theirs", "kept"));
+  }
+
+  @Test
+  void childOfAnEarlierOwnerWithTheSameNameIsNotTaken() {
+    operator.reconcile((site, run) -> run.apply(childOf(site)));
+    create("a", "earlier");
+    operator.settle();
+    live(Site.class, "a").delete();
+    create("a", "later");
+    operator.settle();
+    assertThat(dataOf("a")).isEqualTo(Map.of("value", "earlier"));
+    assertThat(loggedOf("a"))
+        .singleElement()
+        .asString()
+        .contains("is controlled by Site 'a' with UID");
+
+    // The garbage collector's part.
+    live(ConfigMap.class, "a").delete();
+    operator.settle();
+    assertThat(dataOf("a")).isEqualTo(Map.of("value", "later"));
+  }
+
+  @Test
+  void objectOutOfTheCachesSightIsAdoptedOnlyIfNothingControlsIt() {
+    restart("informers.watch.configmaps.label-selector=ours");
+    ConfigMap foreign = Samples.configMap(ns, "foreign", "theirs");
+    foreign
+        .getMetadata()
+        .setOwnerReferences(
+            List.of(
+                new OwnerReference("v1", true, true, "Pod", "p", UUID.randomUUID().toString())));
+    CLUSTER.put(foreign);
+    CLUSTER.put(ns, "orphan", "nobody's");
+    operator.reconcile(
+        (site, run) -> run.apply(Samples.labelled(childOf(site), Map.of("ours", ""))));
+    create("foreign", "1");
+    create("orphan", "1");
+
+    eventually(() -> assertThat(dataOf("orphan")).isEqualTo(Map.of("value", "1")));
+    eventually(
+        () ->
+            assertThat(loggedOf("foreign"))
+                .first()
+                .asString()
+                .contains("is controlled by Pod 'p'"));
+    assertThat(dataOf("foreign")).isEqualTo(Map.of("value", "theirs"));
+  }
+
+  @Test
+  void childThatNoInformerCoversOrThatCannotHaveThisOwnerFailsForGood() {
+    operator.app.open(InformerSpec.of(Namespace.class));
+    operator.reconcile(
+        (site, run) ->
+            run.apply(
+                switch (site.name()) {
+                  case "uncovered" -> serverOf(site);
+                  case "elsewhere" -> Samples.configMap("default", "child", "");
+                  default ->
+                      new NamespaceBuilder()
+                          .withNewMetadata()
+                          .withName("child")
+                          .endMetadata()
+                          .build();
+                }));
+    Stream.of("uncovered", "elsewhere", "wider").forEach(name -> create(name, ""));
+
+    assertThat(operator.settle()).hasSize(3);
+    assertThat(operator.status().failing()).isEqualTo(3);
+    assertThat(loggedOf("uncovered"))
+        .singleElement()
+        .asString()
+        .contains("informers:\n  watch:\n    deployments:\n      resource: Deployment.apps");
+    assertThat(Stream.of("elsewhere", "wider").map(this::loggedOf))
+        .allMatch(lines -> lines.get(0).contains("only within its namespace"));
+    assertThat(operator.requests.writes).isEmpty();
+  }
+
+  @Test
+  void pruneDeletesOnlyItsOwnChildrenThatTheRunHasNotApplied() {
+    CLUSTER.put(ns, "unowned", "");
+    operator.reconcile(
+        (site, run) -> {
+          Stream.of(site.getSpec().text().split(" "))
+              .forEach(name -> run.apply(Samples.configMap(null, name, "")));
+          run.prune(ConfigMap.class);
+        });
+    create("a", "a1 a2 a3");
+    create("b", "b1");
+    operator.settle();
+    setText("a", "a2 a4");
+
+    assertThat(operator.settle()).containsExactly("a");
+    assertThat(CLUSTER.versions(ns).keySet())
+        .map(ResourceKey::name)
+        .containsExactlyInAnyOrder("unowned", "a2", "a4", "b1");
+  }
+
+  private void operateWholly(String... settings) {
+    restart(settings);
+    operator.reconcile(
+        (site, run) -> {
+          Deployment server = run.apply(serverOf(site));
+          run.apply(childOf(site));
+          run.apply(Samples.secret(null, site.name(), "key", "private"));
+          site.setStatus(new Site.State("replicas " + server.getSpec().getReplicas(), null));
+          run.updateStatus(site);
+          run.againAfter(Duration.ofSeconds(1));
+        },
+        (site, run) -> {});
+  }
+
+  private List<String> versions() {
+    return Stream.of(Site.class, Deployment.class, ConfigMap.class, Secret.class)
+        .map(type -> live(type, "a").get().getMetadata().getResourceVersion())
+        .toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void quietWhenNothingChanged(boolean metadataOnly) {
+    String deployments = "informers.watch.deployments.metadata-only=" + metadataOnly;
+    operateWholly(deployments);
+    create("a", "1");
+    eventually(
+        () ->
+            assertThat(live(Site.class, "a").get().getStatus())
+                .isEqualTo(new Site.State("replicas 1", "Running")));
+    List<String> converged = versions();
+    List<String> children = List.of("PATCH deployments/a", "PATCH configmaps/a", "PATCH secrets/a");
+
+    throughout(Duration.ofMinutes(1), () -> assertThat(operator.requests.writes).hasSize(5));
+    assertThat(operator.runs).hasSizeGreaterThan(10);
+
+    operateWholly(deployments);
+    eventually(() -> assertThat(operator.runs).hasSizeGreaterThan(2));
+    // The status has a default, and so costs one request too.
+    assertThat(operator.requests.writes).startsWith(children.toArray(String[]::new)).hasSize(4);
+    assertThat(versions()).isEqualTo(converged);
+  }
+
+  @Test
+  void ownWritesCauseNoRunAndOthersFieldsOfTheStatusStay() {
+    create("a", "1");
+    CLUSTER
+        .admin
+        .genericKubernetesResources("sites.test/v1", "Site")
+        .inNamespace(ns)
+        .withName("a")
+        .subresource("status")
+        .patch(PatchContext.of(PatchType.JSON_MERGE), Wire.json("{'status':{'theirs':'kept'}}"));
+    restart();
+    Reconciler<Site> writing =
+        (site, run) -> {
+          run.apply(childOf(site));
+          site.setStatus(new Site.State(site.getSpec().text(), "Running"));
+          run.updateStatus(site);
+        };
+    operator.reconcile(writing, (site, run) -> {});
+
+    assertThat(operator.settle()).containsExactly("a");
+    assertThat(CLUSTER.admin.raw("/apis/sites.test/v1/namespaces/" + ns + "/sites/a"))
+        .contains(Wire.json("'seen':'1','theirs':'kept'"));
+
+    restart();
+    operator.reconcile(writing, (site, run) -> {});
+    operator.settle();
+    assertThat(operator.requests.writes).containsExactly("PATCH configmaps/a");
+  }
+
+  @Test
+  void refusedWriteNamesTheFieldAndNotTheValue() {
+    operator.reconcile(
+        (site, run) ->
+            run.apply(Samples.labelled(childOf(site), Map.of("key", "private, and no label"))));
+    create("a", "");
+
+    eventually(
+        () ->
+            assertThat(loggedOf("a"))
+                .first()
+                .asString()
+                .contains("(422)", "metadata.labels")
+                .doesNotContain("private"));
+  }
+
+  @Test
+  void genericClusterScopedOptionalResourceOwnsChildrenInSelectedNamespaces() {
+    String group = ns + ".test";
+    Informer<GenericKubernetesResource> tenants =
+        operator.app.open(InformerSpec.of("tenants." + group).optional());
+    operator.app.open(InformerSpec.of(ServiceAccount.class).inNamespacesMatching("of=" + ns));
+    tenants.reconcile(
+        Operator.ANY_REPLICA,
+        (tenant, run) -> {
+          run.apply(Samples.account(ns, "tenant"));
+          tenant.setAdditionalProperty("status", Map.of("ready", true));
+          run.updateStatus(tenant);
+        });
+    CLUSTER.install(
+        Samples.crd("Cluster", "Tenant", group, List.of("v1")),
+        Samples.generic(group + "/v1", "Tenant", null, "t"));
+    eventually(() -> assertThat(tenants.status().handlers().get(0).failing()).isOne());
+
+    CLUSTER.label(ns, Map.of("of", ns));
+    eventually(
+        () ->
+            assertThat(tenants.get(null, "t").orElseThrow().<Boolean>get("status", "ready"))
+                .isTrue());
+    assertThat(live(ServiceAccount.class, "tenant").get().getMetadata().getOwnerReferences())
+        .extracting(OwnerReference::getKind)
+        .containsExactly("Tenant");
+  }
+
+  @Test
+  void builtInResourceIsReconciled() {
+    operator.secrets.reconcile(
+        Operator.ANY_REPLICA,
+        (secret, run) ->
+            run.apply(Samples.configMap(null, "keys", secret.getData().keySet().toString())));
+    putSecret("tls", "1");
+
+    eventually(() -> assertThat(dataOf("keys")).isEqualTo(Map.of("value", "[value]")));
+  }
+}

@@ -1,0 +1,131 @@
+package io.github.kubeinformer.cluster;
+
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.github.kubeinformer.testing.Requests;
+import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Site;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@SideBySide
+class FinalizersIT extends OperatorCase {
+
+  private static final String THEIRS = "other.test/theirs";
+
+  /** The world outside the cluster. */
+  private final Set<String> published = ConcurrentHashMap.newKeySet();
+
+  private void operate(int stepsToLive, String... settings) {
+    restart(settings);
+    Requests requests = operator.requests;
+    requests.dieAfter(stepsToLive);
+    operator.reconcile(
+        (site, run) -> {
+          run.apply(childOf(site));
+          requests.step();
+          published.add(site.name());
+          site.setStatus(new Site.State("published", "Running"));
+          run.updateStatus(site);
+        },
+        (site, run) -> {
+          requests.step();
+          published.remove(site.name());
+        });
+  }
+
+  private List<String> finalizersOf(String name) {
+    return live(Site.class, name).get().getFinalizers();
+  }
+
+  private void createHeld(String name) {
+    Site site = Samples.labelled(Site.of(ns, name, "1"), Map.of("ours", ""));
+    site.addFinalizer(THEIRS);
+    CLUSTER.put(site);
+  }
+
+  @Test
+  void finalizers() {
+    List<Object> seen = new CopyOnWriteArrayList<>();
+    operator.reconcile(
+        (site, run) -> seen.add(finalizersOf("a")),
+        (site, run) -> {
+          seen.add(run.attempt());
+          if (run.attempt() < 3) {
+            throw new IOException("failing on purpose");
+          }
+          // Its removal now meets a conflict, which is no reason to clean up again.
+          patch(Site.class, "a", "{'metadata':{'annotations':{'changed':'meanwhile'}}}");
+        });
+    createHeld("a");
+    operator.settle();
+    live(Site.class, "a").delete();
+    operator.settle();
+
+    assertThat(seen).containsExactly(List.of(THEIRS, Operator.FINALIZER), 1, 2, 3);
+    assertThat(finalizersOf("a")).containsExactly(THEIRS);
+  }
+
+  @Test
+  void objectThatLeavesTheSelectorIsCleanedUpAndReleased() {
+    operate(Integer.MAX_VALUE, "informers.watch.sites.label-selector=ours");
+    createHeld("a");
+    eventually(() -> assertThat(published).containsExactly("a"));
+
+    patch(Site.class, "a", "{'metadata':{'labels':null}}");
+    eventually(() -> assertThat(finalizersOf("a")).containsExactly(THEIRS));
+    assertThat(published).isEmpty();
+  }
+
+  /** The steps: the finalizer, the child, the world, the status. */
+  @ParameterizedTest
+  @CsvSource({"0,true", "1,true", "2,true", "3,true", "0,false", "1,false", "2,false", "3,false"})
+  void killedDuringACreation(int steps, boolean deletedMeanwhile) {
+    createHeld("a");
+    operate(steps);
+    eventually(() -> assertThat(operator.requests.isDead()).isTrue());
+    if (deletedMeanwhile) {
+      live(Site.class, "a").delete();
+    }
+    operate(Integer.MAX_VALUE);
+    operator.settle();
+
+    if (deletedMeanwhile) {
+      assertThat(finalizersOf("a")).containsExactly(THEIRS);
+      assertThat(published).isEmpty();
+    } else {
+      assertThat(finalizersOf("a")).containsExactly(THEIRS, Operator.FINALIZER);
+      assertThat(published).containsExactly("a");
+      assertThat(live(ConfigMap.class, "a").get()).isNotNull();
+      assertThat(live(Site.class, "a").get().getStatus().seen()).isEqualTo("published");
+    }
+  }
+
+  /** The steps: the world, the finalizer. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void killedDuringADeletion(int steps) {
+    create("a", "1");
+    operate(Integer.MAX_VALUE);
+    operator.settle();
+    operator.requests.dieAfter(steps);
+    live(Site.class, "a").delete();
+    eventually(() -> assertThat(operator.requests.isDead()).isTrue());
+    assertThat(finalizersOf("a")).containsExactly(Operator.FINALIZER);
+
+    operate(Integer.MAX_VALUE);
+    eventually(() -> assertThat(live(Site.class, "a").get()).isNull());
+    assertThat(published).isEmpty();
+  }
+}
