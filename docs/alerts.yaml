@@ -42,6 +42,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Handler {{ $labels.handler }} has given up on events.
+      - alert: InformerChangesMissed
+        expr: increase(informer_handler_overflows_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Every-change handler {{ $labels.handler }} fell so far behind that states were merged.
       - alert: InformerReconcilerLoops
         expr: rate(informer_handler_slowed_total[5m]) > 0
         for: 5m

@@ -3,6 +3,7 @@ package io.github.kubeinformer;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,16 +16,23 @@ import org.jspecify.annotations.Nullable;
 public final class HandlerOptions {
 
   private static final Duration LONGEST_PERIOD = Duration.ofDays(365);
+
   private static final HandlerOptions DEFAULTS =
-      new HandlerOptions(null, Set.of(), null, 1, 0, false, false);
+      new HandlerOptions(null, Set.of(), null, 1, 0, Set.of());
+
+  private enum Flag {
+    SKIP_STATUS,
+    LEADER_ONLY,
+    SHARDED,
+    EVERY_CHANGE
+  }
 
   private final @Nullable String name;
   private final Set<EventType> types;
   private final @Nullable Duration resync;
   private final int concurrency;
   private final int maxAttempts;
-  private final boolean skipStatus;
-  private final boolean leader;
+  private final Set<Flag> flags;
 
   private HandlerOptions(
       @Nullable String name,
@@ -32,15 +40,13 @@ public final class HandlerOptions {
       @Nullable Duration resync,
       int concurrency,
       int maxAttempts,
-      boolean skipStatus,
-      boolean leader) {
+      Set<Flag> flags) {
     this.name = name;
     this.types = types;
     this.resync = resync;
     this.concurrency = concurrency;
     this.maxAttempts = maxAttempts;
-    this.skipStatus = skipStatus;
-    this.leader = leader;
+    this.flags = flags;
   }
 
   /** Every event, one call at a time, retried until it succeeds, with the informer's resync. */
@@ -50,20 +56,19 @@ public final class HandlerOptions {
 
   /** Names the handler in logs and status. */
   public HandlerOptions named(String name) {
-    return new HandlerOptions(
-        requireNonNull(name), types, resync, concurrency, maxAttempts, skipStatus, leader);
+    return new HandlerOptions(requireNonNull(name), types, resync, concurrency, maxAttempts, flags);
   }
 
   /** See {@link InformerHandler#on}. */
   public HandlerOptions on(EventType... types) {
     Set<EventType> chosen = Set.copyOf(List.of(types));
-    return new HandlerOptions(name, chosen, resync, concurrency, maxAttempts, skipStatus, leader);
+    return new HandlerOptions(name, chosen, resync, concurrency, maxAttempts, flags);
   }
 
   /** See {@link InformerHandler#resync}. Zero is off. */
   public HandlerOptions withResync(Duration period) {
     checkPeriod("resync", period);
-    return new HandlerOptions(name, types, period, concurrency, maxAttempts, skipStatus, leader);
+    return new HandlerOptions(name, types, period, concurrency, maxAttempts, flags);
   }
 
   /** See {@link InformerHandler#concurrency}. */
@@ -72,7 +77,7 @@ public final class HandlerOptions {
       throw new IllegalArgumentException(
           "concurrency must be at least 1, not " + concurrency + ".");
     }
-    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, skipStatus, leader);
+    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, flags);
   }
 
   /** See {@link InformerHandler#maxAttempts}. */
@@ -81,17 +86,28 @@ public final class HandlerOptions {
       throw new IllegalArgumentException(
           "maxAttempts must be 0 (no limit) or more, not " + maxAttempts + ".");
     }
-    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, skipStatus, leader);
+    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, flags);
   }
 
   /** See {@link InformerHandler#skipStatusUpdates}. */
   public HandlerOptions skippingStatusUpdates() {
-    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, true, leader);
+    return with(Flag.SKIP_STATUS);
   }
 
   /** See {@link InformerHandler#leaderOnly}. */
   public HandlerOptions leaderOnly() {
-    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, skipStatus, true);
+    return with(Flag.LEADER_ONLY);
+  }
+
+  /** See {@link InformerHandler#everyChange}. */
+  public HandlerOptions everyChange() {
+    return with(Flag.EVERY_CHANGE);
+  }
+
+  private HandlerOptions with(Flag flag) {
+    Set<Flag> more = EnumSet.of(flag);
+    more.addAll(flags);
+    return new HandlerOptions(name, types, resync, concurrency, maxAttempts, more);
   }
 
   /** Returns the name given to {@link #named}. */
@@ -121,12 +137,17 @@ public final class HandlerOptions {
 
   /** Tells whether updates of the status alone are skipped. */
   public boolean skipsStatusUpdates() {
-    return skipStatus;
+    return flags.contains(Flag.SKIP_STATUS);
   }
 
   /** Tells whether only the leader is called. */
   public boolean isLeaderOnly() {
-    return leader;
+    return flags.contains(Flag.LEADER_ONLY);
+  }
+
+  /** Tells whether waiting events are kept apart. */
+  public boolean isEveryChange() {
+    return flags.contains(Flag.EVERY_CHANGE);
   }
 
   static Duration checkPeriod(String what, Duration period) {

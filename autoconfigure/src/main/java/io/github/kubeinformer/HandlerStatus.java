@@ -18,6 +18,13 @@ public interface HandlerStatus {
   /** Returns how many events were given up. */
   long givenUp();
 
+  /**
+   * Tells whether an every-change handler has reached its backlog's limit, so that states merge.
+   */
+  default boolean overflowing() {
+    return false;
+  }
+
   /** Returns for how long the oldest running call has run; empty if there is none. */
   Optional<Duration> longestRunningCall();
 }

@@ -27,4 +27,17 @@ public interface InformerEvent<T extends HasMetadata> {
 
   /** Returns the number of this try, from 1. A newer event starts again at 1. */
   int attempt();
+
+  /**
+   * Tells whether the handler may have missed a state of this object before this one: states were
+   * merged, an event was given up or did not fit, or the informer had to list again.
+   */
+  default boolean afterGap() {
+    return false;
+  }
+
+  /** Returns the name of the object's cluster, which is {@code local} for the application's own. */
+  default String cluster() {
+    return "local";
+  }
 }

@@ -57,8 +57,21 @@ public @interface InformerHandler {
   /** How many calls may run at once, each for a different object. */
   int concurrency() default 1;
 
+  /** Instead of {@link #concurrency}, as text, so that it can be a placeholder. */
+  String concurrencyString() default "";
+
   /** How often an event is tried; 0 means until it succeeds or a newer event replaces it. */
   int maxAttempts() default 0;
+
+  /** Instead of {@link #maxAttempts}, as text, so that it can be a placeholder. */
+  String maxAttemptsString() default "";
+
+  /**
+   * Delivers each state that the watch brought, in order for each object, where waiting events
+   * would otherwise merge. A failed event holds back the later ones of its object. Past {@code
+   * informers.handlers.backlog-limit} states do merge, and {@link InformerEvent#afterGap} says so.
+   */
+  boolean everyChange() default false;
 
   /**
    * Skips an update that leaves the generation, labels, annotations, owners, finalizers and

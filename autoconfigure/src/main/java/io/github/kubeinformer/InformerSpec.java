@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,7 @@ public final class InformerSpec<T extends HasMetadata> {
     @Nullable String namespaceSelector;
     String labelSelector = "";
     String fieldSelector = "";
+    List<String> names = List.of();
     boolean optional;
     boolean keepManagedFields;
     Duration resync = Duration.ZERO;
@@ -53,6 +55,7 @@ public final class InformerSpec<T extends HasMetadata> {
       copy.scope(namespaces, allNamespaces, namespaceSelector);
       copy.labelSelector = labelSelector;
       copy.fieldSelector = fieldSelector;
+      copy.names = names;
       copy.optional = optional;
       copy.keepManagedFields = keepManagedFields;
       copy.resync = resync;
@@ -70,20 +73,26 @@ public final class InformerSpec<T extends HasMetadata> {
 
   private final Class<T> type;
   private final Values values;
+  private final Map<String, Function<? super T, ? extends Collection<String>>> computed;
 
-  private InformerSpec(Class<T> type, Values values) {
+  private InformerSpec(
+      Class<T> type,
+      Values values,
+      Map<String, Function<? super T, ? extends Collection<String>>> computed) {
     this.type = type;
+    this.computed = computed;
     this.values = values;
   }
 
   /** Watches the resource of a model class, built-in or custom. */
   public static <T extends HasMetadata> InformerSpec<T> of(Class<T> type) {
-    return new InformerSpec<>(requireNonNull(type), new Values()).with(v -> v.modelClass = type);
+    return new InformerSpec<T>(requireNonNull(type), new Values(), Map.of())
+        .with(v -> v.modelClass = type);
   }
 
   /** Watches a resource named as kubectl takes it, such as {@code widgets.acme.com}. */
   public static InformerSpec<GenericKubernetesResource> of(String resource) {
-    return new InformerSpec<>(GenericKubernetesResource.class, new Values())
+    return new InformerSpec<>(GenericKubernetesResource.class, new Values(), Map.of())
         .with(v -> v.resource = requireNonNull(resource));
   }
 
@@ -125,6 +134,14 @@ public final class InformerSpec<T extends HasMetadata> {
     return with(v -> v.fieldSelector = requireNonNull(selector));
   }
 
+  /** Watches only objects of these names, from 1 to 100, with one watch each. */
+  public InformerSpec<T> withNames(String... names) {
+    if (names.length == 0) {
+      throw new IllegalArgumentException("Give at least one name.");
+    }
+    return with(v -> v.names = List.of(names));
+  }
+
   /** Makes the informer empty, rather than unsynced or stale, while its resource is not served. */
   public InformerSpec<T> optional() {
     return with(v -> v.optional = true);
@@ -132,7 +149,12 @@ public final class InformerSpec<T extends HasMetadata> {
 
   /** Fetches and keeps only each object's metadata. */
   public InformerSpec<PartialObjectMetadata> metadataOnly() {
-    return new InformerSpec<>(PartialObjectMetadata.class, values);
+    if (!computed.isEmpty()) {
+      throw new IllegalArgumentException(
+          "An index function would be given objects of another type. Call metadataOnly() before"
+              + " withIndex().");
+    }
+    return new InformerSpec<>(PartialObjectMetadata.class, values, Map.of());
   }
 
   /** Keeps {@code metadata.managedFields}, which is otherwise dropped on arrival. */
@@ -155,10 +177,21 @@ public final class InformerSpec<T extends HasMetadata> {
     return with(v -> v.indexes.put(requireNonNull(index), requireNonNull(fieldPath)));
   }
 
+  /**
+   * Adds an index whose values come from a function, under the contract of {@link InformerIndex}.
+   */
+  public InformerSpec<T> withIndex(
+      String index, Function<? super T, ? extends Collection<String>> values) {
+    Map<String, Function<? super T, ? extends Collection<String>>> more =
+        new LinkedHashMap<>(computed);
+    more.put(requireNonNull(index), requireNonNull(values));
+    return new InformerSpec<>(type, this.values, Collections.unmodifiableMap(more));
+  }
+
   private InformerSpec<T> with(Consumer<Values> change) {
     Values copy = values.copy();
     change.accept(copy);
-    return new InformerSpec<>(type, copy);
+    return new InformerSpec<>(type, copy, computed);
   }
 
   /** Returns the Java type that objects are bound to. */
@@ -229,5 +262,15 @@ public final class InformerSpec<T extends HasMetadata> {
   /** Returns each index's field path by its name. */
   public Map<String, String> indexes() {
     return Collections.unmodifiableMap(values.indexes);
+  }
+
+  /** Returns each index's function by its name. */
+  public Map<String, Function<? super T, ? extends Collection<String>>> computedIndexes() {
+    return computed;
+  }
+
+  /** Returns the names given to {@link #withNames}; empty selects everything. */
+  public List<String> names() {
+    return values.names;
   }
 }

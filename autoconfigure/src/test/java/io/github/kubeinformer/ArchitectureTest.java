@@ -54,7 +54,7 @@ class ArchitectureTest {
           Map.entry("watch", "resource transport"),
           Map.entry("cluster", "resource wire transport watch store"),
           Map.entry("lease", "wire transport watch dispatch"),
-          Map.entry("subscription", "store dispatch lease"),
+          Map.entry("subscription", "resource store dispatch lease"),
           Map.entry("tracking", "resource store"),
           Map.entry("informer", "resource watch store tracking cluster dispatch subscription"),
           Map.entry(

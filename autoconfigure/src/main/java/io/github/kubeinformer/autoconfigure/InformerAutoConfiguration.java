@@ -3,9 +3,11 @@ package io.github.kubeinformer.autoconfigure;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
+import io.github.kubeinformer.autoconfigure.handler.UnfinishedBeans;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -46,8 +48,7 @@ public final class InformerAutoConfiguration {
     return new Engine(
         new Cluster(client, threads, settings.watchLength()),
         threads,
-        settings.lease(),
-        settings.informers(),
+        new EngineSettings(settings.informers(), settings.lease(), settings.handlers()),
         context::publishEvent);
   }
 
@@ -57,10 +58,19 @@ public final class InformerAutoConfiguration {
   }
 
   @Bean
+  static UnfinishedBeans informerUnfinishedBeans() {
+    return new UnfinishedBeans();
+  }
+
+  @Bean
   AnnotatedMethods informerAnnotatedMethods(
-      Engine engine, Settings settings, ConfigurableListableBeanFactory beans) {
+      Engine engine,
+      Settings settings,
+      UnfinishedBeans unfinished,
+      ConfigurableListableBeanFactory beans) {
     return new AnnotatedMethods(
         beans,
+        unfinished,
         settings.informers().stream()
             .<CachedInformer<?>>map(definition -> engine.informer(definition.name()))
             .toList(),

@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure;
 
 import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
 import io.github.kubeinformer.internal.informer.Definition;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -30,7 +30,9 @@ final class InformerBeans implements BeanRegistrar {
           ParameterizedTypeReference.forType(
               ResolvableType.forClassWithGenerics(Informer.class, definition.type()).getType());
       registry.registerBean(
-          name, type, spec -> spec.supplier(context -> context.bean(Engine.class).informer(name)));
+          name,
+          type,
+          spec -> spec.supplier(context -> context.bean(AnnotatedMethods.class).informer(name)));
     }
     // Not at once, because the registry cannot be asked about other beans before Boot 4.2.
     registry.registerBean(

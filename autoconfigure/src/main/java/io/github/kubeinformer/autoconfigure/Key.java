@@ -21,6 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
+import org.springframework.util.unit.DataSize;
 
 /** A key of the settings, as a component of a record declares it: its name, type and default. */
 record Key(String name, Parameter declaration) {
@@ -74,6 +75,8 @@ record Key(String name, Parameter declaration) {
     Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(type());
     if (type == Duration.class) {
       return Periods.parse(text);
+    } else if (type == DataSize.class) {
+      return size(text);
     } else if (type == Boolean.class) {
       return Section.choice(text, type, "true or false");
     } else if (type.isEnum()) {
@@ -86,6 +89,17 @@ record Key(String name, Parameter declaration) {
       return items.length == 0 ? List.of(text) : List.of(items);
     }
     return type == Class.class ? load(text) : type.cast(text);
+  }
+
+  /** Spring's units are powers of two, as those of Kubernetes with an i are. */
+  private static DataSize size(String text) {
+    String plain = StringUtils.trimAllWhitespace(text).toUpperCase(Locale.ROOT);
+    if (!plain.matches("[1-9]\\d{0,8}[KMG]I?B?")) {
+      throw new Mistake(
+          Text.quoted(text) + " is not a size.",
+          "Write a whole number with a unit, such as 512KB, 64MB or 1Gi.");
+    }
+    return DataSize.parse(plain.replaceFirst("I?B?$", "B"));
   }
 
   private static Class<?> load(String className) {

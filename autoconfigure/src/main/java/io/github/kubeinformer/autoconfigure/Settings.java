@@ -2,6 +2,7 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.subscription.HandlerLimits;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.watch.WatchLength;
 import java.time.Duration;
@@ -22,6 +23,7 @@ record Settings(
     Duration startupTimeout,
     WatchLength watchLength,
     LeaseTerms lease,
+    HandlerLimits handlers,
     Section client) {
 
   /**
@@ -36,6 +38,7 @@ record Settings(
    *     are slower to show a dead connection or revoked rights.
    * @param watch The informers, by bean name.
    * @param defaults What applies to each informer that does not say otherwise.
+   * @param handlers What applies to all handlers and reconcilers.
    * @param client How to reach the API server, if the application has no KubernetesClient bean.
    * @param leaderElection The Lease of leader-only handlers.
    */
@@ -47,6 +50,7 @@ record Settings(
       @Key.MapOf(values = "informers", example = "informers:\n  watch:\n    pods: {}")
           Map<String, WatchProperties> watch,
       @NestedConfigurationProperty WatchProperties.Defaults defaults,
+      @NestedConfigurationProperty HandlerProperties handlers,
       @NestedConfigurationProperty ClientProperties client,
       @NestedConfigurationProperty LeaderElectionProperties leaderElection) {}
 
@@ -60,6 +64,7 @@ record Settings(
         LeaderElectionProperties.read(
             root.section("leader-election"),
             environment.getProperty("spring.application.name", "")),
+        HandlerProperties.read(root.section("handlers")),
         root.section("client"));
   }
 }

@@ -31,6 +31,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param namespaceSelector Label selector of the namespaces to follow.
  * @param labelSelector Label selector of the objects, in kubectl's syntax.
  * @param fieldSelector Field selector of the objects, in kubectl's syntax.
+ * @param names The only objects to watch, with one watch each.
  * @param optional Whether the informer is empty, and holds nothing up, while its resource is not
  *     served.
  * @param readiness What the informer asks of the application's readiness.
@@ -46,6 +47,7 @@ record WatchProperties(
     @Nullable Class<? extends HasMetadata> type,
     @Nullable String labelSelector,
     @Nullable String fieldSelector,
+    List<String> names,
     boolean optional,
     boolean metadataOnly,
     boolean keepManagedFields,
@@ -126,6 +128,7 @@ record WatchProperties(
         Definition.Filter.of(
             requireNonNullElse(labelSelector, ""),
             requireNonNullElse(fieldSelector, ""),
+            names,
             content,
             entry::name),
         requireNonNullElse(readiness, defaults.readiness()),

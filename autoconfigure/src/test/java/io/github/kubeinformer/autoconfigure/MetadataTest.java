@@ -85,10 +85,11 @@ class MetadataTest {
           return List.of(
               settings.informers(),
               settings.lease(),
+              settings.handlers(),
               settings.startupTimeout(),
               settings.watchLength());
         };
-    assertThat(spelledOut).hasLineCount(12);
+    assertThat(spelledOut).hasLineCount(15);
     assertThat(read.apply(spelledOut)).isEqualTo(read.apply(""));
   }
 

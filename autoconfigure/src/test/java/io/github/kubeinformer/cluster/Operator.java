@@ -15,6 +15,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
@@ -86,7 +87,7 @@ final class Operator implements AutoCloseable {
   Explanation explain(String name) {
     return Reconcilers.running((CachedInformer<?>) sites)
         .get("reconciler")
-        .explain(new ResourceKey(namespace, name))
+        .explain(new ObjectId("local", new ResourceKey(namespace, name)))
         .orElseThrow();
   }
 

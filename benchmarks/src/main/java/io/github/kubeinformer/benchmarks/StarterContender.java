@@ -14,10 +14,9 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.watch.WatchLength;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -40,8 +39,7 @@ final class StarterContender implements Contender {
                 threads,
                 WatchLength.DEFAULT),
             threads,
-            LeaseTerms.DEFAULTS,
-            List.of(),
+            EngineSettings.NONE,
             event -> {});
     engine.startHandlers();
     InformerSpec<? extends HasMetadata> chosen =

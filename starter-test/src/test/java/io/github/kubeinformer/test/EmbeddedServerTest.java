@@ -13,7 +13,7 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.watch.WatchLength;
 import java.time.Duration;
 import java.util.List;
@@ -85,8 +85,7 @@ class EmbeddedServerTest {
         new Engine(
             new Cluster(server.client, activity.threads, WatchLength.DEFAULT),
             activity.threads,
-            LeaseTerms.DEFAULTS,
-            List.of(),
+            EngineSettings.NONE,
             event -> {});
     Semaphore never = new Semaphore(0);
     try {

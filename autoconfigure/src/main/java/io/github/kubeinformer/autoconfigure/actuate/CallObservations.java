@@ -19,9 +19,9 @@ record CallObservations(ObservationRegistry registry) implements CallObserver {
             .lowCardinalityKeyValue("informer", informer)
             .lowCardinalityKeyValue("handler", handler)
             .lowCardinalityKeyValue("type", call.type());
-    if (call.key() != null) {
+    if (call.object() != null) {
       observation
-          .highCardinalityKeyValue("key", call.key().toString())
+          .highCardinalityKeyValue("key", call.object().key().toString())
           .highCardinalityKeyValue("attempt", Integer.toString(call.attempt()));
     }
     Observation.Scope scope = observation.start().openScope();

@@ -178,6 +178,10 @@ final class InformerMeters implements MeterBinder {
       family.counter(
           "merged", "Events that merged with a waiting one", one -> one.stats().merged());
       family.counter(
+          "overflows",
+          "Times that an every-change backlog reached its limit",
+          one -> one.stats().overflows());
+      family.counter(
           "slowed", "Runs of objects that keep causing their own", one -> one.stats().slowed());
       family
           .meters()

@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.subscription.Handler;
 import java.time.Duration;
@@ -85,7 +86,7 @@ final class InformersEndpoint {
         .forEach(
             (reconciler, delivery) ->
                 delivery
-                    .explain(new ResourceKey(namespace, name))
+                    .explain(new ObjectId(ObjectId.LOCAL, new ResourceKey(namespace, name)))
                     .ifPresent(last -> explained.add(reconciler(reconciler, last))));
     return explained.isEmpty() ? null : Map.of("reconcilers", explained);
   }
@@ -122,8 +123,9 @@ final class InformersEndpoint {
         .with("name", status.name())
         .with("backlog", status.backlog())
         .with("failing", status.failing())
-        .with("failingKeys", some(handler.failingKeys()))
+        .with("failingKeys", some(handler.failingKeys().stream().map(ObjectId::key).toList()))
         .with("givenUp", status.givenUp())
+        .with("overflowing", status.overflowing())
         .with("longestRunningCall", status.longestRunningCall().map(Duration::toString))
         .map();
   }

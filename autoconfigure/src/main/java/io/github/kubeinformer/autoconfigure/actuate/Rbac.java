@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -110,12 +111,22 @@ final class Rbac {
             .flatMap(
                 need -> {
                   Matcher one = ONE_NAME.matcher(need.fieldSelector());
-                  String name = one.find() ? one.group(1) : "";
+                  Set<String> names =
+                      need.names().isEmpty()
+                          ? Set.of(one.find() ? one.group(1) : "")
+                          : need.names();
                   return need.namespaces().stream()
-                      .map(
+                      .flatMap(
                           namespace ->
-                              new Grant(
-                                  namespace, need.group(), need.plural(), name, need.verbs()));
+                              names.stream()
+                                  .map(
+                                      name ->
+                                          new Grant(
+                                              namespace,
+                                              need.group(),
+                                              need.plural(),
+                                              name,
+                                              need.verbs())));
                 });
     // A creation has no name yet when it is authorized.
     Stream<Grant> leading =

@@ -1,11 +1,13 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -15,6 +17,8 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -35,15 +39,49 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   private final ConfigurableListableBeanFactory beans;
   private final DeclaredInformers informers;
   private final Attributes attributes;
+  private final UnfinishedBeans unfinished;
+  private final IndexMethods indexes;
+  private volatile boolean complete;
 
   /** {@code periods} reads a duration as the settings do. */
   public AnnotatedMethods(
       ConfigurableListableBeanFactory beans,
+      UnfinishedBeans unfinished,
       List<CachedInformer<?>> informers,
       Function<String, Duration> periods) {
     this.beans = beans;
     this.informers = new DeclaredInformers(informers);
     this.attributes = new Attributes(beans, periods);
+    this.unfinished = unfinished;
+    this.indexes = new IndexMethods(this.informers);
+    informers.forEach(informer -> informer.whenIndexIsUnknown(this::registerEarly));
+  }
+
+  /**
+   * Only an index that is asked for comes early, since its method may rely on its bean's being
+   * ready.
+   */
+  private void registerEarly(String wanted) {
+    if (!complete) {
+      candidates(beans)
+          .forEach(
+              (name, type) ->
+                  find(type, InformerIndex.class, failure -> {})
+                      .forEach(
+                          (method, index) -> {
+                            if (Text.relaxed(IndexMethods.nameOf(method, index))
+                                .equals(Text.relaxed(wanted))) {
+                              register(name, type, method, index, indexes::register);
+                            }
+                          }));
+    }
+  }
+
+  /**
+   * Returns a declared informer, whose index methods are found even before the context is complete.
+   */
+  public CachedInformer<?> informer(String name) {
+    return informers.find(name, HasMetadata.class, UnaryOperator.identity());
   }
 
   @Override
@@ -51,26 +89,19 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
     candidates(beans)
         .forEach(
             (name, type) -> {
-              register(
-                  name,
-                  type,
-                  InformerIndex.class,
-                  (method, index) -> IndexMethods.register(method, index, informers));
+              register(name, type, InformerIndex.class, indexes::register);
               register(
                   name,
                   type,
                   InformerHandler.class,
                   (method, handler) ->
-                      HandlerMethods.register(
-                          method,
-                          handler,
-                          attributes.period("resync", handler.resync()),
-                          informers));
+                      HandlerMethods.register(method, handler, attributes, informers));
               registerReconcilers(name, type);
               find(type, EventListener.class, failure -> {})
                   .forEach(
                       (method, listener) -> SilentMethods.warnOfListener(type, method, listener));
             });
+    complete = true;
   }
 
   /** Returns every annotated method of the beans. */
@@ -112,29 +143,38 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   /** Returns whether there was any such method. */
   private <A extends Annotation> boolean register(
       String bean, Class<?> type, Class<A> annotation, BiConsumer<BeanMethod, A> registration) {
-    int mostParameters =
-        annotation == InformerReconciler.class || annotation == InformerFinalizer.class ? 2 : 1;
+
     Map<Method, A> methods =
         find(
             type,
             annotation,
             failure -> SilentMethods.reportUninspectable(type, annotation, failure));
-    methods.forEach(
-        (method, found) -> {
-          try {
-            registration.accept(BeanMethod.of(beans, bean, type, method, mostParameters), found);
-          } catch (IllegalArgumentException refusal) {
-            throw Mistake.of(refusal)
-                .at(
-                    "@"
-                        + annotation.getSimpleName()
-                        + " "
-                        + ClassUtils.getUserClass(type).getName()
-                        + "."
-                        + method.getName());
-          }
-        });
+    methods.forEach((method, found) -> register(bean, type, method, found, registration));
     return !methods.isEmpty();
+  }
+
+  private <A extends Annotation> void register(
+      String bean,
+      Class<?> type,
+      Method method,
+      A annotation,
+      BiConsumer<BeanMethod, A> registration) {
+    int mostParameters =
+        annotation instanceof InformerReconciler || annotation instanceof InformerFinalizer ? 2 : 1;
+    Supplier<Object> instance = () -> unfinished.find(bean).orElseGet(() -> beans.getBean(bean));
+    try {
+      registration.accept(
+          BeanMethod.of(beans, bean, instance, type, method, mostParameters), annotation);
+    } catch (IllegalArgumentException refusal) {
+      throw Mistake.of(refusal)
+          .at(
+              "@"
+                  + annotation.annotationType().getSimpleName()
+                  + " "
+                  + ClassUtils.getUserClass(type).getName()
+                  + "."
+                  + method.getName());
+    }
   }
 
   private static <A extends Annotation> Map<Method, A> find(

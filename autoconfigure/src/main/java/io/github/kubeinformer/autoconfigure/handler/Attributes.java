@@ -21,6 +21,14 @@ record Attributes(ConfigurableListableBeanFactory beans, Function<String, Durati
         .map(text -> Mistake.at(attribute, () -> periods.apply(text)));
   }
 
+  /** Reads an attribute that has a twin for text, which is blank if a placeholder has no value. */
+  int either(String attribute, int number, int usual, String written) {
+    if (number != usual && !written.isBlank()) {
+      throw new Mistake(attribute + " and " + attribute + "String are both set.", "Keep one.");
+    }
+    return text(written).isEmpty() ? number : number(attribute + "String", written);
+  }
+
   int number(String attribute, String written) {
     String text = text(written);
     try {

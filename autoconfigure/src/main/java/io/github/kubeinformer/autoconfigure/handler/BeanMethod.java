@@ -5,6 +5,7 @@ import io.github.kubeinformer.internal.text.Text;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -25,6 +26,7 @@ record BeanMethod(
   static BeanMethod of(
       ConfigurableListableBeanFactory beans,
       String beanName,
+      Supplier<Object> instance,
       Class<?> type,
       Method method,
       int mostParameters) {
@@ -49,7 +51,7 @@ record BeanMethod(
           "It is @Async, which would defeat ordering and retry.",
           "Remove @Async. A handler has its own threads; for more of them, set concurrency.");
     }
-    Object bean = beans.getBean(beanName);
+    Object bean = instance.get();
     int modifiers = method.getModifiers();
     boolean bypassesProxy =
         Modifier.isPrivate(modifiers)

@@ -6,9 +6,7 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.text.Mistake;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -27,7 +25,7 @@ final class HandlerMethods {
   static void register(
       BeanMethod method,
       InformerHandler handler,
-      Optional<Duration> resync,
+      Attributes attributes,
       DeclaredInformers informers) {
     if (isAsynchronous(method.result().toClass())) {
       throw new Mistake(
@@ -53,7 +51,7 @@ final class HandlerMethods {
     }
     CachedInformer<?> informer =
         informers.find(handler.value(), type, name -> "@InformerHandler(\"" + name + "\")");
-    HandlerOptions options = options(method.name(), handler, resync);
+    HandlerOptions options = options(method.name(), handler, attributes);
     if (form == List.class) {
       informer.subscribeAll(options, all -> method.call(all));
     } else {
@@ -62,14 +60,20 @@ final class HandlerMethods {
   }
 
   private static HandlerOptions options(
-      String name, InformerHandler handler, Optional<Duration> resync) {
+      String name, InformerHandler handler, Attributes attributes) {
     HandlerOptions options =
         HandlerOptions.defaults()
             .named(name)
             .on(handler.on())
-            .withConcurrency(handler.concurrency())
-            .withMaxAttempts(handler.maxAttempts());
-    options = resync.map(options::withResync).orElse(options);
+            .withConcurrency(
+                attributes.either(
+                    "concurrency", handler.concurrency(), 1, handler.concurrencyString()))
+            .withMaxAttempts(
+                attributes.either(
+                    "maxAttempts", handler.maxAttempts(), 0, handler.maxAttemptsString()));
+    options =
+        attributes.period("resync", handler.resync()).map(options::withResync).orElse(options);
+    options = handler.everyChange() ? options.everyChange() : options;
     options = handler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
     return handler.leaderOnly() ? options.leaderOnly() : options;
   }

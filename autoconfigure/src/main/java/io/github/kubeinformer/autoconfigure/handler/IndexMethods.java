@@ -1,18 +1,34 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.internal.text.Mistake;
+import java.lang.reflect.Method;
 import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Adds the index that a method with {@link InformerIndex} defines. */
+/** Adds the indexes that methods with {@link InformerIndex} define. Thread-safe. */
 final class IndexMethods {
 
-  private IndexMethods() {}
+  private final DeclaredInformers informers;
 
-  static void register(BeanMethod method, InformerIndex index, DeclaredInformers informers) {
+  /** By name and parameter. One that came early is replaced by the same on the finished bean. */
+  private final Map<String, BeanMethod> registered = new ConcurrentHashMap<>();
+
+  IndexMethods(DeclaredInformers informers) {
+    this.informers = informers;
+  }
+
+  static String nameOf(Method method, InformerIndex index) {
+    return index.value().isBlank() ? method.getName() : index.value();
+  }
+
+  void register(BeanMethod method, InformerIndex index) {
     Class<?> type = method.parameter().toClass();
     boolean givesText =
         method.result().toClass() == String.class
@@ -22,11 +38,14 @@ final class IndexMethods {
           "It takes " + method.parameter() + " and returns " + method.result() + ".",
           "Have it take your resource's class, and return String or Collection<String>.");
     }
-    informers
-        .find(index.informer(), type, name -> "@InformerIndex(informer = \"" + name + "\")")
-        .addIndex(
-            index.value().isBlank() ? method.invocable().getName() : index.value(),
-            object -> values(method.call(object)));
+    String id = method.name() + " " + type.getName();
+    if (registered.put(id, method) == null) {
+      informers
+          .find(index.informer(), type, name -> "@InformerIndex(informer = \"" + name + "\")")
+          .addIndex(
+              nameOf(method.invocable(), index),
+              object -> values(requireNonNull(registered.get(id)).call(object)));
+    }
   }
 
   private static Collection<String> values(@Nullable Object result) {

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.transport.ApiServer;
@@ -11,13 +12,20 @@ import tools.jackson.databind.ObjectMapper;
 
 /** One API server, as the informers that are given it see it. Thread-safe. */
 public final class Cluster {
+  private final String name;
   private final ApiServer server;
   private final Threads threads;
   private final ObjectMapper mapper;
   private final String ownNamespace;
   private final SharedWatches watches;
 
+  /** For the application's own. */
   public Cluster(KubernetesClient client, Threads threads, WatchLength length) {
+    this(ObjectId.LOCAL, client, threads, length);
+  }
+
+  public Cluster(String name, KubernetesClient client, Threads threads, WatchLength length) {
+    this.name = name;
     this.server = new ApiServer(client, threads.timer());
     this.threads = threads;
     this.mapper = Decoder.mapperOf(client);
@@ -26,6 +34,10 @@ public final class Cluster {
     ListPermits permits = new ListPermits(threads.timer());
     this.watches =
         new SharedWatches(target -> new SharedWatch(server, permits, target, length, threads));
+  }
+
+  public String name() {
+    return name;
   }
 
   public ApiServer server() {
@@ -46,8 +58,8 @@ public final class Cluster {
   }
 
   /** Starts looking for a resource. The observer is called after each look, with no lock held. */
-  public ResourceLocator locate(ResourceName name, Runnable observer) {
-    ResourceLocator locator = new ResourceLocator(server, name, threads, observer);
+  public ResourceLocator locate(ResourceName resource, Runnable observer) {
+    ResourceLocator locator = new ResourceLocator(server, resource, threads, observer);
     locator.start();
     return locator;
   }

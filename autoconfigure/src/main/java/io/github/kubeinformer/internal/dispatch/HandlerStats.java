@@ -21,7 +21,8 @@ public final class HandlerStats {
   private final AtomicLong givenUp = new AtomicLong();
   private final AtomicLong merged = new AtomicLong();
   private final AtomicLong slowed = new AtomicLong();
-  private final LogBudget loops;
+  private final AtomicLong overflows = new AtomicLong();
+  private final LogBudget overloads;
   private final AtomicLong waits = new AtomicLong();
   private final DoubleAdder waitedNanos = new DoubleAdder();
 
@@ -30,7 +31,7 @@ public final class HandlerStats {
     this.handler = handler;
     this.timer = timer;
     this.warnings = new LogBudget(timer, 3);
-    this.loops = new LogBudget(timer, 1);
+    this.overloads = new LogBudget(timer, 1);
     this.errors = new LogBudget(timer, 10);
   }
 
@@ -50,6 +51,10 @@ public final class HandlerStats {
     return slowed.get();
   }
 
+  public long overflows() {
+    return overflows.get();
+  }
+
   public long waits() {
     return waits.get();
   }
@@ -62,7 +67,7 @@ public final class HandlerStats {
   public void renewLog() {
     warnings.renew();
     errors.renew();
-    loops.renew();
+    overloads.renew();
   }
 
   public String handler() {
@@ -86,13 +91,26 @@ public final class HandlerStats {
   /** The words say which object loops, and how. */
   public void slowed(Supplier<String> loop) {
     slowed.incrementAndGet();
-    loops.spend(
+    overloads.spend(
         more ->
             log.warn(
                 "{}: {}, and is slowed. Write nothing that differs each time, and look for another"
                     + " controller that undoes the change.{}",
                 handler,
                 loop.get(),
+                more));
+  }
+
+  public void overflowed(long limit) {
+    overflows.incrementAndGet();
+    overloads.spend(
+        more ->
+            log.warn(
+                "{} is {} bytes of changes behind, so it misses states, and gets afterGap(), until"
+                    + " it has caught up. Raise its concurrency, or"
+                    + " informers.handlers.backlog-limit.{}",
+                handler,
+                limit,
                 more));
   }
 

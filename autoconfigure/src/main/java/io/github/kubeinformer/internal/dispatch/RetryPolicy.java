@@ -10,7 +10,7 @@ import java.util.Optional;
  * @param maxAttempts zero for no limit
  */
 public record RetryPolicy(BackOff backOff, int maxAttempts) {
-  private static final BackOff USUAL =
+  public static final BackOff USUAL =
       new BackOff(Duration.ofMillis(100), Duration.ofMinutes(5), 0.25);
 
   public static RetryPolicy upTo(int maxAttempts) {

@@ -264,7 +264,7 @@ public final class WorkQueue<K> {
       try {
         worker.accept(turn);
       } catch (Throwable unexpected) {
-        stats.threw(() -> Text.quoted(turn.key), unexpected);
+        stats.threw(() -> Text.printable(turn.key), unexpected);
       }
       if (!turn.ended) {
         turn.end(Outcome.FAILED);

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerStateChangedEvent;
+import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Strand;
@@ -15,7 +16,6 @@ import io.github.kubeinformer.internal.informer.InformerObserver;
 import io.github.kubeinformer.internal.informer.OpenedInformer;
 import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.lease.Leadership;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.github.kubeinformer.internal.subscription.HandlerRuntime;
@@ -62,20 +62,22 @@ public final class Engine {
   public Engine(
       Cluster cluster,
       Threads threads,
-      LeaseTerms lease,
-      List<Definition> declared,
+      EngineSettings settings,
       Consumer<InformerStateChangedEvent> events) {
     this.cluster = cluster;
     this.threads = threads;
     this.runtime =
         new HandlerRuntime(
-            threads, new Leadership(cluster.server(), lease.orIn(cluster.ownNamespace()), threads));
+            threads,
+            new Leadership(
+                cluster.server(), settings.lease().orIn(cluster.ownNamespace()), threads),
+            settings.handlers());
     this.announcer = new StateAnnouncer(threads, events);
     ReadTracking reads = new ReadTracking();
     this.context =
         new InformerContext(
             runtime, reads, new Reconcilers(reads, this::informers), new Observer());
-    for (Definition definition : declared) {
+    for (Definition definition : settings.declared()) {
       String name = definition.name();
       informers.put(
           name, new CachedInformer<>(name, definition, definition.type(), cluster, context));
@@ -137,6 +139,7 @@ public final class Engine {
           new OpenedInformer<>(name, definition, spec.type(), cluster, context, this::remove);
       informers.put(name, informer);
     }
+    spec.computedIndexes().forEach((index, values) -> informer.addIndex(index, values::apply));
     informer.lifecycle().start();
     tellFollowers(informer.name());
     return informer;

@@ -35,12 +35,14 @@ public final class Inspection {
    * What one informer must be allowed, or a reconciler on its objects.
    *
    * @param namespaces one empty name for the whole cluster
+   * @param names none for any
    */
   public record Need(
       String group,
       String plural,
       Set<String> namespaces,
       String fieldSelector,
+      Set<String> names,
       List<String> verbs) {}
 
   private static final List<String> READ = List.of("list", "watch");
@@ -108,7 +110,7 @@ public final class Inspection {
   private Stream<Need> needsOf(CachedInformer<?> informer) {
     Need own = need(informer, "", READ);
     return scopeOf(informer) instanceof Scope.Selected
-        ? Stream.of(own, new Need("", "namespaces", Set.of(""), "", READ))
+        ? Stream.of(own, new Need("", "namespaces", Set.of(""), "", Set.of(), READ))
         : Stream.of(own);
   }
 
@@ -134,6 +136,7 @@ public final class Inspection {
         subresource.isEmpty() ? plural : plural + "/" + subresource,
         namespaces,
         informer.definition().filter().fieldSelector(),
+        informer.definition().filter().names(),
         verbs);
   }
 }

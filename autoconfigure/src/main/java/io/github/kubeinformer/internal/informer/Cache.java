@@ -31,6 +31,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -64,10 +65,12 @@ final class Cache<T> {
   private final Dependents dependents;
   private final String subject;
   private final boolean optional;
+  private final Definition.Filter filter;
   private final LogBudget warnings;
   private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
   private volatile Visibility visibility = Visibility.NONE;
   private volatile boolean closed;
+  private volatile Consumer<String> lateIndexes = index -> {};
 
   Cache(
       String name,
@@ -81,6 +84,7 @@ final class Cache<T> {
     this.subject = "Informer " + Text.quoted(name);
     this.optional = definition.coverage().optional();
     this.decoder = decoder;
+    this.filter = definition.filter();
     this.warnings = new LogBudget(timer, 10);
     addIndex(Definition.BY_OWNER, FieldPath.OWNER_UIDS::values, false);
     definition.indexes().forEach((index, path) -> eager.add(addIndex(index, path::values, false)));
@@ -114,16 +118,10 @@ final class Cache<T> {
     note(new Selection.Unavailable(namespace), Lens.OBJECTS);
   }
 
-  /** Tells whether reads of a namespace give answers. */
-  boolean isAvailable(String namespace) {
+  /** Tells whether reads of an object give answers. */
+  boolean isAvailable(ResourceKey object) {
     Visibility seen = visibility;
-    return isReadable(seen) && !isAwaited(seen, namespace);
-  }
-
-  private static boolean isAwaited(Visibility seen, String namespace) {
-    return seen.synced()
-        && seen.partitionFor(namespace) == null
-        && seen.inScope().containsKey(namespace);
+    return isReadable(seen) && !seen.awaits(object);
   }
 
   Problems problems() {
@@ -202,27 +200,38 @@ final class Cache<T> {
     return seen;
   }
 
-  /** Returns the partition that would hold an object of this namespace, if any would. */
-  @Nullable Partition partitionFor(String namespace) {
-    checkScope(namespace);
+  /** Returns the partition that would hold an object, if any would. */
+  @Nullable Partition partitionFor(ResourceKey object) {
+    checkScope(object);
+    String namespace = object.namespace();
     Visibility seen = readable();
-    Partition partition = seen.partitionFor(namespace);
+    Partition partition = seen.partitionFor(object);
     if (partition != null) {
       return partition;
     }
-    if (isAwaited(seen, namespace)) {
+    if (seen.awaits(object)) {
       noteUnavailable(namespace);
     }
-    if (isAwaited(seen, namespace)) {
+    if (seen.awaits(object)) {
       throw notSynced(
           " has not synced namespace " + Text.quoted(namespace) + " yet.",
           problems.list().stream()
               .filter(problem -> problem.namespace().equals(Optional.of(namespace))));
     }
-    return seen.partitionFor(namespace);
+    return seen.partitionFor(object);
   }
 
-  void checkScope(String namespace) {
+  void checkScope(ResourceKey object) {
+    if (!filter.admits(object.name())) {
+      throw new IllegalArgumentException(
+          subject
+              + " does not watch the name "
+              + Text.quoted(object.name())
+              + ". It watches "
+              + printable(filter.names())
+              + ".");
+    }
+    String namespace = object.namespace();
     Set<String> fixed = visibility.fixed();
     if (fixed != null && !fixed.contains(namespace)) {
       throw outOfScope(
@@ -255,6 +264,9 @@ final class Cache<T> {
       String value,
       Lens lens,
       Function<Partition, Function<ResourceKey, @Nullable R>> reader) {
+    if (!indexes.containsKey(Text.relaxed(index))) {
+      lateIndexes.accept(index);
+    }
     NamedIndex named = indexes.get(Text.relaxed(index));
     if (named == null && !Text.relaxed(index).equals(Definition.BY_NAMESPACE)) {
       List<String> known =
@@ -278,7 +290,10 @@ final class Cache<T> {
     List<R> found = new ArrayList<>();
     for (Partition partition :
         named == null
-            ? Stream.ofNullable(seen.partitionFor(value)).toList()
+            ? filter.partitionNames().stream()
+                .map(name -> seen.partitionFor(new ResourceKey(value, name)))
+                .filter(Objects::nonNull)
+                .toList()
             : seen.visible().values()) {
       Index piece = named == null ? null : partition.pieces().get(named.derivation());
       Function<ResourceKey, @Nullable R> read = reader.apply(partition);
@@ -296,6 +311,10 @@ final class Cache<T> {
               .consistently(() -> keys.get().map(read).filter(Objects::nonNull).toList()));
     }
     return found;
+  }
+
+  void whenIndexIsUnknown(Consumer<String> supplier) {
+    lateIndexes = supplier;
   }
 
   Derivation<Index> addIndex(

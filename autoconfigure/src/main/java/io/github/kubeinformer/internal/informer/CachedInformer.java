@@ -191,6 +191,11 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
             true));
   }
 
+  /** Has the supplier called, on the reader's thread, before an index is declared unknown. */
+  public void whenIndexIsUnknown(Consumer<String> supplier) {
+    cache.whenIndexIsUnknown(supplier);
+  }
+
   private void build(Derivation<?> derivation) {
     cache.keep(derivation);
     lifecycle.partitions().forEach(partition -> partition.pieces().get(derivation));
@@ -230,7 +235,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
         version < 0
             ? "has no numeric resourceVersion. Pass the server's reply to the write."
             : null,
-        namespace -> lifecycle.whenSeen(namespace, version, timeout));
+        key -> lifecycle.whenSeen(key, version, timeout));
   }
 
   @Override
@@ -241,24 +246,27 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
         StringUtils.hasText(metadata.getUid())
             ? null
             : "has no UID. Pass the object as it was read.",
-        namespace -> stored.whenGone(ResourceKey.of(deleted), metadata.getUid(), timeout));
+        key -> stored.whenGone(key, metadata.getUid(), timeout));
   }
 
-  /** Begins a wait in the object's namespace, unless the object has a flaw or is out of scope. */
+  /** Begins a wait for an object, unless it has a flaw or is out of scope. */
   @SuppressWarnings("FutureReturnValueIgnored") // Only a started informer knows its scope.
   private CompletionStage<Void> awaiting(
-      ObjectMeta object, @Nullable String flaw, Function<String, CompletableFuture<Void>> wait) {
-    String namespace = Objects.requireNonNullElse(object.getNamespace(), "");
+      ObjectMeta object,
+      @Nullable String flaw,
+      Function<ResourceKey, CompletableFuture<Void>> wait) {
+    ResourceKey key =
+        new ResourceKey(object.getNamespace(), Objects.requireNonNullElse(object.getName(), ""));
     lifecycle.whenReadable();
     try {
       if (flaw != null) {
         throw new IllegalArgumentException(Text.quoted(object.getName()) + " " + flaw);
       }
-      cache.checkScope(namespace);
+      cache.checkScope(key);
     } catch (IllegalArgumentException refusal) {
       return CompletableFuture.failedFuture(refusal);
     }
-    CompletableFuture<Void> done = wait.apply(namespace);
+    CompletableFuture<Void> done = wait.apply(key);
     return done.isCompletedExceptionally() ? done : threads.handOver(done);
   }
 
@@ -271,7 +279,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   public Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
     return add(
         HandlerPlan.forEvents(
-            options, definition.resync(), cache.decoder(), requireNonNull(listener)));
+            options, definition.resync(), own -> cache.decoder(), requireNonNull(listener)));
   }
 
   @Override
@@ -281,9 +289,14 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener) {
+    requireNonNull(listener);
     return add(
-        HandlerPlan.forWholeSet(
-            options, definition.resync(), cache.decoder(), requireNonNull(listener)));
+        HandlerPlan.<T>forWholeSet(
+            options,
+            definition.resync(),
+            own -> cache.decoder(),
+            () -> Set.of(cluster.name()),
+            all -> listener.accept(requireNonNull(all.get(cluster.name())))));
   }
 
   @Override

@@ -19,10 +19,13 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,15 +69,54 @@ public record Definition(
     }
   }
 
-  /** What to keep. The selectors are canonical. */
-  public record Filter(String labelSelector, String fieldSelector, Content content) {
+  /** What to keep. The selectors are canonical, and no names means any. */
+  public record Filter(
+      String labelSelector, String fieldSelector, Set<String> names, Content content) {
+
+    private static final int MOST_NAMES = 100;
+
     /** {@code place} turns a key such as "label-selector" into the name to blame. */
     public static Filter of(
-        String labels, String fields, Content content, UnaryOperator<String> place) {
+        String labels,
+        String fields,
+        List<String> names,
+        Content content,
+        UnaryOperator<String> place) {
+      FieldSelector selector =
+          Mistake.at(place.apply("field-selector"), () -> FieldSelector.parse(fields));
       return new Filter(
           Mistake.at(place.apply("label-selector"), () -> LabelSelector.parse(labels).toString()),
-          Mistake.at(place.apply("field-selector"), () -> FieldSelector.parse(fields).toString()),
+          selector.toString(),
+          Mistake.at(place.apply("names"), () -> checked(names, selector)),
           content);
+    }
+
+    private static Set<String> checked(List<String> written, FieldSelector selector) {
+      Set<String> names = new TreeSet<>(written.stream().map(String::strip).toList());
+      if (names.size() > MOST_NAMES) {
+        throw new Mistake(
+            "There are " + names.size() + ", and each takes a watch.",
+            "Give at most 100, or use a label selector.");
+      } else if (!names.isEmpty() && selector.requires("metadata.name")) {
+        throw new Mistake("The field selector picks a name too.", "Take metadata.name out of it.");
+      }
+      for (String name : names) {
+        if (!name.matches("(?!\\.\\.?$)[^/%*\\s\\p{C}{}\\[\\]]{1,253}")) {
+          throw new Mistake(
+              Text.quoted(name) + " is not an object's name.",
+              "List each whole name by itself, without its namespace.");
+        }
+      }
+      return Collections.unmodifiableSet(names);
+    }
+
+    /** Returns the names that each have a partition in a namespace; an empty one stands for all. */
+    Set<String> partitionNames() {
+      return names.isEmpty() ? Set.of("") : names;
+    }
+
+    public boolean admits(String name) {
+      return names.isEmpty() || names.contains(name);
     }
   }
 
@@ -97,6 +139,9 @@ public record Definition(
     if (conflict.isPresent()) {
       throw conflict.get();
     }
+    Set<String> taken = builtInIndexes();
+    Stream.concat(spec.indexes().keySet().stream(), spec.computedIndexes().keySet().stream())
+        .forEach(index -> claim(taken, index, "index " + Text.quoted(index)));
     Content content =
         Content.of(spec.type() == PartialObjectMetadata.class, spec.keepsManagedFields());
     return new Definition(
@@ -105,7 +150,11 @@ public record Definition(
         spec.type(),
         coverage,
         Filter.of(
-            spec.labelSelector(), spec.fieldSelector(), content, key -> key.replace('-', ' ')),
+            spec.labelSelector(),
+            spec.fieldSelector(),
+            spec.names(),
+            content,
+            key -> key.replace('-', ' ')),
         Readiness.IGNORE,
         Duration.ZERO,
         spec.resync(),
@@ -117,15 +166,11 @@ public record Definition(
   public static Map<String, FieldPath> indexes(
       Map<String, String> paths, Content content, UnaryOperator<String> place) {
     Map<String, FieldPath> indexes = new LinkedHashMap<>();
-    Set<String> taken = new HashSet<>(Set.of(BY_NAMESPACE, BY_OWNER));
+    Set<String> taken = builtInIndexes();
     paths.forEach(
         (index, text) -> {
           FieldPath path = Mistake.at(place.apply(index), () -> FieldPath.parse(text));
-          if (!taken.add(Text.relaxed(index))) {
-            throw new Mistake(
-                place.apply(index) + ": an index of that name exists already.",
-                "Choose another name. 'namespace' and 'owner' are built in.");
-          }
+          claim(taken, index, place.apply(index));
           if (content.isMetadataOnly() && !path.steps().get(0).equals("metadata")) {
             throw new Mistake(
                 place.apply(index) + ": a metadata-only informer has no " + Text.quoted(text) + ".",
@@ -136,8 +181,24 @@ public record Definition(
     return Collections.unmodifiableMap(indexes);
   }
 
-  public Target target(ResourceType served, String namespace) {
-    return new Target(
-        served, namespace, filter.labelSelector(), filter.fieldSelector(), filter.content());
+  private static Set<String> builtInIndexes() {
+    return new HashSet<>(Set.of(BY_NAMESPACE, BY_OWNER));
+  }
+
+  private static void claim(Set<String> taken, String index, String place) {
+    if (!taken.add(Text.relaxed(index))) {
+      throw new Mistake(
+          place + ": an index of that name exists already.",
+          "Choose another name. 'namespace' and 'owner' are built in.");
+    }
+  }
+
+  /** An empty name stands for all. */
+  Target target(ResourceType served, String namespace, String name) {
+    String fields =
+        name.isEmpty()
+            ? filter.fieldSelector()
+            : FieldSelector.parse(filter.fieldSelector()).andName(name).toString();
+    return new Target(served, namespace, filter.labelSelector(), fields, filter.content());
   }
 }

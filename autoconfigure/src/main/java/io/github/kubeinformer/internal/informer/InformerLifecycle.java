@@ -17,6 +17,7 @@ import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.subscription.Handler;
 import io.github.kubeinformer.internal.subscription.Handlers;
+import io.github.kubeinformer.internal.subscription.Origin;
 import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,7 +91,7 @@ public final class InformerLifecycle {
     this.created = threads.timer().now();
     boolean optional = definition.coverage().optional();
     Problems problems = cache.problems();
-    this.partitions = new Partitions(optional, problems, this::newPartition);
+    this.partitions = new Partitions(definition, problems, this::newPartition);
     this.scope =
         new ScopeTracker(definition, cluster, threads, partitions, problems, this::refresh);
     this.states =
@@ -118,11 +119,13 @@ public final class InformerLifecycle {
     Set<String> touched = partitions.takeTouched();
     touched.stream()
         .filter(key -> !seen.visible().containsKey(key))
-        .forEach(key -> handlers.show(key, null));
+        .forEach(key -> handlers.show(new Origin(cluster.name(), key), null));
     touched.stream()
         .map(seen.visible()::get)
         .filter(Objects::nonNull)
-        .forEach(partition -> handlers.show(partition.key(), partition.store()));
+        .forEach(
+            partition ->
+                handlers.show(new Origin(cluster.name(), partition.key()), partition.store()));
     tellDependents(before, seen, touched);
     boolean isReadable = cache.isReadable(seen);
     if (isReadable && !everReadable) {
@@ -144,6 +147,7 @@ public final class InformerLifecycle {
     }
     touched.stream()
         .filter(key -> seen.visible().containsKey(key) || !seen.inScope().containsKey(key))
+        .map(Partition::namespaceOf)
         .filter(key -> !key.isEmpty())
         .forEach(
             key -> cache.dependents().availabilityChanged(key, "has settled namespace " + key));
@@ -172,12 +176,12 @@ public final class InformerLifecycle {
     return type;
   }
 
-  /** Tells whether it watches a namespace, or will as soon as it can. Takes no lock. */
-  boolean covers(String namespace) {
+  /** Tells whether it watches a key, or will as soon as it can. Takes no lock. */
+  boolean covers(ResourceKey key) {
     Visibility seen = cache.visibility();
     return seen.fixed() != null
-        ? seen.fixed().contains(namespace)
-        : seen.inScope().containsKey("") || seen.inScope().containsKey(namespace);
+        ? seen.fixed().contains(key.namespace()) && definition.filter().admits(key.name())
+        : seen.inScopeFor(key) != null;
   }
 
   /** Returns the watches that it uses, that of its namespaces last. */
@@ -269,34 +273,34 @@ public final class InformerLifecycle {
     return stage;
   }
 
-  /** Completes once the partition of this namespace has applied everything up to the version. */
+  /** Completes once the partition of this key has applied everything up to the version. */
   public synchronized CompletableFuture<Void> whenSeen(
-      String namespace, long version, Duration timeout) {
+      ResourceKey key, long version, Duration timeout) {
     CompletableFuture<Void> seen = stage(timeout, "has not reached version " + version);
     Stages.onDone(
         whenReadable(),
         failure -> {
           if (failure == null) {
-            awaitVersion(namespace, version, seen);
+            awaitVersion(key, version, seen);
           }
         });
     return seen;
   }
 
-  private void awaitVersion(String namespace, long version, CompletableFuture<Void> seen) {
+  private void awaitVersion(ResourceKey key, long version, CompletableFuture<Void> seen) {
     partitions
-        .covering(namespace)
+        .covering(key)
         .ifPresentOrElse(
             partition -> partition.watch().versions().await(version, seen),
             () ->
                 seen.completeExceptionally(
-                    cache.outOfScope(namespace, "See its status for what it watches.")));
+                    cache.outOfScope(key.namespace(), "See its status for what it watches.")));
   }
 
-  private Partition newPartition(Target target) {
+  private Partition newPartition(String key, Target target) {
     boolean selected =
         definition.coverage().scope() instanceof Scope.Selected && !target.namespace().isEmpty();
-    Partition partition = new Partition(cluster.watches(), target, selected, this::changed);
+    Partition partition = new Partition(key, cluster.watches(), target, selected, this::changed);
     threads.engine().execute(() -> cache.derive(partition));
     if (!definition.relist().isZero()) {
       partition.relistEvery(definition.relist(), threads.timer());

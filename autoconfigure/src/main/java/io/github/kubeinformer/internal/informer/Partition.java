@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe.
  */
 final class Partition {
+  private final String key;
   private final SharedWatches watches;
   private final Runnable user;
   private final SharedWatch watch;
@@ -35,7 +36,12 @@ final class Partition {
    * @param observer runs, with no lock held, when the watch's condition has changed
    */
   Partition(
-      SharedWatches watches, Target target, boolean dispensable, Consumer<Partition> observer) {
+      String key,
+      SharedWatches watches,
+      Target target,
+      boolean dispensable,
+      Consumer<Partition> observer) {
+    this.key = key;
     this.watches = watches;
     this.dispensable = dispensable;
     this.user = () -> observer.accept(this);
@@ -43,9 +49,17 @@ final class Partition {
     this.pieces = new DerivedPieces(watch.store());
   }
 
-  /** Returns the namespace, which is empty for the whole cluster. */
+  /** The namespace is empty for the whole cluster, and the name for all objects. */
+  static String key(String namespace, String name) {
+    return name.isEmpty() ? namespace : namespace + "/" + name;
+  }
+
+  static String namespaceOf(String key) {
+    return key.split("/", 2)[0];
+  }
+
   String key() {
-    return watch.target().namespace();
+    return key;
   }
 
   SharedWatch watch() {

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.internal.informer;
 
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.watch.Condition;
 import io.github.kubeinformer.internal.watch.Problem;
@@ -12,7 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +24,8 @@ import java.util.stream.Stream;
 final class Partitions {
   private final boolean optional;
   private final Problems problems;
-  private final Function<Target, Partition> factory;
+  private final BiFunction<String, Target, Partition> factory;
+  private final Definition definition;
   private final Map<String, Partition> inScope = new ConcurrentHashMap<>(2);
 
   /** Those without content that hold up the sync; and those that are passed over as failing. */
@@ -40,8 +43,10 @@ final class Partitions {
   private Visibility shown = Visibility.NONE;
   private Traffic ofReleased = Traffic.NONE;
 
-  Partitions(boolean optional, Problems problems, Function<Target, Partition> factory) {
-    this.optional = optional;
+  Partitions(
+      Definition definition, Problems problems, BiFunction<String, Target, Partition> factory) {
+    this.definition = definition;
+    this.optional = definition.coverage().optional();
     this.problems = problems;
     this.factory = factory;
   }
@@ -56,8 +61,8 @@ final class Partitions {
     return Stream.concat(inScope.values().stream(), retired.stream()).toList();
   }
 
-  Optional<Partition> covering(String namespace) {
-    return Optional.ofNullable(inScope.getOrDefault(namespace, inScope.get("")));
+  Optional<Partition> covering(ResourceKey object) {
+    return Optional.ofNullable(shown.inScopeFor(object));
   }
 
   boolean isAnyAbsent() {
@@ -70,15 +75,22 @@ final class Partitions {
         .reduce(ofReleased, Traffic::plus);
   }
 
-  void add(Target target) {
-    if (!inScope.containsKey(target.namespace())) {
-      Partition partition = factory.apply(target);
-      inScope.put(partition.key(), partition);
-      examine(partition);
+  void add(ResourceType type, String namespace) {
+    for (String name : definition.filter().partitionNames()) {
+      String key = Partition.key(namespace, name);
+      if (!inScope.containsKey(key)) {
+        Partition partition = factory.apply(key, definition.target(type, namespace, name));
+        inScope.put(key, partition);
+        examine(partition);
+      }
     }
   }
 
-  void remove(String key) {
+  void removeNamespace(String namespace) {
+    definition.filter().partitionNames().forEach(name -> remove(Partition.key(namespace, name)));
+  }
+
+  private void remove(String key) {
     Partition partition = inScope.get(key);
     if (partition != null) {
       forget(partition);
@@ -146,7 +158,14 @@ final class Partitions {
         }
       }
     }
-    shown = new Visibility(synced, isAbsent, visible, inScope, scope.fixed());
+    shown =
+        new Visibility(
+            synced,
+            isAbsent,
+            visible,
+            inScope,
+            scope.fixed(),
+            !definition.filter().names().isEmpty());
     return shown;
   }
 

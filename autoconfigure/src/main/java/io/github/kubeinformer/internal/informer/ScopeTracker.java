@@ -103,8 +103,7 @@ final class ScopeTracker {
       known = namespaces.hasContent();
       healthy = namespaces.problem() == null;
     } else if (!served.equals(populated)) {
-      (fixed == null ? Set.of("") : fixed)
-          .forEach(namespace -> partitions.add(definition.target(served, namespace)));
+      (fixed == null ? Set.of("") : fixed).forEach(namespace -> partitions.add(served, namespace));
     }
     populated = served;
     return new Scoped(
@@ -139,9 +138,9 @@ final class ScopeTracker {
     problems.set(Source.NAMESPACES, condition.problem());
     for (String namespace : selected.takeChanged(!served.equals(populated))) {
       if (selected.contains(namespace)) {
-        partitions.add(definition.target(served, namespace));
+        partitions.add(served, namespace);
       } else {
-        partitions.remove(namespace);
+        partitions.removeNamespace(namespace);
       }
     }
     return condition;

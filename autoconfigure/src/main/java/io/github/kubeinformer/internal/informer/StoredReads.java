@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.informer;
 
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.resource.ResourceType;
@@ -40,7 +41,7 @@ public final class StoredReads<T> {
   /** Reads as {@link Informer#get} does, and so is tracked. */
   public Optional<StoredObject> get(ResourceKey key) {
     cache.note(key, Lens.OBJECTS);
-    Partition partition = cache.partitionFor(key.namespace());
+    Partition partition = cache.partitionFor(key);
     return Optional.ofNullable(partition == null ? null : partition.store().get(key));
   }
 
@@ -51,7 +52,7 @@ public final class StoredReads<T> {
 
   /** Reads what is visible now, untracked, and never throws. */
   public Optional<StoredObject> peek(ResourceKey key) {
-    return Optional.ofNullable(cache.visibility().partitionFor(key.namespace()))
+    return Optional.ofNullable(cache.visibility().partitionFor(key))
         .map(partition -> partition.store().get(key));
   }
 
@@ -64,13 +65,14 @@ public final class StoredReads<T> {
   }
 
   /**
-   * Tells whether a namespace is in scope. If a selector might yet pick it, a run depends on that.
+   * Tells whether a key is in scope. If a selector might yet pick its namespace, a run depends on
+   * that.
    */
-  public boolean coversNamespace(String namespace) {
-    if (!lifecycle.covers(namespace) && cache.visibility().fixed() == null) {
-      cache.noteUnavailable(cache.visibility().synced() ? namespace : "");
+  public boolean covers(ResourceKey key) {
+    if (!lifecycle.covers(key) && cache.visibility().fixed() == null) {
+      cache.noteUnavailable(cache.visibility().synced() ? key.namespace() : "");
     }
-    return lifecycle.covers(namespace);
+    return lifecycle.covers(key);
   }
 
   /**
@@ -82,7 +84,7 @@ public final class StoredReads<T> {
         lifecycle.stage(timeout, "has not seen the change to " + Text.quoted(key));
     Dependents.Dependent check =
         cause -> {
-          if (cache.isAvailable(key.namespace()) && test.test(peek(key))) {
+          if (cache.isAvailable(key) && test.test(peek(key))) {
             passed.complete(null);
           }
         };

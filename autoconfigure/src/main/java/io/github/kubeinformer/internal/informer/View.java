@@ -85,7 +85,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     if (value != null) {
       return value;
     }
-    Partition partition = cache.partitionFor(wanted.namespace());
+    Partition partition = cache.partitionFor(wanted);
     if (partition == null) {
       return null;
     }

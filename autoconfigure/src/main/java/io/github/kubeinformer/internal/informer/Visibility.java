@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.informer;
 
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Map;
 import java.util.Set;
@@ -11,21 +12,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param synced the visible partitions are the informer's content
  * @param absent the resource is not served
- * @param visible by namespace; the key is empty for a partition that covers the whole cluster
+ * @param visible by {@link Partition#key}
  * @param inScope the same, with those that are not visible yet
  * @param fixed the only namespaces that may be asked for, or null for any
+ * @param named each name has partitions of its own
  */
 record Visibility(
     boolean synced,
     boolean absent,
     Map<String, Partition> visible,
     Map<String, Partition> inScope,
-    @Nullable Set<String> fixed) {
-  static final Visibility NONE = new Visibility(false, false, Map.of(), Map.of(), null);
+    @Nullable Set<String> fixed,
+    boolean named) {
+  static final Visibility NONE = new Visibility(false, false, Map.of(), Map.of(), null, false);
 
-  @Nullable Partition partitionFor(String namespace) {
-    Partition partition = visible.get(namespace);
-    return partition != null ? partition : visible.get("");
+  @Nullable Partition partitionFor(ResourceKey object) {
+    return find(visible, object);
+  }
+
+  @Nullable Partition inScopeFor(ResourceKey object) {
+    return find(inScope, object);
+  }
+
+  /** Tells whether the object's partition has yet to sync, although the informer has. */
+  boolean awaits(ResourceKey object) {
+    return synced && partitionFor(object) == null && inScopeFor(object) != null;
+  }
+
+  private @Nullable Partition find(Map<String, Partition> partitions, ResourceKey object) {
+    String name = named ? object.name() : "";
+    Partition partition = partitions.get(Partition.key(object.namespace(), name));
+    return partition != null ? partition : partitions.get(Partition.key("", name));
   }
 
   int objectCount() {
@@ -33,7 +50,7 @@ record Visibility(
   }
 
   boolean isCurrent(StoredObject object) {
-    Partition partition = partitionFor(object.key().namespace());
+    Partition partition = partitionFor(object.key());
     return partition != null && object.equals(partition.store().get(object.key()));
   }
 }

@@ -54,7 +54,7 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers) {
     Definition.Filter filter = informer.definition().filter();
     Map<String, String> labels = new HashMap<>();
     object.at("/metadata/labels").forEachEntry((key, value) -> labels.put(key, value.asString("")));
-    return informer.stored().coversNamespace(Json.key(object).namespace())
+    return informer.stored().covers(Json.key(object))
         && LabelSelector.parse(filter.labelSelector()).matches(labels)
         && FieldSelector.parse(filter.fieldSelector())
             .mayMatch(

@@ -2,21 +2,19 @@ package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventCause;
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.dispatch.Priority;
 import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.FieldPath;
-import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.subscription.Delivery;
+import io.github.kubeinformer.internal.subscription.DeliveryContext;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
-import io.github.kubeinformer.internal.subscription.Resync;
-import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Cause;
 import java.time.Duration;
 import java.util.Collections;
@@ -25,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,32 +47,32 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private final BiConsumer<Subject, Cause> whenCaused = this::dependencyChanged;
 
   // Guarded by this.
-  private final Map<ResourceKey, Subject> subjects = new HashMap<>();
+  private final Map<ObjectId, Subject> subjects = new HashMap<>();
   private final Map<Subject, Run<T>> running = new HashMap<>();
-  private @Nullable Resync resync;
+
   private int initial;
 
-  ReconcileDelivery(
-      ReconcilerPlan<T> plan,
-      Ownership ownership,
-      HandlerPlan.Observing observing,
-      HandlerStats stats,
-      Threads threads) {
-    super(plan.options().asHandler(), ownership, stats, threads);
+  ReconcileDelivery(ReconcilerPlan<T> plan, DeliveryContext context) {
+    super(context);
     this.plan = plan;
-    this.ownership = ownership;
-    this.observing = observing;
-    this.stats = stats;
-    this.threads = threads;
+    this.ownership = context.ownership();
+    this.observing = context.observing();
+    this.stats = context.stats();
+    this.threads = context.threads();
   }
 
   @Override
-  public void changed(List<Change> changes, EventCause why) {
+  protected void changed(String cluster, List<Change> changes, EventCause why) {
     String kind = plan.informer().kind();
-    update(() -> changes.forEach(change -> apply(change, Cause.of(kind, change), why)));
+    update(
+        () ->
+            changes.forEach(
+                change ->
+                    apply(
+                        new ObjectId(cluster, change.key()), change, Cause.of(kind, change), why)));
   }
 
-  public synchronized Optional<Explanation> explain(ResourceKey key) {
+  public synchronized Optional<Explanation> explain(ObjectId key) {
     return Optional.ofNullable(subjects.get(key))
         .map(subject -> subject.explain(queue().isWaiting(key), threads.handlerTimer().nanos()));
   }
@@ -93,19 +90,13 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     subjects.values().forEach(subject -> subject.loop().reset());
   }
 
-  synchronized boolean request(ResourceKey key) {
+  synchronized boolean request(ObjectId key) {
     Subject subject = subjects.get(key);
-    boolean ours = subject != null && !subject.hasDeparted() && ownership.mayActOn(key);
+    boolean ours = subject != null && !subject.hasDeparted() && ownership.mayActOn(key.key());
     if (subject != null && ours) {
       caused(subject, REQUESTED, Priority.CHANGE, true);
     }
     return ours;
-  }
-
-  @Override
-  protected synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
-    resync = new Resync(period, threads, stores, (store, key) -> update(() -> resync(key)));
-    resync.start();
   }
 
   @Override
@@ -117,13 +108,10 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   protected void discard() {
     subjects.values().forEach(Subject::close);
     subjects.clear();
-    if (resync != null) {
-      resync.stop();
-    }
   }
 
   @Override
-  protected Duration holdUp(ResourceKey key) {
+  protected Duration holdUp(ObjectId key) {
     Subject subject = subjects.get(key);
     return subject == null
         ? Duration.ZERO
@@ -132,7 +120,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  protected @Nullable Call take(ResourceKey key, int attempt) {
+  protected @Nullable Call take(ObjectId key, int attempt) {
     Subject subject = subjects.get(key);
     if (subject == null) {
       return null;
@@ -147,13 +135,14 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
                 new OwnWrites(
                     threads.timer(), threads.engine(), () -> update(() -> seen(subject))));
     Run<T> run =
-        new Run<>(plan, subject, writes, attempt, () -> ownership.mayActOn(key), threads.timer());
+        new Run<>(
+            plan, subject, writes, attempt, () -> ownership.mayActOn(key.key()), threads.timer());
     running.put(subject, run);
     return new RunCall<>(plan, run, observing, outcome -> finish(subject, run, outcome));
   }
 
-  private void apply(Change change, Cause cause, EventCause why) {
-    Subject known = subjects.get(change.key());
+  private void apply(ObjectId id, Change change, Cause cause, EventCause why) {
+    Subject known = subjects.get(id);
     if (known != null && change.before() != null && !change.deleted()) {
       known.setState(change.after());
       if (!plan.options().asHandler().skipsStatusUpdates()
@@ -167,8 +156,8 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
       drop(known);
     }
     if (!change.deleted() || (!released && hasOurFinalizer(change.after()))) {
-      Subject subject = new Subject(change.after(), change.deleted(), whenCaused);
-      subjects.put(change.key(), subject);
+      Subject subject = new Subject(id, change.after(), change.deleted(), whenCaused);
+      subjects.put(id, subject);
       if (why == EventCause.INITIAL) {
         subject.setInitial(true);
         initial++;
@@ -193,7 +182,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   private void caused(Subject subject, Cause cause, Priority priority, boolean suspect) {
-    ResourceKey key = subject.state().key();
+    ObjectId key = subject.id();
     if (!isCurrent(subject) || subject.isOwn(cause)) {
       return;
     }
@@ -206,7 +195,9 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     queue().add(key, priority);
   }
 
-  private void resync(ResourceKey key) {
+  @Override
+  protected void resync(String cluster, StoredObject state) {
+    ObjectId key = new ObjectId(cluster, state.key());
     Subject subject = subjects.get(key);
     if (subject != null && !queue().isWaiting(key) && !running.containsKey(subject)) {
       subject.becomeDue(RESYNC);
@@ -217,7 +208,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private void seen(Subject subject) {
     if (isCurrent(subject) && !running.containsKey(subject)) {
       subject.dropWritesIfSeen();
-      queue().reconsider(subject.state().key());
+      queue().reconsider(subject.id());
     }
   }
 
@@ -236,7 +227,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     if (subject.hasDeparted() && succeeded) {
       drop(subject);
     } else if (outcome == Outcome.CONFLICT && run.awaitsNewerState()) {
-      queue().hurry(subject.state().key());
+      queue().hurry(subject.id());
     } else if (outcome == Outcome.SUCCEEDED || outcome == Outcome.HOPELESS) {
       run.again().ifPresent(delay -> setTimer(subject, delay));
     }
@@ -252,8 +243,8 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private void drop(Subject subject) {
     attempted(subject);
     subject.close();
-    subjects.remove(subject.state().key());
-    queue().remove(subject.state().key());
+    subjects.remove(subject.id());
+    queue().remove(subject.id());
   }
 
   private void attempted(Subject subject) {
@@ -263,10 +254,10 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   private boolean isCurrent(Subject subject) {
-    return subject.equals(subjects.get(subject.state().key()));
+    return subject.equals(subjects.get(subject.id()));
   }
 
   private static String loopOf(Subject subject, String cause) {
-    return Text.quoted(subject.state().key()) + " keeps causing its own runs (" + cause + ")";
+    return subject.id() + " keeps causing its own runs (" + cause + ")";
   }
 }

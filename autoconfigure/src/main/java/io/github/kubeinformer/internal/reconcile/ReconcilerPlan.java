@@ -3,12 +3,10 @@ package io.github.kubeinformer.internal.reconcile;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
-import io.github.kubeinformer.internal.lease.Ownership;
 import io.github.kubeinformer.internal.subscription.Delivery;
+import io.github.kubeinformer.internal.subscription.DeliveryContext;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +33,7 @@ record ReconcilerPlan<T extends HasMetadata>(
   }
 
   @Override
-  public Delivery make(
-      Ownership ownership, HandlerPlan.Observing observing, HandlerStats stats, Threads threads) {
-    return new ReconcileDelivery<>(this, ownership, observing, stats, threads);
+  public Delivery make(DeliveryContext context) {
+    return new ReconcileDelivery<>(this, context);
   }
 }

@@ -8,6 +8,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.subscription.Handler;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
 import io.github.kubeinformer.internal.text.Mistake;
@@ -50,7 +51,9 @@ public final class Reconcilers implements InformerContext.Reconciling {
 
   @Override
   public boolean request(CachedInformer<?> informer, ResourceKey key) {
-    return running(informer).values().stream().filter(delivery -> delivery.request(key)).count()
+    return running(informer).values().stream()
+            .filter(delivery -> delivery.request(new ObjectId(informer.cluster().name(), key)))
+            .count()
         > 0;
   }
 

@@ -5,6 +5,7 @@ import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.Job;
 import io.github.kubeinformer.internal.dispatch.Outcome;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class Run<T extends HasMetadata> implements Reconciliation {
   private final ReconcilerPlan<T> plan;
+  private final ObjectId id;
   private final StoredObject state;
   private final boolean departed;
   private final Dependencies dependencies;
@@ -49,6 +51,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
       BooleanSupplier owned,
       Timer timer) {
     this.plan = plan;
+    this.id = subject.id();
     this.state = subject.state();
     this.departed = subject.hasDeparted();
     this.dependencies = subject.dependencies();
@@ -96,7 +99,11 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   @Override
   public String cluster() {
-    return "local";
+    return id.cluster();
+  }
+
+  ObjectId id() {
+    return id;
   }
 
   StoredObject state() {

@@ -10,7 +10,6 @@ import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.github.kubeinformer.internal.subscription.Delivery;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
-import io.github.kubeinformer.internal.text.Text;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -61,7 +60,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
 
   @Override
   public String describe() {
-    return Text.quoted(run.state().key());
+    return run.id().toString();
   }
 
   @Override
@@ -115,7 +114,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
 
   private void call(String type, Reconciler<T> method, T object) throws Exception {
     observing.observe(
-        new CallObserver.Call(type, run.state().key(), run.attempt()),
+        new CallObserver.Call(type, run.id(), run.attempt()),
         () -> run.tracking(() -> method.reconcile(object, run)));
   }
 }

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.tracking.Cause;
 import io.github.kubeinformer.internal.tracking.Dependents;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * each field counts. Confined to its delivery's lock; a run takes what it needs at its beginning.
  */
 final class Subject implements Dependents.Dependent {
+  private final ObjectId id;
   private final BiConsumer<Subject, Cause> whenCaused;
   private final Dependencies dependencies = new Dependencies(this);
   private final LoopGuard loop = new LoopGuard();
@@ -35,7 +37,9 @@ final class Subject implements Dependents.Dependent {
   private long timerDue;
   private boolean initial;
 
-  Subject(StoredObject state, boolean departed, BiConsumer<Subject, Cause> whenCaused) {
+  Subject(
+      ObjectId id, StoredObject state, boolean departed, BiConsumer<Subject, Cause> whenCaused) {
+    this.id = id;
     this.state = state;
     this.departed = departed;
     this.whenCaused = whenCaused;
@@ -45,6 +49,10 @@ final class Subject implements Dependents.Dependent {
   @Override
   public void changed(Cause cause) {
     whenCaused.accept(this, cause);
+  }
+
+  ObjectId id() {
+    return id;
   }
 
   StoredObject state() {

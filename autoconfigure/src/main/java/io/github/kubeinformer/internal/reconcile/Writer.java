@@ -168,7 +168,7 @@ final class Writer {
         waits.add(informer.stored().whenGone(key, uid, LONGEST_WAIT));
       } else if (Kinds.covers(informer, object, true)) {
         CompletableFuture<Void> seen =
-            informer.lifecycle().whenSeen(key.namespace(), Json.version(object), LONGEST_WAIT);
+            informer.lifecycle().whenSeen(key, Json.version(object), LONGEST_WAIT);
         // What is made and deleted between two lists brings no event at all.
         Stages.onDone(seen, failure -> writes.soon(() -> checkStillThere(informer, address)));
         waits.add(seen);

@@ -48,8 +48,16 @@ public final class FieldSelector {
     return parsed;
   }
 
+  /** Returns this, narrowed to one name. */
+  public FieldSelector andName(String name) {
+    return parse(
+        "metadata.name="
+            + name.replaceAll("[\\\\,=]", "\\\\$0")
+            + (terms.isEmpty() ? "" : "," + this));
+  }
+
   /** Tells whether the field must have one certain value. */
-  boolean requires(String field) {
+  public boolean requires(String field) {
     return terms.values().stream().anyMatch(term -> term.equal() && term.field().equals(field));
   }
 

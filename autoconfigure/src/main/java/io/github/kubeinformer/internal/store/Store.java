@@ -161,8 +161,21 @@ public final class Store {
     listeners = minus(listeners, listener);
   }
 
+  /**
+   * Takes a listener to a store with the same objects at another API version, or tells it that all
+   * are gone.
+   */
+  public void move(Listener listener, @Nullable Store replacement) {
+    Map<ResourceKey, StoredObject> known = handOver(listener);
+    if (replacement == null) {
+      listener.changed(known.values().stream().map(Change::gone).toList(), EventCause.SCOPE_CHANGE);
+    } else {
+      replacement.listen(listener, known, EventCause.RELIST);
+    }
+  }
+
   /** Stops telling the listener, and returns the objects as it last heard of them. */
-  public synchronized Map<ResourceKey, StoredObject> handOver(Listener listener) {
+  private synchronized Map<ResourceKey, StoredObject> handOver(Listener listener) {
     unlisten(listener);
     return new HashMap<>(objects);
   }

@@ -63,7 +63,7 @@ public final class StoredObject {
     return model;
   }
 
-  int storedBytes() {
+  public int storedBytes() {
     return deflated.length;
   }
 

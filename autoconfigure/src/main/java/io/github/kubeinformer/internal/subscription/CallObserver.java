@@ -1,6 +1,6 @@
 package io.github.kubeinformer.internal.subscription;
 
-import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +13,9 @@ public interface CallObserver {
    * What a call is for.
    *
    * @param type an event's, ALL for the whole set, RECONCILE or FINALIZE
-   * @param key null for the whole set
+   * @param object null for the whole set
    */
-  record Call(String type, @Nullable ResourceKey key, int attempt) {}
+  record Call(String type, @Nullable ObjectId object, int attempt) {}
 
   /** A call begins. Returns what to run when it ends, with what it threw. */
   Consumer<@Nullable Throwable> begin(String informer, String handler, Call call);

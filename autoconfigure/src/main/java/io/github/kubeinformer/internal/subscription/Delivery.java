@@ -1,19 +1,18 @@
 package io.github.kubeinformer.internal.subscription;
 
-import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.Job;
 import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.dispatch.RetryPolicy;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
-import io.github.kubeinformer.internal.lease.Ownership;
-import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.StoredObject;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,48 +21,72 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A delivery starts paused.
  */
-public abstract class Delivery implements Store.Listener {
+public abstract class Delivery {
   /** What a subclass makes of one turn. */
   public interface Call extends Job {
     /** Called under the lock. */
     void finish(Outcome outcome, boolean givenUp);
   }
 
-  private final WorkQueue<ResourceKey> queue;
+  private final WorkQueue<ObjectId> queue;
+  private final Threads threads;
+  private final Feeds feeds = new Feeds(this);
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
 
   // Guarded by this.
   private boolean paused = true;
   private boolean closed;
+  private @Nullable Resync resync;
 
-  protected Delivery(
-      HandlerOptions options, Ownership ownership, HandlerStats stats, Threads threads) {
+  protected Delivery(DeliveryContext context) {
+    this.threads = context.threads();
     this.queue =
         new WorkQueue<>(
-            options.concurrency(),
-            RetryPolicy.upTo(options.maxAttempts()),
-            ownership::mayActOn,
+            context.options().concurrency(),
+            new RetryPolicy(context.limits().retry(), context.options().maxAttempts()),
+            id -> context.ownership().mayActOn(id.key()),
             this::work,
-            stats,
+            context.stats(),
             threads);
   }
 
-  /** Returns null if nothing is owed any more. Called under the lock, as the next two are. */
-  protected abstract @Nullable Call take(ResourceKey key, int attempt);
+  /** As for a store's listener. */
+  protected abstract void changed(String cluster, List<Change> changes, EventCause cause);
+
+  /** As for a store's listener. */
+  protected Runnable prepare(String cluster, List<Change> changes, EventCause cause) {
+    return () -> changed(cluster, changes, cause);
+  }
+
+  /** Returns null if nothing is owed any more. Called under the lock, as the next three are. */
+  protected abstract @Nullable Call take(ObjectId key, int attempt);
 
   protected abstract boolean isCaughtUp();
 
   protected abstract void discard();
 
-  /** Starts the resync period. The supplier gives the stores that this delivery listens to. */
-  protected abstract void resyncEvery(Duration period, Supplier<List<Store>> stores);
+  /** It is an object's turn in the resync period. */
+  protected void resync(String cluster, StoredObject state) {}
+
+  synchronized void resyncEvery(Duration period) {
+    resync = new Resync(period, threads, feeds);
+    resync.start();
+  }
+
+  final Feeds feeds() {
+    return feeds;
+  }
+
+  boolean isOverflowing() {
+    return false;
+  }
 
   /** Returns for how long a key's turn must wait, which is zero or less if it need not. */
-  protected Duration holdUp(ResourceKey key) {
+  protected Duration holdUp(ObjectId key) {
     return Duration.ZERO;
   }
 
-  protected final WorkQueue<ResourceKey> queue() {
+  protected final WorkQueue<ObjectId> queue() {
     return queue;
   }
 
@@ -76,7 +99,7 @@ public abstract class Delivery implements Store.Listener {
     return queue.failing();
   }
 
-  List<ResourceKey> failingKeys() {
+  List<ObjectId> failingKeys() {
     return queue.failingKeys();
   }
 
@@ -98,6 +121,7 @@ public abstract class Delivery implements Store.Listener {
     closed = true;
     queue.close();
     discard();
+    Optional.ofNullable(resync).ifPresent(Resync::stop);
   }
 
   /** Completes, under this delivery's lock, when the initial objects have been worked through. */
@@ -115,7 +139,7 @@ public abstract class Delivery implements Store.Listener {
     }
   }
 
-  private void work(WorkQueue<ResourceKey>.Turn turn) {
+  private void work(WorkQueue<ObjectId>.Turn turn) {
     Call call;
     synchronized (this) {
       Duration hold = holdUp(turn.key());

@@ -5,25 +5,20 @@ import static io.github.kubeinformer.internal.text.Text.printable;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.EventType;
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.Outcome;
-import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Decoder;
-import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 
@@ -34,24 +29,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventDelivery<T extends HasMetadata> extends Delivery {
 
-  private final Decoder<T> decoder;
+  private final Function<String, Decoder<T>> decoders;
   private final InformerListener<T> listener;
   private final Mailbox mailbox;
-  private final Threads threads;
-  private @Nullable Resync resync;
 
+  /** The decoders are by cluster. */
   EventDelivery(
-      HandlerOptions options,
-      Ownership ownership,
-      Decoder<T> decoder,
-      InformerListener<T> listener,
-      HandlerStats stats,
-      Threads threads) {
-    super(options, ownership, stats, threads);
-    this.threads = threads;
-    this.decoder = decoder;
+      DeliveryContext context,
+      Function<String, Decoder<T>> decoders,
+      InformerListener<T> listener) {
+    super(context);
+    this.decoders = decoders;
     this.listener = listener;
-    this.mailbox = new Mailbox(options, stats, queue());
+    this.mailbox = new Mailbox(context, queue());
   }
 
   /**
@@ -59,44 +49,49 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
    * state kept for {@code previous()} and for the deletion. So its fit is judged here.
    */
   @Override
-  public Runnable prepare(List<Change> changes, EventCause cause) {
+  protected Runnable prepare(String cluster, List<Change> changes, EventCause cause) {
     Set<StoredObject> misfits = new HashSet<>(0);
     for (Change change : changes) {
       boolean unaskedUpdate =
           !change.deleted()
               && change.before() != null
               && !mailbox.asksFor(change.before(), change.after());
-      if (unaskedUpdate && decoder.tryDecode(change.after()).isEmpty()) {
+      if (unaskedUpdate && decoders.apply(cluster).tryDecode(change.after()).isEmpty()) {
         misfits.add(change.after());
       }
     }
-    return () -> offer(changes, cause, misfits);
+    return () -> offer(cluster, changes, cause, misfits);
   }
 
   @Override
-  public void changed(List<Change> changes, EventCause cause) {
-    offer(changes, cause, Set.of());
+  protected void changed(String cluster, List<Change> changes, EventCause cause) {
+    offer(cluster, changes, cause, Set.of());
   }
 
-  private void offer(List<Change> changes, EventCause cause, Set<StoredObject> misfits) {
+  private void offer(
+      String cluster, List<Change> changes, EventCause cause, Set<StoredObject> misfits) {
     update(
         () ->
             changes.forEach(
-                change -> mailbox.offer(change, cause, !misfits.contains(change.after()))));
+                change ->
+                    mailbox.offer(cluster, change, cause, !misfits.contains(change.after()))));
   }
 
   @Override
-  protected synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
+  void resyncEvery(Duration period) {
     if (mailbox.asksFor(EventType.RESYNC)) {
-      resync =
-          new Resync(
-              period,
-              threads,
-              stores,
-              (store, key) ->
-                  store.show(this, key, state -> update(() -> mailbox.offerResync(state))));
-      resync.start();
+      super.resyncEvery(period);
     }
+  }
+
+  @Override
+  protected void resync(String cluster, StoredObject state) {
+    mailbox.offerResync(cluster, state);
+  }
+
+  @Override
+  synchronized boolean isOverflowing() {
+    return mailbox.isOverflowing();
   }
 
   @Override
@@ -107,13 +102,10 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   @Override
   protected void discard() {
     mailbox.discard();
-    if (resync != null) {
-      resync.stop();
-    }
   }
 
   @Override
-  protected @Nullable Call take(ResourceKey key, int attempt) {
+  protected @Nullable Call take(ObjectId key, int attempt) {
     Pending.Letter letter = mailbox.take(key);
     if (letter == null) {
       return null;
@@ -121,14 +113,15 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
     return new Call() {
       @Override
       public Optional<Invocation> bind() {
-        return decoder
+        return decoders
+            .apply(key.cluster())
             .tryDecode(letter.state())
             .map(resource -> () -> listener.onEvent(new Event(letter, attempt, resource)));
       }
 
       @Override
       public String describe() {
-        return letter.type() + " of " + Text.quoted(key);
+        return letter.type() + " of " + key;
       }
 
       @Override
@@ -140,7 +133,8 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
 
   private final class Event implements InformerEvent<T> {
     private final EventType type;
-    private final ResourceKey key;
+    private final ObjectId id;
+    private final boolean afterGap;
     private final EventCause cause;
     private final int attempt;
     private final T resource;
@@ -151,7 +145,8 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
 
     Event(Pending.Letter letter, int attempt, T resource) {
       this.type = letter.type();
-      this.key = letter.state().key();
+      this.id = letter.pending().key();
+      this.afterGap = letter.afterGap();
       this.cause = letter.cause();
       this.attempt = attempt;
       this.resource = resource;
@@ -165,7 +160,17 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
 
     @Override
     public ResourceKey key() {
-      return key;
+      return id.key();
+    }
+
+    @Override
+    public String cluster() {
+      return id.cluster();
+    }
+
+    @Override
+    public boolean afterGap() {
+      return afterGap;
     }
 
     @Override
@@ -176,7 +181,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
     @Override
     public synchronized Optional<T> previous() {
       if (stored != null) {
-        previous = decoder.tryDecode(stored);
+        previous = decoders.apply(id.cluster()).tryDecode(stored);
         stored = null;
       }
       return previous;
@@ -195,7 +200,15 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
     /** Safe to log: it leaves out the object. */
     @Override
     public String toString() {
-      return type + " " + printable(key) + " (" + cause + ", attempt " + attempt + ")";
+      return type
+          + " "
+          + printable(id.key())
+          + ObjectId.in(id.cluster())
+          + " ("
+          + cause
+          + ", attempt "
+          + attempt
+          + ")";
     }
   }
 }

@@ -2,17 +2,16 @@ package io.github.kubeinformer.internal.subscription;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerStatus;
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,14 +28,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Handler implements Subscription {
   private record Status(
-      String name, int backlog, int failing, long givenUp, Optional<Duration> longestRunningCall)
+      String name,
+      int backlog,
+      int failing,
+      long givenUp,
+      boolean overflowing,
+      Optional<Duration> longestRunningCall)
       implements HandlerStatus {}
 
   private final String informer;
   private final String name;
   private final HandlerPlan plan;
   private final HandlerRuntime runtime;
-  private final Collection<Store> stores;
+  private final Map<Origin, Store> stores;
   private final Consumer<Handler> closer;
   private final Runnable whenCallsEnd;
   private final HandlerStats stats;
@@ -44,13 +48,13 @@ public final class Handler implements Subscription {
   private volatile @Nullable Delivery delivery;
   private @Nullable Ownership ownership;
 
-  /** The stores are a live, thread-safe view of the informer's. */
+  /** The stores are a live view of the informer's. */
   Handler(
       String informer,
       String name,
       HandlerPlan plan,
       HandlerRuntime runtime,
-      Collection<Store> stores,
+      Map<Origin, Store> stores,
       Consumer<Handler> closer,
       Runnable whenCallsEnd) {
     this.informer = informer;
@@ -97,7 +101,7 @@ public final class Handler implements Subscription {
     return caughtUp.isDone();
   }
 
-  public List<ResourceKey> failingKeys() {
+  public List<ObjectId> failingKeys() {
     Delivery current = delivery;
     return current == null ? List.of() : current.failingKeys();
   }
@@ -105,12 +109,13 @@ public final class Handler implements Subscription {
   public HandlerStatus status() {
     Delivery current = delivery;
     return current == null
-        ? new Status(name, 0, 0, stats.givenUp(), Optional.empty())
+        ? new Status(name, 0, 0, stats.givenUp(), false, Optional.empty())
         : new Status(
             name,
             current.backlog(),
             current.failing(),
             stats.givenUp(),
+            current.isOverflowing(),
             current.queue().longestRunningCall());
   }
 
@@ -143,7 +148,7 @@ public final class Handler implements Subscription {
     if (stopped != null) {
       delivery = null;
       stopped.close();
-      stores.forEach(store -> store.unlisten(stopped));
+      stopped.feeds().detach();
     }
   }
 
@@ -151,19 +156,22 @@ public final class Handler implements Subscription {
     Delivery started =
         plan.factory()
             .make(
-                owner,
-                call -> runtime.observer().begin(informer, name, call),
-                stats,
-                runtime.threads());
+                new DeliveryContext(
+                    plan.options(),
+                    owner,
+                    call -> runtime.observer().begin(informer, name, call),
+                    stats,
+                    runtime.limits(),
+                    runtime.threads()));
     runtime.calls().track(started.queue());
     if (owner instanceof Leadership.Term term) {
       term.track(started.queue());
     }
-    stores.forEach(store -> store.listen(started, Map.of(), EventCause.INITIAL));
+    stores.forEach((origin, store) -> started.feeds().show(origin, store, EventCause.INITIAL));
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
     Stages.onDone(started.queue().terminated(), failure -> whenCallsEnd.run());
     if (!plan.resync().isZero()) {
-      started.resyncEvery(plan.resync(), () -> List.copyOf(stores));
+      started.resyncEvery(plan.resync());
     }
     delivery = started;
   }

@@ -4,15 +4,16 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerListener;
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.dispatch.HandlerStats;
-import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,14 +47,14 @@ public record HandlerPlan(
 
   /** Makes a delivery when the handler starts, and again for each term. */
   public interface DeliveryFactory {
-    Delivery make(Ownership ownership, Observing observing, HandlerStats stats, Threads threads);
+    Delivery make(DeliveryContext context);
   }
 
-  /** {@code usualResync} is the informer's. */
+  /** {@code usualResync} is the informer's, and the decoders are by cluster. */
   public static <T extends HasMetadata> HandlerPlan forEvents(
       HandlerOptions options,
       Duration usualResync,
-      Decoder<T> decoder,
+      Function<String, Decoder<T>> decoders,
       InformerListener<T> listener) {
     Duration resync = options.resync().orElse(usualResync);
     boolean asksForResync = options.types().isEmpty() || options.types().contains(EventType.RESYNC);
@@ -71,24 +72,33 @@ public record HandlerPlan(
         options,
         false,
         resync,
-        (ownership, observing, stats, threads) ->
+        context ->
             new EventDelivery<>(
-                options,
-                ownership,
-                decoder,
+                context,
+                decoders,
                 event ->
-                    observing.observe(
-                        new CallObserver.Call(event.type().name(), event.key(), event.attempt()),
-                        () -> listener.onEvent(event)),
-                stats,
-                threads));
+                    context
+                        .observing()
+                        .observe(
+                            new CallObserver.Call(
+                                event.type().name(),
+                                new ObjectId(event.cluster(), event.key()),
+                                event.attempt()),
+                            () -> listener.onEvent(event))));
   }
 
   public static <T> HandlerPlan forWholeSet(
       HandlerOptions options,
       Duration usualResync,
-      Decoder<T> decoder,
-      Consumer<List<T>> listener) {
+      Function<String, Decoder<T>> decoders,
+      Supplier<Set<String>> clusters,
+      Consumer<Map<String, List<T>>> listener) {
+    if (options.isEveryChange()) {
+      throw new Mistake(
+          "A handler of the whole set is called once for any changes, so it cannot have"
+              + " 'everyChange'.",
+          "Remove it, or take an InformerEvent instead.");
+    }
     if (!options.types().isEmpty() || options.concurrency() != 1) {
       throw new Mistake(
           "A handler of the whole set is called once for any changes, so 'on' and 'concurrency'"
@@ -99,15 +109,15 @@ public record HandlerPlan(
         options,
         true,
         options.resync().orElse(usualResync),
-        (ownership, observing, stats, threads) ->
+        context ->
             new SetDelivery<>(
-                options,
-                ownership,
-                decoder,
+                context,
+                decoders,
+                clusters,
                 all ->
-                    observing.observe(
-                        new CallObserver.Call("ALL", null, 0), () -> listener.accept(all)),
-                stats,
-                threads));
+                    context
+                        .observing()
+                        .observe(
+                            new CallObserver.Call("ALL", null, 0), () -> listener.accept(all))));
   }
 }

@@ -10,12 +10,14 @@ import io.github.kubeinformer.internal.lease.Leadership;
 public final class HandlerRuntime {
   private final Threads threads;
   private final Leadership leadership;
+  private final HandlerLimits limits;
   private final RunningCalls calls = new RunningCalls();
   private volatile CallObserver observer = CallObserver.NONE;
   private volatile boolean open;
 
-  public HandlerRuntime(Threads threads, Leadership leadership) {
+  public HandlerRuntime(Threads threads, Leadership leadership, HandlerLimits limits) {
     this.threads = threads;
+    this.limits = limits;
     this.leadership = leadership;
   }
 
@@ -39,6 +41,10 @@ public final class HandlerRuntime {
   public void setOpen(boolean isOpen) {
     open = isOpen;
     leadership.setEnabled(isOpen);
+  }
+
+  HandlerLimits limits() {
+    return limits;
   }
 
   boolean isOpen() {

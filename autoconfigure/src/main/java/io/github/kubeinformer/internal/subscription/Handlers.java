@@ -1,21 +1,17 @@
 package io.github.kubeinformer.internal.subscription;
 
 import io.github.kubeinformer.EventCause;
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
-import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
-import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +24,8 @@ public final class Handlers {
   private final Runnable observer;
   private final Runnable leadershipObserver = this::refresh;
 
-  // Written under this object's lock.
-  private final Map<String, Store> stores = new ConcurrentHashMap<>(2);
-
   // Guarded by this.
+  private final Map<Origin, Store> stores = new HashMap<>(2);
   private final Map<String, Handler> byName = new LinkedHashMap<>(2);
   private final List<Store.Listener> taps = new ArrayList<>(0);
   private int leaderOnly;
@@ -55,8 +49,7 @@ public final class Handlers {
       return Optional.empty();
     }
     String name = Text.firstFree(plan.options().name().orElse("subscription"), byName.keySet());
-    Handler handler =
-        new Handler(informer, name, plan, runtime, stores.values(), this::remove, observer);
+    Handler handler = new Handler(informer, name, plan, runtime, stores, this::remove, observer);
     byName.put(name, handler);
     countLeaderOnly(handler, 1);
     handler.refresh(synced);
@@ -69,14 +62,21 @@ public final class Handlers {
   }
 
   /** Says which store a partition's objects are in from now on; null for none. */
-  public synchronized void show(String partition, @Nullable Store store) {
+  public synchronized void show(Origin partition, @Nullable Store store) {
     Store before = store == null ? stores.remove(partition) : stores.put(partition, store);
-    if (!Objects.equals(before, store)) {
-      Stream.concat(
-              taps.stream(),
-              byName.values().stream().flatMap(handler -> handler.delivery().stream()))
-          .forEach(listener -> move(listener, before, store));
+    if (Objects.equals(before, store)) {
+      return;
     }
+    for (Store.Listener tap : taps) {
+      if (before != null) {
+        before.move(tap, store);
+      } else if (store != null) {
+        store.listen(tap, Map.of(), EventCause.SCOPE_CHANGE);
+      }
+    }
+    byName.values().stream()
+        .flatMap(handler -> handler.delivery().stream())
+        .forEach(delivery -> delivery.feeds().show(partition, store, EventCause.SCOPE_CHANGE));
   }
 
   /** Has a listener that is no handler hear of all changes from now on, until the close. */
@@ -84,16 +84,6 @@ public final class Handlers {
     if (!closed) {
       taps.add(listener);
       stores.values().forEach(store -> store.listenFromNow(listener));
-    }
-  }
-
-  private static void move(Store.Listener listener, @Nullable Store before, @Nullable Store after) {
-    Map<ResourceKey, StoredObject> known = before == null ? Map.of() : before.handOver(listener);
-    if (after == null) {
-      listener.changed(known.values().stream().map(Change::gone).toList(), EventCause.SCOPE_CHANGE);
-    } else {
-      // A replacement has the same objects at another API version.
-      after.listen(listener, known, before == null ? EventCause.SCOPE_CHANGE : EventCause.RELIST);
     }
   }
 

@@ -3,14 +3,13 @@ package io.github.kubeinformer.internal.subscription;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.dispatch.Priority;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -20,9 +19,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one handler is owed, by key: earlier objects of a name first. It refers to stored bytes, has
- * an entry only for an object whose state the handler has not accepted, and keeps each key that is
- * owed a call in the queue. Confined to its delivery's lock.
+ * What one handler is owed, by key: earlier objects of a name first, and for an every-change
+ * handler earlier states. It refers to stored bytes, has an entry only for an object whose state
+ * the handler has not accepted, and keeps each key that is owed a call in the queue. Confined to
+ * its delivery's lock.
  */
 final class Mailbox {
   /** How many events for deleted objects may fail, and how many more than ever lived may wait. */
@@ -30,20 +30,22 @@ final class Mailbox {
 
   private final HandlerOptions options;
   private final HandlerStats stats;
-  private final WorkQueue<ResourceKey> queue;
+  private final WorkQueue<ObjectId> queue;
+  private final Backlog backlog;
 
   /** The deleted objects that are owed a call, oldest first; and those of them whose call fails. */
   private final Set<Pending> departed = new LinkedHashSet<>();
 
   private final Set<Pending> failedDeletions = new LinkedHashSet<>();
-  private Map<ResourceKey, Deque<Pending>> slots = new HashMap<>();
+  private Map<ObjectId, Deque<Pending>> slots = new HashMap<>();
   private int initial;
   private int living;
   private int mostLiving;
 
-  Mailbox(HandlerOptions options, HandlerStats stats, WorkQueue<ResourceKey> queue) {
-    this.options = options;
-    this.stats = stats;
+  Mailbox(DeliveryContext context, WorkQueue<ObjectId> queue) {
+    this.options = context.options();
+    this.stats = context.stats();
+    this.backlog = new Backlog(context.limits().backlogBytes(), stats);
     this.queue = queue;
   }
 
@@ -61,10 +63,14 @@ final class Mailbox {
   }
 
   /** {@code fits} matters only for a change that the handler does not ask for. */
-  void offer(Change change, EventCause cause, boolean fits) {
-    ResourceKey key = change.key();
+  void offer(String cluster, Change change, EventCause cause, boolean fits) {
+    ObjectId key = new ObjectId(cluster, change.key());
     Deque<Pending> slot = slot(key);
     Pending pending = living(slot, key, change.before());
+    if (options.isEveryChange() && pending.holdsChange() && pending.keepIn(backlog)) {
+      pending = pending.successor();
+      slot.addLast(pending);
+    }
     boolean merges = pending.isWaiting();
     boolean asked;
     if (change.deleted()) {
@@ -72,6 +78,9 @@ final class Mailbox {
       asked = asksFor(EventType.DELETED);
       if (asked) {
         pending.deleted(change.after(), cause);
+        if (options.isEveryChange()) {
+          pending.keepIn(backlog);
+        }
       } else {
         pending.deletedUnasked();
       }
@@ -102,17 +111,22 @@ final class Mailbox {
     limitDeparted(pending);
   }
 
-  void offerResync(StoredObject state) {
-    Deque<Pending> slot = slot(state.key());
+  void offerResync(String cluster, StoredObject state) {
+    ObjectId key = new ObjectId(cluster, state.key());
+    Deque<Pending> slot = slot(key);
     boolean owed =
         slot.size() <= 1
             && slot.stream().noneMatch(Pending::isGone)
-            && living(slot, state.key(), state).resync();
-    tidy(state.key(), owed ? Priority.RESYNC : null);
+            && living(slot, key, state).resync();
+    tidy(key, owed ? Priority.RESYNC : null);
+  }
+
+  boolean isOverflowing() {
+    return backlog.isOverflowing();
   }
 
   /** Returns null if the key is owed nothing. */
-  Pending.@Nullable Letter take(ResourceKey key) {
+  Pending.@Nullable Letter take(ObjectId key) {
     Deque<Pending> slot = slots.get(key);
     return slot == null || !slot.getFirst().isOwed() ? null : slot.getFirst().begin();
   }
@@ -148,14 +162,13 @@ final class Mailbox {
     failedDeletions.clear();
   }
 
-  private Deque<Pending> slot(ResourceKey key) {
+  private Deque<Pending> slot(ObjectId key) {
     return slots.computeIfAbsent(key, none -> new ArrayDeque<>(1));
   }
 
-  private static Pending living(
-      Deque<Pending> slot, ResourceKey key, @Nullable StoredObject known) {
+  private Pending living(Deque<Pending> slot, ObjectId key, @Nullable StoredObject known) {
     if (slot.isEmpty() || slot.getLast().isGone()) {
-      slot.addLast(new Pending(key, known));
+      slot.addLast(new Pending(key, known, options.isEveryChange()));
     }
     return slot.getLast();
   }
@@ -169,7 +182,9 @@ final class Mailbox {
     if (!pending.isGone() || !pending.isOwed()) {
       return;
     }
-    departed.add(pending);
+    if (!pending.isKept()) {
+      departed.add(pending);
+    }
     if (pending.isFailing()) {
       failedDeletions.add(pending);
     }
@@ -187,7 +202,7 @@ final class Mailbox {
         .findFirst()
         .ifPresent(
             oldest -> {
-              stats.gaveUp(() -> oldest.type() + " of " + Text.quoted(oldest.key()), why);
+              stats.gaveUp(() -> oldest.type() + " of " + oldest.key(), why);
               oldest.giveUp();
               Deque<Pending> slot = slot(oldest.key());
               if (!oldest.equals(slot.peekFirst()) && slot.remove(oldest)) {
@@ -198,7 +213,7 @@ final class Mailbox {
   }
 
   /** Drops what is settled, and has the key in the queue if and only if it is owed a call. */
-  private void tidy(ResourceKey key, @Nullable Priority priority) {
+  private void tidy(ObjectId key, @Nullable Priority priority) {
     Deque<Pending> slot = slot(key);
     while (!slot.isEmpty() && slot.getLast().isSettled()) {
       forget(slot.removeLast());
@@ -221,6 +236,7 @@ final class Mailbox {
   }
 
   private void forget(Pending pending) {
+    pending.retire(backlog);
     attempted(pending);
     if (pending.isGone()) {
       departed.remove(pending);

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.EventType;
-import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one handler is owed for one object, from its creation to its deletion. This is the merging
- * table: an event is not queued, but worked out from these states when its turn comes.
+ * table: an event is not queued, but worked out from these states when its turn comes. To keep an
+ * event from merging, later ones go to a successor.
  */
 final class Pending {
 
@@ -28,9 +29,13 @@ final class Pending {
       EventType type,
       StoredObject state,
       @Nullable StoredObject previous,
-      EventCause cause) {}
+      EventCause cause,
+      boolean afterGap) {}
 
-  private final ResourceKey key;
+  private final ObjectId key;
+
+  /** The handler is told of a deletion even if it never heard of the object. */
+  private final boolean everyChange;
 
   /** The last state that the handler accepted; null if none. */
   private @Nullable StoredObject accepted;
@@ -60,16 +65,30 @@ final class Pending {
   /** A newer event has arrived since the running call began. */
   private boolean superseded;
 
+  /**
+   * A state may have been passed over before the one that is owed; and before the running call's.
+   */
+  private boolean gap;
+
+  private boolean gapOfCall;
+
+  /** The bytes that it has in the backlog. */
+  private int kept;
+
+  private @Nullable Pending successor;
+  private boolean hasPredecessor;
+
   /** The known state is one that the handler has accepted, or null for a new object. */
-  Pending(ResourceKey key, @Nullable StoredObject known) {
+  Pending(ObjectId key, @Nullable StoredObject known, boolean everyChange) {
     this.key = key;
+    this.everyChange = everyChange;
     accepted = known;
     shown = known;
     latest = known;
     current = known;
   }
 
-  ResourceKey key() {
+  ObjectId key() {
     return key;
   }
 
@@ -120,10 +139,52 @@ final class Pending {
 
   /** Tells whether the store's state is all that there is to know, so that this can be dropped. */
   boolean isSettled() {
-    return owed == Owed.NOTHING && !isRunning() && (gone || Objects.equals(accepted, current));
+    return owed == Owed.NOTHING
+        && !isRunning()
+        && !hasPredecessor
+        && (gone || successor != null || (Objects.equals(accepted, current) && !gap));
+  }
+
+  /** Tells whether an addition or update has not been accepted yet. */
+  boolean holdsChange() {
+    return owed == Owed.CHANGE;
+  }
+
+  /** Returns whether the backlog has room for its state. */
+  boolean keepIn(Backlog backlog) {
+    kept = latest == null ? 0 : backlog.admit(latest);
+    return isKept();
+  }
+
+  boolean isKept() {
+    return kept > 0;
+  }
+
+  /** Returns what takes all later changes, as if this one's event were accepted. */
+  Pending successor() {
+    Pending next = new Pending(key, latest, everyChange);
+    next.current = current;
+    next.hasPredecessor = true;
+    successor = next;
+    return next;
+  }
+
+  /** Tells its successor, if any, what the handler has really accepted. */
+  void retire(Backlog backlog) {
+    backlog.release(kept);
+    kept = 0;
+    if (successor != null) {
+      successor.hasPredecessor = false;
+      if (gap) {
+        successor.gap = true;
+        successor.accepted = accepted;
+        successor.shown = shown;
+      }
+    }
   }
 
   void changed(StoredObject state, EventCause why) {
+    gap |= isWaiting() || why == EventCause.RELIST;
     boolean stillAnAddition = owed == Owed.CHANGE && accepted == null && !isRunning();
     current = state;
     latest = state;
@@ -133,6 +194,7 @@ final class Pending {
   /** A change that the handler does not ask for counts as accepted, and displaces nothing. */
   void changedUnasked(StoredObject state, boolean fits) {
     current = state;
+    gap |= fits && isWaiting();
     if (!fits) {
       return;
     }
@@ -146,6 +208,7 @@ final class Pending {
   }
 
   void deleted(StoredObject lastState, EventCause why) {
+    gap |= isWaiting() || why == EventCause.RELIST;
     gone = true;
     latest = lastState;
     replace(Owed.DELETION, why);
@@ -172,7 +235,10 @@ final class Pending {
     superseded = false;
     accepting = requireNonNull(latest);
     EventType type = type();
-    return new Letter(this, type, accepting, type == EventType.UPDATED ? accepted : null, cause);
+    gapOfCall = gap;
+    gap = false;
+    return new Letter(
+        this, type, accepting, type == EventType.UPDATED ? accepted : null, cause, gapOfCall);
   }
 
   void succeeded() {
@@ -180,11 +246,12 @@ final class Pending {
     shown = accepting;
     accepting = null;
     if (!superseded) {
-      giveUp();
+      replace(Owed.NOTHING, cause);
     }
   }
 
   void failed(StoredObject state) {
+    gap |= gapOfCall || superseded || !state.equals(latest);
     shown = state;
     accepting = null;
     failing = !superseded && isOwed();
@@ -192,6 +259,7 @@ final class Pending {
 
   /** The handler was not called, because it was stopped first. */
   void notCalled() {
+    gap |= gapOfCall || superseded;
     accepting = null;
     dropDeletionOfStranger();
   }
@@ -200,6 +268,7 @@ final class Pending {
    * The handler was not called, because the state does not fit. Falls back to the last that did.
    */
   void didNotFit(StoredObject state) {
+    gap = true;
     if (state.equals(shown)) {
       shown = null;
     }
@@ -213,11 +282,16 @@ final class Pending {
   }
 
   void giveUp() {
+    gap = true;
     replace(Owed.NOTHING, cause);
   }
 
   private void dropDeletionOfStranger() {
-    if (owed == Owed.DELETION && accepted == null && shown == null && !isRunning()) {
+    if (!everyChange
+        && owed == Owed.DELETION
+        && accepted == null
+        && shown == null
+        && !isRunning()) {
       giveUp();
     }
   }

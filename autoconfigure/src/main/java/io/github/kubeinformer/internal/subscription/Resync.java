@@ -4,45 +4,45 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
-import io.github.kubeinformer.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 
 /** Goes through the cached keys once in each period, a slice at a time. */
-public final class Resync {
+final class Resync {
 
   private static final Duration SHORTEST_STEP = Duration.ofMillis(20);
   private static final int MOST_STEPS = 1000;
 
+  private record Item(Feeds.Feed feed, ResourceKey key) {
+    static final Comparator<Item> ORDER =
+        Comparator.comparing(Item::key).thenComparing(item -> item.feed().cluster());
+
+    void replay() {
+      feed.resync(key);
+    }
+  }
+
   private final Duration period;
   private final Strand strand;
-  private final Supplier<List<Store>> stores;
-  private final BiConsumer<Store, ResourceKey> replay;
+  private final Feeds feeds;
 
   // Confined to the strand.
   private Timer.Alarm alarm = Timer.Alarm.NONE;
 
-  public Resync(
-      Duration period,
-      Threads threads,
-      Supplier<List<Store>> stores,
-      BiConsumer<Store, ResourceKey> replay) {
+  Resync(Duration period, Threads threads, Feeds feeds) {
     this.period = period;
     this.strand = new Strand(threads.engine(), threads.handlerTimer(), this::rest);
-    this.stores = stores;
-    this.replay = replay;
+    this.feeds = feeds;
   }
 
-  public void start() {
+  void start() {
     strand.execute(() -> beginRound(strand.timer().nanos()));
   }
 
-  public void stop() {
+  void stop() {
     strand.execute(() -> alarm.cancel());
   }
 
@@ -54,7 +54,7 @@ public final class Resync {
     beginRound(began, cachedKeys());
   }
 
-  private void beginRound(long began, List<Map.Entry<Store, ResourceKey>> keys) {
+  private void beginRound(long began, List<Item> keys) {
     long steps =
         Math.max(1, Math.min(Math.min(keys.size(), MOST_STEPS), period.dividedBy(SHORTEST_STEP)));
     step(keys, began, 1, steps);
@@ -64,28 +64,27 @@ public final class Resync {
    * Keys, not objects, which would keep replaced states in memory for a whole period. Sorted, so
    * that each object has about the same place in every round.
    */
-  private List<Map.Entry<Store, ResourceKey>> cachedKeys() {
-    List<Map.Entry<Store, ResourceKey>> keys = new ArrayList<>();
-    for (Store store : stores.get()) {
-      store.snapshot().forEach(object -> keys.add(Map.entry(store, object.key())));
+  private List<Item> cachedKeys() {
+    List<Item> keys = new ArrayList<>();
+    for (Feeds.Feed feed : feeds.all()) {
+      feed.keys().forEach(key -> keys.add(new Item(feed, key)));
     }
-    keys.sort(Map.Entry.comparingByValue());
+    keys.sort(Item.ORDER);
     return keys;
   }
 
   /**
    * Objects that came during the round are replayed now, or they would wait for up to two periods.
    */
-  private void endRound(List<Map.Entry<Store, ResourceKey>> replayed) {
-    List<Map.Entry<Store, ResourceKey>> keys = cachedKeys();
+  private void endRound(List<Item> replayed) {
+    List<Item> keys = cachedKeys();
     keys.stream()
-        .filter(
-            entry -> Collections.binarySearch(replayed, entry, Map.Entry.comparingByValue()) < 0)
-        .forEach(entry -> replay.accept(entry.getKey(), entry.getValue()));
+        .filter(entry -> Collections.binarySearch(replayed, entry, Item.ORDER) < 0)
+        .forEach(Item::replay);
     beginRound(strand.timer().nanos(), keys);
   }
 
-  private void step(List<Map.Entry<Store, ResourceKey>> keys, long began, long step, long steps) {
+  private void step(List<Item> keys, long began, long step, long steps) {
     Duration due = period.multipliedBy(step).dividedBy(steps);
     alarm =
         strand.after(
@@ -93,7 +92,7 @@ public final class Resync {
             () -> {
               keys.subList(
                       (int) (keys.size() * (step - 1) / steps), (int) (keys.size() * step / steps))
-                  .forEach(entry -> replay.accept(entry.getKey(), entry.getValue()));
+                  .forEach(Item::replay);
               if (step < steps) {
                 step(keys, began, step + 1, steps);
               } else {

@@ -3,24 +3,25 @@ package io.github.kubeinformer.internal.subscription;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.dispatch.Priority;
-import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Decoder;
-import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
@@ -36,57 +37,68 @@ import org.slf4j.LoggerFactory;
 final class SetDelivery<T> extends Delivery {
   private static final Logger log = LoggerFactory.getLogger(SetDelivery.class);
   private static final int LARGE = 2000;
-  private static final ResourceKey WHOLE_SET = new ResourceKey("", "");
+  private static final ObjectId WHOLE_SET = new ObjectId("", new ResourceKey("", ""));
 
   /** One object. It outlives updates, to remember the last state that fitted. */
   private static final class Member {
+    private final String cluster;
     private StoredObject current;
     private volatile @Nullable StoredObject fitted;
 
-    Member(StoredObject current) {
+    Member(String cluster, StoredObject current) {
+      this.cluster = cluster;
       this.current = current;
     }
   }
 
   private final HandlerOptions options;
-  private final Decoder<T> decoder;
-  private final Consumer<List<T>> listener;
+  private final Function<String, Decoder<T>> decoders;
+  private final Supplier<Set<String>> clusters;
+  private final Consumer<Map<String, List<T>>> listener;
   private final HandlerStats stats;
   private final Timer timer;
 
   // Guarded by this.
-  private final SortedMap<ResourceKey, Member> members = new TreeMap<>();
+  private final SortedMap<ObjectId, Member> members =
+      new TreeMap<>(Comparator.comparing(ObjectId::cluster).thenComparing(ObjectId::key));
+  private Set<String> givenClusters = Set.of();
   private boolean succeeded;
   private boolean warned;
   private Timer.Alarm resync = Timer.Alarm.NONE;
 
+  /** {@code clusters} gives, with no lock, those that have an entry even without objects. */
   SetDelivery(
-      HandlerOptions options,
-      Ownership ownership,
-      Decoder<T> decoder,
-      Consumer<List<T>> listener,
-      HandlerStats stats,
-      Threads threads) {
-    super(options, ownership, stats, threads);
-    this.options = options;
-    this.decoder = decoder;
+      DeliveryContext context,
+      Function<String, Decoder<T>> decoders,
+      Supplier<Set<String>> clusters,
+      Consumer<Map<String, List<T>>> listener) {
+    super(context);
+    this.options = context.options();
+    this.decoders = decoders;
+    this.clusters = clusters;
     this.listener = listener;
-    this.stats = stats;
-    this.timer = threads.handlerTimer();
+    this.stats = context.stats();
+    this.timer = context.threads().handlerTimer();
     queue().add(WHOLE_SET, Priority.CHANGE);
   }
 
   @Override
-  public void changed(List<Change> changes, EventCause cause) {
-    update(() -> changes.forEach(change -> apply(change, cause)));
+  protected void changed(String cluster, List<Change> changes, EventCause cause) {
+    update(
+        () -> {
+          changes.forEach(change -> apply(new ObjectId(cluster, change.key()), change, cause));
+          if (changes.isEmpty() && !clusters.get().equals(givenClusters)) {
+            queue().add(WHOLE_SET, Priority.CHANGE);
+          }
+        });
   }
 
-  private void apply(Change change, EventCause cause) {
+  private void apply(ObjectId id, Change change, EventCause cause) {
     boolean asked = true;
     if (change.deleted()) {
-      members.remove(change.key());
+      members.remove(id);
     } else {
-      Member member = members.computeIfAbsent(change.key(), key -> new Member(change.after()));
+      Member member = members.computeIfAbsent(id, key -> new Member(id.cluster(), change.after()));
       // Compared with what the handler was given, since a misfit in between may hide a real change.
       StoredObject given = member.fitted;
       asked =
@@ -103,7 +115,7 @@ final class SetDelivery<T> extends Delivery {
   }
 
   @Override
-  protected synchronized void resyncEvery(Duration period, Supplier<List<Store>> stores) {
+  synchronized void resyncEvery(Duration period) {
     resync =
         timer.after(
             period,
@@ -112,12 +124,12 @@ final class SetDelivery<T> extends Delivery {
               if (queue().size() == 0) {
                 queue().add(WHOLE_SET, Priority.RESYNC);
               }
-              resyncEvery(period, stores);
+              resyncEvery(period);
             });
   }
 
   @Override
-  List<ResourceKey> failingKeys() {
+  List<ObjectId> failingKeys() {
     return List.of();
   }
 
@@ -133,7 +145,7 @@ final class SetDelivery<T> extends Delivery {
   }
 
   @Override
-  protected Call take(ResourceKey key, int attempt) {
+  protected Call take(ObjectId key, int attempt) {
     if (members.size() > LARGE && !warned) {
       warned = true;
       log.warn(
@@ -144,11 +156,17 @@ final class SetDelivery<T> extends Delivery {
     }
     List<Map.Entry<Member, StoredObject>> states =
         members.values().stream().map(member -> Map.entry(member, member.current)).toList();
+    Map<String, List<T>> all = new TreeMap<>();
+    givenClusters = clusters.get();
+    givenClusters.forEach(cluster -> all.put(cluster, new ArrayList<>()));
     return new Call() {
       @Override
       public Optional<Invocation> bind() {
-        List<T> all = new ArrayList<>(states.size());
-        states.forEach(state -> lastThatFits(state.getKey(), state.getValue()).ifPresent(all::add));
+        for (Map.Entry<Member, StoredObject> state : states) {
+          List<T> ofCluster =
+              all.computeIfAbsent(state.getKey().cluster, none -> new ArrayList<>());
+          lastThatFits(state.getKey(), state.getValue()).ifPresent(ofCluster::add);
+        }
         return Optional.of(() -> listener.accept(all));
       }
 
@@ -165,6 +183,7 @@ final class SetDelivery<T> extends Delivery {
   }
 
   private Optional<T> lastThatFits(Member member, StoredObject state) {
+    Decoder<T> decoder = decoders.apply(member.cluster);
     Optional<T> bound = decoder.tryDecode(state);
     if (bound.isPresent()) {
       member.fitted = state;

@@ -15,7 +15,6 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.VirtualTimer;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
 import io.github.kubeinformer.internal.watch.WatchLength;
 import io.github.kubeinformer.testing.Widget;
 import java.lang.reflect.Proxy;
@@ -63,8 +62,7 @@ final class Script implements AutoCloseable {
                 threads,
                 length),
             threads,
-            LeaseTerms.DEFAULTS,
-            List.of(),
+            EngineSettings.NONE,
             change -> states.add(change.state()));
     engine.startCaches();
     engine.startHandlers();

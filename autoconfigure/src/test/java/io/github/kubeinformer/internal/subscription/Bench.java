@@ -36,6 +36,8 @@ final class Bench {
   final Deque<Runnable> tasks = new ArrayDeque<>();
   final Threads threads = new Threads(timer, tasks::add, tasks::add, () -> {});
 
+  HandlerLimits limits = HandlerLimits.DEFAULTS;
+
   /** What the recording handler does after it has noted a call. */
   InformerListener<Widget> behaviour = event -> {};
 
@@ -62,12 +64,16 @@ final class Bench {
   }
 
   Delivery subscribe(HandlerOptions options, InformerListener<Widget> listener) {
-    return attach(
-        new EventDelivery<>(options, Ownership.ALWAYS, decoder, listener, stats, threads));
+    return attach(new EventDelivery<>(context(options), cluster -> decoder, listener));
+  }
+
+  DeliveryContext context(HandlerOptions options) {
+    return new DeliveryContext(
+        options, Ownership.ALWAYS, call -> failure -> {}, stats, limits, threads);
   }
 
   Delivery attach(Delivery delivery) {
-    store.listen(delivery, Map.of(), EventCause.INITIAL);
+    delivery.feeds().show(new Origin("local", ""), store, EventCause.INITIAL);
     delivery.resume();
     return delivery;
   }

@@ -134,7 +134,7 @@ class ConvergencePropertyTest {
               Bench.ALL.on(on.toArray(EventType[]::new)).withConcurrency(1 + random.nextInt(2)),
               this);
       if (random.nextInt(3) == 0) {
-        delivery.resyncEvery(Duration.ofSeconds(1 + random.nextInt(2)), () -> List.of(bench.store));
+        delivery.resyncEvery(Duration.ofSeconds(1 + random.nextInt(2)));
       }
     }
 

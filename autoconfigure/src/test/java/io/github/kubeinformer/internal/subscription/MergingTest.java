@@ -9,7 +9,6 @@ import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerEvent;
-import io.github.kubeinformer.internal.lease.Ownership;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
@@ -40,7 +39,7 @@ class MergingTest {
   /** Leaves a RESYNC, or whatever was there first, waiting. */
   private void resyncWhilePaused(Delivery delivery) {
     delivery.pause();
-    delivery.resyncEvery(HOUR, () -> List.of(bench.store));
+    delivery.resyncEvery(HOUR);
     bench.run(HOUR);
     delivery.resume();
   }
@@ -206,9 +205,7 @@ class MergingTest {
     List<InformerEvent<Counted>> events = new ArrayList<>();
     Decoder<Counted> decoder = new Decoder<>("x", Counted.class, Wire.MAPPER, bench.timer);
     bench.put("a", 1);
-    bench.attach(
-        new EventDelivery<>(
-            Bench.ALL, Ownership.ALWAYS, decoder, events::add, bench.stats, bench.threads));
+    bench.attach(new EventDelivery<>(bench.context(Bench.ALL), cluster -> decoder, events::add));
     bench.run();
     Counted.BOUND.set(0);
     IntStream.range(2, 10).forEach(size -> bench.put("a", size));

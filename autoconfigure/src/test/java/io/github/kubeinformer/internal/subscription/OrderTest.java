@@ -26,7 +26,7 @@ class OrderTest {
   @Test
   void resyncIsSpreadOverThePeriodAndReplaysEachObjectOnce() {
     fill("w", 100);
-    bench.subscribe(Bench.ALL).resyncEvery(PERIOD, () -> List.of(bench.store));
+    bench.subscribe(Bench.ALL).resyncEvery(PERIOD);
     bench.run();
     for (int round = 0; round < 2; round++) {
       Set<String> replayed = new HashSet<>();
@@ -41,7 +41,7 @@ class OrderTest {
 
   @Test
   void objectThatComesDuringAPeriodWaitsNoLongerThanOne() {
-    bench.subscribe(Bench.ALL).resyncEvery(PERIOD, () -> List.of(bench.store));
+    bench.subscribe(Bench.ALL).resyncEvery(PERIOD);
     bench.run(Duration.ofSeconds(1));
     bench.put("late", 1);
     assertThat(bench.run(PERIOD)).containsExactly("ADDED late=1", "RESYNC late=1");
@@ -50,9 +50,9 @@ class OrderTest {
   @Test
   void resyncCostsNothingWithoutAHandlerForIt() {
     fill("w", 3);
-    bench.subscribe(Bench.ALL.on(EventType.ADDED)).resyncEvery(PERIOD, () -> List.of(bench.store));
+    bench.subscribe(Bench.ALL.on(EventType.ADDED)).resyncEvery(PERIOD);
     Delivery closed = bench.subscribe(Bench.ALL);
-    closed.resyncEvery(PERIOD, () -> List.of(bench.store));
+    closed.resyncEvery(PERIOD);
     closed.close();
     bench.run();
     assertThat(bench.timer.next()).isEmpty();
@@ -64,7 +64,7 @@ class OrderTest {
     Delivery delivery = bench.subscribe(Bench.ALL);
     bench.run();
     delivery.pause();
-    delivery.resyncEvery(PERIOD, () -> List.of(bench.store));
+    delivery.resyncEvery(PERIOD);
     bench.run(PERIOD.multipliedBy(50));
     fill("new", 30);
     delivery.resume();
@@ -104,7 +104,7 @@ class OrderTest {
   void eventsSayWhyTheyCame() {
     bench.put("a", 1);
     Recorder<Widget> recorder = new Recorder<>();
-    bench.subscribe(Bench.ALL, recorder).resyncEvery(PERIOD, () -> List.of(bench.store));
+    bench.subscribe(Bench.ALL, recorder).resyncEvery(PERIOD);
     bench.run(PERIOD);
     bench.put("a", 2);
     bench.run();

@@ -30,7 +30,7 @@ class RetryTest {
         List.of(
             () -> bench.put("a", 1),
             () -> bench.put("a", 2),
-            () -> delivery.resyncEvery(HOUR.minusMinutes(1), () -> List.of(bench.store)),
+            () -> delivery.resyncEvery(HOUR.minusMinutes(1)),
             () -> bench.delete("a"));
     for (Runnable step : steps) {
       step.run();

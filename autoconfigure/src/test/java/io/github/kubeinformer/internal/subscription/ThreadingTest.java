@@ -56,13 +56,16 @@ class ThreadingTest {
   private Delivery subscribe(int concurrency, InformerListener<Widget> listener) {
     Delivery delivery =
         new EventDelivery<>(
-            HandlerOptions.defaults().withConcurrency(concurrency),
-            Ownership.ALWAYS,
-            decoder,
-            listener,
-            stats,
-            threads);
-    store.listen(delivery, Map.of(), EventCause.INITIAL);
+            new DeliveryContext(
+                HandlerOptions.defaults().withConcurrency(concurrency),
+                Ownership.ALWAYS,
+                call -> failure -> {},
+                stats,
+                HandlerLimits.DEFAULTS,
+                threads),
+            cluster -> decoder,
+            listener);
+    delivery.feeds().show(new Origin("local", ""), store, EventCause.INITIAL);
     delivery.resume();
     return delivery;
   }
@@ -140,7 +143,7 @@ class ThreadingTest {
                 throw new IOException("failing on purpose");
               }
             });
-    delivery.resyncEvery(Duration.ofMillis(20), () -> List.of(store));
+    delivery.resyncEvery(Duration.ofMillis(20));
     while (calls.sum() < 20_000) {
       write(100, 20);
       Thread.yield();
@@ -206,7 +209,7 @@ class ThreadingTest {
       delivery.close();
       delivery.queue().awaitEntry();
       closed.set(true);
-      store.unlisten(delivery);
+      delivery.feeds().detach();
       joiners.add(joiner);
     }
     done.set(true);

@@ -3,11 +3,11 @@ package io.github.kubeinformer.internal.subscription;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.internal.lease.Ownership;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Widget;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -34,8 +34,11 @@ class WholeSetTest {
           }
         };
     return bench.attach(
-        new SetDelivery<>(
-            options, Ownership.ALWAYS, bench.decoder, listener, bench.stats, bench.threads));
+        new SetDelivery<Widget>(
+            bench.context(options),
+            cluster -> bench.decoder,
+            () -> Set.of("local"),
+            all -> listener.accept(all.get("local"))));
   }
 
   @Test
@@ -72,7 +75,7 @@ class WholeSetTest {
   @Test
   void resyncsAndSkipsStatusUpdates() {
     bench.put("a", 1);
-    subscribe(Bench.ALL.skippingStatusUpdates()).resyncEvery(HOUR, List::of);
+    subscribe(Bench.ALL.skippingStatusUpdates()).resyncEvery(HOUR);
     bench.run();
     bench.putStatus("a", 2);
     assertThat(bench.run()).isEmpty();
@@ -82,7 +85,7 @@ class WholeSetTest {
   @Test
   void resyncDoesNotCutABackOffShort() {
     failuresLeft = Integer.MAX_VALUE;
-    subscribe(Bench.ALL).resyncEvery(Duration.ofSeconds(1), List::of);
+    subscribe(Bench.ALL).resyncEvery(Duration.ofSeconds(1));
     bench.run(HOUR);
     assertThat(bench.run(HOUR)).hasSizeBetween(10, 20);
   }

@@ -1,0 +1,13 @@
+package io.github.kubeinformer.internal.engine;
+
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.subscription.HandlerLimits;
+import java.util.List;
+
+/** What an application has said about its informers. */
+public record EngineSettings(List<Definition> declared, LeaseTerms lease, HandlerLimits handlers) {
+
+  public static final EngineSettings NONE =
+      new EngineSettings(List.of(), LeaseTerms.DEFAULTS, HandlerLimits.DEFAULTS);
+}
