@@ -59,3 +59,9 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No replica holds Lease {{ $labels.lease }}, so leader-only handlers do not run.
+      - alert: InformerShardsUnowned
+        expr: min by (job, lease) (informer_shards_unowned) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica has some shards of {{ $labels.lease }}, so their objects are not handled.

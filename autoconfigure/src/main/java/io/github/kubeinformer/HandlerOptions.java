@@ -99,7 +99,12 @@ public final class HandlerOptions {
     return with(Flag.LEADER_ONLY);
   }
 
-  /** See {@link InformerHandler#everyChange}. */
+  /** See {@link InformerHandler#sharded}. */
+public HandlerOptions sharded() {
+return with(Flag.SHARDED);
+}
+
+/** See {@link InformerHandler#everyChange}. */
   public HandlerOptions everyChange() {
     return with(Flag.EVERY_CHANGE);
   }
@@ -145,7 +150,12 @@ public final class HandlerOptions {
     return flags.contains(Flag.LEADER_ONLY);
   }
 
-  /** Tells whether waiting events are kept apart. */
+  /** Tells whether each replica is called for its own shards. */
+public boolean isSharded() {
+return flags.contains(Flag.SHARDED);
+}
+
+/** Tells whether waiting events are kept apart. */
   public boolean isEveryChange() {
     return flags.contains(Flag.EVERY_CHANGE);
   }

@@ -39,8 +39,7 @@ public interface Informer<T extends HasMetadata> {
    * Reads one object.
    *
    * @param namespace null or empty for a cluster-scoped object
-   * @throws IllegalArgumentException if the namespace is outside a fixed scope, or the name is not
-   *     among the informer's {@code names}
+   * @throws IllegalArgumentException if the namespace is outside a fixed scope, or the informer watches by name and this is not one of them
    * @throws ResourceBindingException if the object does not fit {@code T}
    */
   Optional<T> get(@Nullable String namespace, String name);

@@ -48,4 +48,8 @@ public @interface InformerReconciler {
 
   /** Runs only on the replica that holds the application's Lease. */
   boolean leaderOnly() default true;
+
+
+/** Shares the objects among the replicas, as {@link InformerHandler#sharded} does. It replaces {@link #leaderOnly}. */
+boolean sharded() default false;
 }

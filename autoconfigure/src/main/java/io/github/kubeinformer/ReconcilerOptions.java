@@ -1,4 +1,5 @@
 package io.github.kubeinformer;
+import java.util.function.UnaryOperator;
 
 import java.time.Duration;
 
@@ -9,15 +10,15 @@ import java.time.Duration;
 public final class ReconcilerOptions {
   private static final ReconcilerOptions DEFAULTS =
       new ReconcilerOptions(
-          HandlerOptions.defaults().named("reconciler").withConcurrency(4), true, Duration.ZERO);
+          HandlerOptions.defaults().named("reconciler").withConcurrency(4), HandlerOptions::leaderOnly, Duration.ZERO);
 
   private final HandlerOptions queue;
-  private final boolean leader;
+  private final UnaryOperator<HandlerOptions> where;
   private final Duration timeout;
 
-  private ReconcilerOptions(HandlerOptions queue, boolean leader, Duration timeout) {
+  private ReconcilerOptions(HandlerOptions queue, UnaryOperator<HandlerOptions> where, Duration timeout) {
     this.queue = queue;
-    this.leader = leader;
+    this.where = where;
     this.timeout = timeout;
   }
 
@@ -28,37 +29,42 @@ public final class ReconcilerOptions {
 
   /** Names the reconciler in logs and status. */
   public ReconcilerOptions named(String name) {
-    return new ReconcilerOptions(queue.named(name), leader, timeout);
+    return new ReconcilerOptions(queue.named(name), where, timeout);
   }
 
   /** See {@link InformerReconciler#resync}. Zero is off. */
   public ReconcilerOptions withResync(Duration period) {
-    return new ReconcilerOptions(queue.withResync(period), leader, timeout);
+    return new ReconcilerOptions(queue.withResync(period), where, timeout);
   }
 
   /** See {@link InformerReconciler#timeout}. Zero is off. */
   public ReconcilerOptions withTimeout(Duration limit) {
-    return new ReconcilerOptions(queue, leader, HandlerOptions.checkPeriod("timeout", limit));
+    return new ReconcilerOptions(queue, where, HandlerOptions.checkPeriod("timeout", limit));
   }
 
   /** See {@link InformerReconciler#concurrency}. */
   public ReconcilerOptions withConcurrency(int concurrency) {
-    return new ReconcilerOptions(queue.withConcurrency(concurrency), leader, timeout);
+    return new ReconcilerOptions(queue.withConcurrency(concurrency), where, timeout);
   }
 
   /** See {@link InformerReconciler#skipStatusUpdates}. */
   public ReconcilerOptions skippingStatusUpdates() {
-    return new ReconcilerOptions(queue.skippingStatusUpdates(), leader, timeout);
+    return new ReconcilerOptions(queue.skippingStatusUpdates(), where, timeout);
   }
 
   /** Runs without a Lease, as {@code leaderOnly = false} does. */
   public ReconcilerOptions onEveryReplica() {
-    return new ReconcilerOptions(queue, false, timeout);
-  }
+    return new ReconcilerOptions(queue, UnaryOperator.identity(), timeout);
+}
+
+/** See {@link InformerReconciler#sharded}. */
+public ReconcilerOptions sharded() {
+return new ReconcilerOptions(queue, HandlerOptions::sharded, timeout);
+}
 
   /** Returns all that a reconciler has in common with a handler. */
   public HandlerOptions asHandler() {
-    return leader ? queue.leaderOnly() : queue;
+    return where.apply(queue);
   }
 
   /** Returns how long a run may take; zero means without limit. */

@@ -53,7 +53,7 @@ class ArchitectureTest {
           Map.entry("store", "wire"),
           Map.entry("watch", "resource transport"),
           Map.entry("cluster", "resource wire transport watch store"),
-          Map.entry("lease", "wire transport watch dispatch"),
+          Map.entry("lease", "resource wire transport watch dispatch"),
           Map.entry("subscription", "resource store dispatch lease"),
           Map.entry("tracking", "resource store"),
           Map.entry("informer", "resource watch store tracking cluster dispatch subscription"),

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.autoconfigure;
+import io.github.kubeinformer.InformerLeadership;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.Informers;
@@ -58,6 +59,11 @@ public final class InformerAutoConfiguration {
   }
 
   @Bean
+InformerLeadership informerLeadership(Engine engine) {
+return engine.standing();
+}
+
+@Bean
   static UnfinishedBeans informerUnfinishedBeans() {
     return new UnfinishedBeans();
   }

@@ -77,7 +77,9 @@ record Key(String name, Parameter declaration) {
       return Periods.parse(text);
     } else if (type == DataSize.class) {
       return size(text);
-    } else if (type == Boolean.class) {
+    } else if (type == Integer.class) {
+return Section.choice(text, type, "a whole number");
+} else if (type == Boolean.class) {
       return Section.choice(text, type, "true or false");
     } else if (type.isEnum()) {
       String all =

@@ -26,11 +26,11 @@ record LeaderElectionProperties(
     @DefaultValue("10s") Duration renewDeadline,
     @DefaultValue("1500ms") Duration retryPeriod) {
 
-  static LeaseTerms read(Section section, String applicationName) {
-    return section.bind(LeaderElectionProperties.class).terms(section, applicationName);
+  static LeaseTerms read(Section section, String applicationName, int shards) {
+    return section.bind(LeaderElectionProperties.class).terms(section, applicationName, shards);
   }
 
-  private LeaseTerms terms(Section section, String applicationName) {
+  private LeaseTerms terms(Section section, String applicationName, int shards) {
     // A Lease records whole seconds, and a failed renewal must leave time for another.
     boolean ordered =
         Duration.ofSeconds(leaseDuration.toSeconds()).compareTo(renewDeadline) > 0
@@ -47,7 +47,6 @@ record LeaderElectionProperties(
             lease, applicationName.strip().toLowerCase(Locale.ROOT).replaceAll("[ _]", "-")),
         section.parse("namespace", Scope::namespace).orElse(""),
         leaseDuration,
-        renewDeadline,
-        retryPeriod);
+        renewDeadline, retryPeriod, shards);
   }
 }

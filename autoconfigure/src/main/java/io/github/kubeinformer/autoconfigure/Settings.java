@@ -40,7 +40,8 @@ record Settings(
    * @param defaults What applies to each informer that does not say otherwise.
    * @param handlers What applies to all handlers and reconcilers.
    * @param client How to reach the API server, if the application has no KubernetesClient bean.
-   * @param leaderElection The Lease of leader-only handlers.
+   * @param leaderElection The Lease of leader-only handlers, and the name and timing of those of shards.
+   * @param sharding How sharded work is cut.
    */
   @ConfigurationProperties("informers")
   record Properties(
@@ -52,7 +53,7 @@ record Settings(
       @NestedConfigurationProperty WatchProperties.Defaults defaults,
       @NestedConfigurationProperty HandlerProperties handlers,
       @NestedConfigurationProperty ClientProperties client,
-      @NestedConfigurationProperty LeaderElectionProperties leaderElection) {}
+      @NestedConfigurationProperty LeaderElectionProperties leaderElection, @NestedConfigurationProperty ShardingProperties sharding) {}
 
   static Settings read(Environment environment) {
     Section root = SettingsParser.parse(environment);
@@ -63,7 +64,7 @@ record Settings(
         Mistake.at(root.name("longest-watch"), () -> new WatchLength(longestWatch)),
         LeaderElectionProperties.read(
             root.section("leader-election"),
-            environment.getProperty("spring.application.name", "")),
+            environment.getProperty("spring.application.name", ""), ShardingProperties.read(root.section("sharding"))),
         HandlerProperties.read(root.section("handlers")),
         root.section("client"));
   }

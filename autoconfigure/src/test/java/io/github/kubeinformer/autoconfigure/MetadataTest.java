@@ -89,7 +89,7 @@ class MetadataTest {
               settings.startupTimeout(),
               settings.watchLength());
         };
-    assertThat(spelledOut).hasLineCount(15);
+    assertThat(spelledOut).hasLineCount(16);
     assertThat(read.apply(spelledOut)).isEqualTo(read.apply(""));
   }
 

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.autoconfigure.actuate;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -62,7 +63,8 @@ final class InformerMeters implements MeterBinder {
     /** Those that observations have made, on any thread, by informer's name. */
     private final Map<String, Set<Meter>> observed = new ConcurrentHashMap<>();
 
-    private @Nullable Meter leadership;
+    /** Those of the Leases, by what they are for. */
+private final Map<String, List<Meter>> ofLeases = new HashMap<>();
 
     Binding(MeterRegistry registry) {
       this.registry = registry;
@@ -112,14 +114,22 @@ final class InformerMeters implements MeterBinder {
     }
 
     private void reconcileLeadership() {
-      Optional<Inspection.Lease> lease = inspection.lease();
-      if (leadership == null && lease.isPresent()) {
-        leadership = leadership(lease.get().name());
-      } else if (leadership != null && lease.isEmpty()) {
-        registry.remove(leadership);
-        leadership = null;
-      }
-    }
+ keep("leader", inspection.lease().map(Inspection.Lease::name), family -> family.gauge("leader", Tags.empty(), null, "1 while this replica holds the Lease", now -> now.lease().filter(Inspection.Lease::leading).isPresent() ? 1 : 0));
+ keep("shards", inspection.shards().map(Inspection.Shards::name), family -> {
+   family.gauge("shards.owned", Tags.empty(), null, "Shards that this replica has", now -> now.shards().map(Inspection.Shards::owned).orElse(0));
+   family.gauge("shards.unowned", Tags.empty(), null, "Shards for which this replica knows of no owner", now -> now.shards().map(Inspection.Shards::unowned).orElse(0));
+ });
+}
+
+private void keep(String role, Optional<String> lease, Consumer<Family<Inspection>> make) {
+ if (lease.isEmpty()) {
+   Optional.ofNullable(ofLeases.remove(role)).ifPresent(gone -> gone.forEach(registry::remove));
+ } else if (!ofLeases.containsKey(role)) {
+   Family<Inspection> family = new Family<>(registry, "informer.", Tags.of("lease", lease.get()), () -> inspection);
+   make.accept(family);
+   ofLeases.put(role, family.meters());
+ }
+}
 
     private List<Meter> of(CachedInformer<?> informer, Tags tags) {
       Family<InformerFigures> family =
@@ -198,14 +208,7 @@ final class InformerMeters implements MeterBinder {
       return family.meters();
     }
 
-    private Meter leadership(String lease) {
-      return Gauge.builder(
-              "informer.leader",
-              () -> inspection.lease().filter(Inspection.Lease::leading).isPresent() ? 1 : 0)
-          .description("1 while this replica holds the Lease")
-          .tag("lease", lease)
-          .register(registry);
-    }
+    
   }
 
   /** Meters with one prefix, one set of tags and one source. Micrometer holds a source weakly. */

@@ -60,6 +60,7 @@ final class InformersEndpoint {
                             .with("leading", lease.leading())
                             .with("error", lease.problem())
                             .map()))
+.with("shards", inspection.shards().map(shards -> new Fields().with("count", shards.count()).with("owned", shards.owned()).with("unowned", shards.unowned()).with("error", shards.problem()).map()))
         .map();
   }
 

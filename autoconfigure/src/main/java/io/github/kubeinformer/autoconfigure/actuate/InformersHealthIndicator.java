@@ -14,7 +14,7 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 
 /**
  * Out of service while some informer holds readiness. The details describe each informer, and any
- * trouble with the Lease.
+ * trouble with Leases.
  */
 final class InformersHealthIndicator implements HealthIndicator {
 
@@ -54,14 +54,20 @@ final class InformersHealthIndicator implements HealthIndicator {
         health.outOfService();
       }
     }
-    new Inspection(engine)
-        .lease()
-        .flatMap(Inspection.Lease::problem)
-        .ifPresent(
-            problem ->
-                health.withDetail(
-                    Text.firstFree("lease", health.build().getDetails().keySet()),
-                    Map.of("problem", problem)));
-    return health.build();
-  }
+    Inspection inspection = new Inspection(engine);
+inspection.lease().flatMap(Inspection.Lease::problem).ifPresent(problem -> add(health, "lease", Map.of("problem", problem)));
+inspection.shards().ifPresent(shards -> {
+ Map<String, Object> details = new LinkedHashMap<>();
+ details.put("owned", shards.owned());
+ details.put("unowned", shards.unowned());
+ shards.problem().ifPresent(problem -> details.put("problem", problem));
+ add(health, "shards", details);
+});
+return health.build();
+}
+
+/** An informer may have that name. */
+private static void add(Health.Builder health, String name, Map<String, Object> details) {
+ health.withDetail(Text.firstFree(name, health.build().getDetails().keySet()), details);
+}
 }

@@ -146,7 +146,9 @@ final class Rbac {
                             "leases",
                             lease.name(),
                             List.of("get", "patch"))));
-    return Stream.concat(reading, leading);
+    // The names of these are made up by each replica.
+Stream<Grant> sharing = inspection.shards().stream().map(shards -> new Grant(shards.namespace(), "coordination.k8s.io", "leases", "", List.of("create", "delete", "get", "list", "patch")));
+return Stream.of(reading, leading, sharing).flatMap(grants -> grants);
   }
 
   private Stream<HasMetadata> roleAndBinding(

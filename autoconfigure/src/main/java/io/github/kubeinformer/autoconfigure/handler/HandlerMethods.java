@@ -73,7 +73,8 @@ final class HandlerMethods {
                     "maxAttempts", handler.maxAttempts(), 0, handler.maxAttemptsString()));
     options =
         attributes.period("resync", handler.resync()).map(options::withResync).orElse(options);
-    options = handler.everyChange() ? options.everyChange() : options;
+    options = handler.sharded() ? options.sharded() : options;
+options = handler.everyChange() ? options.everyChange() : options;
     options = handler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
     return handler.leaderOnly() ? options.leaderOnly() : options;
   }

@@ -107,7 +107,8 @@ final class ReconcilerMethods {
     options =
         attributes.period("resync", reconciler.resync()).map(options::withResync).orElse(options);
     options = reconciler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
-    return reconciler.leaderOnly() ? options : options.onEveryReplica();
+    options = reconciler.sharded() ? options.sharded() : options;
+return reconciler.leaderOnly() || reconciler.sharded() ? options : options.onEveryReplica();
   }
 
   private static Class<?> typeOf(BeanMethod method) {

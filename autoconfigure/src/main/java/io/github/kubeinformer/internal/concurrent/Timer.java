@@ -48,7 +48,12 @@ public interface Timer {
     return Duration.ofNanos(nanos() - nanos);
   }
 
-  /** Returns a random duration from {@code least} to {@code most}. */
+  /** The same as {@link #between}, but a simulation can seed it. */
+default Duration jitter(Duration least, Duration most) {
+ return between(least, most);
+}
+
+/** Returns a random duration from {@code least} to {@code most}. */
   static Duration between(Duration least, Duration most) {
     return Duration.ofNanos(
         ThreadLocalRandom.current().nextLong(least.toNanos(), most.toNanos() + 1));

@@ -1,17 +1,22 @@
 package io.github.kubeinformer.internal.dispatch;
+import java.util.function.Predicate;
 
 import io.github.kubeinformer.internal.concurrent.Stages;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Some queues, for as long as each may have a call running. Thread-safe. */
-public final class RunningCalls {
-  private final Set<WorkQueue<?>> queues = ConcurrentHashMap.newKeySet();
+/**
+ * Some queues, for as long as each may have a call running. Thread-safe.
+ *
+ * @param <K> their key
+ */
+public final class RunningCalls<K> {
+  private final Set<WorkQueue<K>> queues = ConcurrentHashMap.newKeySet();
 
   private volatile boolean closed;
 
-  public void track(WorkQueue<?> queue) {
+  public void track(WorkQueue<K> queue) {
     queues.add(queue);
     if (closed) {
       queue.close();
@@ -27,10 +32,18 @@ public final class RunningCalls {
 
   /** Completes under a queue's lock, so dependents only hand work over. */
   public CompletableFuture<Void> idle() {
-    return Stages.all(queues.stream().map(WorkQueue::idle));
-  }
+    return idle(any -> true);
+}
 
-  public void interrupt() {
-    queues.forEach(WorkQueue::interrupt);
-  }
+public CompletableFuture<Void> idle(Predicate<K> keys) {
+ return Stages.all(queues.stream().map(queue -> queue.idle(keys)));
+}
+
+public void interrupt() {
+ interrupt(any -> true);
+}
+
+public void interrupt(Predicate<K> keys) {
+ queues.forEach(queue -> queue.interrupt(keys));
+}
 }

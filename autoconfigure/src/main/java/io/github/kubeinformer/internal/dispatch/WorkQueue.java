@@ -33,7 +33,7 @@ public final class WorkQueue<K> {
    */
   private static final long ENTRY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  private record Running(long since, long realSince) {}
+  private record Running<K>(K key, long since, long realSince) {}
 
   private final int concurrency;
   private final Predicate<K> owned;
@@ -44,8 +44,8 @@ public final class WorkQueue<K> {
 
   // Guarded by this.
   private final Schedule<K> schedule;
-  private final Map<Thread, Running> running = new HashMap<>(2);
-  private final List<CompletableFuture<Void>> idleWaiters = new ArrayList<>(0);
+  private final Map<Thread, Running<K>> running = new HashMap<>(2);
+  private final List<Map.Entry<Predicate<K>, CompletableFuture<Void>>> idleWaiters = new ArrayList<>(0);
   private int workers;
   private boolean paused = true;
   private boolean closed;
@@ -202,20 +202,24 @@ public final class WorkQueue<K> {
     closed = true;
     paused = true;
     schedule.clear();
-    Stages.onDone(idle(), failure -> terminated.complete(null));
+    Stages.onDone(idle(any -> true), failure -> terminated.complete(null));
   }
 
-  public synchronized void interrupt() {
-    running.keySet().forEach(Thread::interrupt);
-  }
+  public synchronized void interrupt(Predicate<K> keys) {
+ running.forEach((thread, call) -> {
+   if (keys.test(call.key())) {
+     thread.interrupt();
+   }
+ });
+}
 
-  /** Completes, under this queue's lock, when no call is running. */
-  public synchronized CompletableFuture<Void> idle() {
-    CompletableFuture<Void> idle = new CompletableFuture<>();
-    idleWaiters.add(idle);
-    signalIfIdle();
-    return idle;
-  }
+/** Completes, under this queue's lock, when no call is running for these keys. */
+public synchronized CompletableFuture<Void> idle(Predicate<K> keys) {
+ CompletableFuture<Void> idle = new CompletableFuture<>();
+ idleWaiters.add(Map.entry(keys, idle));
+ signalIfIdle();
+ return idle;
+}
 
   /** Completes, under this queue's lock, when it is closed and its last call has returned. */
   public CompletableFuture<Void> terminated() {
@@ -292,7 +296,7 @@ public final class WorkQueue<K> {
     if (paused || !owned.test(key)) {
       return false;
     }
-    running.put(Thread.currentThread(), new Running(threads.timer().nanos(), System.nanoTime()));
+    running.put(Thread.currentThread(), new Running<>(key, threads.timer().nanos(), System.nanoTime()));
     return true;
   }
 
@@ -306,9 +310,11 @@ public final class WorkQueue<K> {
   }
 
   private void signalIfIdle() {
-    if (running.isEmpty()) {
-      idleWaiters.forEach(waiter -> waiter.complete(null));
-      idleWaiters.clear();
-    }
+    for (var waiter : List.copyOf(idleWaiters)) {
+ if (running.values().stream().map(Running::key).noneMatch(waiter.getKey())) {
+   idleWaiters.remove(waiter);
+   waiter.getValue().complete(null);
+ }
+}
   }
 }

@@ -1,4 +1,11 @@
 package io.github.kubeinformer.internal.engine;
+import io.github.kubeinformer.InformerLeadership;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.lease.Role;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.springframework.util.function.SingletonSupplier;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.CloseableInformer;
@@ -45,6 +52,7 @@ public final class Engine {
   private final HandlerRuntime runtime;
   private final StateAnnouncer announcer;
   private final InformerContext context;
+private final Standing standing;
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
 
   // Guarded by this.
@@ -63,16 +71,14 @@ public final class Engine {
       Cluster cluster,
       Threads threads,
       EngineSettings settings,
-      Consumer<InformerStateChangedEvent> events) {
+      Consumer<Object> events) {
     this.cluster = cluster;
     this.threads = threads;
-    this.runtime =
-        new HandlerRuntime(
-            threads,
-            new Leadership(
-                cluster.server(), settings.lease().orIn(cluster.ownNamespace()), threads),
-            settings.handlers());
     this.announcer = new StateAnnouncer(threads, events);
+this.standing = new Standing(this::leadership, announcer, () -> tellFollowers(""));
+LeaseTerms terms = settings.lease().orIn(cluster.ownNamespace());
+Supplier<String> identity = SingletonSupplier.of(() -> Objects.requireNonNullElse(System.getenv("HOSTNAME"), "replica") + "_" + UUID.randomUUID())::obtain;
+this.runtime = new HandlerRuntime(threads, role -> new Leadership(role, cluster.server(), terms, identity, threads, standing::announce), settings.handlers());
     ReadTracking reads = new ReadTracking();
     this.context =
         new InformerContext(
@@ -100,7 +106,11 @@ public final class Engine {
     return Optional.ofNullable(informers.get(name));
   }
 
-  public void observeCalls(CallObserver callObserver) {
+  public InformerLeadership standing() {
+return standing;
+}
+
+public void observeCalls(CallObserver callObserver) {
     runtime.observeCalls(callObserver);
   }
 
@@ -170,7 +180,7 @@ public final class Engine {
   public CompletionStage<Void> stopHandlers() {
     setHandlersStarted(false);
     refreshHandlers();
-    return threads.handOver(Stages.all(Stream.of(runtime.calls().idle(), leadership().ended())));
+    return threads.handOver(Stages.all(Stream.concat(Stream.of(runtime.calls().idle()), runtime.leaderships().stream().map(Leadership::ended))));
   }
 
   public void interruptHandlers() {
@@ -182,7 +192,7 @@ public final class Engine {
       closed = true;
     }
     announcer.close();
-    leadership().abandon();
+    runtime.leaderships().forEach(Leadership::abandon);
     setHandlersStarted(false);
     setCachesStarted(false);
     for (CachedInformer<?> informer : informers()) {
@@ -197,9 +207,9 @@ public final class Engine {
     return cluster;
   }
 
-  Leadership leadership() {
-    return runtime.leadership();
-  }
+  Leadership leadership(Role role) {
+return runtime.leadership(role);
+}
 
   private synchronized List<String> names() {
     return List.copyOf(informers.keySet());

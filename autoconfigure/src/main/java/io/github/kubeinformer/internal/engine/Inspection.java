@@ -1,4 +1,7 @@
 package io.github.kubeinformer.internal.engine;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.lease.Role;
+import io.github.kubeinformer.internal.lease.Share;
 
 import io.github.kubeinformer.internal.cluster.SharedWatch;
 import io.github.kubeinformer.internal.informer.CachedInformer;
@@ -50,7 +53,10 @@ public final class Inspection {
   /** The Lease that some handler needs. */
   public record Lease(String namespace, String name, boolean leading, Optional<String> problem) {}
 
-  private final Engine engine;
+  /** The shards that some handler needs, and their Leases' namespace and name. */
+public record Shards(String namespace, String name, int count, int owned, int unowned, Optional<String> problem) {}
+
+private final Engine engine;
 
   public Inspection(Engine engine) {
     this.engine = engine;
@@ -82,7 +88,7 @@ public final class Inspection {
   }
 
   public Optional<Lease> lease() {
-    Leadership leadership = engine.leadership();
+    Leadership leadership = engine.leadership(Role.LEADER);
     return leadership.isClaimed()
         ? Optional.of(
             new Lease(
@@ -93,7 +99,13 @@ public final class Inspection {
         : Optional.empty();
   }
 
-  public List<Need> needs() {
+  public Optional<Shards> shards() {
+ Leadership shards = engine.leadership(Role.SHARDS);
+ LeaseTerms terms = shards.terms();
+ return shards.isClaimed() ? Optional.of(new Shards(terms.namespace(), terms.name(), terms.shards(), shards.share().map(Share::size).orElse(0), shards.unowned(), shards.problem())) : Optional.empty();
+}
+
+public List<Need> needs() {
     Stream<Need> ofReconcilers =
         engine.informers().stream()
             .flatMap(Reconcilers::rightsOf)

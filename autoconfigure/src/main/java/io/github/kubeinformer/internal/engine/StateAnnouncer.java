@@ -1,6 +1,5 @@
 package io.github.kubeinformer.internal.engine;
 
-import io.github.kubeinformer.InformerStateChangedEvent;
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import java.util.ArrayList;
@@ -8,23 +7,23 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes changes of state in order, on a handler thread. Thread-safe. */
+/** Publishes changes of state and of leadership in order, on a handler thread. Thread-safe. */
 final class StateAnnouncer {
   private final Strand strand;
-  private final Consumer<InformerStateChangedEvent> events;
+  private final Consumer<Object> events;
 
   // Guarded by this.
   /** Until the context starts, an event would have its listeners made on one of our threads. */
-  private @Nullable List<InformerStateChangedEvent> held = new ArrayList<>();
+  private @Nullable List<Object> held = new ArrayList<>();
 
   private boolean closed;
 
-  StateAnnouncer(Threads threads, Consumer<InformerStateChangedEvent> events) {
+  StateAnnouncer(Threads threads, Consumer<Object> events) {
     this.strand = new Strand(threads.handlers(), threads.timer(), () -> {});
     this.events = events;
   }
 
-  synchronized void announce(InformerStateChangedEvent event) {
+  synchronized void announce(Object event) {
     if (held != null) {
       held.add(event);
     } else if (!closed) {
@@ -33,7 +32,7 @@ final class StateAnnouncer {
   }
 
   synchronized void start() {
-    List<InformerStateChangedEvent> early = held;
+    List<Object> early = held;
     held = null;
     if (early != null) {
       early.forEach(this::announce);

@@ -1,4 +1,6 @@
 package io.github.kubeinformer.internal.engine;
+import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.lease.Role;
 
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
@@ -72,7 +74,7 @@ public final class TestControls {
     reconcilers()
         .flatMap(delivery -> delivery.loops().stream())
         .forEach(loop -> lagging.add(loop + "."));
-    if (engine.leadership().isStanding()) {
+    if (Stream.of(Role.values()).map(engine::leadership).anyMatch(Leadership::isStanding)) {
       lagging.add("The application does not hold its Lease.");
     }
     return lagging;

@@ -30,7 +30,7 @@ final class ReadinessGate {
   }
 
   private boolean counts(Handler handler) {
-    return !handler.plan().options().isLeaderOnly()
+    return handler.plan().role().isEmpty()
         && (handler.plan().wholeSet() || rule == Readiness.HANDLED);
   }
 }

@@ -28,7 +28,8 @@ final class Candidacy {
   private final Threads threads;
   private final Runnable observer;
   private final Strand strand;
-  private final LeaseLock lock;
+  private final Role role;
+private final Bid bid;
   private final String lease;
   private final LogBudget warnings;
   private volatile @Nullable String problem;
@@ -47,14 +48,14 @@ final class Candidacy {
   private @Nullable Runnable afterTry;
 
   /** The observer is called, on a handler thread, when the term begins or is lost. */
-  Candidacy(
-      ApiServer server, LeaseTerms terms, String identity, Threads threads, Runnable observer) {
+  Candidacy(Role role, ApiServer server, LeaseTerms terms, String identity, Holding holding, Threads threads, Runnable observer) {
+this.role = role;
     this.terms = terms;
     this.threads = threads;
     this.observer = observer;
     this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
-    this.lock = new LeaseLock(server, strand, terms, identity);
-    this.lease = "Lease " + Text.quoted(terms.namespace() + "/" + terms.name());
+    this.bid = role == Role.LEADER ? new LeaseLock(server, strand, terms, terms.name(), identity, metadata -> {}) : new ShardBid(server, strand, terms, identity, holding, this::hurry);
+this.lease = "Lease " + Text.quoted(terms.namespace() + "/" + (role == Role.LEADER ? terms.name() : ShardBid.leaseOf(terms, identity)));
     this.warnings = new LogBudget(threads.timer(), 1);
   }
 
@@ -62,7 +63,7 @@ final class Candidacy {
     strand.execute(this::tryOnce);
   }
 
-  /** Tells whether a leader-only call may start at this instant. */
+  /** Tells whether a call may start at this instant. */
   boolean isLeading() {
     return won && !over && deadline - threads.timer().nanos() > 0;
   }
@@ -74,8 +75,13 @@ final class Candidacy {
 
   /** Says why the Lease could not be read or written at the last try. */
   Optional<String> problem() {
-    return Optional.ofNullable(problem);
-  }
+    return Optional.ofNullable(problem).or(() -> shards().flatMap(ShardBid.View::obstacle));
+}
+
+/** Returns nothing unless it holds shards, or could. */
+Optional<ShardBid.View> shards() {
+ return bid instanceof ShardBid shards && isLeading() ? Optional.of(shards.view()) : Optional.empty();
+}
 
   /** Stops bidding and renewing. A release lets another replica take over without waiting. */
   CompletableFuture<Void> withdraw(boolean release) {
@@ -90,7 +96,7 @@ final class Candidacy {
         () -> {
           nextTry.cancel();
           if (!releases) {
-            lock.cancel();
+            bid.cancel();
             done.complete(null);
           } else if (trying) {
             afterTry = () -> release(done);
@@ -102,11 +108,11 @@ final class Candidacy {
   }
 
   private void release(CompletableFuture<Void> done) {
-    lock.release(
+    bid.release(
         result -> {
-          if (result instanceof LeaseLock.Held) {
+          if (result instanceof Bid.Held) {
             log.info("Released {}.", lease);
-          } else if (result instanceof LeaseLock.Failed) {
+          } else if (result instanceof Bid.Failed) {
             log.warn("Could not release {}; it will expire.", lease);
           }
           done.complete(null);
@@ -116,27 +122,35 @@ final class Candidacy {
   private void tryOnce() {
     if (!over) {
       trying = true;
-      lock.acquire(this::tried);
+      bid.acquire(this::tried);
     }
   }
 
-  private void recover() {
-    lock.cancel();
-    tried(new LeaseLock.Failed(Failure.of(Failure.Kind.INTERNAL)));
+  private void hurry() {
+ if (!trying) {
+   nextTry.cancel();
+   nextTry = strand.after(Duration.ZERO, this::tryOnce);
+ }
+}
+
+private void recover() {
+    bid.cancel();
+    tried(new Bid.Failed(Failure.of(Failure.Kind.INTERNAL)));
   }
 
-  private void tried(LeaseLock.Result result) {
+  private void tried(Bid.Result result) {
     trying = false;
     Duration delay =
-        Timer.between(terms.retryPeriod(), terms.retryPeriod().multipliedBy(6).dividedBy(5));
+        threads.timer().jitter(terms.retryPeriod(), terms.retryPeriod().multipliedBy(6).dividedBy(5));
     // A conflict means only that another replica was quicker.
     problem =
-        result instanceof LeaseLock.Failed failed && failed.failure().code() != 409
+        result instanceof Bid.Failed failed && failed.failure().code() != 409
             ? report(failed.failure())
             : null;
-    if (result instanceof LeaseLock.Held held) {
+    if (result instanceof Bid.Held held) {
       renewed(held.asOf());
-    } else if (result instanceof LeaseLock.Taken taken) {
+delay = bid.nextTry(delay);
+    } else if (result instanceof Bid.Taken taken) {
       lose(Text.quoted(taken.holder()) + " has taken " + lease);
       delay = Collections.min(List.of(delay, taken.expiresIn()));
     }
@@ -157,7 +171,7 @@ final class Candidacy {
     deadline = asOf + terms.renewDeadline().toNanos();
     if (!won) {
       won = true;
-      log.info("Now the leader, by {}.", lease);
+      log.info("Now {}, by {}.", role.title(), lease);
       threads.handlers().execute(observer);
     }
     expiry.cancel();
@@ -172,7 +186,7 @@ final class Candidacy {
   private synchronized void lose(String why) {
     if (won && !over) {
       over = true;
-      log.warn("No longer the leader: {}.", why);
+      log.warn("No longer {}: {}.", role.title(), why);
       threads.handlers().execute(observer);
     }
   }
@@ -183,7 +197,7 @@ final class Candidacy {
             ? "May not use "
                 + lease
                 + failure.answer()
-                + " Grant get, create and patch on it to this application's service account."
+                + " Grant " + role.rights() + " to this application's service account."
             : Diagnosis.of("read or write " + lease, failure).toString();
     warnings.spend(more -> log.warn("{}", words));
     return words;

@@ -1,89 +1,71 @@
 package io.github.kubeinformer.internal.lease;
-
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.dispatch.RunningCalls;
-import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.transport.ApiServer;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Stands for the Lease while something needs it, and sees each term out before the next.
- * Thread-safe. It tells others of a change on a handler thread, never under its lock.
+ * Stands for a Lease while something needs it, and sees each term out before the next. Thread-safe.
+ * It tells others of a change on a handler thread, never under its lock.
  */
 public final class Leadership {
-  /** Lets calls start from when the Lease is won, and lets them act for as long as it is held. */
-  public static final class Term implements Ownership {
-    private final Candidacy candidacy;
-    private final RunningCalls calls = new RunningCalls();
 
-    private Term(Candidacy candidacy) {
-      this.candidacy = candidacy;
-    }
-
-    @Override
-    public boolean mayActOn(ResourceKey key) {
-      return candidacy.isLeading();
-    }
-
-    /** Has the term's end close the queue and wait for its calls, and a loss interrupt them. */
-    public void track(WorkQueue<?> queue) {
-      calls.track(queue);
-    }
-  }
-
+  private final Role role;
   private final ApiServer server;
   private final LeaseTerms terms;
+  private final Supplier<String> identity;
   private final Threads threads;
-
-  /** The same for each candidacy, so that one need not wait out the Lease of the last. */
-  private final Supplier<String> identity =
-      SingletonSupplier.of(
-              () ->
-                  Objects.requireNonNullElse(System.getenv("HOSTNAME"), "replica")
-                      + "_"
-                      + UUID.randomUUID())
-          ::obtain;
+  private final Runnable whenChanged;
 
   // Guarded by this.
   private final Set<Runnable> claims = new LinkedHashSet<>();
   private final Set<Runnable> unable = new HashSet<>();
   private boolean enabled;
-  private @Nullable Candidacy candidacy;
-  private @Nullable Term term;
 
-  /** Those of the latest term. */
-  private RunningCalls calls = new RunningCalls();
+  /** From when it stands until it has withdrawn; and whether handlers have been given it. */
+  private @Nullable Term sought;
+
+  private boolean begun;
 
   /** Set from the end of a candidacy until its calls have returned and it has withdrawn. */
   private @Nullable CompletableFuture<Void> ending;
 
-  /** The terms name the Lease's namespace. */
-  public Leadership(ApiServer server, LeaseTerms terms, Threads threads) {
+  /**
+   * Makes one that nothing needs yet.
+   *
+   * @param terms they name the Lease's namespace
+   * @param identity the same each time, so that a candidacy need not wait out the Lease of the last
+   * @param whenChanged runs after those who have a claim were told
+   */
+  public Leadership(Role role, ApiServer server, LeaseTerms terms, Supplier<String> identity, Threads threads, Runnable whenChanged) {
+    this.role = role;
     this.server = server;
     this.terms = terms;
+    this.identity = identity;
     this.threads = threads;
+    this.whenChanged = whenChanged;
   }
 
   public LeaseTerms terms() {
     return terms;
   }
 
+  /** Throws unless the application has given a name that its Leases can have. */
+  public void checkName() {
+    terms.checkName(role);
+  }
+
   /**
    * Asks for the Lease, which the replica stands for once all who ask are able to do their work.
    *
-   * @param observer runs when a term has begun or ended
+   * @param observer runs when a term has begun or ended, or its share has changed
    */
   public synchronized void claim(Runnable observer, boolean able) {
     claims.add(observer);
@@ -96,9 +78,10 @@ public final class Leadership {
   }
 
   public synchronized void dropClaim(Runnable observer) {
-    claims.remove(observer);
     unable.remove(observer);
-    refresh();
+    if (claims.remove(observer)) {
+      refresh();
+    }
   }
 
   /** Says whether the application is running its handlers. */
@@ -107,27 +90,38 @@ public final class Leadership {
     refresh();
   }
 
-  /** Returns the present term, if there is one. Once it has said no, it never says yes again. */
-  public synchronized @Nullable Ownership term() {
-    return term;
+  /** Returns the present term, if there is one. Once it is over, it never lets anything act again. */
+  public synchronized @Nullable Term term() {
+    return begun && ending == null ? sought : null;
   }
 
   public synchronized boolean isClaimed() {
     return !claims.isEmpty();
   }
 
-  /** Tells whether the replica stands, or is about to, and has no term yet. */
+  /** Tells whether the replica stands, or is about to, and some work has nobody to do it yet. */
   public synchronized boolean isStanding() {
-    return isNeeded() && unable.isEmpty() && term == null;
+    Term term = term();
+    return isNeeded() && unable.isEmpty() && (term == null || (role == Role.SHARDS && unowned() > 0));
   }
 
-  public synchronized boolean isLeading() {
-    return term != null && term.candidacy.isLeading();
+  public boolean isLeading() {
+    return share().isPresent();
   }
 
-  /** Says why the Lease could not be read or written at the last try. */
+  /** Returns what it holds at this instant, if it has a term. */
+  public synchronized Optional<Share> share() {
+    return Optional.ofNullable(term()).filter(term -> term.candidacy().isLeading()).map(Term::share);
+  }
+
+  /** Returns how many shards nobody has. Without a term of its own, it knows of no owner. */
+  public synchronized int unowned() {
+    return Optional.ofNullable(sought).flatMap(term -> term.candidacy().shards()).map(ShardBid.View::unowned).orElse(terms.shards());
+  }
+
+  /** Says why the Lease could not be used at the last try. */
   public synchronized Optional<String> problem() {
-    return Optional.ofNullable(candidacy).flatMap(Candidacy::problem);
+    return Optional.ofNullable(sought).flatMap(term -> term.candidacy().problem());
   }
 
   /** Completes when the candidacy that is ending, if any, has withdrawn. */
@@ -139,8 +133,8 @@ public final class Leadership {
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for it.
   public synchronized void abandon() {
     enabled = false;
-    if (candidacy != null) {
-      candidacy.withdraw(false);
+    if (sought != null) {
+      sought.candidacy().withdraw(false);
     }
   }
 
@@ -149,45 +143,51 @@ public final class Leadership {
   }
 
   private synchronized void refresh() {
-    Candidacy current = candidacy;
-    if (current == null) {
+    if (sought == null) {
       if (isNeeded() && unable.isEmpty()) {
-        candidacy = new Candidacy(server, terms, identity.get(), threads, this::refresh);
-        candidacy.stand();
+        Holding holding = new Holding(role, terms, threads, this::announce);
+        sought = new Term(new Candidacy(role, server, terms, identity.get(), holding, threads, this::refresh), holding);
+        sought.candidacy().stand();
       }
       return;
     }
+    Candidacy current = sought.candidacy();
+    Holding holding = sought.holding();
     boolean lost = current.isLost();
     if (ending == null && (lost || !isNeeded())) {
       ending = new CompletableFuture<>();
-      setTerm(null);
+      holding.close();
+      announce(() -> {});
       // The Lease is renewed meanwhile, so nobody else starts while a call of ours is running.
-      Stages.onDone(
-          threads.handOver(calls.idle()),
-          none ->
-              Stages.onDone(
-                  current.withdraw(true), failure -> threads.handlers().execute(this::withdrawn)));
-    } else if (ending == null && term == null && current.isLeading()) {
-      setTerm(new Term(current));
+      Stages.onDone(threads.handOver(holding.calls().idle()),
+          none -> Stages.onDone(current.withdraw(true), failure -> threads.handlers().execute(this::withdrawn)));
+    } else if (ending == null && !begun && current.isLeading()) {
+      begun = true;
+      announce(() -> {});
     }
     if (lost) {
-      calls.interrupt();
+      holding.calls().interrupt();
     }
   }
 
-  private void setTerm(@Nullable Term next) {
-    calls.close();
-    calls = next == null ? calls : next.calls;
-    term = next;
-    List<Runnable> observers = List.copyOf(claims);
-    threads.handlers().execute(() -> observers.forEach(Runnable::run));
+  private void announce(Runnable then) {
+    threads.handlers().execute(() -> {
+      observers().forEach(Runnable::run);
+      whenChanged.run();
+      then.run();
+    });
+  }
+
+  private synchronized List<Runnable> observers() {
+    return List.copyOf(claims);
   }
 
   private void withdrawn() {
     CompletableFuture<Void> done;
     synchronized (this) {
       done = ended();
-      candidacy = null;
+      sought = null;
+      begun = false;
       ending = null;
       refresh();
     }

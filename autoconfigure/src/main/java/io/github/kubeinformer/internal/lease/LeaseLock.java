@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -25,23 +24,16 @@ import tools.jackson.databind.node.ObjectNode;
  * <p>Another's Lease has expired when it has been seen unchanged for its duration, on this
  * replica's monotonic clock, so clocks need not agree. Confined to the strand.
  */
-final class LeaseLock {
-  /** How one try has ended. */
-  sealed interface Result {}
+final class LeaseLock implements Bid {
 
-  /** The time is when the write was sent, in the timer's nanoseconds. */
-  record Held(long asOf) implements Result {}
-
-  record Taken(String holder, Duration expiresIn) implements Result {}
-
-  record Failed(Failure failure) implements Result {}
-
-  private final ApiServer server;
+private final ApiServer server;
   private final Strand strand;
   private final LeaseTerms terms;
   private final String identity;
   private final List<String> leases;
   private final List<String> path;
+private final String name;
+private final Consumer<ObjectNode> notes;
 
   private @Nullable Exchange exchange;
   private LeaseRecord seen = LeaseRecord.NONE;
@@ -50,26 +42,30 @@ final class LeaseLock {
   /** That of the Lease as last read or written; empty if it may have changed since. */
   private String version = "";
 
-  LeaseLock(ApiServer server, Strand strand, LeaseTerms terms, String identity) {
+  /** {@code notes} adds to the metadata of each write. */
+LeaseLock(ApiServer server, Strand strand, LeaseTerms terms, String name, String identity, Consumer<ObjectNode> notes) {
+this.name = name;
+this.notes = notes;
     this.server = server;
     this.strand = strand;
     this.terms = terms;
     this.identity = identity;
-    this.leases =
-        List.of("apis", "coordination.k8s.io", "v1", "namespaces", terms.namespace(), "leases");
-    this.path = Stream.concat(leases.stream(), Stream.of(terms.name())).toList();
+    this.leases = terms.path();
+this.path = terms.path(name);
   }
 
-  /** Takes the Lease if it is free or has expired, or renews it. */
-  void acquire(Consumer<Result> then) {
+  @Override
+public void acquire(Consumer<Result> then) {
     change(record -> record.heldBy(identity, terms.leaseDuration(), strand.timer().now()), then);
   }
 
-  void release(Consumer<Result> then) {
+  @Override
+public void release(Consumer<Result> then) {
     change(record -> record.released(strand.timer().now()), then);
   }
 
-  void cancel() {
+  @Override
+public void cancel() {
     if (exchange != null) {
       exchange.cancel();
     }
@@ -123,21 +119,19 @@ final class LeaseLock {
     if (seen.holder().isEmpty() || seen.holder().equals(identity)) {
       return Duration.ZERO;
     }
-    Duration duration =
-        seen.durationSeconds() > 0
-            ? Duration.ofSeconds(seen.durationSeconds())
-            : terms.leaseDuration();
-    return duration.minus(strand.timer().since(seenSince));
+    return seen.durationOr(terms.leaseDuration()).minus(strand.timer().since(seenSince));
   }
 
   private void write(LeaseRecord record, Consumer<Result> then) {
     ObjectNode lease = JsonMapper.shared().createObjectNode();
     ObjectNode metadata = lease.putObject("metadata");
     record.writeTo(lease.putObject("spec"));
-    Request request;
-    if (version.isEmpty()) {
+    notes.accept(metadata);
+boolean creates = version.isEmpty();
+Request request;
+if (creates) {
       lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease");
-      metadata.put("namespace", terms.namespace()).put("name", terms.name());
+      metadata.put("namespace", terms.namespace()).put("name", name);
       request = Request.create(leases, lease);
     } else {
       metadata.put("resourceVersion", version);
@@ -145,19 +139,18 @@ final class LeaseLock {
     }
     version = "";
     long asOf = strand.timer().nanos();
-    send(request, () -> then.accept(new Held(asOf)), failure -> then.accept(new Failed(failure)));
+    send(request, () -> then.accept(new Held(asOf, creates)), failure -> then.accept(new Failed(failure)));
   }
 
   private void send(Request request, Runnable then, Consumer<Failure> otherwise) {
-    // One hung request must leave time for another before the deadline.
-    Exchange.Patience patience = Exchange.Patience.of(terms.renewDeadline().dividedBy(3));
+    
     Consumer<JsonNode> observing =
         lease -> {
           observe(lease);
           then.run();
         };
     exchange =
-        new Exchange(server, strand, patience, new JsonReply("a Lease", observing, otherwise));
+        new Exchange(server, strand, terms.patience(), new JsonReply("a Lease", observing, otherwise));
     exchange.send(request);
   }
 

@@ -1,4 +1,7 @@
 package io.github.kubeinformer.internal.lease;
+import io.github.kubeinformer.internal.transport.Exchange;
+import java.util.List;
+import java.util.stream.Stream;
 
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
@@ -9,18 +12,21 @@ import java.time.Duration;
  *
  * @param name empty if the application has given none
  * @param namespace empty for the application's own
+ * @param shards into how many ranges sharded work is cut
  */
 public record LeaseTerms(
     String name,
     String namespace,
     Duration leaseDuration,
     Duration renewDeadline,
-    Duration retryPeriod) {
+    Duration retryPeriod, int shards) {
+
+public static final int MOST_SHARDS = 1024;
 
   /** A follower looks about once a retry period: within 5 s of a release, and 20 s of a kill. */
   public static final LeaseTerms DEFAULTS =
       new LeaseTerms(
-          "", "", Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofMillis(1500));
+          "", "", Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofMillis(1500), 32);
 
   /** Returns these terms, in the given namespace unless they name one. */
   public LeaseTerms orIn(String ownNamespace) {
@@ -29,22 +35,33 @@ public record LeaseTerms(
         namespace.isEmpty() ? ownNamespace : namespace,
         leaseDuration,
         renewDeadline,
-        retryPeriod);
-  }
+        retryPeriod, shards);
+}
 
-  /** Throws unless the name is one that a Lease can have. */
-  public void checkName() {
+/** Returns the path of the namespace's Leases, or of one of them. */
+List<String> path(String... lease) {
+ return Stream.concat(Stream.of("apis", "coordination.k8s.io", "v1", "namespaces", namespace, "leases"), Stream.of(lease)).toList();
+}
+
+/** One hung request must leave time for another before the deadline. */
+Exchange.Patience patience() {
+ return Exchange.Patience.of(renewDeadline.dividedBy(3));
+}
+
+  /** Throws unless the name is one that a Lease in this role can have. */
+void checkName(Role role) {
+String user = role == Role.LEADER ? "A leader-only handler" : "A sharded handler";
+// That of the shards is also a label's value.
+int longest = role == Role.LEADER ? 253 : 63;
     String cure =
-        "Set informers.leader-election.lease, or spring.application.name, to a name of lower-case"
-            + " letters, digits, dashes and dots. A reconciler is leader-only unless it says"
-            + " otherwise.";
+        "Set informers.leader-election.lease, or spring.application.name, to a name of at most " + longest + " lower-case letters, digits, dashes and dots. A reconciler is leader-only unless it says otherwise.";
     if (name.isEmpty()) {
-      throw new Mistake("A leader-only handler needs a Lease, which has no name.", cure);
+      throw new Mistake(user + " needs a Lease, which has no name.", cure);
     }
-    if (name.length() > 253
+    if (name.length() > longest
         || !name.matches("[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")) {
       throw new Mistake(
-          "A leader-only handler needs a Lease, and " + Text.quoted(name) + " cannot be its name.",
+          user + " needs a Lease, and " + Text.quoted(name) + " cannot be its name.",
           cure);
     }
   }

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.reconcile;
+import java.util.function.Predicate;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventCause;
@@ -100,6 +101,11 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
+protected void forget(Predicate<ObjectId> lost, int living) {
+ subjects.values().stream().filter(subject -> lost.test(subject.id())).toList().forEach(this::drop);
+}
+
+@Override
   protected boolean isCaughtUp() {
     return initial == 0;
   }

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.subscription;
+import java.util.function.Predicate;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.internal.concurrent.Threads;
@@ -65,7 +66,10 @@ public abstract class Delivery {
 
   protected abstract void discard();
 
-  /** It is an object's turn in the resync period. */
+  /** Drops what is owed for keys that are another replica's now, among which so many objects live. */
+protected void forget(Predicate<ObjectId> lost, int living) {}
+
+/** It is an object's turn in the resync period. */
   protected void resync(String cluster, StoredObject state) {}
 
   synchronized void resyncEvery(Duration period) {

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.subscription;
+import java.util.function.Predicate;
 
 import static io.github.kubeinformer.internal.text.Text.printable;
 
@@ -90,6 +91,11 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
+protected void forget(Predicate<ObjectId> lost, int living) {
+mailbox.forget(lost, living);
+}
+
+@Override
   synchronized boolean isOverflowing() {
     return mailbox.isOverflowing();
   }

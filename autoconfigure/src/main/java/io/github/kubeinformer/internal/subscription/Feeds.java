@@ -1,4 +1,6 @@
 package io.github.kubeinformer.internal.subscription;
+import io.github.kubeinformer.internal.lease.Share;
+import java.util.Objects;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
@@ -18,10 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Feeds {
 
-  /** Brings one partition's changes. */
+  /** Brings one partition's changes, as far as they are in the replica's share. */
   final class Feed implements Store.Listener {
     private final String cluster;
     private volatile Store store;
+
+/** Written under the store's lock, so that each change is on one side of it. */
+private volatile Share shown = Objects.requireNonNullElse(share, Share.ALL);
 
     private Feed(String cluster, Store store) {
       this.cluster = cluster;
@@ -30,31 +35,71 @@ final class Feeds {
 
     @Override
     public Runnable prepare(List<Change> changes, EventCause cause) {
-      return delivery.prepare(cluster, changes, cause);
+      Share before = shown;
+Runnable commit = delivery.prepare(cluster, within(before, changes), cause);
+return () -> {
+ if (before.equals(shown)) {
+   commit.run();
+ } else {
+   changed(changes, cause);
+ }
+};
     }
 
     @Override
     public void changed(List<Change> changes, EventCause cause) {
-      delivery.changed(cluster, changes, cause);
-    }
+      delivery.changed(cluster, within(shown, changes), cause);
+}
+
+private static List<Change> within(Share share, List<Change> changes) {
+ return share.equals(Share.ALL) ? changes : changes.stream().filter(change -> share.contains(change.key())).toList();
+}
+
+/** Returns how many objects it has stopped showing. */
+private int narrow(Share kept) {
+ return store.consistently(() -> {
+   Share before = shown;
+   shown = kept;
+   return between(kept, before).size();
+ });
+}
+
+private void widen(Share more) {
+store.consistently(() -> {
+   List<Change> gained = between(shown, more);
+   shown = more;
+   delivery.changed(cluster, gained, EventCause.INITIAL);
+   return gained.size();
+ });
+}
+
+private List<Change> between(Share less, Share more) {
+ return store.snapshot().stream().filter(object -> more.contains(object.key()) && !less.contains(object.key())).map(Change::added).toList();
+}
 
     String cluster() {
       return cluster;
     }
 
     Stream<ResourceKey> keys() {
-      return store.snapshot().stream().map(StoredObject::key);
+      return store.snapshot().stream().map(StoredObject::key).filter(shown::contains);
     }
 
     void resync(ResourceKey key) {
-      store.show(this, key, state -> delivery.update(() -> delivery.resync(cluster, state)));
+      store.show(this, key, state -> {
+if (shown.contains(key)) {
+delivery.update(() -> delivery.resync(cluster, state));
+}
+});
     }
   }
 
   private final Delivery delivery;
   private final Map<Origin, Feed> feeds = new ConcurrentHashMap<>(2);
 
-  Feeds(Delivery delivery) {
+  private @Nullable Share share;
+
+Feeds(Delivery delivery) {
     this.delivery = delivery;
   }
 
@@ -75,7 +120,24 @@ final class Feeds {
     }
   }
 
-  void detach() {
+  /** A shard that is gained delivers its objects as added, and one that is lost delivers nothing. */
+void follow(Share next) {
+ Share before = share;
+ share = next;
+ if (before == null) {
+   return;
+ }
+ Share kept = before.keptIn(next);
+ if (!kept.equals(before)) {
+   int lost = all().stream().mapToInt(feed -> feed.narrow(kept)).sum();
+   delivery.update(() -> delivery.forget(id -> !kept.contains(id.key()), lost));
+ }
+ if (!kept.equals(next)) {
+   all().forEach(feed -> feed.widen(next));
+ }
+}
+
+void detach() {
     feeds.values().forEach(feed -> feed.store.unlisten(feed));
     feeds.clear();
   }

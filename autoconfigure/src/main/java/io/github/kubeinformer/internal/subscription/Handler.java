@@ -1,4 +1,6 @@
 package io.github.kubeinformer.internal.subscription;
+import io.github.kubeinformer.internal.lease.Share;
+import io.github.kubeinformer.internal.lease.Term;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerStatus;
@@ -6,7 +8,6 @@ import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
-import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Ownership;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Store;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription. It has a delivery once it may start, or a new one for each term if it is
- * leader-only. The public methods are thread-safe; the rest is confined to the lock of its {@link
+ * leader-only or sharded. The public methods are thread-safe; the rest is confined to the lock of its {@link
  * Handlers}.
  */
 public final class Handler implements Subscription {
@@ -121,16 +122,19 @@ public final class Handler implements Subscription {
 
   /** Starts, pauses or stops the delivery, as the informer, the application and the Lease allow. */
   void refresh(boolean synced) {
-    Ownership current =
-        plan.options().isLeaderOnly() ? runtime.leadership().term() : Ownership.ALWAYS;
+    Ownership current = plan.role().isEmpty() ? Ownership.ALWAYS : runtime.leadership(plan.role().get()).term();
+Share share = current instanceof Term term ? term.share() : Share.ALL;
     if (!Objects.equals(current, ownership)) {
       stopDelivery();
       ownership = current;
     }
     boolean open = runtime.isOpen();
-    if (delivery == null && current != null && open && synced) {
-      startDelivery(current);
-    }
+    Delivery running = delivery;
+if (running != null) {
+ running.feeds().follow(share);
+} else if (current != null && open && synced && share.size() > 0) {
+ startDelivery(current, share);
+}
     Optional.ofNullable(delivery).ifPresent(open ? Delivery::resume : Delivery::pause);
   }
 
@@ -152,7 +156,7 @@ public final class Handler implements Subscription {
     }
   }
 
-  private void startDelivery(Ownership owner) {
+  private void startDelivery(Ownership owner, Share share) {
     Delivery started =
         plan.factory()
             .make(
@@ -164,10 +168,11 @@ public final class Handler implements Subscription {
                     runtime.limits(),
                     runtime.threads()));
     runtime.calls().track(started.queue());
-    if (owner instanceof Leadership.Term term) {
+    if (owner instanceof Term term) {
       term.track(started.queue());
     }
-    stores.forEach((origin, store) -> started.feeds().show(origin, store, EventCause.INITIAL));
+    started.feeds().follow(share);
+stores.forEach((origin, store) -> started.feeds().show(origin, store, EventCause.INITIAL));
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
     Stages.onDone(started.queue().terminated(), failure -> whenCallsEnd.run());
     if (!plan.resync().isZero()) {

@@ -1,4 +1,6 @@
 package io.github.kubeinformer.internal.subscription;
+import io.github.kubeinformer.internal.lease.Role;
+import java.util.Optional;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventType;
@@ -24,7 +26,20 @@ import org.jspecify.annotations.Nullable;
 public record HandlerPlan(
     HandlerOptions options, boolean wholeSet, Duration resync, DeliveryFactory factory) {
 
-  /** Something that may throw. */
+  public HandlerPlan {
+ if (options.isSharded() && options.isLeaderOnly()) {
+   throw new Mistake("It is both leader-only and sharded.", "Keep one.");
+ } else if (options.isSharded() && wholeSet) {
+   throw new Mistake("A handler of the whole set gets all objects, so it cannot be sharded.", "Make it leader-only, or take an InformerEvent instead.");
+ }
+}
+
+/** Returns what a replica must be to call it, unless all do. */
+public Optional<Role> role() {
+ return options.isSharded() ? Optional.of(Role.SHARDS) : Optional.of(Role.LEADER).filter(role -> options.isLeaderOnly());
+}
+
+/** Something that may throw. */
   public interface Body<E extends Exception> {
     void run() throws E;
   }

@@ -1,4 +1,12 @@
 package io.github.kubeinformer.internal.subscription;
+import io.github.kubeinformer.internal.lease.Role;
+import io.github.kubeinformer.internal.resource.ObjectId;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.dispatch.RunningCalls;
@@ -9,27 +17,32 @@ import io.github.kubeinformer.internal.lease.Leadership;
  */
 public final class HandlerRuntime {
   private final Threads threads;
-  private final Leadership leadership;
+  private final Map<Role, Leadership> leaderships;
   private final HandlerLimits limits;
-  private final RunningCalls calls = new RunningCalls();
+  private final RunningCalls<ObjectId> calls = new RunningCalls<>();
   private volatile CallObserver observer = CallObserver.NONE;
   private volatile boolean open;
 
-  public HandlerRuntime(Threads threads, Leadership leadership, HandlerLimits limits) {
+  public HandlerRuntime(Threads threads, Function<Role, Leadership> leaderships, HandlerLimits limits) {
     this.threads = threads;
     this.limits = limits;
-    this.leadership = leadership;
+    this.leaderships = new EnumMap<>(Role.class);
+Stream.of(Role.values()).forEach(role -> this.leaderships.put(role, leaderships.apply(role)));
   }
 
   public Threads threads() {
     return threads;
   }
 
-  public Leadership leadership() {
-    return leadership;
-  }
+  public Leadership leadership(Role role) {
+ return requireNonNull(leaderships.get(role));
+}
 
-  public RunningCalls calls() {
+public Collection<Leadership> leaderships() {
+ return leaderships.values();
+}
+
+  public RunningCalls<ObjectId> calls() {
     return calls;
   }
 
@@ -40,7 +53,7 @@ public final class HandlerRuntime {
   /** Handlers notice at their next {@link Handlers#refresh}. */
   public void setOpen(boolean isOpen) {
     open = isOpen;
-    leadership.setEnabled(isOpen);
+    leaderships().forEach(leadership -> leadership.setEnabled(isOpen));
   }
 
   HandlerLimits limits() {

@@ -1,4 +1,7 @@
 package io.github.kubeinformer.internal.subscription;
+import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.lease.Role;
+import java.util.EnumMap;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.Subscription;
@@ -28,7 +31,7 @@ public final class Handlers {
   private final Map<Origin, Store> stores = new HashMap<>(2);
   private final Map<String, Handler> byName = new LinkedHashMap<>(2);
   private final List<Store.Listener> taps = new ArrayList<>(0);
-  private int leaderOnly;
+  private final Map<Role, Integer> byRole = new EnumMap<>(Role.class);
   private boolean synced;
   private boolean everReadable;
   private boolean closed;
@@ -42,16 +45,14 @@ public final class Handlers {
 
   /** Returns nothing once this is closed. */
   public synchronized Optional<Subscription> add(HandlerPlan plan) {
-    if (plan.options().isLeaderOnly()) {
-      runtime.leadership().terms().checkName();
-    }
+    plan.role().map(runtime::leadership).ifPresent(Leadership::checkName);
     if (closed) {
       return Optional.empty();
     }
     String name = Text.firstFree(plan.options().name().orElse("subscription"), byName.keySet());
     Handler handler = new Handler(informer, name, plan, runtime, stores, this::remove, observer);
     byName.put(name, handler);
-    countLeaderOnly(handler, 1);
+    countRole(handler, 1);
     handler.refresh(synced);
     observer.run();
     return Optional.of(handler);
@@ -92,7 +93,7 @@ public final class Handlers {
     if (synced != isSynced || everReadable != hasBeenReadable) {
       synced = isSynced;
       everReadable = hasBeenReadable;
-      updateClaim();
+      updateClaims();
       refresh();
     }
   }
@@ -128,24 +129,26 @@ public final class Handlers {
   private synchronized Optional<WorkQueue<?>> end(Handler handler) {
     Optional<WorkQueue<?>> last = handler.end();
     if (byName.remove(handler.name(), handler)) {
-      countLeaderOnly(handler, -1);
+      countRole(handler, -1);
       observer.run();
     }
     return last;
   }
 
-  private void countLeaderOnly(Handler handler, int step) {
-    if (handler.plan().options().isLeaderOnly()) {
-      leaderOnly += step;
-      updateClaim();
-    }
-  }
+  private void countRole(Handler handler, int step) {
+ handler.plan().role().ifPresent(role -> {
+   byRole.merge(role, step, Integer::sum);
+   updateClaims();
+ });
+}
 
-  private void updateClaim() {
-    if (leaderOnly > 0) {
-      runtime.leadership().claim(leadershipObserver, everReadable);
-    } else {
-      runtime.leadership().dropClaim(leadershipObserver);
-    }
-  }
+private void updateClaims() {
+ byRole.forEach((role, handlers) -> {
+   if (handlers > 0) {
+     runtime.leadership(role).claim(leadershipObserver, everReadable);
+   } else {
+     runtime.leadership(role).dropClaim(leadershipObserver);
+   }
+ });
+}
 }

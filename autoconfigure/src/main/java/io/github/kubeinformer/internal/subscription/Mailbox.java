@@ -1,4 +1,6 @@
 package io.github.kubeinformer.internal.subscription;
+import java.util.function.Predicate;
+import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.EventType;
@@ -155,7 +157,19 @@ final class Mailbox {
     return initial > 0;
   }
 
-  /** Drops everything. Nothing may be offered or finished afterwards. */
+  /** Drops some keys, among which so many objects live. A running call's outcome then changes nothing. */
+void forget(Predicate<ObjectId> keys, int objects) {
+ living -= objects;
+ for (ObjectId key : slots.keySet().stream().filter(keys).toList()) {
+   for (Pending pending : requireNonNull(slots.remove(key))) {
+     pending.giveUp();
+     forget(pending);
+   }
+   queue.remove(key);
+ }
+}
+
+/** Drops everything. Nothing may be offered or finished afterwards. */
   void discard() {
     slots = new HashMap<>();
     departed.clear();

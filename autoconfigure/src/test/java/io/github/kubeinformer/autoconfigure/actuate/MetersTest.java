@@ -74,6 +74,9 @@ class MetersTest {
 
     @InformerHandler(leaderOnly = true)
     void lead(List<ConfigMap> all) {}
+
+@InformerHandler(sharded = true)
+void share(InformerEvent<ConfigMap> event) {}
   }
 
   private double value(String name, String... tags) {

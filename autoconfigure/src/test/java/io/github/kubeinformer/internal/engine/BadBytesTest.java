@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.engine;
+import io.github.kubeinformer.testing.Call;
 
 import static io.github.kubeinformer.testing.Wire.widget;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.engine;
+import io.github.kubeinformer.testing.Call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,14 +1,13 @@
 package io.github.kubeinformer.internal.engine;
+import io.github.kubeinformer.InformerStateChangedEvent;
+import io.github.kubeinformer.testing.Call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
-import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.http.StandardHttpRequest;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
@@ -17,8 +16,6 @@ import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.VirtualTimer;
 import io.github.kubeinformer.internal.watch.WatchLength;
 import io.github.kubeinformer.testing.Widget;
-import java.lang.reflect.Proxy;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -63,7 +60,7 @@ final class Script implements AutoCloseable {
                 length),
             threads,
             EngineSettings.NONE,
-            change -> states.add(change.state()));
+            change -> states.add(((InformerStateChangedEvent) change).state()));
     engine.startCaches();
     engine.startHandlers();
   }
@@ -144,36 +141,15 @@ final class Script implements AutoCloseable {
     settle();
   }
 
-  @SuppressWarnings("unchecked")
   private HttpClient transport() {
-    Class<?>[] roles = {HttpClient.class, HttpClient.DerivedClientBuilder.class};
-    return (HttpClient)
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            roles,
-            (self, method, arguments) ->
-                switch (method.getName()) {
-                  case "newHttpRequestBuilder" -> new StandardHttpRequest.Builder();
-                  case "sendAsync" -> {
-                    livenessChecks++;
-                    yield alive
-                        ? CompletableFuture.completedFuture(null)
-                        : new CompletableFuture<>();
-                  }
-                  case "newWebSocketBuilder" ->
-                      throw new UnsupportedOperationException("no upgrades");
-                  case "consumeBytes" -> {
-                    Call call =
-                        new Call(
-                            (HttpRequest) arguments[0],
-                            (AsyncBody.Consumer<List<ByteBuffer>>) arguments[1],
-                            now(),
-                            this::settle);
-                    calls.add(call);
-                    unanswered.add(call);
-                    yield call.response;
-                  }
-                  default -> self;
-                });
-  }
+return Call.transport((request, reader) -> {
+ Call call = new Call(request, reader, now(), this::settle);
+ calls.add(call);
+ unanswered.add(call);
+ return call.response;
+}, () -> {
+ livenessChecks++;
+ return alive ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
+});
+}
 }

@@ -149,7 +149,7 @@ class ThreadingTest {
       Thread.yield();
     }
     delivery.close();
-    Waits.join(delivery.queue().idle());
+    Waits.join(delivery.queue().idle(any -> true));
 
     assertThat(violations.sum()).isZero();
     assertThat(states.values().stream().mapToLong(state -> state.calls).sum())
@@ -178,8 +178,8 @@ class ThreadingTest {
     assertThat(stuck.backlog()).isEqualTo(10);
     stuck.close();
     stuck.queue().awaitEntry();
-    stuck.queue().interrupt();
-    Waits.join(stuck.queue().idle());
+    stuck.queue().interrupt(any -> true);
+    Waits.join(stuck.queue().idle(any -> true));
   }
 
   @Test

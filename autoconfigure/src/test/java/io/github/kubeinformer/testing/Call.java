@@ -1,4 +1,9 @@
-package io.github.kubeinformer.internal.engine;
+package io.github.kubeinformer.testing;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import io.fabric8.kubernetes.client.http.StandardHttpRequest;
+import java.lang.reflect.Proxy;
+import io.fabric8.kubernetes.client.http.HttpClient;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -6,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
-import io.github.kubeinformer.testing.Wire;
 import java.net.SocketException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
@@ -18,20 +22,20 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** One request to a {@link Script}, which the test answers by hand. */
-final class Call implements AsyncBody {
+/** One request to a simulated server, which the test answers by hand. */
+public final class Call implements AsyncBody {
 
-  final HttpRequest request;
-  final Duration at;
-  final CompletableFuture<HttpResponse<AsyncBody>> response = new CompletableFuture<>();
-  int chunksAskedFor;
-  boolean hungUp;
+  public final HttpRequest request;
+  public final Duration at;
+  public final CompletableFuture<HttpResponse<AsyncBody>> response = new CompletableFuture<>();
+  public int chunksAskedFor;
+  public boolean hungUp;
 
   private final AsyncBody.Consumer<List<ByteBuffer>> reader;
   private final Runnable settle;
   private final CompletableFuture<Void> done = new CompletableFuture<>();
 
-  Call(
+  public Call(
       HttpRequest request,
       AsyncBody.Consumer<List<ByteBuffer>> reader,
       Duration at,
@@ -42,12 +46,12 @@ final class Call implements AsyncBody {
     this.settle = settle;
   }
 
-  String path() {
+  public String path() {
     return request.uri().getPath();
   }
 
   /** Returns a parameter's decoded value, or null. */
-  String parameter(String name) {
+  public String parameter(String name) {
     return Stream.of(Objects.toString(request.uri().getRawQuery(), "").split("&"))
         .filter(pair -> pair.startsWith(name + "="))
         .map(pair -> URLDecoder.decode(pair.substring(name.length() + 1), UTF_8))
@@ -56,7 +60,7 @@ final class Call implements AsyncBody {
   }
 
   /** Returns "list", "list after TOKEN", "probe", "watch from VERSION", or else the path. */
-  String what() {
+  public String what() {
     if (parameter("watch") != null) {
       return "watch from " + parameter("resourceVersion");
     } else if (parameter("limit") == null) {
@@ -67,23 +71,23 @@ final class Call implements AsyncBody {
     return parameter("limit").equals("1") ? "probe" : "list";
   }
 
-  Call open() {
+  public Call open() {
     return answer(200, Map.of());
   }
 
-  Call answer(int code, Map<String, List<String>> headers) {
+  public Call answer(int code, Map<String, List<String>> headers) {
     response.complete(new Answer(code, headers, this, request));
     settle.run();
     return this;
   }
 
-  Call send(String text) {
+  public Call send(String text) {
     push(text);
     settle.run();
     return this;
   }
 
-  Call send(byte[] bytes) {
+  public Call send(byte[] bytes) {
     assertThatCode(() -> reader.consume(List.of(ByteBuffer.wrap(bytes)), this))
         .doesNotThrowAnyException();
     settle.run();
@@ -91,29 +95,29 @@ final class Call implements AsyncBody {
   }
 
   /** Sends without letting the engine run. */
-  void push(String text) {
+  public void push(String text) {
     assertThatCode(() -> reader.consume(List.of(UTF_8.encode(text)), this))
         .doesNotThrowAnyException();
   }
 
-  Call event(String type, String object) {
+  public Call event(String type, String object) {
     return send(Wire.event(type, object));
   }
 
-  void end() {
+  public void end() {
     done.complete(null);
     settle.run();
   }
 
-  void list(long version, String... items) {
+  public void list(long version, String... items) {
     open().send(Wire.list(version, "", items)).end();
   }
 
-  void refuse(int code) {
+  public void refuse(int code) {
     answer(code, Map.of()).end();
   }
 
-  void cut() {
+  public void cut() {
     response.completeExceptionally(new SocketException("reset"));
     done.completeExceptionally(new SocketException("reset"));
     settle.run();
@@ -148,4 +152,18 @@ final class Call implements AsyncBody {
       return Optional.empty();
     }
   }
+
+
+/** Returns a client that hands each streamed request to the first, and each other to the second. */
+@SuppressWarnings("unchecked")
+public static HttpClient transport(BiFunction<HttpRequest, AsyncBody.Consumer<List<ByteBuffer>>, CompletableFuture<HttpResponse<AsyncBody>>> streamed, Supplier<CompletableFuture<?>> other) {
+ Class<?>[] roles = {HttpClient.class, HttpClient.DerivedClientBuilder.class};
+ return (HttpClient) Proxy.newProxyInstance(Call.class.getClassLoader(), roles, (self, method, arguments) -> switch (method.getName()) {
+   case "newHttpRequestBuilder" -> new StandardHttpRequest.Builder();
+   case "sendAsync" -> other.get();
+   case "newWebSocketBuilder" -> throw new UnsupportedOperationException("no upgrades");
+   case "consumeBytes" -> streamed.apply((HttpRequest) arguments[0], (AsyncBody.Consumer<List<ByteBuffer>>) arguments[1]);
+   default -> self;
+ });
+}
 }

@@ -1,0 +1,94 @@
+package io.github.kubeinformer.internal.lease;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.dispatch.RunningCalls;
+import io.github.kubeinformer.internal.resource.ObjectId;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
+
+/** The keys that one candidacy has, and the calls that run on them. Thread-safe. */
+final class Holding {
+
+  private final int count;
+  private final Duration patience;
+  private final Threads threads;
+  private final Consumer<Runnable> announcer;
+  private final RunningCalls<ObjectId> calls = new RunningCalls<>();
+
+  // Written under this object's lock. Calls start on the first; those that run may act on the second.
+  private volatile Share offered;
+  private volatile Share acting;
+  private volatile boolean closed;
+
+  // Guarded by this.
+  private long gains;
+
+  /** The announcer has all handlers notice the share, on another thread, and then runs its task. */
+  Holding(Role role, LeaseTerms terms, Threads threads, Consumer<Runnable> announcer) {
+    this.count = terms.shards();
+    this.patience = terms.leaseDuration();
+    this.threads = threads;
+    this.announcer = announcer;
+    this.offered = role == Role.LEADER ? Share.ALL : Share.none(count);
+    this.acting = offered;
+  }
+
+  Share share() {
+    return offered;
+  }
+
+  boolean covers(ResourceKey key) {
+    return acting.contains(key);
+  }
+
+  RunningCalls<ObjectId> calls() {
+    return calls;
+  }
+
+  /** Starts no more calls, and wants no more shards. */
+  void close() {
+    closed = true;
+    calls.close();
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  synchronized void gain(BitSet shards) {
+    acting = acting.with(shards, ++gains);
+    offered = offered.with(shards, gains);
+    announcer.accept(() -> {});
+  }
+
+  /** Tells of each shard once no call runs in it, and none can start. */
+  synchronized void giveUp(BitSet shards, IntConsumer whenFree) {
+    offered = offered.with(shards, 0);
+    announcer.accept(() -> shards.stream().forEach(shard -> drain(shard, whenFree)));
+  }
+
+  private void drain(int shard, IntConsumer whenFree) {
+    Predicate<ObjectId> inShard = id -> Share.shardOf(id.key(), count) == shard;
+    // Nobody serves the shard meanwhile. At shutdown, the context has a limit of its own.
+    Timer.Alarm limit = closed ? Timer.Alarm.NONE : threads.timer().after(patience, () -> calls.interrupt(inShard));
+    Stages.onDone(threads.handOver(calls.idle(inShard)), first -> {
+      // A call that was being prepared may have begun since. It is the last.
+      stopActing(shard);
+      Stages.onDone(threads.handOver(calls.idle(inShard)), second -> {
+        limit.cancel();
+        whenFree.accept(shard);
+      });
+    });
+  }
+
+  private synchronized void stopActing(int shard) {
+    BitSet one = new BitSet();
+    one.set(shard);
+    acting = acting.with(one, 0);
+  }
+}
