@@ -65,3 +65,9 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No replica has some shards of {{ $labels.lease }}, so their objects are not handled.
+      - alert: InformerClusterRefused
+        expr: informer_clusters_refused > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A Secret cannot be used as a cluster. /actuator/informers says which, and why.

@@ -100,11 +100,11 @@ public final class HandlerOptions {
   }
 
   /** See {@link InformerHandler#sharded}. */
-public HandlerOptions sharded() {
-return with(Flag.SHARDED);
-}
+  public HandlerOptions sharded() {
+    return with(Flag.SHARDED);
+  }
 
-/** See {@link InformerHandler#everyChange}. */
+  /** See {@link InformerHandler#everyChange}. */
   public HandlerOptions everyChange() {
     return with(Flag.EVERY_CHANGE);
   }
@@ -151,11 +151,11 @@ return with(Flag.SHARDED);
   }
 
   /** Tells whether each replica is called for its own shards. */
-public boolean isSharded() {
-return flags.contains(Flag.SHARDED);
-}
+  public boolean isSharded() {
+    return flags.contains(Flag.SHARDED);
+  }
 
-/** Tells whether waiting events are kept apart. */
+  /** Tells whether waiting events are kept apart. */
   public boolean isEveryChange() {
     return flags.contains(Flag.EVERY_CHANGE);
   }

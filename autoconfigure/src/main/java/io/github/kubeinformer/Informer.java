@@ -39,7 +39,8 @@ public interface Informer<T extends HasMetadata> {
    * Reads one object.
    *
    * @param namespace null or empty for a cluster-scoped object
-   * @throws IllegalArgumentException if the namespace is outside a fixed scope, or the informer watches by name and this is not one of them
+   * @throws IllegalArgumentException if the namespace is outside a fixed scope, or the informer
+   *     watches by name and this is not one of them
    * @throws ResourceBindingException if the object does not fit {@code T}
    */
   Optional<T> get(@Nullable String namespace, String name);

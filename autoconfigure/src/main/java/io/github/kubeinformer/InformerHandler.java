@@ -86,10 +86,10 @@ public @interface InformerHandler {
    */
   boolean leaderOnly() default false;
 
-
-/**
- * Shares the objects among the replicas, by a hash of their key. A replica that gains a shard gets
- * its objects as {@link EventType#ADDED}. The limits of {@link #leaderOnly} apply to each shard.
- */
-boolean sharded() default false;
+  /**
+   * Shares the objects among the replicas, by a hash of their key. A replica that gains a shard
+   * gets its objects as {@link EventType#ADDED}. The limits of {@link #leaderOnly} apply to each
+   * shard.
+   */
+  boolean sharded() default false;
 }

@@ -11,14 +11,16 @@ package io.github.kubeinformer;
 public interface InformerLeadership {
 
   /**
-   * Tells whether this replica calls the {@linkplain InformerHandler#leaderOnly leader-only} handlers.
+   * Tells whether this replica calls the {@linkplain InformerHandler#leaderOnly leader-only}
+   * handlers.
    *
    * @throws IllegalArgumentException if the Lease has no name
    */
   boolean isLeader();
 
   /**
-   * Tells whether this replica calls the {@linkplain InformerHandler#sharded sharded} handlers for a key.
+   * Tells whether this replica calls the {@linkplain InformerHandler#sharded sharded} handlers for
+   * a key.
    *
    * @throws IllegalArgumentException if the Lease has no name
    */

@@ -49,7 +49,9 @@ public @interface InformerReconciler {
   /** Runs only on the replica that holds the application's Lease. */
   boolean leaderOnly() default true;
 
-
-/** Shares the objects among the replicas, as {@link InformerHandler#sharded} does. It replaces {@link #leaderOnly}. */
-boolean sharded() default false;
+  /**
+   * Shares the objects among the replicas, as {@link InformerHandler#sharded} does. It replaces
+   * {@link #leaderOnly}.
+   */
+  boolean sharded() default false;
 }

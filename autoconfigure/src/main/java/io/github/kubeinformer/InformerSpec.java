@@ -35,6 +35,7 @@ public final class InformerSpec<T extends HasMetadata> {
     @Nullable String name;
     @Nullable Class<? extends HasMetadata> modelClass;
     @Nullable String resource;
+    String cluster = "local";
     List<String> namespaces = List.of();
     boolean allNamespaces;
     @Nullable String namespaceSelector;
@@ -52,6 +53,7 @@ public final class InformerSpec<T extends HasMetadata> {
       copy.name = name;
       copy.modelClass = modelClass;
       copy.resource = resource;
+      copy.cluster = cluster;
       copy.scope(namespaces, allNamespaces, namespaceSelector);
       copy.labelSelector = labelSelector;
       copy.fieldSelector = fieldSelector;
@@ -122,6 +124,13 @@ public final class InformerSpec<T extends HasMetadata> {
   /** Follows the namespaces whose labels match, with one watch each. */
   public InformerSpec<T> inNamespacesMatching(String labelSelector) {
     return with(v -> v.scope(List.of(), false, requireNonNull(labelSelector)));
+  }
+
+  /**
+   * Watches in one of {@link InformerClusters#names}. Removing that cluster closes the informer.
+   */
+  public InformerSpec<T> inCluster(String name) {
+    return with(v -> v.cluster = name.strip());
   }
 
   /** Selects objects by label, in kubectl's syntax. */
@@ -212,6 +221,11 @@ public final class InformerSpec<T extends HasMetadata> {
   /** Returns the name given to {@link #of(String)}. */
   public Optional<String> resource() {
     return Optional.ofNullable(values.resource);
+  }
+
+  /** Returns the name given to {@link #inCluster}, or {@code local}. */
+  public String cluster() {
+    return values.cluster;
   }
 
   /** Returns the fixed namespaces; empty for any other scope. */

@@ -19,4 +19,9 @@ public interface InformerStateChangedEvent {
 
   /** Returns the problem behind the change, if one is. */
   Optional<InformerProblem> problem();
+
+  /** Returns the cluster that the informer is in. The application's own is {@code local}. */
+  default String cluster() {
+    return "local";
+  }
 }

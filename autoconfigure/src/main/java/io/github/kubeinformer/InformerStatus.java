@@ -41,4 +41,9 @@ public interface InformerStatus {
 
   /** Returns the condition of each open subscription. */
   List<HandlerStatus> handlers();
+
+  /** Returns the cluster that the informer is in. The application's own is {@code local}. */
+  default String cluster() {
+    return "local";
+  }
 }

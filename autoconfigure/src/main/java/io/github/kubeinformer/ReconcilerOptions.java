@@ -1,7 +1,7 @@
 package io.github.kubeinformer;
-import java.util.function.UnaryOperator;
 
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 
 /**
  * How a reconciler is run: the attributes of {@link InformerReconciler}, for code. Immutable: each
@@ -10,13 +10,16 @@ import java.time.Duration;
 public final class ReconcilerOptions {
   private static final ReconcilerOptions DEFAULTS =
       new ReconcilerOptions(
-          HandlerOptions.defaults().named("reconciler").withConcurrency(4), HandlerOptions::leaderOnly, Duration.ZERO);
+          HandlerOptions.defaults().named("reconciler").withConcurrency(4),
+          HandlerOptions::leaderOnly,
+          Duration.ZERO);
 
   private final HandlerOptions queue;
   private final UnaryOperator<HandlerOptions> where;
   private final Duration timeout;
 
-  private ReconcilerOptions(HandlerOptions queue, UnaryOperator<HandlerOptions> where, Duration timeout) {
+  private ReconcilerOptions(
+      HandlerOptions queue, UnaryOperator<HandlerOptions> where, Duration timeout) {
     this.queue = queue;
     this.where = where;
     this.timeout = timeout;
@@ -55,12 +58,12 @@ public final class ReconcilerOptions {
   /** Runs without a Lease, as {@code leaderOnly = false} does. */
   public ReconcilerOptions onEveryReplica() {
     return new ReconcilerOptions(queue, UnaryOperator.identity(), timeout);
-}
+  }
 
-/** See {@link InformerReconciler#sharded}. */
-public ReconcilerOptions sharded() {
-return new ReconcilerOptions(queue, HandlerOptions::sharded, timeout);
-}
+  /** See {@link InformerReconciler#sharded}. */
+  public ReconcilerOptions sharded() {
+    return new ReconcilerOptions(queue, HandlerOptions::sharded, timeout);
+  }
 
   /** Returns all that a reconciler has in common with a handler. */
   public HandlerOptions asHandler() {

@@ -10,7 +10,8 @@ import java.util.function.Supplier;
  * same object, and the next run waits up to 5 seconds for the caches to have it.
  *
  * <p>A write that the server refuses throws a {@link KubernetesClientException} that quotes no
- * content. One that is tried after the method has returned or timed out, or the replica has lost its Lease or shard, throws {@link IllegalStateException}. Use it from one thread at a time.
+ * content. One that is tried after the method has returned or timed out, or the replica has lost
+ * its Lease or shard, throws {@link IllegalStateException}. Use it from one thread at a time.
  *
  * <p>Applications use this interface and do not implement it.
  */

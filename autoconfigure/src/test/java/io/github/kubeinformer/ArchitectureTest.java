@@ -60,6 +60,7 @@ class ArchitectureTest {
           Map.entry(
               "reconcile",
               "resource transport store tracking cluster dispatch lease subscription informer"),
+          Map.entry("secrets", "kubeconfig store cluster subscription informer engine"),
           Map.entry(
               "engine",
               "resource transport watch store tracking cluster dispatch lease subscription informer"

@@ -30,12 +30,30 @@ final class ClientConfig {
 
   /** The variables are those of the environment. */
   static Access from(Section settings, UnaryOperator<@Nullable String> variables) {
+    return from(settings, settings, true, variables);
+  }
+
+  /** A context alone is one of the application's kubeconfig. fabric8's variables are not for it. */
+  static Access ofCluster(Section cluster, Section own, UnaryOperator<@Nullable String> variables) {
+    boolean inherits =
+        cluster.text("kubeconfig").isEmpty()
+            && cluster.text("context").isPresent()
+            && own.text("kubeconfig").isPresent();
+    return from(cluster, inherits ? own : cluster, false, variables);
+  }
+
+  private static Access from(
+      Section settings,
+      Section withFile,
+      boolean isOwn,
+      UnaryOperator<@Nullable String> variables) {
     Consumer<Config> overrides = overrides(settings);
-    Optional<Path> named = settings.parse("kubeconfig", ClientConfig::file);
+    Optional<Path> named = withFile.parse("kubeconfig", ClientConfig::file);
     if (named.isPresent()) {
       return announce(
           context(List.of(named.get()), settings).access(overrides, variables),
-          serverSetting(settings).orElse(settings.name("kubeconfig")));
+          serverSetting(settings)
+              .orElse(settings.name(settings.equals(withFile) ? "kubeconfig" : "context")));
     }
     boolean hasContext = settings.text("context").isPresent();
     if (serverSetting(settings).isPresent() && !hasContext) {
@@ -47,7 +65,10 @@ final class ClientConfig {
     Optional<String> override =
         serverSetting(settings).or(() -> ifSet(Config.KUBERNETES_MASTER_SYSTEM_PROPERTY));
     List<Path> found = ambientKubeconfigs();
-    if (!found.isEmpty()) {
+    if (!found.isEmpty() && !isOwn) {
+      return announce(
+          context(found, settings).access(overrides, variables), settings.name("context"));
+    } else if (!found.isEmpty()) {
       Consumer<Config> fabric8s = Config::configFromSysPropsOrEnvVars;
       return announce(
           context(found, settings).access(fabric8s.andThen(overrides), variables),

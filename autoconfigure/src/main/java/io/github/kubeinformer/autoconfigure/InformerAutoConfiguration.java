@@ -1,15 +1,15 @@
 package io.github.kubeinformer.autoconfigure;
-import io.github.kubeinformer.InformerLeadership;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.InformerClusters;
+import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
 import io.github.kubeinformer.autoconfigure.handler.UnfinishedBeans;
-import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.engine.EngineSettings;
-import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.kubeconfig.Connector;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -33,24 +33,33 @@ public final class InformerAutoConfiguration {
 
   InformerAutoConfiguration() {}
 
-  /** Only the test support supplies threads of its own. */
   @Bean(destroyMethod = "close")
-  Engine informerEngine(
+  ClusterWiring informerClusterWiring(
       KubernetesClient client,
       Settings settings,
       ApplicationContext context,
-      ObjectProvider<Threads> supplied) {
-    Threads threads =
-        supplied.getIfAvailable(
+      ObjectProvider<Threads> threads,
+      ObjectProvider<Connector> connector) {
+    // Only the test support supplies threads, or a connector, of its own.
+    return new ClusterWiring(
+        client,
+        settings,
+        threads.getIfAvailable(
             () ->
                 Threads.create(
                     context.getClassLoader(),
-                    Threading.VIRTUAL.isActive(context.getEnvironment())));
-    return new Engine(
-        new Cluster(client, threads, settings.watchLength()),
-        threads,
-        new EngineSettings(settings.informers(), settings.lease(), settings.handlers()),
-        context::publishEvent);
+                    Threading.VIRTUAL.isActive(context.getEnvironment()))),
+        connector.getIfAvailable());
+  }
+
+  @Bean(destroyMethod = "close")
+  Engine informerEngine(ClusterWiring wiring, ApplicationContext context) {
+    return wiring.newEngine(context::publishEvent);
+  }
+
+  @Bean
+  InformerClusters informerClusters(Engine engine) {
+    return engine.clusters();
   }
 
   @Bean
@@ -59,11 +68,11 @@ public final class InformerAutoConfiguration {
   }
 
   @Bean
-InformerLeadership informerLeadership(Engine engine) {
-return engine.standing();
-}
+  InformerLeadership informerLeadership(Engine engine) {
+    return engine.standing();
+  }
 
-@Bean
+  @Bean
   static UnfinishedBeans informerUnfinishedBeans() {
     return new UnfinishedBeans();
   }
@@ -78,7 +87,7 @@ return engine.standing();
         beans,
         unfinished,
         settings.informers().stream()
-            .<CachedInformer<?>>map(definition -> engine.informer(definition.name()))
+            .<Source<?>>map(definition -> engine.find(definition.name()).orElseThrow())
             .toList(),
         Periods::parse);
   }

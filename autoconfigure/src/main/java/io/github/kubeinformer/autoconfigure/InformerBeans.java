@@ -1,6 +1,7 @@
 package io.github.kubeinformer.autoconfigure;
 
 import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
 import io.github.kubeinformer.internal.informer.Definition;
 import java.util.Locale;
@@ -14,7 +15,10 @@ import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.env.Environment;
 
-/** Registers the settings, and one {@code Informer<T>} bean for each entry of them. */
+/**
+ * Registers the settings, and one {@code Informer<T>} or {@code InformerFleet<T>} bean for each
+ * entry of them.
+ */
 final class InformerBeans implements BeanRegistrar {
 
   static final String SETTINGS = "informerSettings";
@@ -26,9 +30,10 @@ final class InformerBeans implements BeanRegistrar {
         SETTINGS, Settings.class, spec -> spec.infrastructure().supplier(context -> settings));
     for (Definition definition : settings.informers()) {
       String name = definition.name();
-      ParameterizedTypeReference<Informer<?>> type =
+      Class<?> form = definition.placement().isFleet() ? InformerFleet.class : Informer.class;
+      ParameterizedTypeReference<Object> type =
           ParameterizedTypeReference.forType(
-              ResolvableType.forClassWithGenerics(Informer.class, definition.type()).getType());
+              ResolvableType.forClassWithGenerics(form, definition.type()).getType());
       registry.registerBean(
           name,
           type,

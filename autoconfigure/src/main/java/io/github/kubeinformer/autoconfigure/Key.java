@@ -78,8 +78,8 @@ record Key(String name, Parameter declaration) {
     } else if (type == DataSize.class) {
       return size(text);
     } else if (type == Integer.class) {
-return Section.choice(text, type, "a whole number");
-} else if (type == Boolean.class) {
+      return Section.choice(text, type, "a whole number");
+    } else if (type == Boolean.class) {
       return Section.choice(text, type, "true or false");
     } else if (type.isEnum()) {
       String all =

@@ -47,6 +47,8 @@ record LeaderElectionProperties(
             lease, applicationName.strip().toLowerCase(Locale.ROOT).replaceAll("[ _]", "-")),
         section.parse("namespace", Scope::namespace).orElse(""),
         leaseDuration,
-        renewDeadline, retryPeriod, shards);
+        renewDeadline,
+        retryPeriod,
+        shards);
   }
 }

@@ -24,7 +24,8 @@ record Settings(
     WatchLength watchLength,
     LeaseTerms lease,
     HandlerLimits handlers,
-    Section client) {
+    Section client,
+    ClusterSettings clusters) {
 
   /**
    * The top of the table of settings. A component declares a key to {@link SettingsParser} and,
@@ -40,7 +41,11 @@ record Settings(
    * @param defaults What applies to each informer that does not say otherwise.
    * @param handlers What applies to all handlers and reconcilers.
    * @param client How to reach the API server, if the application has no KubernetesClient bean.
-   * @param leaderElection The Lease of leader-only handlers, and the name and timing of those of shards.
+   * @param clusters Other clusters than the application's own, by name, each with the keys of a
+   *     client.
+   * @param clusterSecrets Clusters that Secrets describe.
+   * @param leaderElection The Lease of leader-only handlers, and the name and timing of those of
+   *     shards.
    * @param sharding How sharded work is cut.
    */
   @ConfigurationProperties("informers")
@@ -53,19 +58,29 @@ record Settings(
       @NestedConfigurationProperty WatchProperties.Defaults defaults,
       @NestedConfigurationProperty HandlerProperties handlers,
       @NestedConfigurationProperty ClientProperties client,
-      @NestedConfigurationProperty LeaderElectionProperties leaderElection, @NestedConfigurationProperty ShardingProperties sharding) {}
+      @Key.MapOf(
+              values = "clusters",
+              example = "informers:\n  clusters:\n    west: {context: west}")
+          Map<String, ClientProperties> clusters,
+      @NestedConfigurationProperty ClusterSettings.SecretProperties clusterSecrets,
+      @NestedConfigurationProperty LeaderElectionProperties leaderElection,
+      @NestedConfigurationProperty ShardingProperties sharding) {}
 
   static Settings read(Environment environment) {
     Section root = SettingsParser.parse(environment);
     Duration longestWatch = root.value("longest-watch", Duration.class);
+    ClusterSettings clusters =
+        ClusterSettings.read(root.sections("clusters"), root.section("cluster-secrets"));
     return new Settings(
-        WatchProperties.read(root.sections("watch"), root.section("defaults")),
+        WatchProperties.read(root.sections("watch"), root.section("defaults"), clusters.names()),
         root.value("startup-timeout", Duration.class),
         Mistake.at(root.name("longest-watch"), () -> new WatchLength(longestWatch)),
         LeaderElectionProperties.read(
             root.section("leader-election"),
-            environment.getProperty("spring.application.name", ""), ShardingProperties.read(root.section("sharding"))),
+            environment.getProperty("spring.application.name", ""),
+            ShardingProperties.read(root.section("sharding"))),
         HandlerProperties.read(root.section("handlers")),
-        root.section("client"));
+        root.section("client"),
+        clusters);
   }
 }

@@ -117,18 +117,27 @@ final class SettingsParser {
 
   /** In an environment variable, an underscore may be inside a name as well as after it. */
   private static int nameLength(List<String> parts, Class<?> declaration, Set<String> names) {
-    List<String> keys = Key.of(declaration).stream().map(Key::name).toList();
-    List<Integer> lengths =
-        IntStream.range(1, parts.size())
-            .filter(length -> match(parts.subList(length, parts.size()), keys) != null)
-            .boxed()
-            .toList();
+    List<Key> declared = Key.of(declaration);
+    List<String> keys = declared.stream().map(Key::name).toList();
+    List<Integer> lengths = new ArrayList<>();
+    List<Integer> withPartsLeft = new ArrayList<>();
+    for (int length = 1; length < parts.size(); length++) {
+      Match match = match(parts.subList(length, parts.size()), keys);
+      if (match != null) {
+        boolean whole =
+            declared.get(keys.indexOf(match.key())).isMap()
+                || match.rest().stream().allMatch(SettingsParser::isPosition);
+        (whole ? lengths : withPartsLeft).add(length);
+      }
+    }
+    // A name may end like a key, as in MY_CLUSTER_RESOURCE or, with no key at all, MY_CLUSTERS.
+    List<Integer> likely = lengths.isEmpty() ? withPartsLeft : lengths;
     return Stream.concat(
-            lengths.stream(),
-            IntStream.rangeClosed(1, parts.size()).boxed().filter(any -> lengths.isEmpty()))
+            likely.stream(),
+            IntStream.rangeClosed(lengths.isEmpty() ? 1 : parts.size(), parts.size()).boxed())
         .filter(length -> known(String.join("", parts.subList(0, length)), names).isPresent())
         .findFirst()
-        .orElse(lengths.isEmpty() ? 1 : lengths.get(0));
+        .orElse(likely.isEmpty() ? 1 : likely.get(0));
   }
 
   private static Optional<String> known(String name, Set<String> names) {

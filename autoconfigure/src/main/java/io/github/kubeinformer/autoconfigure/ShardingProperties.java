@@ -1,4 +1,5 @@
 package io.github.kubeinformer.autoconfigure;
+
 import io.github.kubeinformer.internal.lease.LeaseTerms;
 import io.github.kubeinformer.internal.text.Mistake;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -13,7 +14,9 @@ record ShardingProperties(@DefaultValue("32") int shards) {
   static int read(Section section) {
     int shards = section.bind(ShardingProperties.class).shards();
     if (shards < 1 || shards > LeaseTerms.MOST_SHARDS) {
-      throw new Mistake(section.name("shards") + " is " + shards + ".", "Give from 1 to 1024, and several times as many as there are replicas.");
+      throw new Mistake(
+          section.name("shards") + " is " + shards + ".",
+          "Give from 1 to 1024, and several times as many as there are replicas.");
     }
     return shards;
   }

@@ -2,11 +2,15 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Readiness;
+import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.resource.Placement;
+import io.github.kubeinformer.internal.secrets.ClusterSecrets;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
@@ -18,6 +22,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.core.PriorityOrdered;
@@ -42,15 +47,20 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
     if (timeout.isZero()) {
       return;
     }
-    Map<CachedInformer<?>, CompletableFuture<Void>> awaited = new LinkedHashMap<>();
-    engine.informers().stream()
+    Map<Source<?>, CompletableFuture<Void>> awaited = new LinkedHashMap<>();
+    engine.sources().stream()
         .filter(informer -> informer.definition().readiness() != Readiness.IGNORE)
         .forEach(informer -> awaited.put(informer, informer.whenSynced().toCompletableFuture()));
     try {
       Stages.all(awaited.values().stream()).get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException late) {
       awaited.values().removeIf(CompletableFuture::isDone);
-      List<InformerStatus> unsynced = awaited.keySet().stream().map(Informer::status).toList();
+      List<InformerStatus> unsynced =
+          awaited.keySet().stream()
+              .flatMap(this::holdingUp)
+              .map(Informer::status)
+              .filter(status -> status.state() != InformerState.SYNCED)
+              .toList();
       throw new Mistake(
           "Not every informer synced within informers.startup-timeout."
               + unsynced.stream()
@@ -58,6 +68,7 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
                       status ->
                           "\n  "
                               + Text.quoted(status.name())
+                              + ObjectId.in(status.cluster())
                               + ": "
                               + status
                                   .problem()
@@ -71,6 +82,14 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
                   .collect(Collectors.joining())
               + "If it needs more time, raise the timeout.");
     }
+  }
+
+  private Stream<Informer<?>> holdingUp(Source<?> unsynced) {
+    boolean seeksClusters =
+        unsynced.definition().placement() instanceof Placement.All
+            && !engine.clusters().isComplete();
+    return (seeksClusters ? engine.find(ClusterSecrets.INFORMER).orElse(unsynced) : unsynced)
+        .members().stream().map(member -> member);
   }
 
   @Override

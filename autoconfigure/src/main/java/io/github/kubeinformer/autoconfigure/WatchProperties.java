@@ -4,17 +4,22 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.resource.Content;
+import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.resource.WatchedResource;
 import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +37,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param labelSelector Label selector of the objects, in kubectl's syntax.
  * @param fieldSelector Field selector of the objects, in kubectl's syntax.
  * @param names The only objects to watch, with one watch each.
+ * @param cluster The one cluster to watch in. By default, the application's own, "local".
+ * @param clusters Clusters to watch in, as a fleet.
+ * @param allClusters Whether to watch in all clusters as they come and go, as a fleet.
  * @param optional Whether the informer is empty, and holds nothing up, while its resource is not
  *     served.
  * @param readiness What the informer asks of the application's readiness.
@@ -48,6 +56,9 @@ record WatchProperties(
     @Nullable String labelSelector,
     @Nullable String fieldSelector,
     List<String> names,
+    @Nullable String cluster,
+    List<String> clusters,
+    boolean allClusters,
     boolean optional,
     boolean metadataOnly,
     boolean keepManagedFields,
@@ -81,7 +92,7 @@ record WatchProperties(
       @DefaultValue("0") Duration resync,
       @DefaultValue("0") Duration relist) {}
 
-  static List<Definition> read(Map<String, Section> entries, Section inherited) {
+  static List<Definition> read(Map<String, Section> entries, Section inherited, Set<String> known) {
     // Read first, so that a mistake is found even if no informer inherits it.
     Defaults defaults = inherited.bind(Defaults.class);
     Scope usual =
@@ -95,7 +106,7 @@ record WatchProperties(
         .map(
             entry ->
                 bind(entry.getValue())
-                    .definition(entry.getKey(), entry.getValue(), defaults, usual))
+                    .definition(entry.getKey(), entry.getValue(), defaults, usual, known))
         .toList();
   }
 
@@ -108,7 +119,8 @@ record WatchProperties(
     return entry.bind(WatchProperties.class);
   }
 
-  private Definition definition(String name, Section entry, Defaults defaults, Scope usual) {
+  private Definition definition(
+      String name, Section entry, Defaults defaults, Scope usual, Set<String> known) {
     WatchedResource watched = watched(name, entry);
     Optional<Scope> own = scope(entry, namespaces, allNamespaces, namespaceSelector);
     Definition.Coverage coverage =
@@ -124,6 +136,7 @@ record WatchProperties(
         name,
         watched,
         metadataOnly ? PartialObjectMetadata.class : watched.model(),
+        placement(entry, known),
         coverage,
         Definition.Filter.of(
             requireNonNullElse(labelSelector, ""),
@@ -136,6 +149,41 @@ record WatchProperties(
         requireNonNullElse(resync, defaults.resync()),
         requireNonNullElse(relist, defaults.relist()),
         Definition.indexes(indexes, content, index -> entry.name("indexes." + index)));
+  }
+
+  private Placement placement(Section entry, Set<String> known) {
+    Map<String, Supplier<Placement>> chosen = new LinkedHashMap<>();
+    if (cluster != null) {
+      String name = cluster;
+      chosen.put("cluster", () -> new Placement.One(among(known, name)));
+    }
+    if (!clusters.isEmpty()) {
+      chosen.put(
+          "clusters",
+          () ->
+              new Placement.Some(
+                  clusters.stream()
+                      .map(name -> among(known, name))
+                      .collect(Collectors.toUnmodifiableSet())));
+    }
+    if (allClusters) {
+      chosen.put("all-clusters", Placement.All::new);
+    }
+    return onlyOne(entry, chosen, "cluster, clusters and all-clusters")
+        .orElse(new Placement.One(ObjectId.LOCAL));
+  }
+
+  private static String among(Set<String> known, String name) {
+    return known.stream()
+        .filter(one -> Text.relaxed(one).equals(Text.relaxed(name)))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                name.equals("*")
+                    ? new Mistake(
+                        "'*' is not a cluster's name.",
+                        "To watch in every cluster, set all-clusters: true instead.")
+                    : Clusters.unknown(name, known));
   }
 
   private WatchedResource watched(String name, Section entry) {
@@ -160,15 +208,21 @@ record WatchProperties(
     if (selector != null) {
       chosen.put("namespace-selector", () -> Scope.selected(selector));
     }
+    return onlyOne(section, chosen, "namespaces, all-namespaces and namespace-selector")
+        .or(() -> Optional.ofNullable(all).map(no -> new Scope.Own()));
+  }
+
+  /** The choices are by the key that makes each. */
+  private static <R> Optional<R> onlyOne(
+      Section section, Map<String, Supplier<R>> chosen, String keys) {
     if (chosen.size() > 1) {
       throw new Mistake(
           chosen.keySet().stream().map(section::name).collect(Collectors.joining(" and "))
               + " contradict each other.",
-          "Keep one of namespaces, all-namespaces and namespace-selector.");
+          "Keep one of " + keys + ".");
     }
     return chosen.entrySet().stream()
         .findFirst()
-        .map(choice -> Mistake.at(section.name(choice.getKey()), choice.getValue()))
-        .or(() -> Optional.ofNullable(all).map(no -> new Scope.Own()));
+        .map(choice -> Mistake.at(section.name(choice.getKey()), choice.getValue()));
   }
 }

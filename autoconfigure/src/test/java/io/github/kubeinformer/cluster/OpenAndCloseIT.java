@@ -3,6 +3,7 @@ package io.github.kubeinformer.cluster;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.Informer;
@@ -16,12 +17,15 @@ import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Waits;
+import io.github.kubeinformer.testing.WebApp;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -53,6 +57,47 @@ class OpenAndCloseIT {
           .isEqualTo(
               Recorder.versions(CLUSTER.admin.serviceAccounts().inNamespace(ns).list().getItems()));
       assertThat(app.getBean(Engine.class).informers()).hasSize(1);
+    }
+  }
+
+  @Test
+  void addingAndRemovingAClusterTwoHundredTimesLeavesNothingBehind() throws IOException {
+    CLUSTER.put(ns, "a", "1");
+    try (Relay relay = new Relay(CLUSTER.port());
+        WebApp web =
+            new WebApp(
+                CLUSTER.connection(ns),
+                List.of(FleetCase.Seen.class),
+                "informers.cluster-secrets.label-selector=cluster",
+                "informers.watch.configmaps.all-clusters=true")) {
+      String kubeconfig = CLUSTER.inlineKubeconfig(relay.port(), "admin", ns);
+      FleetCase.Seen seen = web.context.getBean(FleetCase.Seen.class);
+      MeterRegistry registry = web.context.getBean(MeterRegistry.class);
+      seen.await("ADDED local a 1 INITIAL");
+      IntConsumer round =
+          i -> {
+            Secret secret = CLUSTER.put(Samples.clusterSecret(ns, "c" + i, kubeconfig));
+            seen.await("ADDED c" + i + " a 1 SCOPE_CHANGE");
+            byte[] ballast = new byte[50_000];
+            FleetCase.fleet(web.context).in("c" + i).view(object -> ballast);
+            CLUSTER.admin.resource(secret).delete();
+            seen.await("DELETED c" + i + " a 1 SCOPE_CHANGE");
+          };
+      IntStream.range(0, 30).forEach(round);
+      Footprint before = Footprint.measure();
+      long threads = Footprint.threadsNamed("vert");
+
+      IntStream.range(30, 230).forEach(round);
+
+      eventually(() -> assertThat(relay.connections()).isZero());
+      eventually(
+          () ->
+              assertThat(registry.getMeters())
+                  .map(meter -> meter.getId().getTag("cluster"))
+                  .containsOnly(null, "local", "*"));
+      eventually(
+          () -> assertThat(Footprint.measure().heap() - before.heap()).isLessThan(2_000_000));
+      assertThat(Footprint.threadsNamed("vert")).isLessThan(threads + 10);
     }
   }
 

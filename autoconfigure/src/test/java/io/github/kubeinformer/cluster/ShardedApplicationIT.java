@@ -54,10 +54,15 @@ class ShardedApplicationIT {
 
   private List<String> settings(String user) {
     List<String> settings = new ArrayList<>(CLUSTER.connection(CLUSTER.port(), user, ns));
-    settings.addAll(List.of("spring.application.name=shop", "informers.watch.configmaps=",
-        "informers.sharding.shards=4", "informers.leader-election.retry-period=500ms",
-        "informers.leader-election.lease-duration=60s", "informers.leader-election.renew-deadline=50s",
-        "management.endpoints.web.exposure.include=informers,health"));
+    settings.addAll(
+        List.of(
+            "spring.application.name=shop",
+            "informers.watch.configmaps=",
+            "informers.sharding.shards=4",
+            "informers.leader-election.retry-period=500ms",
+            "informers.leader-election.lease-duration=60s",
+            "informers.leader-election.renew-deadline=50s",
+            "management.endpoints.web.exposure.include=informers,health"));
     return settings;
   }
 
@@ -67,16 +72,30 @@ class ShardedApplicationIT {
     CLUSTER.grant(user, ns, "configmaps", "list", "watch");
     CLUSTER.put(ns, "a", "1");
     try (WebApp web = new WebApp(settings(user), List.of(Work.class))) {
-      Gauge unowned = Waits.within(Duration.ofMinutes(1))
-          .until(() -> web.context.getBean(MeterRegistry.class).find("informer.shards.unowned").gauge(), Objects::nonNull);
-      eventually(() -> assertThat(web.get("/actuator/health/informers").body())
-          .contains("\"shards\":{\"owned\":0,\"unowned\":4,\"problem\":\"May not use Lease", "\"status\":\"UP\""));
+      Gauge unowned =
+          Waits.within(Duration.ofMinutes(1))
+              .until(
+                  () ->
+                      web.context
+                          .getBean(MeterRegistry.class)
+                          .find("informer.shards.unowned")
+                          .gauge(),
+                  Objects::nonNull);
+      eventually(
+          () ->
+              assertThat(web.get("/actuator/health/informers").body())
+                  .contains(
+                      "\"shards\":{\"owned\":0,\"unowned\":4,\"problem\":\"May not use Lease",
+                      "\"status\":\"UP\""));
       assertThat(unowned.value()).isEqualTo(4);
 
       CLUSTER.admin.resourceList(web.get("/actuator/informers/rbac").body()).create();
 
-      eventually(() -> assertThat(web.get("/actuator/informers").body())
-          .contains("\"shards\":{\"count\":4,\"owned\":4,\"unowned\":0}").doesNotContain("\"lease\""));
+      eventually(
+          () ->
+              assertThat(web.get("/actuator/informers").body())
+                  .contains("\"shards\":{\"count\":4,\"owned\":4,\"unowned\":0}")
+                  .doesNotContain("\"lease\""));
       eventually(() -> assertThat(web.context.getBean(Work.class).done).hasSize(1));
       assertThat(unowned.value()).isZero();
     }
@@ -88,7 +107,9 @@ class ShardedApplicationIT {
       InformerLeadership standing = one.getBean(InformerLeadership.class);
       Work work = one.getBean(Work.class);
       eventually(() -> assertThat(work.changes).containsExactly("false 4"));
-      assertThat(CLUSTER.admin.leases().inNamespace(ns).withName("shop").get()).as("nobody has asked").isNull();
+      assertThat(CLUSTER.admin.leases().inNamespace(ns).withName("shop").get())
+          .as("nobody has asked")
+          .isNull();
 
       assertThat(standing.isLeader()).isFalse();
       eventually(() -> assertThat(work.changes).containsExactly("false 4", "true 4"));
@@ -97,15 +118,22 @@ class ShardedApplicationIT {
       try (App other = new App(settings("admin")).with(Work.class)) {
         Work others = other.getBean(Work.class);
         eventually(() -> assertThat(others.changes).last().isEqualTo("false 2"));
-        List<ResourceKey> keys = IntStream.range(0, 20).mapToObj(i -> ResourceKey.of(CLUSTER.put(ns, "item-" + i, "1"))).toList();
+        List<ResourceKey> keys =
+            IntStream.range(0, 20)
+                .mapToObj(i -> ResourceKey.of(CLUSTER.put(ns, "item-" + i, "1")))
+                .toList();
         eventually(() -> assertThat(work.done.size() + others.done.size()).isEqualTo(20));
 
         assertThat(work.changes).last().isEqualTo("true 2");
-        assertThat(keys).allSatisfy(key -> {
-          assertThat(standing.owns(key)).isEqualTo(work.done.contains(key));
-          assertThat(other.getBean(InformerLeadership.class).owns(key)).isNotEqualTo(standing.owns(key));
-          assertThat(one.informer("configmaps").requestReconcile(key)).isEqualTo(standing.owns(key));
-        });
+        assertThat(keys)
+            .allSatisfy(
+                key -> {
+                  assertThat(standing.owns(key)).isEqualTo(work.done.contains(key));
+                  assertThat(other.getBean(InformerLeadership.class).owns(key))
+                      .isNotEqualTo(standing.owns(key));
+                  assertThat(one.informer("configmaps").requestReconcile(key))
+                      .isEqualTo(standing.owns(key));
+                });
       }
       eventually(() -> assertThat(work.done).hasSize(20));
     }
@@ -117,8 +145,10 @@ class ShardedApplicationIT {
       Informer<ConfigMap> informer = app.informer("configmaps");
       HandlerOptions sharded = HandlerOptions.defaults().sharded();
 
-      assertThatThrownBy(() -> informer.subscribeAll(sharded, all -> {})).hasMessageContaining("cannot be sharded");
-      assertThatThrownBy(() -> informer.subscribe(sharded.leaderOnly(), event -> {})).hasMessageContaining("both leader-only and sharded");
+      assertThatThrownBy(() -> informer.subscribeAll(sharded, all -> {}))
+          .hasMessageContaining("cannot be sharded");
+      assertThatThrownBy(() -> informer.subscribe(sharded.leaderOnly(), event -> {}))
+          .hasMessageContaining("both leader-only and sharded");
     }
   }
 }

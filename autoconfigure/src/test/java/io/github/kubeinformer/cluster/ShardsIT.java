@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -44,6 +45,7 @@ class ShardsIT {
 
   private static final int OBJECTS = 3000;
   private static final int CHANGING = 24;
+  private static final Duration SLOW_WORK = Duration.ofMillis(1500);
   private static final Pattern CALL = Pattern.compile("call (\\S+) (\\d+) (-?\\d+) (-?\\d+)\n");
 
   private final String ns = CLUSTER.namespace();
@@ -51,7 +53,8 @@ class ShardsIT {
 
   static class Replica {
     public static void main(String[] settings) {
-      App app = new App(List.of(settings), "spring.application.name=shop", "informers.watch.configmaps=");
+      App app =
+          new App(List.of(settings), "spring.application.name=shop", "informers.watch.configmaps=");
       app.registerShutdownHook();
       app.with(Replica.class);
       eventually(() -> assertThat(app.isReady()).isTrue());
@@ -60,13 +63,18 @@ class ShardsIT {
 
     /** An object that changes is nearly always in a call. Processes share the monotonic clock. */
     @InformerHandler(sharded = true, concurrency = CHANGING)
-    void work(InformerEvent<ConfigMap> event) throws InterruptedException {
+    void work(InformerEvent<ConfigMap> event) {
       long began = System.nanoTime();
       if (!event.resource().getData().get("value").equals("0")) {
-        Thread.sleep(1500);
+        LockSupport.parkNanos(SLOW_WORK.toNanos());
       }
-      System.out.print("call %s %s %d %d\n".formatted(event.key().name(),
-          event.resource().getMetadata().getResourceVersion(), began, System.nanoTime()));
+      System.out.print(
+          "call %s %s %d %d\n"
+              .formatted(
+                  event.key().name(),
+                  event.resource().getMetadata().getResourceVersion(),
+                  began,
+                  System.nanoTime()));
     }
   }
 
@@ -88,12 +96,21 @@ class ShardsIT {
   }
 
   private static void slowly(ThrowingRunnable assertion) {
-    Waits.within(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(300)).untilAsserted(assertion);
+    Waits.within(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(300))
+        .untilAsserted(assertion);
   }
 
   private static List<Handled> calls(Jvm replica) throws IOException {
-    return CALL.matcher(replica.output()).results()
-        .map(call -> new Handled(call.group(1), call.group(2), Long.parseLong(call.group(3)), Long.parseLong(call.group(4))))
+    return CALL.matcher(replica.output())
+        .results()
+        .map(
+            call ->
+                new Handled(
+                    call.group(1),
+                    call.group(2),
+                    Long.parseLong(call.group(3)),
+                    Long.parseLong(call.group(4))))
         .toList();
   }
 
@@ -102,20 +119,26 @@ class ShardsIT {
   }
 
   private static List<String> shardsOf(Lease lease) {
-    return List.of(StringUtils.commaDelimitedListToStringArray(lease.getMetadata().getAnnotations().get("kubeinformer.github.io/shards")));
+    return List.of(
+        StringUtils.commaDelimitedListToStringArray(
+            lease.getMetadata().getAnnotations().get("kubeinformer.github.io/shards")));
   }
 
   /** Waits until the Leases that are being renewed claim so many shards each, and none twice. */
   private List<List<String>> awaitShares(Integer... sizes) {
     List<List<String>> shares = new ArrayList<>();
-    slowly(() -> {
-      ZonedDateTime recently = ZonedDateTime.now().minusSeconds(8);
-      shares.clear();
-      leases().stream().filter(lease -> lease.getSpec().getRenewTime().isAfter(recently))
-          .map(ShardsIT::shardsOf).filter(share -> !share.isEmpty()).forEach(shares::add);
-      assertThat(shares).map(List::size).containsExactlyInAnyOrder(sizes);
-      assertThat(shares).flatMap(share -> share).doesNotHaveDuplicates();
-    });
+    slowly(
+        () -> {
+          ZonedDateTime recently = ZonedDateTime.now().minusSeconds(8);
+          shares.clear();
+          leases().stream()
+              .filter(lease -> lease.getSpec().getRenewTime().isAfter(recently))
+              .map(ShardsIT::shardsOf)
+              .filter(share -> !share.isEmpty())
+              .forEach(shares::add);
+          assertThat(shares).map(List::size).containsExactlyInAnyOrder(sizes);
+          assertThat(shares).flatMap(share -> share).doesNotHaveDuplicates();
+        });
     return shares;
   }
 
@@ -123,12 +146,24 @@ class ShardsIT {
   private void underChanges(Runnable step) throws Exception {
     AtomicInteger value = new AtomicInteger();
     AtomicBoolean changing = new AtomicBoolean(true);
-    CompletableFuture<Void> writer = CompletableFuture.runAsync(
-        () -> Waits.within(Duration.ofMinutes(10)).pollInterval(Duration.ofMillis(50)).until(() -> {
-          CLUSTER.admin.configMaps().inNamespace(ns).withName("item-" + value.incrementAndGet() % CHANGING)
-              .patch(PatchContext.of(PatchType.JSON_MERGE), Wire.json("{'data':{'value':'%d'}}", System.nanoTime()));
-          return !changing.get() && value.get() > CHANGING;
-        }), task -> new Thread(task).start());
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(
+            () ->
+                Waits.within(Duration.ofMinutes(10))
+                    .pollInterval(Duration.ofMillis(50))
+                    .until(
+                        () -> {
+                          CLUSTER
+                              .admin
+                              .configMaps()
+                              .inNamespace(ns)
+                              .withName("item-" + value.incrementAndGet() % CHANGING)
+                              .patch(
+                                  PatchContext.of(PatchType.JSON_MERGE),
+                                  Wire.json("{'data':{'value':'%d'}}", System.nanoTime()));
+                          return !changing.get() && value.get() > CHANGING;
+                        }),
+            task -> new Thread(task).start());
     try {
       step.run();
     } finally {
@@ -141,18 +176,29 @@ class ShardsIT {
   private void awaitLastStatesHandledWithoutOverlap() {
     Map<ResourceKey, String> last = CLUSTER.versions(ns);
     Map<String, List<Handled>> byName = new HashMap<>();
-    slowly(() -> {
-      byName.clear();
-      for (Jvm replica : replicas) {
-        calls(replica).forEach(call -> byName.computeIfAbsent(call.name(), none -> new ArrayList<>()).add(call));
-      }
-      assertThat(last.entrySet().stream().filter(state -> byName.getOrDefault(state.getKey().name(), List.of()).stream()
-          .noneMatch(call -> call.version().equals(state.getValue())))).isEmpty();
-    });
+    slowly(
+        () -> {
+          byName.clear();
+          for (Jvm replica : replicas) {
+            calls(replica)
+                .forEach(
+                    call ->
+                        byName.computeIfAbsent(call.name(), none -> new ArrayList<>()).add(call));
+          }
+          assertThat(
+                  last.entrySet().stream()
+                      .filter(
+                          state ->
+                              byName.getOrDefault(state.getKey().name(), List.of()).stream()
+                                  .noneMatch(call -> call.version().equals(state.getValue()))))
+              .isEmpty();
+        });
     for (List<Handled> calls : byName.values()) {
       calls.sort(Comparator.comparingLong(Handled::began));
       for (int i = 1; i < calls.size(); i++) {
-        assertThat(calls.get(i).began()).as("%s", calls.subList(i - 1, i + 1)).isGreaterThan(calls.get(i - 1).ended());
+        assertThat(calls.get(i).began())
+            .as("%s", calls.subList(i - 1, i + 1))
+            .isGreaterThan(calls.get(i - 1).ended());
       }
     }
   }
@@ -162,15 +208,19 @@ class ShardsIT {
     end.accept(leaving.process);
     leaving.process.onExit().join();
     long ended = System.nanoTime();
-    slowly(() -> {
-      int owned = 0;
-      for (Jvm other : others) {
-        owned += Pattern.compile("and has (\\d+) of 32|Handing over").matcher(other.output()).results()
-            .map(took -> took.group(1) == null ? 0 : Integer.parseInt(took.group(1)))
-            .reduce(0, (earlier, later) -> later);
-      }
-      assertThat(owned).isEqualTo(32);
-    });
+    slowly(
+        () -> {
+          int owned = 0;
+          for (Jvm other : others) {
+            owned +=
+                Pattern.compile("and has (\\d+) of 32|Handing over")
+                    .matcher(other.output())
+                    .results()
+                    .map(took -> took.group(1) == null ? 0 : Integer.parseInt(took.group(1)))
+                    .reduce(0, (earlier, later) -> later);
+          }
+          assertThat(owned).isEqualTo(32);
+        });
     Duration taken = Duration.ofNanos(System.nanoTime() - ended);
     System.out.println("Handed over in " + taken);
     return taken;
@@ -182,7 +232,8 @@ class ShardsIT {
     Jvm second = replica(32);
     Jvm third = replica(32);
     awaitShares(11, 11, 10);
-    IntStream.range(0, OBJECTS).forEach(i -> CLUSTER.admin.resource(Samples.configMap(ns, "item-" + i, "0")).create());
+    IntStream.range(0, OBJECTS)
+        .forEach(i -> CLUSTER.admin.resource(Samples.configMap(ns, "item-" + i, "0")).create());
     awaitLastStatesHandledWithoutOverlap();
     for (Jvm replica : replicas) {
       assertThat(calls(replica)).hasSizeBetween(750, 1250);
@@ -190,30 +241,49 @@ class ShardsIT {
 
     List<List<String>> before = awaitShares(11, 11, 10);
     Jvm fourth = replica(32);
-    underChanges(() -> assertThat(awaitShares(8, 8, 8, 8))
-        .as("a join moves only what the newcomer gets")
-        .filteredOn(share -> before.stream().anyMatch(earlier -> earlier.containsAll(share))).hasSize(3));
-    underChanges(() -> assertThat(handOver(first, Process::destroy, List.of(second, third, fourth))).isLessThan(Duration.ofSeconds(5)));
-    underChanges(() -> assertThat(handOver(second, Process::destroyForcibly, List.of(third, fourth)))
-        .isBetween(Duration.ofSeconds(10), Duration.ofSeconds(20)));
+    underChanges(
+        () ->
+            assertThat(awaitShares(8, 8, 8, 8))
+                .as("a join moves only what the newcomer gets")
+                .filteredOn(
+                    share -> before.stream().anyMatch(earlier -> earlier.containsAll(share)))
+                .hasSize(3));
+    underChanges(
+        () ->
+            assertThat(handOver(first, Process::destroy, List.of(second, third, fourth)))
+                .isLessThan(Duration.ofSeconds(5)));
+    underChanges(
+        () ->
+            assertThat(handOver(second, Process::destroyForcibly, List.of(third, fourth)))
+                .isBetween(Duration.ofSeconds(10), Duration.ofSeconds(20)));
     slowly(() -> assertThat(leases()).as("those of departed replicas are removed").hasSize(2));
 
     CLUSTER.stopApi();
-    Waits.within(Duration.ofMinutes(3)).pollInterval(Duration.ofSeconds(1)).during(Duration.ofMinutes(1))
+    Waits.within(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofSeconds(1))
+        .during(Duration.ofMinutes(1))
         .until(() -> third.process.isAlive() && fourth.process.isAlive());
-    assertThat(List.of(third.output(), fourth.output())).allMatch(log -> log.contains("No longer sharing the work"));
+    assertThat(List.of(third.output(), fourth.output()))
+        .allMatch(log -> log.contains("No longer sharing the work"));
     CLUSTER.startApi();
     underChanges(() -> awaitShares(16, 16));
 
     Jvm recut = replica(5);
-    underChanges(() -> {
-      slowly(() -> assertThat(recut.output()).contains("ready", "Replicas with 32 shards are running"));
-      handOver(third, Process::destroy, List.of(fourth));
-      slowly(() -> assertThat(calls(recut)).isEmpty());
-      fourth.process.destroy();
-      awaitShares(5);
-    });
-    slowly(() -> assertThat(calls(recut).stream().map(Handled::name).distinct().count()).isEqualTo(OBJECTS));
+    underChanges(
+        () -> {
+          slowly(
+              () ->
+                  assertThat(recut.output())
+                      .contains("ready", "Replicas with 32 shards are running"));
+          handOver(third, Process::destroy, List.of(fourth));
+          slowly(() -> assertThat(calls(recut)).isEmpty());
+          fourth.process.destroy();
+          awaitShares(5);
+        });
+    slowly(
+        () ->
+            assertThat(calls(recut).stream().map(Handled::name).distinct().count())
+                .isEqualTo(OBJECTS));
     awaitLastStatesHandledWithoutOverlap();
   }
 }

@@ -38,11 +38,17 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /**
  * Writes, mixed with restarts, cuts, silences and compactions, for {@code -Dsoak.minutes}. A second
  * application meanwhile suffers a proxy that mistreats its requests, and a projection that blocks.
+ * A third is a {@link SoakedOperator}.
  */
 class SoakIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
 
+  /** The short soak saves a server, and has the operator's second cluster in the first. */
+  @RegisterExtension
+  static final RealCluster EAST = Long.getLong("soak.minutes", 1) > 1 ? new RealCluster() : CLUSTER;
+
+  @AutoClose private final SoakedOperator operator = new SoakedOperator(CLUSTER, EAST);
   private final String ns = CLUSTER.namespace();
   private final Random random = new Random(Long.getLong("soak.seed", 1));
   private final Map<String, Integer> faults = new TreeMap<>();
@@ -108,16 +114,25 @@ class SoakIT {
     InformerView<String> view = informer.view(one -> one.getMetadata().getResourceVersion());
     Footprint early = soak(length.dividedBy(4));
     int earlySockets = relay.connections();
+    int earlyToEast = operator.sockets();
     Footprint late = soak(length.multipliedBy(3).dividedBy(4));
     System.out.printf(
         "Soak: %s writes, faults %s and %s, from %s with %d sockets to %s with %d%n",
         writes, faults, mistreatments, early, earlySockets, late, relay.connections());
 
+    System.out.printf(
+        "Operator: %s runs, from %d sockets to %d%n",
+        operator.runs, earlyToEast, operator.sockets());
     assertThat(view).isEqualTo(CLUSTER.versions(ns));
     assertThat(faults).hasSize(4);
     assertThat(mistreatments).hasSize(4);
     assertThat(late.heap() - early.heap()).isLessThan(5_000_000);
-    assertThat(late.threads()).isLessThanOrEqualTo(early.threads() + 8);
+    eventually(
+        () ->
+            assertThat(Footprint.threadsNamed("informer-"))
+                .isLessThanOrEqualTo(early.threads() + 8));
+    // Each replica has two watches there, and a pooled connection for each of four runs.
+    eventually(() -> assertThat(operator.sockets()).isLessThanOrEqualTo(earlyToEast + 18));
     eventually(() -> assertThat(relay.connections()).isLessThanOrEqualTo(earlySockets + 9));
   }
 
@@ -127,6 +142,7 @@ class SoakIT {
       String fault = next(comingFaults, random, "restart", "cut", "silence", "compaction");
       faults.merge(fault, 1, Integer::sum);
       mistreat();
+      operator.churn();
       write(2 + random.nextInt(4));
       switch (fault) {
         case "restart" -> {
@@ -155,6 +171,7 @@ class SoakIT {
         .until(() -> relists.stream().allMatch(stage -> stage.toCompletableFuture().isDone()));
     relists.clear();
     CLUSTER.awaitEqual(ns, mistreated, mistreatedHandler);
+    operator.awaitConverged();
     return Footprint.measure();
   }
 

@@ -1,16 +1,14 @@
 package io.github.kubeinformer.testing;
-import java.util.function.BiFunction;
-import java.util.function.Supplier;
-import io.fabric8.kubernetes.client.http.StandardHttpRequest;
-import java.lang.reflect.Proxy;
-import io.fabric8.kubernetes.client.http.HttpClient;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.http.StandardHttpRequest;
+import java.lang.reflect.Proxy;
 import java.net.SocketException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
@@ -20,6 +18,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One request to a simulated server, which the test answers by hand. */
@@ -153,17 +153,33 @@ public final class Call implements AsyncBody {
     }
   }
 
-
-/** Returns a client that hands each streamed request to the first, and each other to the second. */
-@SuppressWarnings("unchecked")
-public static HttpClient transport(BiFunction<HttpRequest, AsyncBody.Consumer<List<ByteBuffer>>, CompletableFuture<HttpResponse<AsyncBody>>> streamed, Supplier<CompletableFuture<?>> other) {
- Class<?>[] roles = {HttpClient.class, HttpClient.DerivedClientBuilder.class};
- return (HttpClient) Proxy.newProxyInstance(Call.class.getClassLoader(), roles, (self, method, arguments) -> switch (method.getName()) {
-   case "newHttpRequestBuilder" -> new StandardHttpRequest.Builder();
-   case "sendAsync" -> other.get();
-   case "newWebSocketBuilder" -> throw new UnsupportedOperationException("no upgrades");
-   case "consumeBytes" -> streamed.apply((HttpRequest) arguments[0], (AsyncBody.Consumer<List<ByteBuffer>>) arguments[1]);
-   default -> self;
- });
-}
+  /**
+   * Returns a client that hands each streamed request to the first, and each other to the second.
+   */
+  @SuppressWarnings("unchecked")
+  public static HttpClient transport(
+      BiFunction<
+              HttpRequest,
+              AsyncBody.Consumer<List<ByteBuffer>>,
+              CompletableFuture<HttpResponse<AsyncBody>>>
+          streamed,
+      Supplier<CompletableFuture<?>> other) {
+    Class<?>[] roles = {HttpClient.class, HttpClient.DerivedClientBuilder.class};
+    return (HttpClient)
+        Proxy.newProxyInstance(
+            Call.class.getClassLoader(),
+            roles,
+            (self, method, arguments) ->
+                switch (method.getName()) {
+                  case "newHttpRequestBuilder" -> new StandardHttpRequest.Builder();
+                  case "sendAsync" -> other.get();
+                  case "newWebSocketBuilder" ->
+                      throw new UnsupportedOperationException("no upgrades");
+                  case "consumeBytes" ->
+                      streamed.apply(
+                          (HttpRequest) arguments[0],
+                          (AsyncBody.Consumer<List<ByteBuffer>>) arguments[1]);
+                  default -> self;
+                });
+  }
 }

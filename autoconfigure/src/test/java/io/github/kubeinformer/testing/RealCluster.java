@@ -23,9 +23,11 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.controlplane.ControlPlane;
 import java.io.IOException;
 import java.net.http.HttpClient;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -48,6 +50,8 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
 
   private static final RealCluster SHARED = new RealCluster();
 
+  private static final RealCluster SECOND = new RealCluster();
+
   public KubernetesClient admin;
   private final List<String> flags;
   private final AtomicInteger namespaces = new AtomicInteger();
@@ -67,6 +71,11 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
     return SHARED;
   }
 
+  /** Returns another such. */
+  public static RealCluster second() {
+    return SECOND;
+  }
+
   @Override
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
     return ControlPlane.ASSETS.isBlank()
@@ -78,7 +87,8 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
   @Override
   public synchronized void beforeAll(ExtensionContext context) throws Exception {
     ExtensionContext.Store owner =
-        (this == SHARED ? context.getRoot() : context).getStore(ExtensionContext.Namespace.GLOBAL);
+        (this == SHARED || this == SECOND ? context.getRoot() : context)
+            .getStore(ExtensionContext.Namespace.GLOBAL);
     if (owner.get(this) == null) {
       plane = new ControlPlane(flags);
       admin = plane.admin;
@@ -130,8 +140,19 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
     return plane.kubeconfig(port, token);
   }
 
+  /** Returns one that names no file. */
+  public String inlineKubeconfig(int port, String user, String namespace) throws IOException {
+    return Samples.kubeconfig(
+            "server: '%s', certificate-authority-data: %s"
+                .formatted(
+                    url(port),
+                    Base64.getEncoder().encodeToString(Files.readAllBytes(certificate()))),
+            "token: " + token(user))
+        .replace("user: u}", "user: u, namespace: " + namespace + "}");
+  }
+
   private void checkOwn() {
-    assertThat(this).as("This needs a RealCluster of the class's own").isNotSameAs(SHARED);
+    assertThat(this).as("This needs a RealCluster of the class's own").isNotIn(SHARED, SECOND);
   }
 
   public void stopApi() {

@@ -107,4 +107,9 @@ public final class Samples {
     object.setMetadata(new ObjectMetaBuilder().withNamespace(namespace).withName(name).build());
     return object;
   }
+
+  /** One that the selector "cluster" picks. */
+  public static Secret clusterSecret(String namespace, String name, String kubeconfig) {
+    return labelled(secret(namespace, name, "kubeconfig", kubeconfig), Map.of("cluster", "yes"));
+  }
 }

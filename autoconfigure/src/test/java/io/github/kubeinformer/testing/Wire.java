@@ -25,7 +25,7 @@ public final class Wire {
   private Wire() {}
 
   public static Decoder<Widget> decoder() {
-    return new Decoder<>("widgets", Widget.class, MAPPER, new VirtualTimer());
+    return new Decoder<>("Informer 'widgets'", Widget.class, MAPPER, new VirtualTimer());
   }
 
   /** Lets tests write JSON with single quotes. */

@@ -11,7 +11,7 @@ import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
@@ -34,7 +34,7 @@ final class StarterContender implements Contender {
     Threads threads = Threads.create(getClass().getClassLoader(), false);
     engine =
         new Engine(
-            new Cluster(
+            new Clusters(
                 new KubernetesClientBuilder().withConfig(config).build(),
                 threads,
                 WatchLength.DEFAULT),

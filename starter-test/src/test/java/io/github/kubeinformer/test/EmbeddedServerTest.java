@@ -10,7 +10,7 @@ import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
@@ -83,7 +83,7 @@ class EmbeddedServerTest {
     Activity activity = new Activity(Threads.create(null, false));
     Engine engine =
         new Engine(
-            new Cluster(server.client, activity.threads, WatchLength.DEFAULT),
+            new Clusters(server.client, activity.threads, WatchLength.DEFAULT),
             activity.threads,
             EngineSettings.NONE,
             event -> {});

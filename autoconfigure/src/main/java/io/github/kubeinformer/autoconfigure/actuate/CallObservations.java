@@ -1,5 +1,6 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -7,18 +8,26 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes each call of a handler an {@link Observation}, which times and traces it. */
-record CallObservations(ObservationRegistry registry) implements CallObserver {
+record CallObservations(ObservationRegistry registry, boolean namesClusters)
+    implements CallObserver {
 
   static final String NAME = "informer.handler.calls";
 
   @Override
-  public Consumer<@Nullable Throwable> begin(String informer, String handler, Call call) {
+  public Consumer<@Nullable Throwable> begin(InformerId informer, String handler, Call call) {
     Observation observation =
         Observation.createNotStarted(NAME, registry)
             .contextualName(handler)
-            .lowCardinalityKeyValue("informer", informer)
+            .lowCardinalityKeyValue("informer", informer.name())
             .lowCardinalityKeyValue("handler", handler)
             .lowCardinalityKeyValue("type", call.type());
+    if (namesClusters) {
+      // Not the object's: the deletions of a removed cluster would leave meters behind.
+      observation.lowCardinalityKeyValue("cluster", informer.cluster());
+    }
+    if (namesClusters && call.object() != null) {
+      observation.highCardinalityKeyValue("key.cluster", call.object().cluster());
+    }
     if (call.object() != null) {
       observation
           .highCardinalityKeyValue("key", call.object().key().toString())

@@ -1,6 +1,5 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
@@ -22,13 +21,12 @@ public final class InformerEndpointAutoConfiguration {
 
   @Bean
   @ConditionalOnAvailableEndpoint
-  InformersEndpoint informersEndpoint(
-      Engine engine, KubernetesClient client, Environment environment) {
+  InformersEndpoint informersEndpoint(Engine engine, Environment environment) {
     return new InformersEndpoint(
         engine,
         new Rbac(
             new Inspection(engine),
-            client,
+            engine.clusters(),
             environment.getProperty("spring.application.name", "")));
   }
 }

@@ -1,5 +1,4 @@
 package io.github.kubeinformer.autoconfigure.actuate;
-import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerFigures;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.subscription.Handler;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
@@ -50,6 +51,15 @@ final class InformerMeters implements MeterBinder {
     Binding binding = new Binding(registry);
     registry.config().onMeterAdded(binding::noteIfObserved);
     engine.follow(binding::reconcile);
+    if (engine.spansClusters()) {
+      new Family<>(registry, "informer.", Tags.empty(), engine::clusters)
+          .gauge(
+              "clusters.refused",
+              Tags.empty(),
+              null,
+              "Secrets that cannot be used as a cluster",
+              clusters -> clusters.refusals().size());
+    }
   }
 
   /** Confined to the engine's serial calls of {@link #reconcile}. */
@@ -64,7 +74,7 @@ final class InformerMeters implements MeterBinder {
     private final Map<String, Set<Meter>> observed = new ConcurrentHashMap<>();
 
     /** Those of the Leases, by what they are for. */
-private final Map<String, List<Meter>> ofLeases = new HashMap<>();
+    private final Map<String, List<Meter>> ofLeases = new HashMap<>();
 
     Binding(MeterRegistry registry) {
       this.registry = registry;
@@ -79,18 +89,18 @@ private final Map<String, List<Meter>> ofLeases = new HashMap<>();
 
     void reconcile(String name) {
       Map<Object, Supplier<List<Meter>>> wanted = new HashMap<>();
-      Set<String> handlerNames = new HashSet<>();
-      Tags tags = Tags.of("informer", name);
-      engine
-          .find(name)
-          .ifPresent(
-              informer -> {
-                wanted.put(informer, () -> of(informer, tags));
-                for (Handler handler : informer.handlers().list()) {
-                  wanted.put(handler, () -> of(handler, tags.and("handler", handler.name())));
-                  handlerNames.add(handler.name());
-                }
-              });
+      Set<Tags> handlerTags = new HashSet<>();
+      for (Source<?> source : engine.find(name).stream().flatMap(Source::withMembers).toList()) {
+        Tags tags = tags(name, source.id().cluster());
+        if (source instanceof CachedInformer<?> informer) {
+          wanted.put(informer, () -> of(informer, tags));
+        }
+        for (Handler handler : source.handlers().list()) {
+          Tags its = tags.and("handler", handler.name());
+          wanted.put(handler, () -> of(handler, its));
+          handlerTags.add(its);
+        }
+      }
       Map<Object, List<Meter>> own = meters.computeIfAbsent(name, none -> new HashMap<>());
       // Removals come first, because a newcomer may have the name of one that has gone.
       for (Object owner : List.copyOf(own.keySet())) {
@@ -101,7 +111,10 @@ private final Map<String, List<Meter>> ofLeases = new HashMap<>();
       wanted.forEach((owner, make) -> own.computeIfAbsent(owner, none -> make.get()));
       Set<Meter> ofCalls = observed.getOrDefault(name, Set.of());
       for (Meter meter : List.copyOf(ofCalls)) {
-        if (!handlerNames.contains(meter.getId().getTag("handler"))) {
+        Meter.Id id = meter.getId();
+        if (!handlerTags.contains(
+            tags(name, String.valueOf(id.getTag("cluster")))
+                .and("handler", String.valueOf(id.getTag("handler"))))) {
           ofCalls.remove(meter);
           registry.remove(meter);
         }
@@ -113,23 +126,54 @@ private final Map<String, List<Meter>> ofLeases = new HashMap<>();
       reconcileLeadership();
     }
 
-    private void reconcileLeadership() {
- keep("leader", inspection.lease().map(Inspection.Lease::name), family -> family.gauge("leader", Tags.empty(), null, "1 while this replica holds the Lease", now -> now.lease().filter(Inspection.Lease::leading).isPresent() ? 1 : 0));
- keep("shards", inspection.shards().map(Inspection.Shards::name), family -> {
-   family.gauge("shards.owned", Tags.empty(), null, "Shards that this replica has", now -> now.shards().map(Inspection.Shards::owned).orElse(0));
-   family.gauge("shards.unowned", Tags.empty(), null, "Shards for which this replica knows of no owner", now -> now.shards().map(Inspection.Shards::unowned).orElse(0));
- });
-}
+    /** Prometheus needs the same keys on all meters of one name. */
+    private Tags tags(String informer, String cluster) {
+      return engine.spansClusters()
+          ? Tags.of("informer", informer, "cluster", cluster)
+          : Tags.of("informer", informer);
+    }
 
-private void keep(String role, Optional<String> lease, Consumer<Family<Inspection>> make) {
- if (lease.isEmpty()) {
-   Optional.ofNullable(ofLeases.remove(role)).ifPresent(gone -> gone.forEach(registry::remove));
- } else if (!ofLeases.containsKey(role)) {
-   Family<Inspection> family = new Family<>(registry, "informer.", Tags.of("lease", lease.get()), () -> inspection);
-   make.accept(family);
-   ofLeases.put(role, family.meters());
- }
-}
+    private void reconcileLeadership() {
+      keep(
+          "leader",
+          inspection.lease().map(Inspection.Lease::name),
+          family ->
+              family.gauge(
+                  "leader",
+                  Tags.empty(),
+                  null,
+                  "1 while this replica holds the Lease",
+                  now -> now.lease().filter(Inspection.Lease::leading).isPresent() ? 1 : 0));
+      keep(
+          "shards",
+          inspection.shards().map(Inspection.Shards::name),
+          family -> {
+            family.gauge(
+                "shards.owned",
+                Tags.empty(),
+                null,
+                "Shards that this replica has",
+                now -> now.shards().map(Inspection.Shards::owned).orElse(0));
+            family.gauge(
+                "shards.unowned",
+                Tags.empty(),
+                null,
+                "Shards for which this replica knows of no owner",
+                now -> now.shards().map(Inspection.Shards::unowned).orElse(0));
+          });
+    }
+
+    private void keep(String role, Optional<String> lease, Consumer<Family<Inspection>> make) {
+      if (lease.isEmpty()) {
+        Optional.ofNullable(ofLeases.remove(role))
+            .ifPresent(gone -> gone.forEach(registry::remove));
+      } else if (!ofLeases.containsKey(role)) {
+        Family<Inspection> family =
+            new Family<>(registry, "informer.", Tags.of("lease", lease.get()), () -> inspection);
+        make.accept(family);
+        ofLeases.put(role, family.meters());
+      }
+    }
 
     private List<Meter> of(CachedInformer<?> informer, Tags tags) {
       Family<InformerFigures> family =
@@ -207,8 +251,6 @@ private void keep(String role, Optional<String> lease, Consumer<Family<Inspectio
                   .register(registry));
       return family.meters();
     }
-
-    
   }
 
   /** Meters with one prefix, one set of tags and one source. Micrometer holds a source weakly. */

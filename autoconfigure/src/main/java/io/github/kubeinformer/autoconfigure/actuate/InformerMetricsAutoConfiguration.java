@@ -39,7 +39,9 @@ public final class InformerMetricsAutoConfiguration {
     @Bean
     SmartInitializingSingleton informerCallObservations(
         Engine engine, ObjectProvider<ObservationRegistry> registry) {
-      return () -> registry.ifUnique(found -> engine.observeCalls(new CallObservations(found)));
+      return () ->
+          registry.ifUnique(
+              found -> engine.observeCalls(new CallObservations(found, engine.spansClusters())));
     }
   }
 }

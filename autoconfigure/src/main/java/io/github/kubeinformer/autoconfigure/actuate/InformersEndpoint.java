@@ -7,24 +7,30 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Fleet;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.subscription.Handler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.util.StringUtils;
 
 /** Describes the informers, their watches and their handlers. It shows keys, but never content. */
 @Endpoint(id = "informers", defaultAccess = Access.READ_ONLY)
@@ -47,7 +53,21 @@ final class InformersEndpoint {
   public Map<String, Object> describe() {
     return new Fields()
         .with("informers", engine.informers().stream().map(this::informer).toList())
-        .with("watches", inspection.watches().stream().map(InformersEndpoint::watch).toList())
+        .with("watches", inspection.watches().stream().map(this::watch).toList())
+        .with(
+            "fleets",
+            unlessEmpty(
+                engine.sources().stream()
+                    .filter(Fleet.class::isInstance)
+                    .map(InformersEndpoint::fleet)
+                    .toList()))
+        .with(
+            "clusters",
+            Optional.of(engine.clusters().names())
+                .filter(names -> names.size() > 1 || engine.spansClusters()))
+        .with(
+            "refusedClusters",
+            Optional.of(engine.clusters().refusals()).filter(refusals -> !refusals.isEmpty()))
         .with(
             "lease",
             inspection
@@ -60,35 +80,60 @@ final class InformersEndpoint {
                             .with("leading", lease.leading())
                             .with("error", lease.problem())
                             .map()))
-.with("shards", inspection.shards().map(shards -> new Fields().with("count", shards.count()).with("owned", shards.owned()).with("unowned", shards.unowned()).with("error", shards.problem()).map()))
+        .with(
+            "shards",
+            inspection
+                .shards()
+                .map(
+                    shards ->
+                        new Fields()
+                            .with("count", shards.count())
+                            .with("owned", shards.owned())
+                            .with("unowned", shards.unowned())
+                            .with("error", shards.problem())
+                            .map()))
         .map();
   }
 
   @ReadOperation(produces = {"application/yaml;charset=UTF-8", "text/plain;charset=UTF-8"})
-  public @Nullable String rbac(@Selector String part, @Nullable String serviceAccount) {
-    return part.equals("rbac") ? rbac.yaml(serviceAccount) : null;
+  public @Nullable String rbac(
+      @Selector String part, @Nullable String serviceAccount, @Nullable String cluster) {
+    return part.equals("rbac")
+        ? rbac.yaml(serviceAccount, StringUtils.hasText(cluster) ? cluster.strip() : ObjectId.LOCAL)
+        : null;
   }
 
   /** Explains a cluster-scoped object. */
   @ReadOperation
-  public @Nullable Map<String, Object> explain(@Selector String informer, @Selector String name) {
-    return explainIn(informer, "", name);
+  public @Nullable Map<String, Object> explain(
+      @Selector String informer, @Selector String name, @Nullable String cluster) {
+    return explainIn(informer, "", name, cluster);
   }
 
   /** Says what each reconciler of an informer last did with one object, and why. */
   @ReadOperation
   public @Nullable Map<String, Object> explainIn(
-      @Selector String informer, @Selector String namespace, @Selector String name) {
+      @Selector String informer,
+      @Selector String namespace,
+      @Selector String name,
+      @Nullable String cluster) {
     List<Map<String, Object>> explained = new ArrayList<>();
-    engine
-        .find(informer)
-        .map(Reconcilers::running)
-        .orElse(Map.of())
-        .forEach(
-            (reconciler, delivery) ->
-                delivery
-                    .explain(new ObjectId(ObjectId.LOCAL, new ResourceKey(namespace, name)))
-                    .ifPresent(last -> explained.add(reconciler(reconciler, last))));
+    for (Source<?> source : engine.find(informer).stream().flatMap(Source::withMembers).toList()) {
+      String usual =
+          source.definition().placement() instanceof Placement.One one
+              ? one.cluster()
+              : ObjectId.LOCAL;
+      ObjectId id =
+          new ObjectId(
+              StringUtils.hasText(cluster) ? cluster.strip() : usual,
+              new ResourceKey(namespace, name));
+      Reconcilers.running(source)
+          .forEach(
+              (reconciler, delivery) ->
+                  delivery
+                      .explain(id)
+                      .ifPresent(last -> explained.add(reconciler(reconciler, last))));
+    }
     return explained.isEmpty() ? null : Map.of("reconcilers", explained);
   }
 
@@ -106,34 +151,53 @@ final class InformersEndpoint {
     InformerStatus status = informer.status();
     return new Fields()
         .with("name", status.name())
+        .with("cluster", shown(status.cluster()))
         .with("state", status.state().name())
         .with("since", status.since().toString())
         .with("objects", status.objectCount())
         .with("problems", status.problems().stream().map(InformersEndpoint::problem).toList())
         .with("misfits", status.misfits().size())
         .with("misfitKeys", some(status.misfits().keySet()))
-        .with(
-            "handlers",
-            informer.handlers().list().stream().map(InformersEndpoint::handler).toList())
+        .with("handlers", handlers(informer, id -> id.key().toString()))
         .map();
   }
 
-  private static Map<String, Object> handler(Handler handler) {
+  private static Map<String, Object> fleet(Source<?> fleet) {
+    return new Fields()
+        .with("name", fleet.name())
+        .with("clusters", fleet.members().stream().map(member -> member.id().cluster()).toList())
+        .with("handlers", handlers(fleet, id -> id.key() + "@" + id.cluster()))
+        .map();
+  }
+
+  private static List<Map<String, Object>> handlers(
+      Source<?> source, Function<ObjectId, String> wording) {
+    return source.handlers().list().stream().map(handler -> handler(handler, wording)).toList();
+  }
+
+  private static Map<String, Object> handler(Handler handler, Function<ObjectId, String> wording) {
     HandlerStatus status = handler.status();
     return new Fields()
         .with("name", status.name())
         .with("backlog", status.backlog())
         .with("failing", status.failing())
-        .with("failingKeys", some(handler.failingKeys().stream().map(ObjectId::key).toList()))
+        .with(
+            "failingKeys",
+            handler.failingKeys().stream()
+                .sorted(Comparator.comparing(ObjectId::key))
+                .limit(MOST_KEYS)
+                .map(wording)
+                .toList())
         .with("givenUp", status.givenUp())
         .with("overflowing", status.overflowing())
         .with("longestRunningCall", status.longestRunningCall().map(Duration::toString))
         .map();
   }
 
-  private static Map<String, Object> watch(Inspection.Watch watch) {
+  private Map<String, Object> watch(Inspection.Watch watch) {
     Target target = watch.target();
     return new Fields()
+        .with("cluster", shown(target.cluster()))
         .with("resource", target.type().name().toString())
         .with("namespace", target.namespace())
         .with("labelSelector", target.labelSelector())
@@ -158,6 +222,15 @@ final class InformersEndpoint {
         .with("cure", problem.cure())
         .with("since", problem.since().toString())
         .map();
+  }
+
+  private Optional<String> shown(String cluster) {
+    return Optional.of(cluster)
+        .filter(name -> engine.spansClusters() || !name.equals(ObjectId.LOCAL));
+  }
+
+  private static Optional<List<?>> unlessEmpty(List<?> items) {
+    return items.isEmpty() ? Optional.empty() : Optional.of(items);
   }
 
   private static List<String> some(Collection<ResourceKey> keys) {

@@ -15,7 +15,10 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.engine.Inspection;
+import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.text.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -70,12 +73,12 @@ final class Rbac {
   }
 
   private final Inspection inspection;
-  private final KubernetesClient client;
+  private final Clusters clusters;
   private final String application;
 
-  Rbac(Inspection inspection, KubernetesClient client, String applicationName) {
+  Rbac(Inspection inspection, Clusters clusters, String applicationName) {
     this.inspection = inspection;
-    this.client = client;
+    this.clusters = clusters;
     String plain =
         applicationName
             .toLowerCase(Locale.ROOT)
@@ -85,10 +88,22 @@ final class Rbac {
   }
 
   /** Binds them to the named service account, or else to whoever the application is now. */
-  String yaml(@Nullable String serviceAccount) {
+  String yaml(@Nullable String serviceAccount, String cluster) {
+    Set<String> names = clusters.names();
+    if (!names.contains(cluster)) {
+      throw refusal("cluster must be one of " + Text.printable(names) + ".");
+    }
+    KubernetesClient client = clusters.client(cluster);
+    String namespace = clusters.get(cluster).ownNamespace();
     Subject subject =
-        StringUtils.hasText(serviceAccount) ? account(serviceAccount.strip()) : self();
-    List<Grant> all = grants().distinct().toList();
+        StringUtils.hasText(serviceAccount)
+            ? account(serviceAccount.strip(), namespace)
+            : self(client, namespace);
+    String heading =
+        names.size() > 1
+            ? "# For cluster " + Text.quoted(cluster) + ". Add ?cluster=NAME for another.\n"
+            : "";
+    List<Grant> all = grants(cluster).distinct().toList();
     Map<String, List<PolicyRule>> rules =
         all.stream()
             .filter(
@@ -102,12 +117,12 @@ final class Rbac {
     return rules.entrySet().stream()
         .flatMap(scope -> roleAndBinding(scope.getKey(), scope.getValue(), subject))
         .map(client.getKubernetesSerialization()::asYaml)
-        .collect(Collectors.joining());
+        .collect(Collectors.joining("", heading, ""));
   }
 
-  private Stream<Grant> grants() {
+  private Stream<Grant> grants(String cluster) {
     Stream<Grant> reading =
-        inspection.needs().stream()
+        inspection.needs(cluster).stream()
             .flatMap(
                 need -> {
                   Matcher one = ONE_NAME.matcher(need.fieldSelector());
@@ -128,6 +143,9 @@ final class Rbac {
                                               name,
                                               need.verbs())));
                 });
+    if (!cluster.equals(ObjectId.LOCAL)) {
+      return reading;
+    }
     // A creation has no name yet when it is authorized.
     Stream<Grant> leading =
         inspection.lease().stream()
@@ -147,8 +165,17 @@ final class Rbac {
                             lease.name(),
                             List.of("get", "patch"))));
     // The names of these are made up by each replica.
-Stream<Grant> sharing = inspection.shards().stream().map(shards -> new Grant(shards.namespace(), "coordination.k8s.io", "leases", "", List.of("create", "delete", "get", "list", "patch")));
-return Stream.of(reading, leading, sharing).flatMap(grants -> grants);
+    Stream<Grant> sharing =
+        inspection.shards().stream()
+            .map(
+                shards ->
+                    new Grant(
+                        shards.namespace(),
+                        "coordination.k8s.io",
+                        "leases",
+                        "",
+                        List.of("create", "delete", "get", "list", "patch")));
+    return Stream.of(reading, leading, sharing).flatMap(grants -> grants);
   }
 
   private Stream<HasMetadata> roleAndBinding(
@@ -157,7 +184,7 @@ return Stream.of(reading, leading, sharing).flatMap(grants -> grants);
     String name =
         application
             + "."
-            + Objects.requireNonNullElse(subject.getNamespace(), inspection.ownNamespace())
+            + Objects.requireNonNullElse(subject.getNamespace(), clusters.own().ownNamespace())
             + ".informers";
     if (namespace.equals(WHOLE_CLUSTER)) {
       ObjectMeta metadata = new ObjectMetaBuilder().withName(name).build();
@@ -179,7 +206,7 @@ return Stream.of(reading, leading, sharing).flatMap(grants -> grants);
             .build());
   }
 
-  private Subject account(String text) {
+  private static Subject account(String text, String namespace) {
     Matcher parts = ACCOUNT.matcher(text);
     if (!parts.matches()) {
       throw refusal("serviceAccount must be NAME or NAMESPACE:NAME.");
@@ -188,11 +215,11 @@ return Stream.of(reading, leading, sharing).flatMap(grants -> grants);
         null,
         "ServiceAccount",
         parts.group(2),
-        Objects.requireNonNullElse(parts.group(1), inspection.ownNamespace()));
+        Objects.requireNonNullElse(parts.group(1), namespace));
   }
 
   /** Every authenticated user may ask who they are, so this works while all else is refused. */
-  private Subject self() {
+  private static Subject self(KubernetesClient client, String namespace) {
     RequestConfig once =
         new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
             .withRequestRetryBackoffLimit(0)
@@ -221,7 +248,7 @@ return Stream.of(reading, leading, sharing).flatMap(grants -> grants);
     }
     String prefix = "system:serviceaccount:";
     return user.startsWith(prefix)
-        ? account(user.substring(prefix.length()))
+        ? account(user.substring(prefix.length()), namespace)
         : new Subject(GROUP, "User", user, null);
   }
 

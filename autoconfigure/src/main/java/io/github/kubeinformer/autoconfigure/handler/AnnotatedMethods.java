@@ -5,7 +5,7 @@ import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.InformerReconciler;
-import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.lang.annotation.Annotation;
@@ -47,7 +47,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   public AnnotatedMethods(
       ConfigurableListableBeanFactory beans,
       UnfinishedBeans unfinished,
-      List<CachedInformer<?>> informers,
+      List<Source<?>> informers,
       Function<String, Duration> periods) {
     this.beans = beans;
     this.informers = new DeclaredInformers(informers);
@@ -80,7 +80,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   /**
    * Returns a declared informer, whose index methods are found even before the context is complete.
    */
-  public CachedInformer<?> informer(String name) {
+  public Source<?> informer(String name) {
     return informers.find(name, HasMetadata.class, UnaryOperator.identity());
   }
 

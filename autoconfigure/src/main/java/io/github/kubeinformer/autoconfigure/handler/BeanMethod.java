@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
@@ -30,6 +31,11 @@ record BeanMethod(
       Class<?> type,
       Method method,
       int mostParameters) {
+    if (KotlinDetector.isSuspendingFunction(method)) {
+      throw new Mistake(
+          "It is a suspend function, which would return before its work is done.",
+          "Remove 'suspend', and put the body in runBlocking: a handler's thread may block.");
+    }
     if (method.getParameterCount() == 0 || method.getParameterCount() > mostParameters) {
       throw new Mistake(
           "It has " + method.getParameterCount() + " parameters.",

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.LinkedHashMap;
@@ -18,14 +18,14 @@ import java.util.function.UnaryOperator;
 /** Finds the declared informer that an annotated method means. */
 final class DeclaredInformers {
 
-  private final Map<String, CachedInformer<?>> byName = new LinkedHashMap<>();
+  private final Map<String, Source<?>> byName = new LinkedHashMap<>();
 
-  DeclaredInformers(List<CachedInformer<?>> informers) {
+  DeclaredInformers(List<Source<?>> informers) {
     informers.forEach(informer -> byName.put(informer.definition().name(), informer));
   }
 
   /** With a blank name, the one informer of the type. {@code naming} shows how to give a name. */
-  CachedInformer<?> find(String name, Class<?> type, UnaryOperator<String> naming) {
+  Source<?> find(String name, Class<?> type, UnaryOperator<String> naming) {
     if (!name.isBlank()) {
       return named(name, type);
     }
@@ -47,8 +47,8 @@ final class DeclaredInformers {
     return requireNonNull(byName.get(candidates.get(0)));
   }
 
-  private CachedInformer<?> named(String name, Class<?> type) {
-    CachedInformer<?> informer =
+  private Source<?> named(String name, Class<?> type) {
+    Source<?> informer =
         byName.values().stream()
             .filter(
                 candidate -> Text.relaxed(candidate.definition().name()).equals(Text.relaxed(name)))
@@ -78,7 +78,7 @@ final class DeclaredInformers {
 
   private List<String> namesWhere(Predicate<Class<?>> test) {
     return byName.values().stream()
-        .map(CachedInformer::definition)
+        .map(Source::definition)
         .filter(definition -> test.test(definition.type()))
         .map(Definition::name)
         .toList();

@@ -2,13 +2,16 @@ package io.github.kubeinformer.autoconfigure.handler;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
-import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.springframework.core.ResolvableType;
 
 /** Subscribes a method with {@link InformerHandler}, in the form that its parameter asks for. */
 final class HandlerMethods {
@@ -35,12 +38,18 @@ final class HandlerMethods {
           "Wait for the result inside the method, and return void.");
     }
     Class<?> form = method.parameter().toClass();
-    boolean wrapped = form == InformerEvent.class || form == List.class;
-    Class<?> type = wrapped ? method.parameter().getGeneric(0).resolve(HasMetadata.class) : form;
+    boolean byCluster =
+        form == Map.class
+            && method.parameter().resolveGeneric(0) == String.class
+            && method.parameter().resolveGeneric(1) == List.class;
+    boolean wrapped = form == InformerEvent.class || form == List.class || byCluster;
+    ResolvableType wrapper = byCluster ? method.parameter().getGeneric(1) : method.parameter();
+    Class<?> type = wrapped ? wrapper.getGeneric(0).resolve(HasMetadata.class) : form;
     if (!HasMetadata.class.isAssignableFrom(type)) {
       throw new Mistake(
           "Its parameter is " + method.parameter() + ".",
-          "Make it InformerEvent<Pod>, Pod or List<Pod>, with your resource's class for Pod.");
+          "Make it InformerEvent<Pod>, Pod or List<Pod>, with your resource's class for Pod."
+              + " For the whole set of a fleet, it is Map<String, List<Pod>>.");
     }
     if (!wrapped && handler.on().length == 0) {
       throw new Mistake(
@@ -49,11 +58,17 @@ final class HandlerMethods {
               + type.getSimpleName()
               + ">.");
     }
-    CachedInformer<?> informer =
+    Source<?> informer =
         informers.find(handler.value(), type, name -> "@InformerHandler(\"" + name + "\")");
     HandlerOptions options = options(method.name(), handler, attributes);
-    if (form == List.class) {
-      informer.subscribeAll(options, all -> method.call(all));
+    if (byCluster) {
+      informer.subscribeByCluster(options, all -> method.call(all));
+    } else if (form == List.class && informer instanceof Informer<?> single) {
+      single.subscribeAll(options, all -> method.call(all));
+    } else if (form == List.class) {
+      throw new Mistake(
+          informer + " is in several clusters, which a List cannot tell apart.",
+          "Take Map<String, List<" + type.getSimpleName() + ">>, by cluster.");
     } else {
       informer.subscribe(options, event -> method.call(wrapped ? event : event.resource()));
     }
@@ -74,7 +89,7 @@ final class HandlerMethods {
     options =
         attributes.period("resync", handler.resync()).map(options::withResync).orElse(options);
     options = handler.sharded() ? options.sharded() : options;
-options = handler.everyChange() ? options.everyChange() : options;
+    options = handler.everyChange() ? options.everyChange() : options;
     options = handler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
     return handler.leaderOnly() ? options.leaderOnly() : options;
   }

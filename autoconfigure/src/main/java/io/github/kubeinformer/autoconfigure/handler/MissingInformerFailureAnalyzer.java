@@ -1,6 +1,7 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
 import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerFleet;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
@@ -15,8 +16,9 @@ final class MissingInformerFailureAnalyzer
   protected @Nullable FailureAnalysis analyze(
       Throwable failure, NoSuchBeanDefinitionException missing) {
     ResolvableType wanted = missing.getResolvableType();
+    boolean fleet = wanted != null && InformerFleet.class.equals(wanted.resolve());
     if (wanted == null
-        || !Informer.class.equals(wanted.resolve())
+        || !(fleet || Informer.class.equals(wanted.resolve()))
         || missing.getNumberOfBeansFound() > 0) {
       return null;
     }
@@ -24,7 +26,11 @@ final class MissingInformerFailureAnalyzer
         "A bean needs an " + wanted + ", and no declared informer fits.",
         "Declare one:\n\n"
             + DeclaredInformers.yamlFor(wanted.getGeneric().toClass())
-            + "\n\nIf there is one, check its name against any @Qualifier, and informers.enabled.",
+            + (fleet ? "\n      all-clusters: true" : "")
+            + "\n\n"
+            + "If there is one, check its name against any @Qualifier, and informers.enabled. An"
+            + " entry with clusters or all-clusters is an InformerFleet, and any other an"
+            + " Informer.",
         missing);
   }
 

@@ -1,12 +1,12 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.time.Duration;
 import java.util.HashMap;
@@ -77,7 +77,7 @@ final class ReconcilerMethods {
   }
 
   private static <T extends HasMetadata> void register(
-      Informer<T> informer,
+      Source<T> informer,
       ReconcilerOptions options,
       BeanMethod method,
       @Nullable Finalizer finalizer) {
@@ -108,7 +108,7 @@ final class ReconcilerMethods {
         attributes.period("resync", reconciler.resync()).map(options::withResync).orElse(options);
     options = reconciler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
     options = reconciler.sharded() ? options.sharded() : options;
-return reconciler.leaderOnly() || reconciler.sharded() ? options : options.onEveryReplica();
+    return reconciler.leaderOnly() || reconciler.sharded() ? options : options.onEveryReplica();
   }
 
   private static Class<?> typeOf(BeanMethod method) {

@@ -13,20 +13,17 @@ import tools.jackson.databind.ObjectMapper;
 /** One API server, as the informers that are given it see it. Thread-safe. */
 public final class Cluster {
   private final String name;
+  private final KubernetesClient client;
   private final ApiServer server;
   private final Threads threads;
   private final ObjectMapper mapper;
   private final String ownNamespace;
   private final SharedWatches watches;
 
-  /** For the application's own. */
-  public Cluster(KubernetesClient client, Threads threads, WatchLength length) {
-    this(ObjectId.LOCAL, client, threads, length);
-  }
-
-  public Cluster(String name, KubernetesClient client, Threads threads, WatchLength length) {
+  Cluster(String name, KubernetesClient client, Threads threads, WatchLength length) {
     this.name = name;
-    this.server = new ApiServer(client, threads.timer());
+    this.client = client;
+    this.server = new ApiServer(client, ObjectId.in(name), threads.timer());
     this.threads = threads;
     this.mapper = Decoder.mapperOf(client);
     this.ownNamespace =
@@ -38,6 +35,10 @@ public final class Cluster {
 
   public String name() {
     return name;
+  }
+
+  KubernetesClient client() {
+    return client;
   }
 
   public ApiServer server() {

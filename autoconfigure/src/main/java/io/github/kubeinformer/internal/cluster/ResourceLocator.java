@@ -126,7 +126,7 @@ public final class ResourceLocator {
     Problem earlier = finding.problem();
     return Problem.of(
         InformerProblem.Stage.DISCOVERY,
-        printable(name),
+        printable(name) + server.place(),
         "",
         failure,
         earlier == null ? strand.timer().now() : earlier.since());

@@ -49,11 +49,11 @@ public interface Timer {
   }
 
   /** The same as {@link #between}, but a simulation can seed it. */
-default Duration jitter(Duration least, Duration most) {
- return between(least, most);
-}
+  default Duration jitter(Duration least, Duration most) {
+    return between(least, most);
+  }
 
-/** Returns a random duration from {@code least} to {@code most}. */
+  /** Returns a random duration from {@code least} to {@code most}. */
   static Duration between(Duration least, Duration most) {
     return Duration.ofNanos(
         ThreadLocalRandom.current().nextLong(least.toNanos(), most.toNanos() + 1));

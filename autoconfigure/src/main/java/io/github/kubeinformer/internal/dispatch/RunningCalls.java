@@ -1,10 +1,10 @@
 package io.github.kubeinformer.internal.dispatch;
-import java.util.function.Predicate;
 
 import io.github.kubeinformer.internal.concurrent.Stages;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /**
  * Some queues, for as long as each may have a call running. Thread-safe.
@@ -33,17 +33,17 @@ public final class RunningCalls<K> {
   /** Completes under a queue's lock, so dependents only hand work over. */
   public CompletableFuture<Void> idle() {
     return idle(any -> true);
-}
+  }
 
-public CompletableFuture<Void> idle(Predicate<K> keys) {
- return Stages.all(queues.stream().map(queue -> queue.idle(keys)));
-}
+  public CompletableFuture<Void> idle(Predicate<K> keys) {
+    return Stages.all(queues.stream().map(queue -> queue.idle(keys)));
+  }
 
-public void interrupt() {
- interrupt(any -> true);
-}
+  public void interrupt() {
+    interrupt(any -> true);
+  }
 
-public void interrupt(Predicate<K> keys) {
- queues.forEach(queue -> queue.interrupt(keys));
-}
+  public void interrupt(Predicate<K> keys) {
+    queues.forEach(queue -> queue.interrupt(keys));
+  }
 }

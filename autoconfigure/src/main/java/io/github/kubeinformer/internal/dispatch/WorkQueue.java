@@ -45,7 +45,8 @@ public final class WorkQueue<K> {
   // Guarded by this.
   private final Schedule<K> schedule;
   private final Map<Thread, Running<K>> running = new HashMap<>(2);
-  private final List<Map.Entry<Predicate<K>, CompletableFuture<Void>>> idleWaiters = new ArrayList<>(0);
+  private final List<Map.Entry<Predicate<K>, CompletableFuture<Void>>> idleWaiters =
+      new ArrayList<>(0);
   private int workers;
   private boolean paused = true;
   private boolean closed;
@@ -206,20 +207,21 @@ public final class WorkQueue<K> {
   }
 
   public synchronized void interrupt(Predicate<K> keys) {
- running.forEach((thread, call) -> {
-   if (keys.test(call.key())) {
-     thread.interrupt();
-   }
- });
-}
+    running.forEach(
+        (thread, call) -> {
+          if (keys.test(call.key())) {
+            thread.interrupt();
+          }
+        });
+  }
 
-/** Completes, under this queue's lock, when no call is running for these keys. */
-public synchronized CompletableFuture<Void> idle(Predicate<K> keys) {
- CompletableFuture<Void> idle = new CompletableFuture<>();
- idleWaiters.add(Map.entry(keys, idle));
- signalIfIdle();
- return idle;
-}
+  /** Completes, under this queue's lock, when no call is running for these keys. */
+  public synchronized CompletableFuture<Void> idle(Predicate<K> keys) {
+    CompletableFuture<Void> idle = new CompletableFuture<>();
+    idleWaiters.add(Map.entry(keys, idle));
+    signalIfIdle();
+    return idle;
+  }
 
   /** Completes, under this queue's lock, when it is closed and its last call has returned. */
   public CompletableFuture<Void> terminated() {
@@ -296,7 +298,8 @@ public synchronized CompletableFuture<Void> idle(Predicate<K> keys) {
     if (paused || !owned.test(key)) {
       return false;
     }
-    running.put(Thread.currentThread(), new Running<>(key, threads.timer().nanos(), System.nanoTime()));
+    running.put(
+        Thread.currentThread(), new Running<>(key, threads.timer().nanos(), System.nanoTime()));
     return true;
   }
 
@@ -311,10 +314,10 @@ public synchronized CompletableFuture<Void> idle(Predicate<K> keys) {
 
   private void signalIfIdle() {
     for (var waiter : List.copyOf(idleWaiters)) {
- if (running.values().stream().map(Running::key).noneMatch(waiter.getKey())) {
-   idleWaiters.remove(waiter);
-   waiter.getValue().complete(null);
- }
-}
+      if (running.values().stream().map(Running::key).noneMatch(waiter.getKey())) {
+        idleWaiters.remove(waiter);
+        waiter.getValue().complete(null);
+      }
+    }
   }
 }

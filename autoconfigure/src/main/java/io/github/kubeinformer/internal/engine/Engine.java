@@ -1,29 +1,29 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.InformerLeadership;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
-import io.github.kubeinformer.internal.lease.Role;
-import java.util.Objects;
-import java.util.UUID;
-import java.util.function.Supplier;
-import org.springframework.util.function.SingletonSupplier;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerStateChangedEvent;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.informer.Fleet;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.InformerObserver;
 import io.github.kubeinformer.internal.informer.OpenedInformer;
 import io.github.kubeinformer.internal.informer.Readiness;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.github.kubeinformer.internal.subscription.HandlerRuntime;
 import io.github.kubeinformer.internal.text.Text;
@@ -32,31 +32,36 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.util.Assert;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * All of an application's informers, and their starting and stopping. Thread-safe. It never calls
  * an informer while it holds its lock, so informers may call it while they hold theirs.
  */
 public final class Engine {
-  private final Cluster cluster;
+  private final Clusters clusters;
+  private final boolean spansClusters;
   private final Threads threads;
   private final HandlerRuntime runtime;
   private final StateAnnouncer announcer;
   private final InformerContext context;
-private final Standing standing;
+  private final Standing standing;
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
 
   // Guarded by this.
-  private final Map<String, CachedInformer<?>> informers = new LinkedHashMap<>();
+  private final Map<String, Source<?>> informers = new LinkedHashMap<>();
 
   /** The informers that hold readiness and have never been readable. No handler starts before. */
   private final Set<String> awaited = new HashSet<>();
@@ -66,51 +71,87 @@ private final Standing standing;
   private boolean handlersStarted;
   private boolean closed;
 
-  /** The cluster is the application's own, which also has its Lease. */
   public Engine(
-      Cluster cluster,
-      Threads threads,
-      EngineSettings settings,
-      Consumer<Object> events) {
-    this.cluster = cluster;
+      Clusters clusters, Threads threads, EngineSettings settings, Consumer<Object> events) {
+    Cluster cluster = clusters.own();
+    this.clusters = clusters;
     this.threads = threads;
     this.announcer = new StateAnnouncer(threads, events);
-this.standing = new Standing(this::leadership, announcer, () -> tellFollowers(""));
-LeaseTerms terms = settings.lease().orIn(cluster.ownNamespace());
-Supplier<String> identity = SingletonSupplier.of(() -> Objects.requireNonNullElse(System.getenv("HOSTNAME"), "replica") + "_" + UUID.randomUUID())::obtain;
-this.runtime = new HandlerRuntime(threads, role -> new Leadership(role, cluster.server(), terms, identity, threads, standing::announce), settings.handlers());
+    this.standing = new Standing(this::leadership, announcer, () -> tellFollowers(""));
+    LeaseTerms terms = settings.lease().orIn(cluster.ownNamespace());
+    Supplier<String> identity =
+        SingletonSupplier.of(
+                () ->
+                    Objects.requireNonNullElse(System.getenv("HOSTNAME"), "replica")
+                        + "_"
+                        + UUID.randomUUID())
+            ::obtain;
+    this.runtime =
+        new HandlerRuntime(
+            threads,
+            role ->
+                new Leadership(
+                    role, cluster.server(), terms, identity, threads, standing::announce),
+            settings.handlers());
     ReadTracking reads = new ReadTracking();
     this.context =
         new InformerContext(
-            runtime, reads, new Reconcilers(reads, this::informers), new Observer());
+            runtime, reads, new Reconcilers(reads, this::informers), new Observer(), null);
     for (Definition definition : settings.declared()) {
       String name = definition.name();
       informers.put(
-          name, new CachedInformer<>(name, definition, definition.type(), cluster, context));
+          name,
+          definition.placement() instanceof Placement.One one
+              ? new CachedInformer<>(
+                  name, definition, definition.type(), clusters.get(one.cluster()), context)
+              : new Fleet<>(definition, definition.type(), cluster, context));
       if (definition.readiness() != Readiness.IGNORE) {
         awaited.add(name);
       }
     }
+    this.spansClusters =
+        clusters.names().size() > 1
+            || !clusters.isComplete()
+            || settings.declared().stream()
+                .anyMatch(definition -> definition.placement().isFleet());
+    clusters.follow(new ClusterFollower(this::sources, this::remove));
   }
 
-  /** Returns the open informers, the declared ones first. */
-  public synchronized List<CachedInformer<?>> informers() {
+  /** Returns the open informers and fleets, the declared ones first. */
+  public synchronized List<Source<?>> sources() {
     return List.copyOf(informers.values());
   }
 
-  public CachedInformer<?> informer(String name) {
-    return find(name).orElseThrow();
+  /** Returns the same, with each fleet's members in its place. */
+  public List<CachedInformer<?>> informers() {
+    return sources().stream()
+        .<CachedInformer<?>>flatMap(source -> source.members().stream())
+        .toList();
   }
 
-  public synchronized Optional<CachedInformer<?>> find(String name) {
+  /** Returns the fleets and their members too, each of which may have handlers. */
+  public List<Source<?>> allSources() {
+    return sources().stream().flatMap(Source::withMembers).toList();
+  }
+
+  public synchronized Optional<Source<?>> find(String name) {
     return Optional.ofNullable(informers.get(name));
   }
 
-  public InformerLeadership standing() {
-return standing;
-}
+  public Clusters clusters() {
+    return clusters;
+  }
 
-public void observeCalls(CallObserver callObserver) {
+  /** Tells whether it was made for more than the application's own cluster. This never changes. */
+  public boolean spansClusters() {
+    return spansClusters;
+  }
+
+  public InformerLeadership standing() {
+    return standing;
+  }
+
+  public void observeCalls(CallObserver callObserver) {
     runtime.observeCalls(callObserver);
   }
 
@@ -146,11 +187,12 @@ public void observeCalls(CallObserver callObserver) {
       keepAlive.set(cachesStarted);
       String name = Text.firstFree(definition.name(), informers.keySet());
       informer =
-          new OpenedInformer<>(name, definition, spec.type(), cluster, context, this::remove);
+          new OpenedInformer<>(
+              name, definition, spec.type(), clusters.get(spec.cluster()), context, this::remove);
       informers.put(name, informer);
     }
     spec.computedIndexes().forEach((index, values) -> informer.addIndex(index, values::apply));
-    informer.lifecycle().start();
+    informer.start();
     tellFollowers(informer.name());
     return informer;
   }
@@ -159,13 +201,13 @@ public void observeCalls(CallObserver callObserver) {
   public void startCaches() {
     setCachesStarted(true);
     announcer.start();
-    cluster.watches().resume();
-    informers().forEach(informer -> informer.lifecycle().start());
+    clusters.resume();
+    sources().forEach(Source::start);
   }
 
   /** Stops the watches, and keeps the caches readable. Completes when they have hung up. */
   public CompletionStage<Void> stopCaches() {
-    CompletableFuture<Void> stopped = cluster.watches().pause();
+    CompletableFuture<Void> stopped = clusters.pause();
     informers().forEach(informer -> informer.lifecycle().refresh());
     setCachesStarted(false);
     return threads.handOver(stopped);
@@ -180,7 +222,11 @@ public void observeCalls(CallObserver callObserver) {
   public CompletionStage<Void> stopHandlers() {
     setHandlersStarted(false);
     refreshHandlers();
-    return threads.handOver(Stages.all(Stream.concat(Stream.of(runtime.calls().idle()), runtime.leaderships().stream().map(Leadership::ended))));
+    return threads.handOver(
+        Stages.all(
+            Stream.concat(
+                Stream.of(runtime.calls().idle()),
+                runtime.leaderships().stream().map(Leadership::ended))));
   }
 
   public void interruptHandlers() {
@@ -195,27 +241,23 @@ public void observeCalls(CallObserver callObserver) {
     runtime.leaderships().forEach(Leadership::abandon);
     setHandlersStarted(false);
     setCachesStarted(false);
-    for (CachedInformer<?> informer : informers()) {
-      informer.lifecycle().close();
+    for (Source<?> informer : sources()) {
+      informer.end();
       remove(informer);
     }
     interruptHandlers();
     threads.closer().run();
   }
 
-  Cluster cluster() {
-    return cluster;
-  }
-
   Leadership leadership(Role role) {
-return runtime.leadership(role);
-}
+    return runtime.leadership(role);
+  }
 
   private synchronized List<String> names() {
     return List.copyOf(informers.keySet());
   }
 
-  private synchronized void remove(CachedInformer<?> informer) {
+  private synchronized void remove(Source<?> informer) {
     if (informers.remove(informer.name(), informer)) {
       keepAlive.set(cachesStarted && !informers.isEmpty());
       tellFollowers(informer.name());
@@ -242,7 +284,7 @@ return runtime.leadership(role);
   }
 
   private void refreshHandlers() {
-    informers().forEach(informer -> informer.handlers().refresh());
+    allSources().forEach(source -> source.handlers().refresh());
   }
 
   private void tellFollowers(String informer) {

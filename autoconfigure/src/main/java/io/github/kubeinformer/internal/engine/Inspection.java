@@ -1,11 +1,11 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
-import io.github.kubeinformer.internal.lease.Role;
-import io.github.kubeinformer.internal.lease.Share;
 
 import io.github.kubeinformer.internal.cluster.SharedWatch;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.lease.LeaseTerms;
+import io.github.kubeinformer.internal.lease.Role;
+import io.github.kubeinformer.internal.lease.Share;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.resource.ResourceType;
@@ -54,16 +54,13 @@ public final class Inspection {
   public record Lease(String namespace, String name, boolean leading, Optional<String> problem) {}
 
   /** The shards that some handler needs, and their Leases' namespace and name. */
-public record Shards(String namespace, String name, int count, int owned, int unowned, Optional<String> problem) {}
+  public record Shards(
+      String namespace, String name, int count, int owned, int unowned, Optional<String> problem) {}
 
-private final Engine engine;
+  private final Engine engine;
 
   public Inspection(Engine engine) {
     this.engine = engine;
-  }
-
-  public String ownNamespace() {
-    return engine.cluster().ownNamespace();
   }
 
   public List<Watch> watches() {
@@ -100,23 +97,37 @@ private final Engine engine;
   }
 
   public Optional<Shards> shards() {
- Leadership shards = engine.leadership(Role.SHARDS);
- LeaseTerms terms = shards.terms();
- return shards.isClaimed() ? Optional.of(new Shards(terms.namespace(), terms.name(), terms.shards(), shards.share().map(Share::size).orElse(0), shards.unowned(), shards.problem())) : Optional.empty();
-}
+    Leadership shards = engine.leadership(Role.SHARDS);
+    LeaseTerms terms = shards.terms();
+    return shards.isClaimed()
+        ? Optional.of(
+            new Shards(
+                terms.namespace(),
+                terms.name(),
+                terms.shards(),
+                shards.share().map(Share::size).orElse(0),
+                shards.unowned(),
+                shards.problem()))
+        : Optional.empty();
+  }
 
-public List<Need> needs() {
-    Stream<Need> ofReconcilers =
+  /** Returns what is needed in one cluster. */
+  public List<Need> needs(String cluster) {
+    List<CachedInformer<?>> there =
         engine.informers().stream()
+            .filter(informer -> informer.cluster().name().equals(cluster))
+            .toList();
+    Stream<Need> ofReconcilers =
+        there.stream()
             .flatMap(Reconcilers::rightsOf)
             .flatMap(
                 right ->
                     engine
                         .find(right.informer())
+                        .flatMap(source -> source.member(cluster))
                         .map(on -> need(on, right.subresource(), right.verbs()))
                         .stream());
-    return Stream.concat(engine.informers().stream().flatMap(this::needsOf), ofReconcilers)
-        .toList();
+    return Stream.concat(there.stream().flatMap(this::needsOf), ofReconcilers).toList();
   }
 
   private Stream<Need> needsOf(CachedInformer<?> informer) {
@@ -142,7 +153,7 @@ public List<Need> needs() {
     Set<String> namespaces =
         scope instanceof Scope.Fixed fixed
             ? fixed.namespaces()
-            : Set.of(scope instanceof Scope.Own ? ownNamespace() : "");
+            : Set.of(scope instanceof Scope.Own ? informer.cluster().ownNamespace() : "");
     return new Need(
         type != null ? type.group() : name.group(),
         subresource.isEmpty() ? plural : plural + "/" + subresource,

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.engine;
+
 import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerLeadershipChangedEvent;
 import io.github.kubeinformer.ResourceKey;
@@ -13,7 +14,8 @@ import java.util.function.Function;
 /** Answers the application's questions about who may act, and announces changes. Thread-safe. */
 final class Standing implements InformerLeadership {
 
-  private record Changed(boolean isLeader, Optional<Share> shards) implements InformerLeadershipChangedEvent {
+  private record Changed(boolean isLeader, Optional<Share> shards)
+      implements InformerLeadershipChangedEvent {
     @Override
     public int ownedShards() {
       return shards.map(Share::size).orElse(0);
@@ -45,7 +47,10 @@ final class Standing implements InformerLeadership {
   }
 
   synchronized void announce() {
-    Changed now = new Changed(leaderships.apply(Role.LEADER).isLeading(), leaderships.apply(Role.SHARDS).share().filter(share -> share.size() > 0));
+    Changed now =
+        new Changed(
+            leaderships.apply(Role.LEADER).isLeading(),
+            leaderships.apply(Role.SHARDS).share().filter(share -> share.size() > 0));
     if (!now.equals(last)) {
       last = now;
       announcer.announce(now);

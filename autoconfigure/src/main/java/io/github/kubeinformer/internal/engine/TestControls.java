@@ -1,10 +1,10 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.internal.lease.Leadership;
-import io.github.kubeinformer.internal.lease.Role;
 
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.reconcile.ReconcileDelivery;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.resource.ResourceName;

@@ -6,6 +6,7 @@ import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.LogBudget;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
 import io.github.kubeinformer.internal.store.FieldPath;
@@ -73,7 +74,7 @@ final class Cache<T> {
   private volatile Consumer<String> lateIndexes = index -> {};
 
   Cache(
-      String name,
+      InformerId id,
       Definition definition,
       Decoder<T> decoder,
       Timer timer,
@@ -81,7 +82,7 @@ final class Cache<T> {
       Dependents dependents) {
     this.tracking = tracking;
     this.dependents = dependents;
-    this.subject = "Informer " + Text.quoted(name);
+    this.subject = id.toString();
     this.optional = definition.coverage().optional();
     this.decoder = decoder;
     this.filter = definition.filter();

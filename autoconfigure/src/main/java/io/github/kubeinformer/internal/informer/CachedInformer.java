@@ -9,19 +9,19 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.InformerView;
-import io.github.kubeinformer.Reconciler;
-import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
 import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.subscription.HandlerPlan;
 import io.github.kubeinformer.internal.subscription.Handlers;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Dependents;
@@ -49,37 +49,30 @@ import org.springframework.util.StringUtils;
  *
  * @param <T> the bound type
  */
-public class CachedInformer<T extends HasMetadata> implements Informer<T> {
-
-  private final String name;
-  private final Definition definition;
+public class CachedInformer<T extends HasMetadata> extends Source<T> implements Informer<T> {
   private final Cluster cluster;
-  private final InformerContext context;
   private final Threads threads;
   private final StoredReads<T> stored;
   private final Cache<T> cache;
-  private final Handlers handlers;
+
   private final InformerLifecycle lifecycle;
 
   public CachedInformer(
       String name, Definition definition, Class<T> type, Cluster cluster, InformerContext context) {
-    this.name = name;
-    this.definition = definition;
+    super(new InformerId(name, cluster.name()), definition, context);
     this.cluster = cluster;
-    this.context = context;
     this.threads = context.handlers().threads();
-    InformerObserver observer = context.observer();
-    this.handlers = new Handlers(name, context.handlers(), () -> observer.handlersChanged(name));
     this.cache =
         new Cache<>(
-            name,
+            id(),
             definition,
-            new Decoder<>(name, type, cluster.mapper(), threads.timer()),
+            new Decoder<>(id().toString(), type, cluster.mapper(), threads.timer()),
             threads.timer(),
             context.reads(),
-            new Dependents(name, this::kind, threads.engine(), handlers::tap));
+            new Dependents(id(), this::kind, threads.engine(), handlers()::tap));
     this.lifecycle =
-        new InformerLifecycle(name, definition, cluster, cache, handlers, threads, observer);
+        new InformerLifecycle(
+            id(), definition, cluster, cache, handlers(), threads, context.observer());
     this.stored = new StoredReads<>(cache, lifecycle);
   }
 
@@ -101,16 +94,34 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
     return lifecycle;
   }
 
-  public Handlers handlers() {
-    return handlers;
+  @Override
+  public List<CachedInformer<T>> members() {
+    return List.of(this);
   }
 
-  public String name() {
-    return name;
+  @Override
+  public Optional<CachedInformer<T>> member(String name) {
+    return name.equals(cluster.name()) ? Optional.of(this) : Optional.empty();
   }
 
-  public Definition definition() {
-    return definition;
+  @Override
+  Decoder<T> decoder(String own) {
+    return cache.decoder();
+  }
+
+  @Override
+  Set<String> filledClusters() {
+    return Set.of(cluster.name());
+  }
+
+  @Override
+  public void start() {
+    lifecycle.start();
+  }
+
+  @Override
+  public List<WorkQueue<?>> end() {
+    return lifecycle.close();
   }
 
   @Override
@@ -166,12 +177,19 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   @Override
   public <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection) {
     View<T, V> view = new View<>(cache, requireNonNull(projection), this::drop);
+    cache.keep(view.derivation());
     build(view.derivation());
     return view;
   }
 
-  /** Adds an index whose values come from the user's code, which may return null for none. */
+  @Override
   public void addIndex(String index, Function<? super T, @Nullable Collection<String>> values) {
+    build(declareIndex(index, values));
+  }
+
+  /** Adds an index for the partitions that come from now on. Takes no lock. */
+  Derivation<Index> declareIndex(
+      String index, Function<? super T, @Nullable Collection<String>> values) {
     String what = "index " + Text.quoted(index);
     Function<T, Collection<String>> copied =
         bound ->
@@ -179,7 +197,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
                 .flatMap(Collection::stream)
                 .filter(Objects::nonNull)
                 .toList();
-    build(
+    Derivation<Index> derivation =
         cache.addIndex(
             index,
             object ->
@@ -188,16 +206,17 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
                     .tryDecode(object)
                     .flatMap(bound -> cache.guarded(what, object, () -> copied.apply(bound)))
                     .orElse(List.of()),
-            true));
+            true);
+    cache.keep(derivation);
+    return derivation;
   }
 
-  /** Has the supplier called, on the reader's thread, before an index is declared unknown. */
+  @Override
   public void whenIndexIsUnknown(Consumer<String> supplier) {
     cache.whenIndexIsUnknown(supplier);
   }
 
   private void build(Derivation<?> derivation) {
-    cache.keep(derivation);
     lifecycle.partitions().forEach(partition -> partition.pieces().get(derivation));
   }
 
@@ -211,7 +230,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
     return lifecycle.status();
   }
 
-  /** Tells whether this informer keeps the application out of service. */
+  @Override
   public boolean holdsReadiness() {
     return lifecycle.holdsReadiness();
   }
@@ -276,13 +295,6 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   }
 
   @Override
-  public Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
-    return add(
-        HandlerPlan.forEvents(
-            options, definition.resync(), own -> cache.decoder(), requireNonNull(listener)));
-  }
-
-  @Override
   public Subscription subscribeAll(Consumer<List<T>> listener) {
     return subscribeAll(HandlerOptions.defaults(), listener);
   }
@@ -290,48 +302,13 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   @Override
   public Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener) {
     requireNonNull(listener);
-    return add(
-        HandlerPlan.<T>forWholeSet(
-            options,
-            definition.resync(),
-            own -> cache.decoder(),
-            () -> Set.of(cluster.name()),
-            all -> listener.accept(requireNonNull(all.get(cluster.name())))));
-  }
-
-  @Override
-  public Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler) {
-    return add(context.reconcilers().plan(this, options, requireNonNull(reconciler), null));
-  }
-
-  @Override
-  public Subscription reconcile(
-      ReconcilerOptions options,
-      Reconciler<T> reconciler,
-      String finalizer,
-      Reconciler<T> cleanUp) {
-    return add(
-        context
-            .reconcilers()
-            .plan(
-                this,
-                options,
-                requireNonNull(reconciler),
-                new InformerContext.Finalizer<>(finalizer.strip(), requireNonNull(cleanUp))));
+    return subscribeByCluster(
+        options, all -> listener.accept(requireNonNull(all.get(cluster.name()))));
   }
 
   @Override
   public boolean requestReconcile(ResourceKey key) {
     cache.checkOpen();
-    return context.reconcilers().request(this, key);
-  }
-
-  private Subscription add(HandlerPlan plan) {
-    return handlers.add(plan).orElseThrow(cache::closedException);
-  }
-
-  @Override
-  public String toString() {
-    return "Informer " + Text.quoted(name);
+    return context().reconcilers().request(this, key);
   }
 }

@@ -8,6 +8,7 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.internal.resource.Content;
 import io.github.kubeinformer.internal.resource.FieldSelector;
 import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.resource.Target;
@@ -38,6 +39,7 @@ public record Definition(
     String name,
     WatchedResource resource,
     Class<? extends HasMetadata> type,
+    Placement placement,
     Coverage coverage,
     Filter filter,
     Readiness readiness,
@@ -148,6 +150,7 @@ public record Definition(
         spec.name().orElse(resource.name().name()),
         resource,
         spec.type(),
+        new Placement.One(spec.cluster()),
         coverage,
         Filter.of(
             spec.labelSelector(),
@@ -194,11 +197,11 @@ public record Definition(
   }
 
   /** An empty name stands for all. */
-  Target target(ResourceType served, String namespace, String name) {
+  Target target(String cluster, ResourceType served, String namespace, String name) {
     String fields =
         name.isEmpty()
             ? filter.fieldSelector()
             : FieldSelector.parse(filter.fieldSelector()).andName(name).toString();
-    return new Target(served, namespace, filter.labelSelector(), fields, filter.content());
+    return new Target(cluster, served, namespace, filter.labelSelector(), fields, filter.content());
   }
 }

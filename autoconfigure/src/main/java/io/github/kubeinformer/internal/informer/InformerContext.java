@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.informer;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceKey;
@@ -14,12 +15,17 @@ public record InformerContext(
     HandlerRuntime handlers,
     ReadTracking reads,
     Reconciling reconcilers,
-    InformerObserver observer) {
+    InformerObserver observer,
+    @Nullable Source<?> fleet) {
+  /** For a member of a fleet. */
+  InformerContext within(Source<?> whole, InformerObserver ofMember) {
+    return new InformerContext(handlers, reads, reconcilers, ofMember, whole);
+  }
 
   /** Builds reconcilers on informers, which know nothing of them. */
   public interface Reconciling {
     <T extends HasMetadata> HandlerPlan plan(
-        CachedInformer<T> informer,
+        Source<T> source,
         ReconcilerOptions options,
         Reconciler<T> reconciler,
         @Nullable Finalizer<T> finalizer);

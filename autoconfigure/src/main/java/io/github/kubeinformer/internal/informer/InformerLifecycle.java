@@ -12,13 +12,14 @@ import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.resource.Target;
+import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.subscription.Handler;
 import io.github.kubeinformer.internal.subscription.Handlers;
 import io.github.kubeinformer.internal.subscription.Origin;
-import io.github.kubeinformer.internal.text.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -40,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class InformerLifecycle {
   private record Snapshot(
       String name,
+      String cluster,
       InformerState state,
       Instant since,
       Optional<Instant> lastContact,
@@ -50,7 +52,7 @@ public final class InformerLifecycle {
       List<HandlerStatus> handlers)
       implements InformerStatus {}
 
-  private final String name;
+  private final InformerId id;
   private final Definition definition;
   private final Cluster cluster;
   private final Cache<?> cache;
@@ -73,14 +75,14 @@ public final class InformerLifecycle {
   private boolean everReadable;
 
   InformerLifecycle(
-      String name,
+      InformerId id,
       Definition definition,
       Cluster cluster,
       Cache<?> cache,
       Handlers handlers,
       Threads threads,
       InformerObserver observer) {
-    this.name = name;
+    this.id = id;
     this.definition = definition;
     this.cluster = cluster;
     this.cache = cache;
@@ -91,12 +93,11 @@ public final class InformerLifecycle {
     this.created = threads.timer().now();
     boolean optional = definition.coverage().optional();
     Problems problems = cache.problems();
-    this.partitions = new Partitions(definition, problems, this::newPartition);
+    this.partitions = new Partitions(definition, cluster.name(), problems, this::newPartition);
     this.scope =
         new ScopeTracker(definition, cluster, threads, partitions, problems, this::refresh);
-    this.states =
-        new StateTracker(name, optional, problems, threads.timer(), observer::stateChanged);
-    this.readiness = new ReadinessGate(definition, states, handlers);
+    this.states = new StateTracker(id, optional, problems, threads.timer(), observer::stateChanged);
+    this.readiness = new ReadinessGate(definition.readiness(), handlers);
   }
 
   /** Starts, if it has not yet, and notices whether its cluster's watches are paused. */
@@ -119,18 +120,20 @@ public final class InformerLifecycle {
     Set<String> touched = partitions.takeTouched();
     touched.stream()
         .filter(key -> !seen.visible().containsKey(key))
-        .forEach(key -> handlers.show(new Origin(cluster.name(), key), null));
+        .forEach(key -> show(key, null));
     touched.stream()
         .map(seen.visible()::get)
         .filter(Objects::nonNull)
-        .forEach(
-            partition ->
-                handlers.show(new Origin(cluster.name(), partition.key()), partition.store()));
+        .forEach(partition -> show(partition.key(), partition.store()));
     tellDependents(before, seen, touched);
     boolean isReadable = cache.isReadable(seen);
     if (isReadable && !everReadable) {
       everReadable = true;
-      observer.becameReadable(name);
+      observer.becameReadable(id.name());
+    } else if (!everReadable
+        && !cache.problems().isEmpty()
+        && !(definition.coverage().optional() && cache.problems().areOnlyOfAbsence())) {
+      observer.failedToSync();
     }
     handlers.setState(seen.synced(), everReadable);
     if (isReadable) {
@@ -138,6 +141,12 @@ public final class InformerLifecycle {
     } else if (readable.isDone()) {
       readable = new CompletableFuture<>();
     }
+  }
+
+  private void show(String partition, @Nullable Store store) {
+    Origin origin = new Origin(cluster.name(), partition);
+    handlers.show(origin, store);
+    observer.shown(origin, store);
   }
 
   /** Those who could not read are told when they can, or when that is for another reason. */
@@ -168,7 +177,11 @@ public final class InformerLifecycle {
 
   /** Tells whether this informer keeps the application out of service. */
   public synchronized boolean holdsReadiness() {
-    return readiness.holds(everReadable, cache.visibility().synced());
+    return readiness.holds(everReadable, cache.visibility().synced(), isStaleTooLong());
+  }
+
+  synchronized boolean isStaleTooLong() {
+    return states.isStaleFor(definition.staleAfter());
   }
 
   /** Returns null until the resource has been found. */
@@ -213,7 +226,8 @@ public final class InformerLifecycle {
 
   synchronized InformerStatus status() {
     return new Snapshot(
-        name,
+        id.name(),
+        id.cluster(),
         states.state(),
         states.since(),
         lastContact(),
@@ -264,8 +278,7 @@ public final class InformerLifecycle {
                 () ->
                     stage.completeExceptionally(
                         new TimeoutException(
-                            "Informer %s %s after %s."
-                                .formatted(Text.quoted(name), shortcoming, timeout))));
+                            "%s %s after %s.".formatted(id, shortcoming, timeout))));
     Stages.onDone(stage, failure -> alarm.cancel());
     if (cache.isClosed()) {
       stage.completeExceptionally(cache.closedException());

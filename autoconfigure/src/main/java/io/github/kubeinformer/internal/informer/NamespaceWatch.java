@@ -31,7 +31,13 @@ final class NamespaceWatch {
     this.observer = observer;
     this.watch =
         watches.acquire(
-            new Target(ResourceType.of(Namespace.class), "", labelSelector, "", Content.METADATA),
+            new Target(
+                cluster.name(),
+                ResourceType.of(Namespace.class),
+                "",
+                labelSelector,
+                "",
+                Content.METADATA),
             observer);
     // A listener runs under the store's lock, which must not be held while taking the informer's.
     this.listener =

@@ -30,7 +30,7 @@ public final class OpenedInformer<T extends HasMetadata> extends CachedInformer<
 
   @Override
   public void close() {
-    List<WorkQueue<?>> ended = lifecycle().close();
+    List<WorkQueue<?>> ended = end();
     whenClosed.accept(this);
     ended.forEach(WorkQueue::awaitEntry);
   }

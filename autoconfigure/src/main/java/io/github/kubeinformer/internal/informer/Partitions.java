@@ -26,6 +26,7 @@ final class Partitions {
   private final Problems problems;
   private final BiFunction<String, Target, Partition> factory;
   private final Definition definition;
+  private final String cluster;
   private final Map<String, Partition> inScope = new ConcurrentHashMap<>(2);
 
   /** Those without content that hold up the sync; and those that are passed over as failing. */
@@ -44,7 +45,11 @@ final class Partitions {
   private Traffic ofReleased = Traffic.NONE;
 
   Partitions(
-      Definition definition, Problems problems, BiFunction<String, Target, Partition> factory) {
+      Definition definition,
+      String cluster,
+      Problems problems,
+      BiFunction<String, Target, Partition> factory) {
+    this.cluster = cluster;
     this.definition = definition;
     this.optional = definition.coverage().optional();
     this.problems = problems;
@@ -79,7 +84,7 @@ final class Partitions {
     for (String name : definition.filter().partitionNames()) {
       String key = Partition.key(namespace, name);
       if (!inScope.containsKey(key)) {
-        Partition partition = factory.apply(key, definition.target(type, namespace, name));
+        Partition partition = factory.apply(key, definition.target(cluster, type, namespace, name));
         inScope.put(key, partition);
         examine(partition);
       }

@@ -2,31 +2,26 @@ package io.github.kubeinformer.internal.informer;
 
 import io.github.kubeinformer.internal.subscription.Handler;
 import io.github.kubeinformer.internal.subscription.Handlers;
-import java.time.Duration;
 
 /** One informer's say in the application's readiness. Confined to the informer's lock. */
 final class ReadinessGate {
   private final Readiness rule;
-  private final Duration staleAfter;
-  private final StateTracker states;
+
   private final Handlers handlers;
   private boolean everReady;
 
-  ReadinessGate(Definition definition, StateTracker states, Handlers handlers) {
-    this.rule = definition.readiness();
-    this.staleAfter = definition.staleAfter();
-    this.states = states;
+  ReadinessGate(Readiness rule, Handlers handlers) {
+    this.rule = rule;
     this.handlers = handlers;
   }
 
   /** Tells whether the informer keeps the application out of service. */
-  boolean holds(boolean everReadable, boolean synced) {
+  boolean holds(boolean everReadable, boolean synced, boolean staleTooLong) {
     if (!everReady && everReadable) {
       everReady =
           !synced || handlers.list().stream().filter(this::counts).allMatch(Handler::isCaughtUp);
     }
-    return rule != Readiness.IGNORE
-        && (!everReady || (rule == Readiness.FRESH && states.isStaleFor(staleAfter)));
+    return rule != Readiness.IGNORE && (!everReady || (rule == Readiness.FRESH && staleTooLong));
   }
 
   private boolean counts(Handler handler) {

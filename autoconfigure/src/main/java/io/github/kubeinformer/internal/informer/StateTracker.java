@@ -5,6 +5,7 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStateChangedEvent;
 import io.github.kubeinformer.internal.concurrent.LogBudget;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.watch.Problem;
 import java.time.Duration;
@@ -23,12 +24,13 @@ final class StateTracker {
 
   private record Changed(
       String informer,
+      String cluster,
       InformerState previous,
       InformerState state,
       Optional<InformerProblem> problem)
       implements InformerStateChangedEvent {}
 
-  private final String name;
+  private final InformerId id;
   private final boolean optional;
   private final Problems problems;
   private final Timer timer;
@@ -39,12 +41,12 @@ final class StateTracker {
   private OptionalLong staleSince = OptionalLong.empty();
 
   StateTracker(
-      String name,
+      InformerId id,
       boolean optional,
       Problems problems,
       Timer timer,
       Consumer<InformerStateChangedEvent> announcer) {
-    this.name = name;
+    this.id = id;
     this.optional = optional;
     this.problems = problems;
     this.timer = timer;
@@ -87,12 +89,7 @@ final class StateTracker {
           .forEach(
               problem ->
                   problemLines.spend(
-                      more ->
-                          log.warn(
-                              "Informer {}: {} Trying again.{}",
-                              Text.quoted(name),
-                              problem,
-                              more)));
+                      more -> log.warn("{}: {} Trying again.{}", id, problem, more)));
     }
   }
 
@@ -106,8 +103,8 @@ final class StateTracker {
                     ? ", with " + Text.count(seen.objectCount(), "object") + "."
                     : ".");
     log.atLevel(well || all.stream().noneMatch(this::isAlarming) ? Level.INFO : Level.WARN)
-        .log("Informer {} is {}{}", Text.quoted(name), state, detail);
-    announcer.accept(new Changed(name, before, state, oldest));
+        .log("{} is {}{}", id, state, detail);
+    announcer.accept(new Changed(id.name(), id.cluster(), before, state, oldest));
   }
 
   /** An optional resource comes and goes in the ordinary way of things. */

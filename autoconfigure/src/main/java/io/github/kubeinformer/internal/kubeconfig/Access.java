@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,35 @@ public record Access(
 
   public boolean isAnonymous() {
     return tokenFile == null && issuer == null && !hasCredentials(config);
+  }
+
+  /** Tells whether a client that was made for this can go on with the other's credentials. */
+  public boolean canTakeCredentialsOf(Access other) {
+    return target().equals(other.target())
+        && isAnonymous() == other.isAnonymous()
+        && compression == other.compression
+        && Objects.equals(config.getNamespace(), other.config.getNamespace())
+        && Objects.equals(config.getHttpsProxy(), other.config.getHttpsProxy());
+  }
+
+  /** Throws unless its certificates and key can be used. */
+  public void checkCertificates() {
+    Mistake.at(origin, () -> Tls.read(config).checked(this));
+  }
+
+  /** Returns the same, with new credentials to be had from elsewhere. */
+  public Access renewedFrom(Supplier<Access> source) {
+    return new Access(
+        config,
+        origin,
+        tokenFile,
+        issuer,
+        impersonates,
+        uid,
+        soleAuthority,
+        compression,
+        warnings,
+        () -> source.get().renewedFrom(source));
   }
 
   /** Credentials that were read later are for this connection only if all of this is unchanged. */

@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 final class Backend {
 
   private static final Logger log = LoggerFactory.getLogger(Backend.class);
-  private static final String VERTX = "io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory";
+  static final String VERTX = "io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory";
   private static final String JDK = "io.fabric8.kubernetes.client.jdkhttp";
 
   private final Tls tls;

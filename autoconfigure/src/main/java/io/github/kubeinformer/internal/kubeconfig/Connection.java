@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -30,16 +32,17 @@ public final class Connection implements HttpClient.Factory {
   private final Access access;
   private final HttpClient.Factory backends;
   private final Login login;
-  private final ThreadPoolExecutor thread =
-      new ThreadPoolExecutor(
-          0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Connection::newThread);
+  private final Executor thread;
 
   /** Guarded by this. The last is in use, and the others have responses that are still open. */
   private final List<Backend> open = new ArrayList<>();
 
+  private volatile boolean closed;
   private volatile long rejectedAt = System.nanoTime();
 
-  private Connection(Access access, HttpClient.Factory backends) {
+  /** {@code thread} runs one task at a time. If it is a service, it is this connection's own. */
+  Connection(Access access, HttpClient.Factory backends, Executor thread) {
+    this.thread = thread;
     this.access = access;
     this.backends = backends;
     OAuthTokenProvider ours =
@@ -62,8 +65,14 @@ public final class Connection implements HttpClient.Factory {
   public static KubernetesClient open(Access access, HttpClient.Factory backends) {
     return new KubernetesClientBuilder()
         .withConfig(access.config())
-        .withHttpClientFactory(Mistake.at(access.origin(), () -> new Connection(access, backends)))
+        .withHttpClientFactory(
+            Mistake.at(access.origin(), () -> new Connection(access, backends, ownThread())))
         .build();
+  }
+
+  static Executor ownThread() {
+    return new ThreadPoolExecutor(
+        0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Connection::newThread);
   }
 
   private static Thread newThread(Runnable task) {
@@ -110,7 +119,7 @@ public final class Connection implements HttpClient.Factory {
     Runnable task =
         () -> {
           try {
-            if (thread.isShutdown()) {
+            if (closed) {
               throw closed();
             } else if (!turn.isDone()) {
               Credentials credentials = login.current(askedAt, rejectedAt);
@@ -153,7 +162,7 @@ public final class Connection implements HttpClient.Factory {
 
   private synchronized Backend backendFor(Tls tls) {
     Backend before = backend();
-    if (thread.isShutdown()) {
+    if (closed) {
       throw closed();
     } else if (!before.uses(tls)) {
       open.add(new Backend(backends, access, tls));
@@ -165,7 +174,10 @@ public final class Connection implements HttpClient.Factory {
 
   /** The interrupt kills a running plugin, and the waiting requests fail. */
   void close() {
-    thread.shutdownNow().forEach(Runnable::run);
+    closed = true;
+    if (thread instanceof ExecutorService own) {
+      own.shutdownNow().forEach(Runnable::run);
+    }
     List<Backend> all;
     synchronized (this) {
       all = List.copyOf(open);

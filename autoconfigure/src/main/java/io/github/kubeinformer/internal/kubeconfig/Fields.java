@@ -28,11 +28,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  */
 final class Fields {
 
-  private static final LoadSettings YAML =
-      LoadSettings.builder()
-          .setMaxAliasesForCollections(10_000)
-          .setCodePointLimit(Integer.MAX_VALUE)
-          .build();
+  private static final int MOST_ALIASES = 10_000;
 
   private final String place;
   private final Map<String, Node> values = new TreeMap<>();
@@ -50,8 +46,17 @@ final class Fields {
 
   /** Reads the first document, as kubectl does. */
   static Fields parse(String place, String text) {
+    return parse(place, text, MOST_ALIASES);
+  }
+
+  static Fields parse(String place, String text, int mostAliases) {
+    LoadSettings settings =
+        LoadSettings.builder()
+            .setMaxAliasesForCollections(mostAliases)
+            .setCodePointLimit(Integer.MAX_VALUE)
+            .build();
     try {
-      Iterator<Node> documents = new Compose(YAML).composeAllFromString(text).iterator();
+      Iterator<Node> documents = new Compose(settings).composeAllFromString(text).iterator();
       return new Fields(place, documents.hasNext() ? documents.next() : null);
     } catch (YamlEngineException | StackOverflowError malformed) {
       // The parser's message quotes the text.
@@ -82,6 +87,14 @@ final class Fields {
         collect(entry.getValueNode(), seen);
       }
     }
+  }
+
+  /**
+   * Returns words for a key that nobody knows. A slip such as {token:abc} makes one of a
+   * credential.
+   */
+  static String unknown(String key) {
+    return "an unknown field" + (key.matches("[A-Za-z-]{1,32}") ? " " + Text.quoted(key) : "");
   }
 
   /** Returns all keys, with a value or without. */

@@ -39,6 +39,11 @@ public final class KubeContext {
           .toList();
   private static final List<String> EXEC =
       words("command args env apiVersion installHint provideClusterInfo interactiveMode");
+
+  /** The fields that name a program or a file. */
+  private static final List<String> OUTSIDE =
+      words("exec auth-provider tokenFile client-certificate client-key certificate-authority");
+
   private static final String NO_SERVER = "http://no-server.invalid/";
 
   private final Kubeconfig kubeconfig;
@@ -55,11 +60,28 @@ public final class KubeContext {
     this.user = user;
   }
 
-  /** Returns the fields that its cluster and user set, for a caller that allows only some. */
-  public Set<String> fields() {
+  /** Returns the fields that its cluster and user set. */
+  Set<String> fields() {
     Set<String> fields = new TreeSet<>(cluster.fields().keys());
     fields.addAll(user.fields().keys());
     return fields;
+  }
+
+  /** For a kubeconfig that may use nothing of the application's: no program, file or variable. */
+  public Access inlineAccess() {
+    for (String field : fields()) {
+      boolean outside = OUTSIDE.contains(field);
+      if (outside || !(CLUSTER.contains(field) || USER.contains(field))) {
+        throw new Mistake(
+            kubeconfig
+                + " has "
+                + (outside ? "the field " + quoted(field) : Fields.unknown(field))
+                + ", and may have only those that hold their data inline.",
+            "Use token, or client-certificate-data with client-key-data, and"
+                + " certificate-authority-data.");
+      }
+    }
+    return access(config -> config.setHttp2Disable(true), variable -> null);
   }
 
   /**
@@ -220,11 +242,10 @@ public final class KubeContext {
   private static void warnOfUnknown(Fields fields, List<String> known, List<String> warnings) {
     for (String key : fields.written()) {
       if (!known.contains(key)) {
-        // A slip such as {token:abc} makes a key of a credential.
-        String shown = key.matches("[A-Za-z-]{1,32}") ? " " + quoted(key) : "";
+
         warnings.add(
-            "%s has an unknown field%s, which kubectl ignores too. %s"
-                .formatted(fields.place(), shown, Text.suggestion(key, known))
+            "%s has %s, which kubectl ignores too. %s"
+                .formatted(fields.place(), Fields.unknown(key), Text.suggestion(key, known))
                 .strip());
       }
     }

@@ -64,9 +64,11 @@ public final class Kubeconfig {
             .toList());
   }
 
-  /** The origin names the text in messages. */
+  /**
+   * For text that is not to be trusted or shown. The origin names it, and messages quote no name.
+   */
   public static Kubeconfig parse(String origin, String text) {
-    return new Kubeconfig(List.of(new Document(Fields.parse(printable(origin), text), null)));
+    return new Kubeconfig(List.of(new Document(Fields.parse(printable(origin), text, 50), null)));
   }
 
   /** Returns the context of that name, which must exist, or for null the current one. */
@@ -100,7 +102,19 @@ public final class Kubeconfig {
         entry("user", context.fields().text("user")));
   }
 
+  private boolean isDiscreet() {
+    return documents.get(0).file() == null;
+  }
+
+  private String describe(String kind, String name) {
+    return (isDiscreet() ? kind : kind + " " + quoted(name)) + " of ";
+  }
+
   Mistake noContext(String name) {
+    if (isDiscreet()) {
+      return new Mistake(
+          this + " has no current-context, or no context of that name.", "Correct it.");
+    }
     List<String> known = contexts().stream().map(each -> each.text("name")).distinct().toList();
     return name.isEmpty()
         ? new Mistake(
@@ -117,7 +131,7 @@ public final class Kubeconfig {
 
   private Entry entry(String kind, String name) {
     for (Document document : documents) {
-      String place = kind + " " + quoted(name) + " of " + document.root().place();
+      String place = describe(kind, name) + document.root().place();
       List<Fields> found =
           document.root().children(kind + "s").stream()
               .filter(each -> each.text("name").equals(name))
@@ -128,7 +142,7 @@ public final class Kubeconfig {
         return new Entry(found.get(0).child(kind, place), document.file(), true);
       }
     }
-    return new Entry(new Fields(kind + " " + quoted(name) + " of " + this, null), null, false);
+    return new Entry(new Fields(describe(kind, name) + this, null), null, false);
   }
 
   @Override

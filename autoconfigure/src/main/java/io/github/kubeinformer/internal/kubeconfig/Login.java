@@ -156,11 +156,7 @@ final class Login {
 
   private Tls readTls() {
     Tls now = Tls.read(access.config());
-    if (!now.equals(tls)) {
-      now.keyManagers();
-      now.trustManagers(access);
-    }
-    return now;
+    return now.equals(tls) ? tls : now.checked(access);
   }
 
   private String readToken() {

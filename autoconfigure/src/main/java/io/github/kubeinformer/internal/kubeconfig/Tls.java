@@ -45,6 +45,12 @@ record Tls(@Nullable String authority, @Nullable String certificate, @Nullable S
     }
   }
 
+  Tls checked(Access access) {
+    keyManagers();
+    trustManagers(access);
+    return this;
+  }
+
   KeyManager[] keyManagers() {
     return certificate == null
         ? new KeyManager[0]

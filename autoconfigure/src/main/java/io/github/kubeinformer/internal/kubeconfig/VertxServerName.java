@@ -20,7 +20,7 @@ import javax.net.ssl.SSLParameters;
 
 /**
  * Sends {@code tls-server-name} in the handshake, where a gateway chooses the cluster or its
- * certificate by it. Only this class needs Vert.x.
+ * certificate by it. It needs Vert.x.
  */
 final class VertxServerName extends JdkSSLEngineOptions {
 

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.lease;
+
 import io.github.kubeinformer.internal.transport.Failure;
 import java.time.Duration;
 import java.util.function.Consumer;

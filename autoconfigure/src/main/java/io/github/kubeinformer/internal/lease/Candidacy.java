@@ -29,7 +29,7 @@ final class Candidacy {
   private final Runnable observer;
   private final Strand strand;
   private final Role role;
-private final Bid bid;
+  private final Bid bid;
   private final String lease;
   private final LogBudget warnings;
   private volatile @Nullable String problem;
@@ -48,14 +48,29 @@ private final Bid bid;
   private @Nullable Runnable afterTry;
 
   /** The observer is called, on a handler thread, when the term begins or is lost. */
-  Candidacy(Role role, ApiServer server, LeaseTerms terms, String identity, Holding holding, Threads threads, Runnable observer) {
-this.role = role;
+  Candidacy(
+      Role role,
+      ApiServer server,
+      LeaseTerms terms,
+      String identity,
+      Holding holding,
+      Threads threads,
+      Runnable observer) {
+    this.role = role;
     this.terms = terms;
     this.threads = threads;
     this.observer = observer;
     this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
-    this.bid = role == Role.LEADER ? new LeaseLock(server, strand, terms, terms.name(), identity, metadata -> {}) : new ShardBid(server, strand, terms, identity, holding, this::hurry);
-this.lease = "Lease " + Text.quoted(terms.namespace() + "/" + (role == Role.LEADER ? terms.name() : ShardBid.leaseOf(terms, identity)));
+    this.bid =
+        role == Role.LEADER
+            ? new LeaseLock(server, strand, terms, terms.name(), identity, metadata -> {})
+            : new ShardBid(server, strand, terms, identity, holding, this::hurry);
+    this.lease =
+        "Lease "
+            + Text.quoted(
+                terms.namespace()
+                    + "/"
+                    + (role == Role.LEADER ? terms.name() : ShardBid.leaseOf(terms, identity)));
     this.warnings = new LogBudget(threads.timer(), 1);
   }
 
@@ -76,12 +91,14 @@ this.lease = "Lease " + Text.quoted(terms.namespace() + "/" + (role == Role.LEAD
   /** Says why the Lease could not be read or written at the last try. */
   Optional<String> problem() {
     return Optional.ofNullable(problem).or(() -> shards().flatMap(ShardBid.View::obstacle));
-}
+  }
 
-/** Returns nothing unless it holds shards, or could. */
-Optional<ShardBid.View> shards() {
- return bid instanceof ShardBid shards && isLeading() ? Optional.of(shards.view()) : Optional.empty();
-}
+  /** Returns nothing unless it holds shards, or could. */
+  Optional<ShardBid.View> shards() {
+    return bid instanceof ShardBid shards && isLeading()
+        ? Optional.of(shards.view())
+        : Optional.empty();
+  }
 
   /** Stops bidding and renewing. A release lets another replica take over without waiting. */
   CompletableFuture<Void> withdraw(boolean release) {
@@ -127,13 +144,13 @@ Optional<ShardBid.View> shards() {
   }
 
   private void hurry() {
- if (!trying) {
-   nextTry.cancel();
-   nextTry = strand.after(Duration.ZERO, this::tryOnce);
- }
-}
+    if (!trying) {
+      nextTry.cancel();
+      nextTry = strand.after(Duration.ZERO, this::tryOnce);
+    }
+  }
 
-private void recover() {
+  private void recover() {
     bid.cancel();
     tried(new Bid.Failed(Failure.of(Failure.Kind.INTERNAL)));
   }
@@ -141,7 +158,9 @@ private void recover() {
   private void tried(Bid.Result result) {
     trying = false;
     Duration delay =
-        threads.timer().jitter(terms.retryPeriod(), terms.retryPeriod().multipliedBy(6).dividedBy(5));
+        threads
+            .timer()
+            .jitter(terms.retryPeriod(), terms.retryPeriod().multipliedBy(6).dividedBy(5));
     // A conflict means only that another replica was quicker.
     problem =
         result instanceof Bid.Failed failed && failed.failure().code() != 409
@@ -149,7 +168,7 @@ private void recover() {
             : null;
     if (result instanceof Bid.Held held) {
       renewed(held.asOf());
-delay = bid.nextTry(delay);
+      delay = bid.nextTry(delay);
     } else if (result instanceof Bid.Taken taken) {
       lose(Text.quoted(taken.holder()) + " has taken " + lease);
       delay = Collections.min(List.of(delay, taken.expiresIn()));
@@ -197,7 +216,9 @@ delay = bid.nextTry(delay);
             ? "May not use "
                 + lease
                 + failure.answer()
-                + " Grant " + role.rights() + " to this application's service account."
+                + " Grant "
+                + role.rights()
+                + " to this application's service account."
             : Diagnosis.of("read or write " + lease, failure).toString();
     warnings.spend(more -> log.warn("{}", words));
     return words;

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.lease;
+
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
@@ -20,7 +21,8 @@ final class Holding {
   private final Consumer<Runnable> announcer;
   private final RunningCalls<ObjectId> calls = new RunningCalls<>();
 
-  // Written under this object's lock. Calls start on the first; those that run may act on the second.
+  // Written under this object's lock. Calls start on the first; those that run may act on the
+  // second.
   private volatile Share offered;
   private volatile Share acting;
   private volatile boolean closed;
@@ -75,15 +77,20 @@ final class Holding {
   private void drain(int shard, IntConsumer whenFree) {
     Predicate<ObjectId> inShard = id -> Share.shardOf(id.key(), count) == shard;
     // Nobody serves the shard meanwhile. At shutdown, the context has a limit of its own.
-    Timer.Alarm limit = closed ? Timer.Alarm.NONE : threads.timer().after(patience, () -> calls.interrupt(inShard));
-    Stages.onDone(threads.handOver(calls.idle(inShard)), first -> {
-      // A call that was being prepared may have begun since. It is the last.
-      stopActing(shard);
-      Stages.onDone(threads.handOver(calls.idle(inShard)), second -> {
-        limit.cancel();
-        whenFree.accept(shard);
-      });
-    });
+    Timer.Alarm limit =
+        closed ? Timer.Alarm.NONE : threads.timer().after(patience, () -> calls.interrupt(inShard));
+    Stages.onDone(
+        threads.handOver(calls.idle(inShard)),
+        first -> {
+          // A call that was being prepared may have begun since. It is the last.
+          stopActing(shard);
+          Stages.onDone(
+              threads.handOver(calls.idle(inShard)),
+              second -> {
+                limit.cancel();
+                whenFree.accept(shard);
+              });
+        });
   }
 
   private synchronized void stopActing(int shard) {

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.lease;
+
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.transport.ApiServer;
@@ -44,7 +45,13 @@ public final class Leadership {
    * @param identity the same each time, so that a candidacy need not wait out the Lease of the last
    * @param whenChanged runs after those who have a claim were told
    */
-  public Leadership(Role role, ApiServer server, LeaseTerms terms, Supplier<String> identity, Threads threads, Runnable whenChanged) {
+  public Leadership(
+      Role role,
+      ApiServer server,
+      LeaseTerms terms,
+      Supplier<String> identity,
+      Threads threads,
+      Runnable whenChanged) {
     this.role = role;
     this.server = server;
     this.terms = terms;
@@ -90,7 +97,9 @@ public final class Leadership {
     refresh();
   }
 
-  /** Returns the present term, if there is one. Once it is over, it never lets anything act again. */
+  /**
+   * Returns the present term, if there is one. Once it is over, it never lets anything act again.
+   */
   public synchronized @Nullable Term term() {
     return begun && ending == null ? sought : null;
   }
@@ -102,7 +111,9 @@ public final class Leadership {
   /** Tells whether the replica stands, or is about to, and some work has nobody to do it yet. */
   public synchronized boolean isStanding() {
     Term term = term();
-    return isNeeded() && unable.isEmpty() && (term == null || (role == Role.SHARDS && unowned() > 0));
+    return isNeeded()
+        && unable.isEmpty()
+        && (term == null || (role == Role.SHARDS && unowned() > 0));
   }
 
   public boolean isLeading() {
@@ -111,12 +122,17 @@ public final class Leadership {
 
   /** Returns what it holds at this instant, if it has a term. */
   public synchronized Optional<Share> share() {
-    return Optional.ofNullable(term()).filter(term -> term.candidacy().isLeading()).map(Term::share);
+    return Optional.ofNullable(term())
+        .filter(term -> term.candidacy().isLeading())
+        .map(Term::share);
   }
 
   /** Returns how many shards nobody has. Without a term of its own, it knows of no owner. */
   public synchronized int unowned() {
-    return Optional.ofNullable(sought).flatMap(term -> term.candidacy().shards()).map(ShardBid.View::unowned).orElse(terms.shards());
+    return Optional.ofNullable(sought)
+        .flatMap(term -> term.candidacy().shards())
+        .map(ShardBid.View::unowned)
+        .orElse(terms.shards());
   }
 
   /** Says why the Lease could not be used at the last try. */
@@ -146,7 +162,10 @@ public final class Leadership {
     if (sought == null) {
       if (isNeeded() && unable.isEmpty()) {
         Holding holding = new Holding(role, terms, threads, this::announce);
-        sought = new Term(new Candidacy(role, server, terms, identity.get(), holding, threads, this::refresh), holding);
+        sought =
+            new Term(
+                new Candidacy(role, server, terms, identity.get(), holding, threads, this::refresh),
+                holding);
         sought.candidacy().stand();
       }
       return;
@@ -159,8 +178,11 @@ public final class Leadership {
       holding.close();
       announce(() -> {});
       // The Lease is renewed meanwhile, so nobody else starts while a call of ours is running.
-      Stages.onDone(threads.handOver(holding.calls().idle()),
-          none -> Stages.onDone(current.withdraw(true), failure -> threads.handlers().execute(this::withdrawn)));
+      Stages.onDone(
+          threads.handOver(holding.calls().idle()),
+          none ->
+              Stages.onDone(
+                  current.withdraw(true), failure -> threads.handlers().execute(this::withdrawn)));
     } else if (ending == null && !begun && current.isLeading()) {
       begun = true;
       announce(() -> {});
@@ -171,11 +193,14 @@ public final class Leadership {
   }
 
   private void announce(Runnable then) {
-    threads.handlers().execute(() -> {
-      observers().forEach(Runnable::run);
-      whenChanged.run();
-      then.run();
-    });
+    threads
+        .handlers()
+        .execute(
+            () -> {
+              observers().forEach(Runnable::run);
+              whenChanged.run();
+              then.run();
+            });
   }
 
   private synchronized List<Runnable> observers() {

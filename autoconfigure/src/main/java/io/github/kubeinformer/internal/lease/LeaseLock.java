@@ -26,14 +26,14 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class LeaseLock implements Bid {
 
-private final ApiServer server;
+  private final ApiServer server;
   private final Strand strand;
   private final LeaseTerms terms;
   private final String identity;
   private final List<String> leases;
   private final List<String> path;
-private final String name;
-private final Consumer<ObjectNode> notes;
+  private final String name;
+  private final Consumer<ObjectNode> notes;
 
   private @Nullable Exchange exchange;
   private LeaseRecord seen = LeaseRecord.NONE;
@@ -43,29 +43,35 @@ private final Consumer<ObjectNode> notes;
   private String version = "";
 
   /** {@code notes} adds to the metadata of each write. */
-LeaseLock(ApiServer server, Strand strand, LeaseTerms terms, String name, String identity, Consumer<ObjectNode> notes) {
-this.name = name;
-this.notes = notes;
+  LeaseLock(
+      ApiServer server,
+      Strand strand,
+      LeaseTerms terms,
+      String name,
+      String identity,
+      Consumer<ObjectNode> notes) {
+    this.name = name;
+    this.notes = notes;
     this.server = server;
     this.strand = strand;
     this.terms = terms;
     this.identity = identity;
     this.leases = terms.path();
-this.path = terms.path(name);
+    this.path = terms.path(name);
   }
 
   @Override
-public void acquire(Consumer<Result> then) {
+  public void acquire(Consumer<Result> then) {
     change(record -> record.heldBy(identity, terms.leaseDuration(), strand.timer().now()), then);
   }
 
   @Override
-public void release(Consumer<Result> then) {
+  public void release(Consumer<Result> then) {
     change(record -> record.released(strand.timer().now()), then);
   }
 
   @Override
-public void cancel() {
+  public void cancel() {
     if (exchange != null) {
       exchange.cancel();
     }
@@ -127,9 +133,9 @@ public void cancel() {
     ObjectNode metadata = lease.putObject("metadata");
     record.writeTo(lease.putObject("spec"));
     notes.accept(metadata);
-boolean creates = version.isEmpty();
-Request request;
-if (creates) {
+    boolean creates = version.isEmpty();
+    Request request;
+    if (creates) {
       lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease");
       metadata.put("namespace", terms.namespace()).put("name", name);
       request = Request.create(leases, lease);
@@ -139,18 +145,22 @@ if (creates) {
     }
     version = "";
     long asOf = strand.timer().nanos();
-    send(request, () -> then.accept(new Held(asOf, creates)), failure -> then.accept(new Failed(failure)));
+    send(
+        request,
+        () -> then.accept(new Held(asOf, creates)),
+        failure -> then.accept(new Failed(failure)));
   }
 
   private void send(Request request, Runnable then, Consumer<Failure> otherwise) {
-    
+
     Consumer<JsonNode> observing =
         lease -> {
           observe(lease);
           then.run();
         };
     exchange =
-        new Exchange(server, strand, terms.patience(), new JsonReply("a Lease", observing, otherwise));
+        new Exchange(
+            server, strand, terms.patience(), new JsonReply("a Lease", observing, otherwise));
     exchange.send(request);
   }
 

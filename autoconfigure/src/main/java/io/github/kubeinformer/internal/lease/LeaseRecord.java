@@ -30,10 +30,10 @@ record LeaseRecord(
   }
 
   Duration durationOr(Duration usual) {
-return durationSeconds > 0 ? Duration.ofSeconds(durationSeconds) : usual;
-}
+    return durationSeconds > 0 ? Duration.ofSeconds(durationSeconds) : usual;
+  }
 
-/** The times are for people, and for replicas that compare wall clocks. We never do. */
+  /** The times are for people, and for replicas that compare wall clocks. We never do. */
   LeaseRecord heldBy(String identity, Duration duration, Instant now) {
     String time = MICRO_TIME.format(now);
     boolean renewal = holder.equals(identity);

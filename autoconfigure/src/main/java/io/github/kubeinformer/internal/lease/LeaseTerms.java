@@ -1,11 +1,11 @@
 package io.github.kubeinformer.internal.lease;
-import io.github.kubeinformer.internal.transport.Exchange;
-import java.util.List;
-import java.util.stream.Stream;
 
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.transport.Exchange;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The Lease to contend for, and its timing.
@@ -19,9 +19,10 @@ public record LeaseTerms(
     String namespace,
     Duration leaseDuration,
     Duration renewDeadline,
-    Duration retryPeriod, int shards) {
+    Duration retryPeriod,
+    int shards) {
 
-public static final int MOST_SHARDS = 1024;
+  public static final int MOST_SHARDS = 1024;
 
   /** A follower looks about once a retry period: within 5 s of a release, and 20 s of a kill. */
   public static final LeaseTerms DEFAULTS =
@@ -35,34 +36,40 @@ public static final int MOST_SHARDS = 1024;
         namespace.isEmpty() ? ownNamespace : namespace,
         leaseDuration,
         renewDeadline,
-        retryPeriod, shards);
-}
+        retryPeriod,
+        shards);
+  }
 
-/** Returns the path of the namespace's Leases, or of one of them. */
-List<String> path(String... lease) {
- return Stream.concat(Stream.of("apis", "coordination.k8s.io", "v1", "namespaces", namespace, "leases"), Stream.of(lease)).toList();
-}
+  /** Returns the path of the namespace's Leases, or of one of them. */
+  List<String> path(String... lease) {
+    return Stream.concat(
+            Stream.of("apis", "coordination.k8s.io", "v1", "namespaces", namespace, "leases"),
+            Stream.of(lease))
+        .toList();
+  }
 
-/** One hung request must leave time for another before the deadline. */
-Exchange.Patience patience() {
- return Exchange.Patience.of(renewDeadline.dividedBy(3));
-}
+  /** One hung request must leave time for another before the deadline. */
+  Exchange.Patience patience() {
+    return Exchange.Patience.of(renewDeadline.dividedBy(3));
+  }
 
   /** Throws unless the name is one that a Lease in this role can have. */
-void checkName(Role role) {
-String user = role == Role.LEADER ? "A leader-only handler" : "A sharded handler";
-// That of the shards is also a label's value.
-int longest = role == Role.LEADER ? 253 : 63;
+  void checkName(Role role) {
+    String user = role == Role.LEADER ? "A leader-only handler" : "A sharded handler";
+    // That of the shards is also a label's value.
+    int longest = role == Role.LEADER ? 253 : 63;
     String cure =
-        "Set informers.leader-election.lease, or spring.application.name, to a name of at most " + longest + " lower-case letters, digits, dashes and dots. A reconciler is leader-only unless it says otherwise.";
+        "Set informers.leader-election.lease, or spring.application.name, to a name of at most "
+            + longest
+            + " lower-case letters, digits, dashes and dots. A reconciler is leader-only unless it"
+            + " says otherwise.";
     if (name.isEmpty()) {
       throw new Mistake(user + " needs a Lease, which has no name.", cure);
     }
     if (name.length() > longest
         || !name.matches("[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")) {
       throw new Mistake(
-          user + " needs a Lease, and " + Text.quoted(name) + " cannot be its name.",
-          cure);
+          user + " needs a Lease, and " + Text.quoted(name) + " cannot be its name.", cure);
     }
   }
 }

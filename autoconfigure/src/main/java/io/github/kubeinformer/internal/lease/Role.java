@@ -12,6 +12,8 @@ public enum Role {
   }
 
   String rights() {
-    return this == LEADER ? "get, create and patch on it" : "get, list, create, patch and delete on Leases";
+    return this == LEADER
+        ? "get, create and patch on it"
+        : "get, list, create, patch and delete on Leases";
   }
 }

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.lease;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,7 +38,11 @@ final class Roster {
       String name = lease.at("/metadata/name").asString("");
       String version = lease.at("/metadata/resourceVersion").asString("");
       Entry known = before.get(name);
-      entries.put(name, known != null && known.version().equals(version) ? known : entry(name, version, lease, answeredAt));
+      entries.put(
+          name,
+          known != null && known.version().equals(version)
+              ? known
+              : entry(name, version, lease, answeredAt));
     }
     entries.remove(own);
   }
@@ -52,7 +57,9 @@ final class Roster {
 
   SortedMap<String, ShardClaim> live() {
     SortedMap<String, ShardClaim> live = new TreeMap<>();
-    entries.values().stream().filter(entry -> !hasExpired(entry)).forEach(entry -> live.put(entry.name(), entry.claim()));
+    entries.values().stream()
+        .filter(entry -> !hasExpired(entry))
+        .forEach(entry -> live.put(entry.name(), entry.claim()));
     return live;
   }
 
@@ -62,8 +69,11 @@ final class Roster {
 
   /** Returns the wait until the next one expires, if that is shorter. */
   Duration untilExpiry(long now, Duration atMost) {
-    return Duration.ofNanos(entries.values().stream().filter(entry -> !hasExpired(entry) && entry.claim().size() > 0)
-        .mapToLong(entry -> Math.max(0, entry.expiry() - now)).reduce(atMost.toNanos(), Math::min));
+    return Duration.ofNanos(
+        entries.values().stream()
+            .filter(entry -> !hasExpired(entry) && entry.claim().size() > 0)
+            .mapToLong(entry -> Math.max(0, entry.expiry() - now))
+            .reduce(atMost.toNanos(), Math::min));
   }
 
   private boolean hasExpired(Entry entry) {

@@ -1,4 +1,7 @@
 package io.github.kubeinformer.internal.lease;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.transport.ApiServer;
@@ -17,7 +20,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
@@ -57,14 +59,27 @@ final class ShardBid implements Bid {
   private volatile View view;
 
   /** {@code hurry} brings the next round forward. */
-  ShardBid(ApiServer server, Strand strand, LeaseTerms terms, String identity, Holding holding, Runnable hurry) {
+  ShardBid(
+      ApiServer server,
+      Strand strand,
+      LeaseTerms terms,
+      String identity,
+      Holding holding,
+      Runnable hurry) {
     this.server = server;
     this.strand = strand;
     this.terms = terms;
     this.name = leaseOf(terms, identity);
     this.holding = holding;
     this.hurry = hurry;
-    this.lock = new LeaseLock(server, strand, terms, name, identity, metadata -> written.writeTo(metadata, terms.name()));
+    this.lock =
+        new LeaseLock(
+            server,
+            strand,
+            terms,
+            name,
+            identity,
+            metadata -> written.writeTo(metadata, terms.name()));
     this.roster = new Roster(name, terms.leaseDuration());
     this.view = new View(terms.shards(), Optional.empty());
   }
@@ -80,16 +95,17 @@ final class ShardBid implements Bid {
   @Override
   public void acquire(Consumer<Result> then) {
     written = claim();
-    lock.acquire(result -> {
-      if (!(result instanceof Held held)) {
-        then.accept(result);
-      } else if (held.created() && canList) {
-        // While it was missing, a newcomer may have found our shards free.
-        then.accept(new Taken("whoever deleted it", Duration.ZERO));
-      } else {
-        list(held, then);
-      }
-    });
+    lock.acquire(
+        result -> {
+          if (!(result instanceof Held held)) {
+            then.accept(result);
+          } else if (held.created() && canList) {
+            // While it was missing, a newcomer may have found our shards free.
+            then.accept(new Taken("whoever deleted it", Duration.ZERO));
+          } else {
+            list(held, then);
+          }
+        });
   }
 
   @Override
@@ -107,7 +123,9 @@ final class ShardBid implements Bid {
   /** After a contest, the usual wait's jitter lets one of the two go first. */
   @Override
   public Duration nextTry(Duration usual) {
-    return contested || claim().equals(written) ? roster.untilExpiry(strand.timer().nanos(), usual) : Duration.ZERO;
+    return contested || claim().equals(written)
+        ? roster.untilExpiry(strand.timer().nanos(), usual)
+        : Duration.ZERO;
   }
 
   private ShardClaim claim() {
@@ -116,15 +134,21 @@ final class ShardBid implements Bid {
 
   private void list(Held held, Consumer<Result> then) {
     long askedAt = strand.timer().nanos();
-    listing = send(Request.get(terms.path(), Map.of("labelSelector", ShardClaim.LABEL + "=" + terms.name())).with("Accept-Encoding", "gzip"), reply -> {
-      if (!reply.path("items").isArray()) {
-        throw new MalformedResponseException("something other than a list of Leases");
-      }
-      roster.update(reply.path("items"), askedAt, strand.timer().nanos());
-      decide();
-      canList = true;
-      then.accept(held);
-    }, failure -> then.accept(new Failed(failure)));
+    listing =
+        send(
+            Request.get(
+                    terms.path(), Map.of("labelSelector", ShardClaim.LABEL + "=" + terms.name()))
+                .with("Accept-Encoding", "gzip"),
+            reply -> {
+              if (!reply.path("items").isArray()) {
+                throw new MalformedResponseException("something other than a list of Leases");
+              }
+              roster.update(reply.path("items"), askedAt, strand.timer().nanos());
+              decide();
+              canList = true;
+              then.accept(held);
+            },
+            failure -> then.accept(new Failed(failure)));
   }
 
   private void decide() {
@@ -136,7 +160,8 @@ final class ShardBid implements Bid {
     claimed.or(unproven);
     if (!unproven.isEmpty()) {
       holding.gain(unproven);
-      log.info("Took shards {}, and has {} of {}.", unproven, claimed.cardinality(), terms.shards());
+      log.info(
+          "Took shards {}, and has {} of {}.", unproven, claimed.cardinality(), terms.shards());
       unproven.clear();
     }
 
@@ -163,18 +188,29 @@ final class ShardBid implements Bid {
     if (!surplus.isEmpty()) {
       log.info("Handing over shards {}.", surplus);
       draining.or(surplus);
-      holding.giveUp(surplus, shard -> strand.execute(() -> {
-        draining.clear(shard);
-        claimed.clear(shard);
-        hurry.run();
-      }));
+      holding.giveUp(
+          surplus,
+          shard ->
+              strand.execute(
+                  () -> {
+                    draining.clear(shard);
+                    claimed.clear(shard);
+                    hurry.run();
+                  }));
     }
   }
 
   private void describe(ShardPlan plan) {
-    Optional<String> obstacle = plan.otherCount().stream().mapToObj(other ->
-        "Replicas with %d shards are running, and informers.sharding.shards is %d here. This replica takes over once they are gone.".formatted(other, terms.shards())).findFirst();
-    obstacle.filter(words -> !view.obstacle().equals(obstacle)).ifPresent(words -> log.warn("{}", words));
+    Optional<String> obstacle =
+        plan.otherCount().stream()
+            .mapToObj(
+                other ->
+                    "Replicas with %d shards are running, and informers.sharding.shards is %d here. This replica takes over once they are gone."
+                        .formatted(other, terms.shards()))
+            .findFirst();
+    obstacle
+        .filter(words -> !view.obstacle().equals(obstacle))
+        .ifPresent(words -> log.warn("{}", words));
     view = new View(plan.unclaimed(), obstacle);
   }
 
@@ -182,11 +218,20 @@ final class ShardBid implements Bid {
   private void remove(Roster.Entry lease) {
     ObjectNode options = JsonMapper.shared().createObjectNode();
     options.putObject("preconditions").put("resourceVersion", lease.version());
-    send(Request.delete(terms.path(lease.name()), options), reply -> {}, failure -> log.debug("Could not remove Lease {}{}", Text.quoted(lease.name()), failure.answer()));
+    send(
+        Request.delete(terms.path(lease.name()), options),
+        reply -> {},
+        failure ->
+            log.debug("Could not remove Lease {}{}", Text.quoted(lease.name()), failure.answer()));
   }
 
   private Exchange send(Request request, Consumer<JsonNode> then, Consumer<Failure> otherwise) {
-    Exchange exchange = new Exchange(server, strand, terms.patience(), new JsonReply("an answer about Leases", then, otherwise));
+    Exchange exchange =
+        new Exchange(
+            server,
+            strand,
+            terms.patience(),
+            new JsonReply("an answer about Leases", then, otherwise));
     exchange.send(request);
     return exchange;
   }

@@ -1,4 +1,5 @@
 package io.github.kubeinformer.internal.lease;
+
 import io.github.kubeinformer.internal.text.Text;
 import java.util.BitSet;
 import java.util.stream.Collectors;
@@ -27,14 +28,22 @@ record ShardClaim(int count, boolean standing, BitSet shards) {
   static ShardClaim of(JsonNode lease) {
     JsonNode notes = lease.at("/metadata/annotations");
     BitSet shards = new BitSet();
-    Stream.of(notes.path(SHARDS).asString("").split(",", -1)).mapToLong(Text::number)
-        .filter(shard -> shard >= 0 && shard < LeaseTerms.MOST_SHARDS).forEach(shard -> shards.set((int) shard));
-    return new ShardClaim(Math.max(0, Math.min(notes.path(COUNT).asInt(0), LeaseTerms.MOST_SHARDS)), notes.path(STANDING).asBoolean(false), shards);
+    Stream.of(notes.path(SHARDS).asString("").split(",", -1))
+        .mapToLong(Text::number)
+        .filter(shard -> shard >= 0 && shard < LeaseTerms.MOST_SHARDS)
+        .forEach(shard -> shards.set((int) shard));
+    return new ShardClaim(
+        Math.max(0, Math.min(notes.path(COUNT).asInt(0), LeaseTerms.MOST_SHARDS)),
+        notes.path(STANDING).asBoolean(false),
+        shards);
   }
 
   void writeTo(ObjectNode metadata, String application) {
     metadata.putObject("labels").put(LABEL, application);
-    metadata.putObject("annotations").put(COUNT, Integer.toString(count)).put(STANDING, Boolean.toString(standing))
+    metadata
+        .putObject("annotations")
+        .put(COUNT, Integer.toString(count))
+        .put(STANDING, Boolean.toString(standing))
         .put(SHARDS, shards.stream().mapToObj(Integer::toString).collect(Collectors.joining(",")));
   }
 

@@ -1,18 +1,22 @@
 package io.github.kubeinformer.internal.lease;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.kubeinformer.ResourceKey;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The shards that a replica has at one moment. Immutable. */
 public final class Share {
 
   public static final Share ALL = new Share(new long[] {1});
 
-  /** For each shard, the number of its latest gain, or zero. One that went and came back differs. */
+  /**
+   * For each shard, the number of its latest gain, or zero. One that went and came back differs.
+   */
   private final long[] gains;
 
   private Share(long[] gains) {
@@ -48,7 +52,10 @@ public final class Share {
 
   /** Returns those of these shards that were held without a break until a later share. */
   public Share keptIn(Share later) {
-    return new Share(IntStream.range(0, gains.length).mapToLong(shard -> gains[shard] == later.gains[shard] ? gains[shard] : 0).toArray());
+    return new Share(
+        IntStream.range(0, gains.length)
+            .mapToLong(shard -> gains[shard] == later.gains[shard] ? gains[shard] : 0)
+            .toArray());
   }
 
   /** A gain of zero takes them away. */

@@ -1,9 +1,13 @@
 package io.github.kubeinformer.internal.lease;
+
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.resource.ObjectId;
 
-/** Lets calls start from when a Lease is won, and lets them act for as long as it is held. Thread-safe. */
+/**
+ * Lets calls start from when a Lease is won, and lets them act for as long as it is held.
+ * Thread-safe.
+ */
 public final class Term implements Ownership {
 
   private final Candidacy candidacy;

@@ -50,7 +50,9 @@ final class Allowance {
   synchronized void check() {
     Assert.state(thread != null, "This run has ended, so it may not write.");
     Assert.state(!timedOut, "This run has timed out, so it may not write.");
-    Assert.state(owned.getAsBoolean(), "This replica has lost its Lease or shard, so it may not write.");
+    Assert.state(
+        owned.getAsBoolean(),
+        "This replica has lost its Lease, shard or cluster, so it may not write.");
   }
 
   private synchronized void setThread(@Nullable Thread working) {

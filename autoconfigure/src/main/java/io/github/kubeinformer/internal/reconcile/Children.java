@@ -29,14 +29,14 @@ final class Children {
   /** An apply creates what is missing whatever version it names, and no object has this one. */
   private static final String ONLY_IF_MISSING = "1";
 
-  private final ReconcilerPlan<?> plan;
+  private final Venue<?> venue;
   private final Writer writer;
   private final Binding binding;
   private final Memos memos;
   private final Set<Address> spared = new HashSet<>();
 
-  Children(ReconcilerPlan<?> plan, Writer writer, Binding binding, Memos memos) {
-    this.plan = plan;
+  Children(Venue<?> venue, Writer writer, Binding binding, Memos memos) {
+    this.venue = venue;
     this.writer = writer;
     this.binding = binding;
     this.memos = memos;
@@ -54,7 +54,7 @@ final class Children {
     if (apiVersion.isEmpty() || kind.isEmpty() || Json.metadata(json, "name").isEmpty()) {
       throw new TerminalReconcileException("A child needs an apiVersion, a kind and a name.");
     }
-    List<CachedInformer<?>> ofKind = plan.kinds().informersOf(apiVersion, kind);
+    List<CachedInformer<?>> ofKind = venue.kinds().informersOf(apiVersion, kind);
     Desired desired =
         Desired.of(json, typeOf(ofKind, json), writer.primary(), writer.primaryJson());
     Address address = desired.address();
@@ -62,27 +62,29 @@ final class Children {
         ofKind.stream()
             .filter(candidate -> Kinds.covers(candidate, desired.json(), false))
             .findFirst()
-            .orElseThrow(() -> Kinds.uncovered(address.toString(), apiVersion, kind, true));
-    plan.rights().need(informer, "", "create", "get", "patch");
+            .orElseThrow(() -> venue.kinds().uncovered(address.toString(), apiVersion, kind, true));
+    venue.rights().need(informer, "", "create", "get", "patch");
     // The API server may be set to ask this of whoever blocks an owner's deletion.
-    plan.rights().need(plan.informer(), "finalizers", "update");
+    venue.rights().need(venue.informer(), "finalizers", "update");
     spared.add(address.anyVersion());
     return (C) binding.bind(apply(desired, informer), child.getClass());
   }
 
   /** Returns how many it deleted. */
   int prune(Class<? extends HasMetadata> type) {
-    List<CachedInformer<?>> informers = plan.kinds().informersOf(type);
+    List<CachedInformer<?>> informers = venue.kinds().informersOf(type);
     if (informers.isEmpty()) {
-      throw Kinds.uncovered(
-          "any " + type.getSimpleName(),
-          Objects.toString(HasMetadata.getApiVersion(type), ""),
-          HasMetadata.getKind(type),
-          false);
+      throw venue
+          .kinds()
+          .uncovered(
+              "any " + type.getSimpleName(),
+              Objects.toString(HasMetadata.getApiVersion(type), ""),
+              HasMetadata.getKind(type),
+              false);
     }
     int deleted = 0;
     for (CachedInformer<?> informer : informers) {
-      plan.rights().need(informer, "", "delete");
+      venue.rights().need(informer, "", "delete");
       for (StoredObject owned : informer.stored().byIndex(Definition.BY_OWNER, ownerUid())) {
         Address address = new Address(requireNonNull(informer.lifecycle().type()), owned.key());
         JsonNode child = owned.tree();
@@ -121,8 +123,9 @@ final class Children {
     }
     JsonNode applied = writer.accept(address, "apply", reply);
     if (!Kinds.covers(informer, applied, true)) {
-      throw Kinds.uncovered(
-          address.toString(), address.type().apiVersion(), address.type().kind(), true);
+      throw venue
+          .kinds()
+          .uncovered(address.toString(), address.type().apiVersion(), address.type().kind(), true);
     }
     memos.put(address, desired.memo(applied, whole));
     return applied;
@@ -167,7 +170,7 @@ final class Children {
       }
     }
     throw ofKind.isEmpty()
-        ? Kinds.uncovered(what, apiVersion, kind, false)
+        ? venue.kinds().uncovered(what, apiVersion, kind, false)
         : new TerminalReconcileException(
             "Cannot apply " + what + " until the server serves its resource.");
   }

@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.resource.FieldSelector;
 import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import java.util.Comparator;
@@ -19,15 +20,19 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Finds the informers that hold a kind, or would hold an object. Thread-safe. */
-record Kinds(Supplier<List<CachedInformer<?>>> informers) {
+/** Finds one cluster's informers that hold a kind, or would hold an object. Thread-safe. */
+record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster) {
+  private Stream<CachedInformer<?>> here() {
+    return informers.get().stream().filter(informer -> informer.cluster().name().equals(cluster));
+  }
 
   /** Returns those that keep whole objects at this very version first. */
   List<CachedInformer<?>> informersOf(String apiVersion, String kind) {
     String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
-    return informers.get().stream()
+    return here()
         .filter(informer -> holds(informer, group, kind))
         .sorted(Comparator.comparing(informer -> !keepsWhole(informer, apiVersion)))
         .toList();
@@ -35,9 +40,7 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers) {
 
   List<CachedInformer<?>> informersOf(Class<? extends HasMetadata> type) {
     return type == GenericKubernetesResource.class
-        ? informers.get().stream()
-            .filter(informer -> informer.definition().resource().model() == type)
-            .toList()
+        ? here().filter(informer -> informer.definition().resource().model() == type).toList()
         : informersOf(
             Objects.toString(HasMetadata.getApiVersion(type), ""), HasMetadata.getKind(type));
   }
@@ -65,7 +68,7 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers) {
   }
 
   /** Says that no informer covers something, and which one would. */
-  static TerminalReconcileException uncovered(
+  TerminalReconcileException uncovered(
       String what, String apiVersion, String kind, boolean someExist) {
     String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
     ResourceName name = new ResourceName(kind.toLowerCase(Locale.ROOT), "", group);
@@ -77,13 +80,14 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers) {
           watch:
             %s:
               resource: %s
-              all-namespaces: true
+              all-namespaces: true%s
         """
             .formatted(
-                what,
+                what + ObjectId.in(cluster),
                 someExist ? "Fit it to an informer's namespaces and selectors, or add:" : "Add:",
                 printable((someExist ? "all-" : "") + name.likelyPlural()),
-                printable(new ResourceName(kind, "", group))));
+                printable(new ResourceName(kind, "", group)),
+                cluster.equals(ObjectId.LOCAL) ? "" : "\n      all-clusters: true"));
   }
 
   /** Until discovery has found a resource, its name may be the kind's plural. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.tracking.Cause;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +22,8 @@ final class OwnWrites {
 
   /** One request that changes one object. */
   static final class Write {
-    private final Address address;
+    private final String kind;
+    private final ObjectId object;
 
     /** Its event can come before its reply, so until that comes nothing about the object counts. */
     private @Nullable List<Cause> held = new ArrayList<>(0);
@@ -29,8 +31,9 @@ final class OwnWrites {
     private long version = -1;
     private boolean removes;
 
-    private Write(Address address) {
-      this.address = address;
+    private Write(String kind, ObjectId object) {
+      this.kind = kind;
+      this.object = object;
     }
 
     private boolean explains(Cause cause) {
@@ -54,8 +57,8 @@ final class OwnWrites {
     this.whenSeen = whenSeen;
   }
 
-  synchronized Write begin(Address address) {
-    Write write = new Write(address);
+  synchronized Write begin(String kind, ObjectId object) {
+    Write write = new Write(kind, object);
     writes.add(write);
     return write;
   }
@@ -99,9 +102,7 @@ final class OwnWrites {
   /** Tells whether a cause is dealt with here. */
   synchronized boolean absorbs(Cause cause) {
     List<Write> ofThatObject =
-        writes.stream()
-            .filter(write -> cause.isAbout(write.address.type().kind(), write.address.key()))
-            .toList();
+        writes.stream().filter(write -> cause.isAbout(write.kind, write.object)).toList();
     return ofThatObject.stream().anyMatch(write -> write.explains(cause))
         || ofThatObject.stream().anyMatch(write -> write.held != null && write.held.add(cause));
   }

@@ -1,5 +1,4 @@
 package io.github.kubeinformer.internal.reconcile;
-import java.util.function.Predicate;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventCause;
@@ -8,6 +7,7 @@ import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.dispatch.Priority;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.lease.Ownership;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,13 +66,19 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   @Override
   protected void changed(String cluster, List<Change> changes, EventCause why) {
-    String kind = plan.informer().kind();
+    Optional<String> kind = plan.source().member(cluster).map(CachedInformer::kind);
     update(
-        () ->
-            changes.forEach(
-                change ->
-                    apply(
-                        new ObjectId(cluster, change.key()), change, Cause.of(kind, change), why)));
+        () -> {
+          for (Change change : changes) {
+            ObjectId id = new ObjectId(cluster, change.key());
+            if (kind.isPresent()) {
+              apply(id, change, Cause.of(kind.get(), cluster, change), why);
+            } else if (subjects.containsKey(id)) {
+              // The objects of a removed cluster are still there, and so are not finalized.
+              drop(subjects.get(id));
+            }
+          }
+        });
   }
 
   public synchronized Optional<Explanation> explain(ObjectId key) {
@@ -101,11 +109,14 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-protected void forget(Predicate<ObjectId> lost, int living) {
- subjects.values().stream().filter(subject -> lost.test(subject.id())).toList().forEach(this::drop);
-}
+  protected void forget(Predicate<ObjectId> lost, int living) {
+    subjects.values().stream()
+        .filter(subject -> lost.test(subject.id()))
+        .toList()
+        .forEach(this::drop);
+  }
 
-@Override
+  @Override
   protected boolean isCaughtUp() {
     return initial == 0;
   }
@@ -128,7 +139,9 @@ protected void forget(Predicate<ObjectId> lost, int living) {
   @Override
   protected @Nullable Call take(ObjectId key, int attempt) {
     Subject subject = subjects.get(key);
-    if (subject == null) {
+    Venue<T> venue = plan.in(key.cluster()).orElse(null);
+    if (subject == null || venue == null) {
+      Optional.ofNullable(subject).ifPresent(this::drop);
       return null;
     }
     Optional<Cause> cause = subject.beginRun();
@@ -140,9 +153,11 @@ protected void forget(Predicate<ObjectId> lost, int living) {
             () ->
                 new OwnWrites(
                     threads.timer(), threads.engine(), () -> update(() -> seen(subject))));
-    Run<T> run =
-        new Run<>(
-            plan, subject, writes, attempt, () -> ownership.mayActOn(key.key()), threads.timer());
+    BooleanSupplier owned =
+        () ->
+            ownership.mayActOn(key.key())
+                && plan.source().member(key.cluster()).equals(Optional.of(venue.informer()));
+    Run<T> run = new Run<>(plan, venue, subject, writes, attempt, owned, threads.timer());
     running.put(subject, run);
     return new RunCall<>(plan, run, observing, outcome -> finish(subject, run, outcome));
   }

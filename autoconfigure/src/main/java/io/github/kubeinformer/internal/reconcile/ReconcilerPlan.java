@@ -5,31 +5,42 @@ import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.subscription.Delivery;
 import io.github.kubeinformer.internal.subscription.DeliveryContext;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One reconciler, and what it keeps from one term to the next.
  *
  * @param <T> the bound type
+ * @param informers all of the application's
  */
 record ReconcilerPlan<T extends HasMetadata>(
-    CachedInformer<T> informer,
+    Source<T> source,
     ReconcilerOptions options,
     Reconciler<T> reconciler,
     InformerContext.@Nullable Finalizer<T> finalizer,
     ReadTracking reads,
-    Kinds kinds,
+    Supplier<List<CachedInformer<?>>> informers,
     Rights rights)
     implements HandlerPlan.DeliveryFactory {
-
   ReconcilerPlan {
     if (finalizer != null) {
-      rights.need(informer, "", "get", "patch");
+      rights.need(source, "", "get", "patch");
     }
+  }
+
+  /** Returns nothing once the cluster is removed. */
+  Optional<Venue<T>> in(String cluster) {
+    return source
+        .member(cluster)
+        .map(informer -> new Venue<>(informer, new Kinds(informers, cluster), rights));
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.subscription.Handler;
@@ -33,7 +34,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
 
   @Override
   public <T extends HasMetadata> HandlerPlan plan(
-      CachedInformer<T> informer,
+      Source<T> informer,
       ReconcilerOptions options,
       Reconciler<T> reconciler,
       InformerContext.@Nullable Finalizer<T> finalizer) {
@@ -46,19 +47,20 @@ public final class Reconcilers implements InformerContext.Reconciling {
         false,
         queue.resync().orElse(informer.definition().resync()),
         new ReconcilerPlan<>(
-            informer, options, reconciler, finalizer, reads, new Kinds(informers), new Rights()));
+            informer, options, reconciler, finalizer, reads, informers, new Rights()));
   }
 
   @Override
   public boolean request(CachedInformer<?> informer, ResourceKey key) {
-    return running(informer).values().stream()
+    return Stream.concat(Stream.of(informer), informer.fleet().stream())
+            .flatMap(source -> running(source).values().stream())
             .filter(delivery -> delivery.request(new ObjectId(informer.cluster().name(), key)))
             .count()
         > 0;
   }
 
   /** Returns the reconcilers that this replica runs on an informer, by name. */
-  public static Map<String, ReconcileDelivery<?>> running(CachedInformer<?> informer) {
+  public static Map<String, ReconcileDelivery<?>> running(Source<?> informer) {
     Map<String, ReconcileDelivery<?>> running = new LinkedHashMap<>();
     for (Handler handler : informer.handlers().list()) {
       if (handler.delivery().orElse(null) instanceof ReconcileDelivery<?> delivery) {
@@ -70,17 +72,19 @@ public final class Reconcilers implements InformerContext.Reconciling {
 
   /** Returns what an informer's reconcilers are known to need, beyond listing and watching. */
   public static Stream<Rights.Right> rightsOf(CachedInformer<?> informer) {
-    return plans(informer).flatMap(plan -> plan.rights().list().stream());
+    return Stream.concat(Stream.of(informer), informer.fleet().stream())
+        .flatMap(Reconcilers::plans)
+        .flatMap(plan -> plan.rights().list().stream());
   }
 
-  private static Stream<ReconcilerPlan<?>> plans(CachedInformer<?> informer) {
+  private static Stream<ReconcilerPlan<?>> plans(Source<?> informer) {
     return informer.handlers().list().stream()
         .map(handler -> handler.plan().factory())
         .filter(ReconcilerPlan.class::isInstance)
         .map(factory -> (ReconcilerPlan<?>) factory);
   }
 
-  private static void checkFinalizer(CachedInformer<?> informer, String name) {
+  private static void checkFinalizer(Source<?> informer, String name) {
     if (!name.contains("/") || !LabelSelector.isKey(name)) {
       throw new Mistake(
           Text.quoted(name) + " is not a finalizer's name.",
@@ -89,7 +93,8 @@ public final class Reconcilers implements InformerContext.Reconciling {
       throw new Mistake(
           informer + " keeps only metadata, and a finalizer is written back to its objects.",
           "Remove metadata-only from the informer.");
-    } else if (plans(informer)
+    } else if (Stream.concat(Stream.of(informer), informer.fleet().stream())
+        .flatMap(Reconcilers::plans)
         .anyMatch(plan -> plan.finalizer() != null && plan.finalizer().name().equals(name))) {
       throw new Mistake(
           "Another reconciler of this informer has the finalizer "

@@ -1,6 +1,6 @@
 package io.github.kubeinformer.internal.reconcile;
 
-import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Source;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -11,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
  */
 public final class Rights {
   /**
-   * Verbs on what an informer covers.
+   * Verbs on what an informer covers, in each cluster that both it and the reconciler are in.
    *
    * @param subresource empty for the objects themselves
    */
@@ -19,7 +19,7 @@ public final class Rights {
 
   private final Set<Right> needed = new CopyOnWriteArraySet<>();
 
-  void need(CachedInformer<?> informer, String subresource, String... verbs) {
+  void need(Source<?> informer, String subresource, String... verbs) {
     needed.add(new Right(informer.name(), subresource, List.of(verbs)));
   }
 

@@ -5,6 +5,7 @@ import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.Job;
 import io.github.kubeinformer.internal.dispatch.Outcome;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
@@ -26,6 +27,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class Run<T extends HasMetadata> implements Reconciliation {
   private final ReconcilerPlan<T> plan;
+  private final CachedInformer<T> informer;
   private final ObjectId id;
   private final StoredObject state;
   private final boolean departed;
@@ -45,23 +47,25 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   /** Call under the delivery's lock. */
   Run(
       ReconcilerPlan<T> plan,
+      Venue<T> venue,
       Subject subject,
       OwnWrites writes,
       int attempt,
       BooleanSupplier owned,
       Timer timer) {
     this.plan = plan;
+    this.informer = venue.informer();
     this.id = subject.id();
     this.state = subject.state();
     this.departed = subject.hasDeparted();
     this.dependencies = subject.dependencies();
     this.attempt = attempt;
-    this.binding = new Binding(plan.informer().cluster().mapper());
+    this.binding = new Binding(informer.cluster().mapper());
     this.allowance = new Allowance(owned, plan.options().timeout(), timer);
     this.memos = new Memos(subject.memos());
-    this.writer = new Writer(plan, state, writes, allowance, subject);
-    this.children = new Children(plan, writer, binding, memos);
-    this.statuses = new StatusWrites(plan, writer, binding, memos);
+    this.writer = new Writer(venue, state, writes, allowance, subject);
+    this.children = new Children(venue, writer, binding, memos);
+    this.statuses = new StatusWrites(venue, writer, binding, memos);
   }
 
   @Override
@@ -106,6 +110,10 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     return id;
   }
 
+  CachedInformer<T> informer() {
+    return informer;
+  }
+
   StoredObject state() {
     return state;
   }
@@ -120,7 +128,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   @SuppressWarnings("unchecked") // It is the informer's own type.
   T bind(JsonNode object) {
-    return (T) binding.bind(object, plan.informer().definition().type());
+    return (T) binding.bind(object, informer.definition().type());
   }
 
   /** Does all of the run's work, within its time. */

@@ -47,7 +47,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
     if (finalizer != null && run.hasDeparted()) {
       return Optional.of(() -> run.within(() -> releaseIfStillThere(finalizer)));
     }
-    return plan.informer()
+    return run.informer()
         .stored()
         .decoder()
         .tryDecode(run.state())
@@ -101,7 +101,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
     Optional<JsonNode> left =
         run.finalizers()
             .fetchIfHeld(finalizer.name())
-            .filter(live -> !Kinds.covers(plan.informer(), live, true));
+            .filter(live -> !Kinds.covers(run.informer(), live, true));
     if (left.isPresent()) {
       cleanUp(finalizer, run.bind(left.get()));
     }

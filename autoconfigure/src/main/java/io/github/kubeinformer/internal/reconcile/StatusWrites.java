@@ -21,7 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Writes statuses, as the difference from what was read: fields that the user's class lacks stay.
  * Confined to the run.
  */
-record StatusWrites(ReconcilerPlan<?> plan, Writer writer, Binding binding, Memos memos) {
+record StatusWrites(Venue<?> venue, Writer writer, Binding binding, Memos memos) {
 
   /** Returns whether it sent anything. */
   boolean update(HasMetadata object) {
@@ -32,8 +32,8 @@ record StatusWrites(ReconcilerPlan<?> plan, Writer writer, Binding binding, Memo
     ObjectNode wanted = binding.toJson(object);
     CachedInformer<?> informer = informerOf(wanted);
     Address address = new Address(requireNonNull(informer.lifecycle().type()), Json.key(wanted));
-    plan.rights().need(informer, "status", "patch");
-    plan.rights().need(informer, "", "get");
+    venue.rights().need(informer, "status", "patch");
+    venue.rights().need(informer, "", "get");
     JsonNode base = baseOf(informer, address, wanted);
     JsonNode before = statusOf(base, object);
     JsonNode after = wanted.path("status");
@@ -86,22 +86,24 @@ record StatusWrites(ReconcilerPlan<?> plan, Writer writer, Binding binding, Memo
   private CachedInformer<?> informerOf(JsonNode object) {
     String apiVersion = object.path("apiVersion").asString("");
     String kind = object.path("kind").asString("");
-    List<CachedInformer<?>> ofKind = plan.kinds().informersOf(apiVersion, kind);
+    List<CachedInformer<?>> ofKind = venue.kinds().informersOf(apiVersion, kind);
     return ofKind.stream()
         .filter(informer -> Kinds.keepsWhole(informer, apiVersion))
         .filter(
             informer ->
-                (informer.equals(plan.informer())
+                (informer.equals(venue.informer())
                         && Json.key(object).equals(writer.primary().key()))
                     || Kinds.covers(informer, object, false))
         .findFirst()
         .orElseThrow(
             () ->
-                Kinds.uncovered(
-                    "the whole of " + printable(kind) + " " + Text.quoted(Json.key(object)),
-                    apiVersion,
-                    kind,
-                    !ofKind.isEmpty()));
+                venue
+                    .kinds()
+                    .uncovered(
+                        "the whole of " + printable(kind) + " " + Text.quoted(Json.key(object)),
+                        apiVersion,
+                        kind,
+                        !ofKind.isEmpty()));
   }
 
   /** Returns the state that the user's object was read from, or else the server's. */

@@ -109,7 +109,7 @@ final class Subject implements Dependents.Dependent {
    */
   boolean becomeDue(Cause cause) {
     due = Objects.requireNonNullElse(due, cause);
-    return lastCause != null && cause.isAbout(lastCause.subject(), lastCause.key());
+    return lastCause != null && cause.isAbout(lastCause.subject(), lastCause.object());
   }
 
   /** A retry has the cause of the run that failed. */

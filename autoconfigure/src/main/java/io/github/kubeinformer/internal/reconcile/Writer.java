@@ -32,7 +32,7 @@ final class Writer {
   /** For how long a write's event is looked out for, as while its informer is stale. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
-  private final ReconcilerPlan<?> plan;
+  private final Venue<?> venue;
   private final StoredObject state;
   private final OwnWrites writes;
   private final Allowance allowance;
@@ -45,12 +45,12 @@ final class Writer {
   private boolean awaitsNewerState;
 
   Writer(
-      ReconcilerPlan<?> plan,
+      Venue<?> venue,
       StoredObject state,
       OwnWrites writes,
       Allowance allowance,
       Dependents.Dependent subject) {
-    this.plan = plan;
+    this.venue = venue;
     this.state = state;
     this.writes = writes;
     this.allowance = allowance;
@@ -60,7 +60,7 @@ final class Writer {
   /** Returns where the run's own object is. */
   Address primary() {
     if (primary == null) {
-      primary = new Address(requireNonNull(plan.informer().lifecycle().type()), state.key());
+      primary = new Address(requireNonNull(venue.informer().lifecycle().type()), state.key());
     }
     return primary;
   }
@@ -81,12 +81,13 @@ final class Writer {
     Reply reply = call(Request.get(address.path(), Map.of()));
     return reply.code() == 404
         ? Optional.empty()
-        : Optional.of(keep(address, reply.orThrow("get " + address)));
+        : Optional.of(
+            keep(address, reply.orThrow("get " + address + venue.informer().id().place())));
   }
 
   /** Sends a write. Whatever the reply, the caller judges it. */
   Reply write(Address address, Request request) {
-    OwnWrites.Write write = writes.begin(address);
+    OwnWrites.Write write = writes.begin(address.type().kind(), venue.id(address));
     long version = -1;
     boolean removes = false;
     CompletableFuture<Void> seen = CompletableFuture.completedFuture(null);
@@ -109,7 +110,7 @@ final class Writer {
     if (reply.code() == 409) {
       awaitNewerState(address);
     }
-    return reply.orThrow(verb + " " + address);
+    return reply.orThrow(verb + " " + address + venue.informer().id().place());
   }
 
   /** Holds the next run until the caches have something newer than this run had of an object. */
@@ -145,7 +146,7 @@ final class Writer {
 
   private Reply call(Request request) {
     allowance.check();
-    return plan.informer().cluster().server().call(request, PATIENCE);
+    return venue.informer().cluster().server().call(request, PATIENCE);
   }
 
   /**
@@ -181,11 +182,11 @@ final class Writer {
 
   private void checkStillThere(CachedInformer<?> informer, Address address) {
     if (informer.stored().peek(address.key()).isEmpty()) {
-      subject.changed(Cause.gone(address.type().kind(), address.key()));
+      subject.changed(Cause.gone(address.type().kind(), venue.id(address)));
     }
   }
 
   private List<CachedInformer<?>> informersOf(Address address) {
-    return plan.kinds().informersOf(address.type().apiVersion(), address.type().kind());
+    return venue.kinds().informersOf(address.type().apiVersion(), address.type().kind());
   }
 }

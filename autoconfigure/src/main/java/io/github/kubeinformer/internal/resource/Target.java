@@ -13,11 +13,21 @@ import java.util.Map;
  * @param namespace empty for the whole cluster
  */
 public record Target(
+    String cluster,
     ResourceType type,
     String namespace,
     String labelSelector,
     String fieldSelector,
     Content content) {
+  /** In the application's own cluster. */
+  public Target(
+      ResourceType type,
+      String namespace,
+      String labelSelector,
+      String fieldSelector,
+      Content content) {
+    this(ObjectId.LOCAL, type, namespace, labelSelector, fieldSelector, content);
+  }
 
   public List<String> path() {
     return type.path(namespace);
@@ -50,6 +60,7 @@ public record Target(
             ? fieldSelector
             : fieldSelector + (fieldSelector.isEmpty() ? "" : ",") + "metadata.name=informer-probe";
     return new Target(
+        cluster,
         type,
         type.namespaced() && namespace.isEmpty() ? "default" : namespace,
         labelSelector,
@@ -60,9 +71,10 @@ public record Target(
   @Override
   public String toString() {
     if (!type.namespaced()) {
-      return printable(type);
+      return printable(type) + ObjectId.in(cluster);
     }
     return printable(type)
-        + (namespace.isEmpty() ? " in all namespaces" : " in namespace " + Text.quoted(namespace));
+        + (namespace.isEmpty() ? " in all namespaces" : " in namespace " + Text.quoted(namespace))
+        + ObjectId.in(cluster);
   }
 }

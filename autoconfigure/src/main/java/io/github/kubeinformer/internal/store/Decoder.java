@@ -53,6 +53,7 @@ public final class Decoder<T> {
   private final ObjectFaults misfits = new ObjectFaults();
   private final LogBudget lines;
 
+  /** The informer is in words, such as "Informer 'pods'". */
   public Decoder(String informer, Class<T> type, ObjectMapper mapper, Timer timer) {
     this.informer = informer;
     this.type = type;
@@ -89,8 +90,7 @@ public final class Decoder<T> {
         reason = "does not fit " + type.getName() + " at " + field(unfit);
       }
     }
-    String message =
-        "Informer " + Text.quoted(informer) + ": " + Text.quoted(object.key()) + " " + reason + ".";
+    String message = informer + ": " + Text.quoted(object.key()) + " " + reason + ".";
     if (misfits.add(object, reason) && object.refusal() == null) {
       lines.spend(more -> log.warn("{} Correct the object or the class.{}", message, more));
     }

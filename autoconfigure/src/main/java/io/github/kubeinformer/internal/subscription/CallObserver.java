@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.subscription;
 
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,5 +19,5 @@ public interface CallObserver {
   record Call(String type, @Nullable ObjectId object, int attempt) {}
 
   /** A call begins. Returns what to run when it ends, with what it threw. */
-  Consumer<@Nullable Throwable> begin(String informer, String handler, Call call);
+  Consumer<@Nullable Throwable> begin(InformerId informer, String handler, Call call);
 }

@@ -1,5 +1,4 @@
 package io.github.kubeinformer.internal.subscription;
-import java.util.function.Predicate;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.internal.concurrent.Threads;
@@ -14,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,10 +66,12 @@ public abstract class Delivery {
 
   protected abstract void discard();
 
-  /** Drops what is owed for keys that are another replica's now, among which so many objects live. */
-protected void forget(Predicate<ObjectId> lost, int living) {}
+  /**
+   * Drops what is owed for keys that are another replica's now, among which so many objects live.
+   */
+  protected void forget(Predicate<ObjectId> lost, int living) {}
 
-/** It is an object's turn in the resync period. */
+  /** It is an object's turn in the resync period. */
   protected void resync(String cluster, StoredObject state) {}
 
   synchronized void resyncEvery(Duration period) {

@@ -1,5 +1,4 @@
 package io.github.kubeinformer.internal.subscription;
-import java.util.function.Predicate;
 
 import static io.github.kubeinformer.internal.text.Text.printable;
 
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 
@@ -91,11 +91,11 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-protected void forget(Predicate<ObjectId> lost, int living) {
-mailbox.forget(lost, living);
-}
+  protected void forget(Predicate<ObjectId> lost, int living) {
+    mailbox.forget(lost, living);
+  }
 
-@Override
+  @Override
   synchronized boolean isOverflowing() {
     return mailbox.isOverflowing();
   }

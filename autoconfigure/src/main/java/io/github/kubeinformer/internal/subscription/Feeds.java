@@ -1,15 +1,15 @@
 package io.github.kubeinformer.internal.subscription;
-import io.github.kubeinformer.internal.lease.Share;
-import java.util.Objects;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.lease.Share;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,8 @@ final class Feeds {
     private final String cluster;
     private volatile Store store;
 
-/** Written under the store's lock, so that each change is on one side of it. */
-private volatile Share shown = Objects.requireNonNullElse(share, Share.ALL);
+    /** Written under the store's lock, so that each change is on one side of it. */
+    private volatile Share shown = Objects.requireNonNullElse(share, Share.ALL);
 
     private Feed(String cluster, Store store) {
       this.cluster = cluster;
@@ -36,46 +36,53 @@ private volatile Share shown = Objects.requireNonNullElse(share, Share.ALL);
     @Override
     public Runnable prepare(List<Change> changes, EventCause cause) {
       Share before = shown;
-Runnable commit = delivery.prepare(cluster, within(before, changes), cause);
-return () -> {
- if (before.equals(shown)) {
-   commit.run();
- } else {
-   changed(changes, cause);
- }
-};
+      Runnable commit = delivery.prepare(cluster, within(before, changes), cause);
+      return () -> {
+        if (before.equals(shown)) {
+          commit.run();
+        } else {
+          changed(changes, cause);
+        }
+      };
     }
 
     @Override
     public void changed(List<Change> changes, EventCause cause) {
       delivery.changed(cluster, within(shown, changes), cause);
-}
+    }
 
-private static List<Change> within(Share share, List<Change> changes) {
- return share.equals(Share.ALL) ? changes : changes.stream().filter(change -> share.contains(change.key())).toList();
-}
+    private static List<Change> within(Share share, List<Change> changes) {
+      return share.equals(Share.ALL)
+          ? changes
+          : changes.stream().filter(change -> share.contains(change.key())).toList();
+    }
 
-/** Returns how many objects it has stopped showing. */
-private int narrow(Share kept) {
- return store.consistently(() -> {
-   Share before = shown;
-   shown = kept;
-   return between(kept, before).size();
- });
-}
+    /** Returns how many objects it has stopped showing. */
+    private int narrow(Share kept) {
+      return store.consistently(
+          () -> {
+            Share before = shown;
+            shown = kept;
+            return between(kept, before).size();
+          });
+    }
 
-private void widen(Share more) {
-store.consistently(() -> {
-   List<Change> gained = between(shown, more);
-   shown = more;
-   delivery.changed(cluster, gained, EventCause.INITIAL);
-   return gained.size();
- });
-}
+    private void widen(Share more) {
+      store.consistently(
+          () -> {
+            List<Change> gained = between(shown, more);
+            shown = more;
+            delivery.changed(cluster, gained, EventCause.INITIAL);
+            return gained.size();
+          });
+    }
 
-private List<Change> between(Share less, Share more) {
- return store.snapshot().stream().filter(object -> more.contains(object.key()) && !less.contains(object.key())).map(Change::added).toList();
-}
+    private List<Change> between(Share less, Share more) {
+      return store.snapshot().stream()
+          .filter(object -> more.contains(object.key()) && !less.contains(object.key()))
+          .map(Change::added)
+          .toList();
+    }
 
     String cluster() {
       return cluster;
@@ -86,11 +93,14 @@ private List<Change> between(Share less, Share more) {
     }
 
     void resync(ResourceKey key) {
-      store.show(this, key, state -> {
-if (shown.contains(key)) {
-delivery.update(() -> delivery.resync(cluster, state));
-}
-});
+      store.show(
+          this,
+          key,
+          state -> {
+            if (shown.contains(key)) {
+              delivery.update(() -> delivery.resync(cluster, state));
+            }
+          });
     }
   }
 
@@ -99,7 +109,7 @@ delivery.update(() -> delivery.resync(cluster, state));
 
   private @Nullable Share share;
 
-Feeds(Delivery delivery) {
+  Feeds(Delivery delivery) {
     this.delivery = delivery;
   }
 
@@ -120,24 +130,26 @@ Feeds(Delivery delivery) {
     }
   }
 
-  /** A shard that is gained delivers its objects as added, and one that is lost delivers nothing. */
-void follow(Share next) {
- Share before = share;
- share = next;
- if (before == null) {
-   return;
- }
- Share kept = before.keptIn(next);
- if (!kept.equals(before)) {
-   int lost = all().stream().mapToInt(feed -> feed.narrow(kept)).sum();
-   delivery.update(() -> delivery.forget(id -> !kept.contains(id.key()), lost));
- }
- if (!kept.equals(next)) {
-   all().forEach(feed -> feed.widen(next));
- }
-}
+  /**
+   * A shard that is gained delivers its objects as added, and one that is lost delivers nothing.
+   */
+  void follow(Share next) {
+    Share before = share;
+    share = next;
+    if (before == null) {
+      return;
+    }
+    Share kept = before.keptIn(next);
+    if (!kept.equals(before)) {
+      int lost = all().stream().mapToInt(feed -> feed.narrow(kept)).sum();
+      delivery.update(() -> delivery.forget(id -> !kept.contains(id.key()), lost));
+    }
+    if (!kept.equals(next)) {
+      all().forEach(feed -> feed.widen(next));
+    }
+  }
 
-void detach() {
+  void detach() {
     feeds.values().forEach(feed -> feed.store.unlisten(feed));
     feeds.clear();
   }

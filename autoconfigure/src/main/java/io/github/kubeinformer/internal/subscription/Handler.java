@@ -1,6 +1,4 @@
 package io.github.kubeinformer.internal.subscription;
-import io.github.kubeinformer.internal.lease.Share;
-import io.github.kubeinformer.internal.lease.Term;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerStatus;
@@ -9,6 +7,9 @@ import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.lease.Share;
+import io.github.kubeinformer.internal.lease.Term;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.text.Text;
@@ -24,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription. It has a delivery once it may start, or a new one for each term if it is
- * leader-only or sharded. The public methods are thread-safe; the rest is confined to the lock of its {@link
- * Handlers}.
+ * leader-only or sharded. The public methods are thread-safe; the rest is confined to the lock of
+ * its {@link Handlers}.
  */
 public final class Handler implements Subscription {
   private record Status(
@@ -37,7 +38,7 @@ public final class Handler implements Subscription {
       Optional<Duration> longestRunningCall)
       implements HandlerStatus {}
 
-  private final String informer;
+  private final InformerId informer;
   private final String name;
   private final HandlerPlan plan;
   private final HandlerRuntime runtime;
@@ -51,7 +52,7 @@ public final class Handler implements Subscription {
 
   /** The stores are a live view of the informer's. */
   Handler(
-      String informer,
+      InformerId informer,
       String name,
       HandlerPlan plan,
       HandlerRuntime runtime,
@@ -67,7 +68,11 @@ public final class Handler implements Subscription {
     this.whenCallsEnd = whenCallsEnd;
     this.stats =
         new HandlerStats(
-            "Handler " + Text.quoted(name) + " of informer " + Text.quoted(informer),
+            "Handler "
+                + Text.quoted(name)
+                + " of informer "
+                + Text.quoted(informer.name())
+                + informer.place(),
             runtime.threads().timer());
   }
 
@@ -122,19 +127,20 @@ public final class Handler implements Subscription {
 
   /** Starts, pauses or stops the delivery, as the informer, the application and the Lease allow. */
   void refresh(boolean synced) {
-    Ownership current = plan.role().isEmpty() ? Ownership.ALWAYS : runtime.leadership(plan.role().get()).term();
-Share share = current instanceof Term term ? term.share() : Share.ALL;
+    Ownership current =
+        plan.role().isEmpty() ? Ownership.ALWAYS : runtime.leadership(plan.role().get()).term();
+    Share share = current instanceof Term term ? term.share() : Share.ALL;
     if (!Objects.equals(current, ownership)) {
       stopDelivery();
       ownership = current;
     }
     boolean open = runtime.isOpen();
     Delivery running = delivery;
-if (running != null) {
- running.feeds().follow(share);
-} else if (current != null && open && synced && share.size() > 0) {
- startDelivery(current, share);
-}
+    if (running != null) {
+      running.feeds().follow(share);
+    } else if (current != null && open && synced && share.size() > 0) {
+      startDelivery(current, share);
+    }
     Optional.ofNullable(delivery).ifPresent(open ? Delivery::resume : Delivery::pause);
   }
 
@@ -172,7 +178,7 @@ if (running != null) {
       term.track(started.queue());
     }
     started.feeds().follow(share);
-stores.forEach((origin, store) -> started.feeds().show(origin, store, EventCause.INITIAL));
+    stores.forEach((origin, store) -> started.feeds().show(origin, store, EventCause.INITIAL));
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
     Stages.onDone(started.queue().terminated(), failure -> whenCallsEnd.run());
     if (!plan.resync().isZero()) {

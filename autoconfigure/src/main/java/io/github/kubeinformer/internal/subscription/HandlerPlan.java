@@ -1,17 +1,17 @@
 package io.github.kubeinformer.internal.subscription;
-import io.github.kubeinformer.internal.lease.Role;
-import java.util.Optional;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,19 +27,23 @@ public record HandlerPlan(
     HandlerOptions options, boolean wholeSet, Duration resync, DeliveryFactory factory) {
 
   public HandlerPlan {
- if (options.isSharded() && options.isLeaderOnly()) {
-   throw new Mistake("It is both leader-only and sharded.", "Keep one.");
- } else if (options.isSharded() && wholeSet) {
-   throw new Mistake("A handler of the whole set gets all objects, so it cannot be sharded.", "Make it leader-only, or take an InformerEvent instead.");
- }
-}
+    if (options.isSharded() && options.isLeaderOnly()) {
+      throw new Mistake("It is both leader-only and sharded.", "Keep one.");
+    } else if (options.isSharded() && wholeSet) {
+      throw new Mistake(
+          "A handler of the whole set gets all objects, so it cannot be sharded.",
+          "Make it leader-only, or take an InformerEvent instead.");
+    }
+  }
 
-/** Returns what a replica must be to call it, unless all do. */
-public Optional<Role> role() {
- return options.isSharded() ? Optional.of(Role.SHARDS) : Optional.of(Role.LEADER).filter(role -> options.isLeaderOnly());
-}
+  /** Returns what a replica must be to call it, unless all do. */
+  public Optional<Role> role() {
+    return options.isSharded()
+        ? Optional.of(Role.SHARDS)
+        : Optional.of(Role.LEADER).filter(role -> options.isLeaderOnly());
+  }
 
-/** Something that may throw. */
+  /** Something that may throw. */
   public interface Body<E extends Exception> {
     void run() throws E;
   }

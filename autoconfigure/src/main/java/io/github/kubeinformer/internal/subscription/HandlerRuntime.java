@@ -1,4 +1,10 @@
 package io.github.kubeinformer.internal.subscription;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.dispatch.RunningCalls;
+import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import java.util.Collection;
@@ -6,11 +12,6 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.dispatch.RunningCalls;
-import io.github.kubeinformer.internal.lease.Leadership;
 
 /**
  * What all handlers of an application share, and whether they may be called at all. Thread-safe.
@@ -23,11 +24,12 @@ public final class HandlerRuntime {
   private volatile CallObserver observer = CallObserver.NONE;
   private volatile boolean open;
 
-  public HandlerRuntime(Threads threads, Function<Role, Leadership> leaderships, HandlerLimits limits) {
+  public HandlerRuntime(
+      Threads threads, Function<Role, Leadership> leaderships, HandlerLimits limits) {
     this.threads = threads;
     this.limits = limits;
     this.leaderships = new EnumMap<>(Role.class);
-Stream.of(Role.values()).forEach(role -> this.leaderships.put(role, leaderships.apply(role)));
+    Stream.of(Role.values()).forEach(role -> this.leaderships.put(role, leaderships.apply(role)));
   }
 
   public Threads threads() {
@@ -35,12 +37,12 @@ Stream.of(Role.values()).forEach(role -> this.leaderships.put(role, leaderships.
   }
 
   public Leadership leadership(Role role) {
- return requireNonNull(leaderships.get(role));
-}
+    return requireNonNull(leaderships.get(role));
+  }
 
-public Collection<Leadership> leaderships() {
- return leaderships.values();
-}
+  public Collection<Leadership> leaderships() {
+    return leaderships.values();
+  }
 
   public RunningCalls<ObjectId> calls() {
     return calls;

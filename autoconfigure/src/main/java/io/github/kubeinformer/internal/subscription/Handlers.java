@@ -1,14 +1,15 @@
 package io.github.kubeinformer.internal.subscription;
-import io.github.kubeinformer.internal.lease.Leadership;
-import io.github.kubeinformer.internal.lease.Role;
-import java.util.EnumMap;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.lease.Leadership;
+import io.github.kubeinformer.internal.lease.Role;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Its lock is taken after the informer's, and before the leadership's and a store's.
  */
 public final class Handlers {
-  private final String informer;
+  private final InformerId informer;
   private final HandlerRuntime runtime;
   private final Runnable observer;
   private final Runnable leadershipObserver = this::refresh;
@@ -37,7 +38,7 @@ public final class Handlers {
   private boolean closed;
 
   /** The observer is told that a handler has come or gone. It only hands work over. */
-  public Handlers(String informer, HandlerRuntime runtime, Runnable observer) {
+  public Handlers(InformerId informer, HandlerRuntime runtime, Runnable observer) {
     this.informer = informer;
     this.runtime = runtime;
     this.observer = observer;
@@ -78,6 +79,21 @@ public final class Handlers {
     byName.values().stream()
         .flatMap(handler -> handler.delivery().stream())
         .forEach(delivery -> delivery.feeds().show(partition, store, EventCause.SCOPE_CHANGE));
+  }
+
+  /** Says that a cluster's objects are gone. */
+  public synchronized void hide(String cluster) {
+    stores.keySet().stream()
+        .filter(origin -> origin.cluster().equals(cluster))
+        .toList()
+        .forEach(origin -> show(origin, null));
+  }
+
+  /** Says that a cluster has come or gone, which a whole set shows even if it has no objects. */
+  public synchronized void noteCluster(String cluster) {
+    byName.values().stream()
+        .flatMap(handler -> handler.delivery().stream())
+        .forEach(delivery -> delivery.changed(cluster, List.of(), EventCause.SCOPE_CHANGE));
   }
 
   /** Has a listener that is no handler hear of all changes from now on, until the close. */
@@ -136,19 +152,24 @@ public final class Handlers {
   }
 
   private void countRole(Handler handler, int step) {
- handler.plan().role().ifPresent(role -> {
-   byRole.merge(role, step, Integer::sum);
-   updateClaims();
- });
-}
+    handler
+        .plan()
+        .role()
+        .ifPresent(
+            role -> {
+              byRole.merge(role, step, Integer::sum);
+              updateClaims();
+            });
+  }
 
-private void updateClaims() {
- byRole.forEach((role, handlers) -> {
-   if (handlers > 0) {
-     runtime.leadership(role).claim(leadershipObserver, everReadable);
-   } else {
-     runtime.leadership(role).dropClaim(leadershipObserver);
-   }
- });
-}
+  private void updateClaims() {
+    byRole.forEach(
+        (role, handlers) -> {
+          if (handlers > 0) {
+            runtime.leadership(role).claim(leadershipObserver, everReadable);
+          } else {
+            runtime.leadership(role).dropClaim(leadershipObserver);
+          }
+        });
+  }
 }

@@ -1,5 +1,5 @@
 package io.github.kubeinformer.internal.subscription;
-import java.util.function.Predicate;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -157,19 +158,22 @@ final class Mailbox {
     return initial > 0;
   }
 
-  /** Drops some keys, among which so many objects live. A running call's outcome then changes nothing. */
-void forget(Predicate<ObjectId> keys, int objects) {
- living -= objects;
- for (ObjectId key : slots.keySet().stream().filter(keys).toList()) {
-   for (Pending pending : requireNonNull(slots.remove(key))) {
-     pending.giveUp();
-     forget(pending);
-   }
-   queue.remove(key);
- }
-}
+  /**
+   * Drops some keys, among which so many objects live. A running call's outcome then changes
+   * nothing.
+   */
+  void forget(Predicate<ObjectId> keys, int objects) {
+    living -= objects;
+    for (ObjectId key : slots.keySet().stream().filter(keys).toList()) {
+      for (Pending pending : requireNonNull(slots.remove(key))) {
+        pending.giveUp();
+        forget(pending);
+      }
+      queue.remove(key);
+    }
+  }
 
-/** Drops everything. Nothing may be offered or finished afterwards. */
+  /** Drops everything. Nothing may be offered or finished afterwards. */
   void discard() {
     slots = new HashMap<>();
     departed.clear();

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.internal.subscription;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.ResourceKey;
@@ -66,7 +68,9 @@ final class SetDelivery<T> extends Delivery {
   private boolean warned;
   private Timer.Alarm resync = Timer.Alarm.NONE;
 
-  /** {@code clusters} gives, with no lock, those that have an entry even without objects. */
+  /**
+   * {@code clusters} gives, with no lock, those that have an entry: all of whose objects are here.
+   */
   SetDelivery(
       DeliveryContext context,
       Function<String, Decoder<T>> decoders,
@@ -154,17 +158,19 @@ final class SetDelivery<T> extends Delivery {
           stats.handler(),
           members.size());
     }
-    List<Map.Entry<Member, StoredObject>> states =
-        members.values().stream().map(member -> Map.entry(member, member.current)).toList();
-    Map<String, List<T>> all = new TreeMap<>();
     givenClusters = clusters.get();
+    List<Map.Entry<Member, StoredObject>> states =
+        members.values().stream()
+            .filter(member -> givenClusters.contains(member.cluster))
+            .map(member -> Map.entry(member, member.current))
+            .toList();
+    Map<String, List<T>> all = new TreeMap<>();
     givenClusters.forEach(cluster -> all.put(cluster, new ArrayList<>()));
     return new Call() {
       @Override
       public Optional<Invocation> bind() {
         for (Map.Entry<Member, StoredObject> state : states) {
-          List<T> ofCluster =
-              all.computeIfAbsent(state.getKey().cluster, none -> new ArrayList<>());
+          List<T> ofCluster = requireNonNull(all.get(state.getKey().cluster));
           lastThatFits(state.getKey(), state.getValue()).ifPresent(ofCluster::add);
         }
         return Optional.of(() -> listener.accept(all));

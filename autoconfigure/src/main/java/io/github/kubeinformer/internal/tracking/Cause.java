@@ -2,7 +2,7 @@ package io.github.kubeinformer.internal.tracking;
 
 import static io.github.kubeinformer.internal.text.Text.printable;
 
-import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,32 +11,30 @@ import org.jspecify.annotations.Nullable;
  * Why a run is due. It holds no object, so it can be kept.
  *
  * @param subject an object's kind, or whatever else it is about
- * @param key null unless it is about an object
+ * @param object null unless it is about an object
  * @param version the object's new one; -1 if there is none
  */
-public record Cause(String subject, @Nullable ResourceKey key, String what, long version) {
+public record Cause(String subject, @Nullable ObjectId object, String what, long version) {
   private static final String GONE = "went";
 
-  public static Cause of(String kind, Change change) {
+  public static Cause of(String kind, String cluster, Change change) {
+    ObjectId id = new ObjectId(cluster, change.key());
     return change.deleted()
-        ? gone(kind, change.key())
+        ? gone(kind, id)
         : new Cause(
-            kind,
-            change.key(),
-            change.before() == null ? "appeared" : "changed",
-            change.after().version());
+            kind, id, change.before() == null ? "appeared" : "changed", change.after().version());
   }
 
-  public static Cause gone(String kind, ResourceKey key) {
-    return new Cause(kind, key, GONE, -1);
+  public static Cause gone(String kind, ObjectId id) {
+    return new Cause(kind, id, GONE, -1);
   }
 
   public static Cause of(String subject, String what) {
     return new Cause(subject, null, what, -1);
   }
 
-  public boolean isAbout(String kind, @Nullable ResourceKey object) {
-    return subject.equals(kind) && Objects.equals(key, object);
+  public boolean isAbout(String kind, @Nullable ObjectId id) {
+    return subject.equals(kind) && Objects.equals(object, id);
   }
 
   public boolean isDeletion() {
@@ -46,6 +44,10 @@ public record Cause(String subject, @Nullable ResourceKey key, String what, long
   /** Returns words such as "Secret shop/tls changed". */
   @Override
   public String toString() {
-    return printable(subject + (key == null ? "" : " " + key) + " " + what);
+    return printable(
+        subject
+            + (object == null ? "" : " " + object.key() + ObjectId.in(object.cluster()))
+            + " "
+            + what);
   }
 }

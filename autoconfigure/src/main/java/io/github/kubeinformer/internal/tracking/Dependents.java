@@ -4,10 +4,10 @@ import static io.github.kubeinformer.internal.text.Text.printable;
 import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
-import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -55,11 +55,11 @@ public final class Dependents implements Store.Listener {
 
     @Override
     public String toString() {
-      return printable(informer + ": " + read);
+      return printable(informer.name() + informer.place() + ": " + read);
     }
   }
 
-  private final String informer;
+  private final InformerId informer;
   private final Supplier<String> kind;
   private final Executor executor;
   private final Supplier<Boolean> listening;
@@ -73,7 +73,10 @@ public final class Dependents implements Store.Listener {
    * @param attach has this hear of the informer's changes from now on; run at the first read
    */
   public Dependents(
-      String informer, Supplier<String> kind, Executor executor, Consumer<Store.Listener> attach) {
+      InformerId informer,
+      Supplier<String> kind,
+      Executor executor,
+      Consumer<Store.Listener> attach) {
     this.informer = informer;
     this.kind = kind;
     this.executor = executor;
@@ -96,15 +99,20 @@ public final class Dependents implements Store.Listener {
    * Tells those who found the informer, or one namespace of it, unavailable that this has changed.
    */
   public void availabilityChanged(String namespace, String what) {
-    List<Dependency> waiting = buckets.get(new Selection.Unavailable(namespace));
+    answerChanged(new Selection.Unavailable(namespace), what);
+  }
+
+  /** Tells those who have asked something that no object's change alters. */
+  public void answerChanged(Selection question, String what) {
+    List<Dependency> waiting = buckets.get(question);
     if (waiting != null) {
-      tell(waiting, Cause.of("Informer " + Text.quoted(informer), what));
+      tell(waiting, Cause.of(informer.toString(), what));
     }
   }
 
   /** Every read throws from now on. */
   public void informerClosed() {
-    Cause cause = Cause.of("Informer " + Text.quoted(informer), "was closed");
+    Cause cause = Cause.of(informer.toString(), "was closed");
     buckets.values().forEach(bucket -> tell(bucket, cause));
   }
 
@@ -138,7 +146,7 @@ public final class Dependents implements Store.Listener {
   private void tellOf(ChangeFacts facts) {
     List<Dependency> altered = altered(facts);
     if (!altered.isEmpty()) {
-      tell(altered, Cause.of(kind.get(), facts.change()));
+      tell(altered, Cause.of(kind.get(), informer.cluster(), facts.change()));
     }
   }
 

@@ -55,6 +55,14 @@ public sealed interface Selection {
     }
   }
 
+  /** None: the question was which clusters a fleet has. */
+  record Members() implements Selection {
+    @Override
+    public String toString() {
+      return "its clusters";
+    }
+  }
+
   /** What gives an object's values in an index, perhaps by the user's code. */
   record Indexer(String name, Function<StoredObject, Collection<String>> values) {}
 }

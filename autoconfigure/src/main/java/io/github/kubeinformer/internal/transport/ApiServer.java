@@ -41,10 +41,13 @@ public final class ApiServer {
 
   private final HttpClient http;
   private final String root;
+  private final String place;
   private final Liveness liveness;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
-  public ApiServer(KubernetesClient client, Timer timer) {
+  /** The place is words such as " in cluster 'east'", or none. */
+  public ApiServer(KubernetesClient client, String place, Timer timer) {
+    this.place = place;
     // fabric8's own retries are unseen and ignore Retry-After. The derived client is never closed:
     // that would close its parent.
     RequestConfig once =
@@ -60,6 +63,10 @@ public final class ApiServer {
                 http.sendAsync(
                     builder(Request.get(List.of("livez"), Map.of()), timeout).build(),
                     byte[].class));
+  }
+
+  public String place() {
+    return place;
   }
 
   static Stream<String> headers(HttpResponse<?> response, String name) {
@@ -92,7 +99,9 @@ public final class ApiServer {
     } catch (ExecutionException | TimeoutException unanswered) {
       Failure failure = Failure.thrown(unanswered);
       throw new KubernetesClientException(
-          "The API server has not answered"
+          "The API server"
+              + place
+              + " has not answered"
               + (failure.detail().isEmpty() ? " in time." : " (" + failure.detail() + ")."));
     }
   }
@@ -122,7 +131,7 @@ public final class ApiServer {
         .flatMap(header -> WARNING.matcher(header).results())
         .map(warning -> printable(warning.group(1).replaceAll("\\\\(.)", "$1")))
         .filter(text -> warnings.size() < MOST_WARNINGS && warnings.add(text))
-        .forEach(text -> log.warn("The API server warns: {}", text));
+        .forEach(text -> log.warn("The API server{} warns: {}", place, text));
   }
 
   private HttpRequest.Builder builder(Request request, Duration timeout) {

@@ -4,6 +4,7 @@ import static io.github.kubeinformer.internal.text.Text.printable;
 
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.transport.Failure;
 import java.time.Instant;
@@ -72,7 +73,7 @@ final class Transitions {
       Problem gone =
           Problem.of(
               InformerProblem.Stage.DISCOVERY,
-              printable(target.type().name()),
+              printable(target.type().name()) + ObjectId.in(target.cluster()),
               target.namespace(),
               missing.failure(),
               since(before));

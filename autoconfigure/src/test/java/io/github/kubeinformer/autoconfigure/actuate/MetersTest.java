@@ -11,6 +11,8 @@ import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.MockCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Waits;
@@ -20,6 +22,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.search.Search;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -75,8 +79,8 @@ class MetersTest {
     @InformerHandler(leaderOnly = true)
     void lead(List<ConfigMap> all) {}
 
-@InformerHandler(sharded = true)
-void share(InformerEvent<ConfigMap> event) {}
+    @InformerHandler(sharded = true)
+    void share(InformerEvent<ConfigMap> event) {}
   }
 
   private double value(String name, String... tags) {
@@ -163,14 +167,21 @@ void share(InformerEvent<ConfigMap> event) {}
         () ->
             assertThat(app.get("/actuator/prometheus").body())
                 .contains("informer_handler_calls_seconds_count"));
+    PrometheusMeterRegistry ofFleet = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    try (App fleet = App.start(CLUSTER.connection(), "informers.watch.pods.all-clusters=true")) {
+      new InformerMeters(fleet.getBean(Engine.class)).bindTo(ofFleet);
+    }
     assertThat(matches("informer_\\w+", Files.readString(Path.of("../docs/alerts.yaml"))))
         .hasSizeGreaterThan(5)
-        .isSubsetOf(matches("(?m)^informer_\\w+", app.get("/actuator/prometheus").body()));
+        .isSubsetOf(
+            matches(
+                "(?m)^informer_\\w+", app.get("/actuator/prometheus").body() + ofFleet.scrape()));
     assertThat(
             matches(
                 "(?<=`)informer\\.[a-z.]+(?=`)", Files.readString(Path.of("../docs/operating.md"))))
         .containsExactlyInAnyOrderElementsOf(
-            registry.getMeters().stream()
+            Stream.of(registry, ofFleet)
+                .flatMap(each -> each.getMeters().stream())
                 .map(meter -> meter.getId().getName())
                 .filter(name -> name.startsWith("informer."))
                 .collect(Collectors.toSet()));

@@ -1,5 +1,4 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.testing.Call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Widget;

@@ -1,5 +1,4 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.testing.Call;
 
 import static io.github.kubeinformer.testing.Wire.widget;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,6 +12,7 @@ import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;

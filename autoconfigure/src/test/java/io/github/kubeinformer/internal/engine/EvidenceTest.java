@@ -1,11 +1,11 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.testing.Call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.internal.watch.WatchLength;
+import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;

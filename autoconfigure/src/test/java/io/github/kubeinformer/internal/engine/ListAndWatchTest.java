@@ -1,5 +1,4 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.testing.Call;
 
 import static io.github.kubeinformer.testing.Wire.widget;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +14,7 @@ import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;

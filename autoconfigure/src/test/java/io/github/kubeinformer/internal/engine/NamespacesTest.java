@@ -1,5 +1,4 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.testing.Call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +9,7 @@ import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;

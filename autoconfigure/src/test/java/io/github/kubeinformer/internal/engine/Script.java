@@ -1,6 +1,4 @@
 package io.github.kubeinformer.internal.engine;
-import io.github.kubeinformer.InformerStateChangedEvent;
-import io.github.kubeinformer.testing.Call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,10 +9,12 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
-import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.InformerStateChangedEvent;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.VirtualTimer;
 import io.github.kubeinformer.internal.watch.WatchLength;
+import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Widget;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -54,7 +54,7 @@ final class Script implements AutoCloseable {
     Threads threads = new Threads(timer, tasks::add, tasks::add, () -> {});
     engine =
         new Engine(
-            new Cluster(
+            new Clusters(
                 new io.fabric8.kubernetes.client.impl.KubernetesClientImpl(transport(), config),
                 threads,
                 length),
@@ -142,14 +142,16 @@ final class Script implements AutoCloseable {
   }
 
   private HttpClient transport() {
-return Call.transport((request, reader) -> {
- Call call = new Call(request, reader, now(), this::settle);
- calls.add(call);
- unanswered.add(call);
- return call.response;
-}, () -> {
- livenessChecks++;
- return alive ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
-});
-}
+    return Call.transport(
+        (request, reader) -> {
+          Call call = new Call(request, reader, now(), this::settle);
+          calls.add(call);
+          unanswered.add(call);
+          return call.response;
+        },
+        () -> {
+          livenessChecks++;
+          return alive ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
+        });
+  }
 }

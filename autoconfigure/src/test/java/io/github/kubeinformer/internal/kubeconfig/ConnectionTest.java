@@ -10,7 +10,10 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.testing.Certificate;
 import io.github.kubeinformer.testing.Logs;
@@ -20,6 +23,7 @@ import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -103,6 +107,39 @@ class ConnectionTest {
 
   private String authorization() {
     return Waits.join(sent("Authorization", 0));
+  }
+
+  @Test
+  void anotherClusterIsReachedThroughItsOwnProxyButNeverTheApplications() throws IOException {
+    String direct = "http://127.0.0.1:" + server.getAddress().getPort();
+    Threads threads = Threads.create(null, false);
+    try (SharingConnector connector =
+        new SharingConnector(new KubernetesSerialization(), new JdkHttpClientFactory(), threads)) {
+      ProxySelector before = ProxySelector.getDefault();
+      ProxySelector.setDefault(ProxySelector.of(new InetSocketAddress("127.0.0.1", relay.port())));
+      try {
+        for (String proxy : List.of("", "http://127.0.0.1:" + relay.port())) {
+          client =
+              connector
+                  .connect(
+                      "east",
+                      Kubeconfig.parse(
+                                  "Secret",
+                                  Samples.kubeconfig(
+                                      "server: '%s', proxy-url: '%s'".formatted(direct, proxy), ""))
+                              .context(null)
+                          ::inlineAccess)
+                  .client();
+
+          assertThat(authorization()).isEqualTo("null");
+          assertThat(relay.connections()).isEqualTo(proxy.isEmpty() ? 0 : 1);
+        }
+      } finally {
+        ProxySelector.setDefault(before);
+      }
+    } finally {
+      threads.closer().run();
+    }
   }
 
   @Test

@@ -1,10 +1,11 @@
 package io.github.kubeinformer.internal.lease;
+
+import io.fabric8.kubernetes.client.http.HttpRequest;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.client.http.HttpRequest;
 
 /** The Leases of a simulated API server, with its rules for versions. */
 final class LeaseServer {
@@ -25,7 +26,11 @@ final class LeaseServer {
     Stored known = leases.get(name);
     if (request.method().equals("GET")) {
       return name.isEmpty()
-          ? new Answer(200, leases.values().stream().map(Stored::text).collect(Collectors.joining(",", "{\"items\":[", "]}")))
+          ? new Answer(
+              200,
+              leases.values().stream()
+                  .map(Stored::text)
+                  .collect(Collectors.joining(",", "{\"items\":[", "]}")))
           : known == null ? new Answer(404, "{}") : new Answer(200, known.text());
     }
     ObjectNode body = (ObjectNode) JsonMapper.shared().readTree(request.bodyString());
@@ -34,7 +39,10 @@ final class LeaseServer {
       return leases.containsKey(name) ? new Answer(409, "{}") : store(name, body);
     } else if (known == null) {
       return new Answer(404, "{}");
-    } else if (!known.lease().at("/metadata/resourceVersion").equals(body.findValue("resourceVersion"))) {
+    } else if (!known
+        .lease()
+        .at("/metadata/resourceVersion")
+        .equals(body.findValue("resourceVersion"))) {
       return new Answer(409, "{}");
     } else if (request.method().equals("DELETE")) {
       leases.remove(name);
@@ -45,7 +53,10 @@ final class LeaseServer {
   }
 
   private Answer store(String name, ObjectNode lease) {
-    lease.withObjectProperty("metadata").put("name", name).put("resourceVersion", Long.toString(++version));
+    lease
+        .withObjectProperty("metadata")
+        .put("name", name)
+        .put("resourceVersion", Long.toString(++version));
     leases.put(name, new Stored(lease, lease.toString()));
     return new Answer(200, lease.toString());
   }

@@ -1,4 +1,7 @@
 package io.github.kubeinformer.internal.lease;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
@@ -8,7 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -25,7 +27,8 @@ class ShardFormatTest {
   @ValueSource(strings = {"web-%d", "w%05d", "%d-web"})
   void namesThatHardlyDifferAreSpreadEvenly(String form) {
     int[] sizes = new int[32];
-    IntStream.range(0, 32_000).forEach(i -> sizes[Share.shardOf(new ResourceKey("shop", form.formatted(i)), 32)]++);
+    IntStream.range(0, 32_000)
+        .forEach(i -> sizes[Share.shardOf(new ResourceKey("shop", form.formatted(i)), 32)]++);
 
     assertThat(IntStream.of(sizes)).allMatch(size -> size > 880 && size < 1120);
   }
@@ -36,8 +39,14 @@ class ShardFormatTest {
     ObjectNode lease = JsonMapper.shared().createObjectNode();
     claim.writeTo(lease.putObject("metadata"), "shop");
 
-    assertThat(lease.path("metadata")).hasToString(Wire.json("{'labels':{'kubeinformer.github.io/shards-of':'shop'},'annotations':{'kubeinformer.github.io/shard-count':'32','kubeinformer.github.io/standing':'true','kubeinformer.github.io/shards':'0,2,5'}}"));
+    assertThat(lease.path("metadata"))
+        .hasToString(
+            Wire.json(
+                "{'labels':{'kubeinformer.github.io/shards-of':'shop'},'annotations':{'kubeinformer.github.io/shard-count':'32','kubeinformer.github.io/standing':'true','kubeinformer.github.io/shards':'0,2,5'}}"));
     assertThat(ShardClaim.of(lease)).isEqualTo(claim);
-    assertThat(ShardBid.leaseOf(new LeaseTerms("shop", "", Duration.ZERO, Duration.ZERO, Duration.ZERO, 32), "a")).isEqualTo("shop-shards-0cc175b9-c0f1-36a8-b1c3-99e269772661");
+    assertThat(
+            ShardBid.leaseOf(
+                new LeaseTerms("shop", "", Duration.ZERO, Duration.ZERO, Duration.ZERO, 32), "a"))
+        .isEqualTo("shop-shards-0cc175b9-c0f1-36a8-b1c3-99e269772661");
   }
 }

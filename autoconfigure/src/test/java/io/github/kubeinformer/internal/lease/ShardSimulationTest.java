@@ -1,4 +1,7 @@
 package io.github.kubeinformer.internal.lease;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.IntSummaryStatistics;
@@ -12,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ShardSimulationTest {
 
@@ -25,8 +27,17 @@ class ShardSimulationTest {
 
   private static void assertAtRest(Simulation world) {
     assertThat(world.violations).as("shards with two owners").isEmpty();
-    int running = world.replicas.stream().filter(replica -> !replica.shards().isEmpty()).findFirst().orElseThrow().count;
-    IntSummaryStatistics sizes = world.replicas.stream().filter(replica -> replica.count == running).mapToInt(replica -> replica.shards().cardinality()).summaryStatistics();
+    int running =
+        world.replicas.stream()
+            .filter(replica -> !replica.shards().isEmpty())
+            .findFirst()
+            .orElseThrow()
+            .count;
+    IntSummaryStatistics sizes =
+        world.replicas.stream()
+            .filter(replica -> replica.count == running)
+            .mapToInt(replica -> replica.shards().cardinality())
+            .summaryStatistics();
     assertThat(sizes.getSum()).as("owned").isEqualTo(running);
     assertThat(sizes.getMax() - sizes.getMin()).as("imbalance").isLessThanOrEqualTo(1);
   }
@@ -62,10 +73,14 @@ class ShardSimulationTest {
       int changes = world.log.size();
       world.pass(Duration.ofSeconds(15));
       // One write and one list each period, which is about 1.65 s.
-      assertThat((world.requests - before) * 4.0 / world.replicas.size()).as("requests a minute").isBetween(56.0, 90.0);
+      assertThat((world.requests - before) * 4.0 / world.replicas.size())
+          .as("requests a minute")
+          .isBetween(56.0, 90.0);
       assertThat(world.log).as("moves at rest").hasSize(changes);
       assertThat(world.server.size()).as("Leases").isEqualTo(world.replicas.size());
-      System.out.printf("%d replicas: %d Lease requests a minute%n", world.replicas.size(), (world.requests - before) * 4);
+      System.out.printf(
+          "%d replicas: %d Lease requests a minute%n",
+          world.replicas.size(), (world.requests - before) * 4);
     }
   }
 
@@ -80,28 +95,42 @@ class ShardSimulationTest {
 
   @Test
   void oneSeedGivesOneHistory() {
-    assertThat(Stream.generate(() -> settled(1, 3)).limit(2).map(world -> {
-      storm(world, 5, 32);
-      return world.log;
-    }).distinct()).hasSize(1);
+    assertThat(
+            Stream.generate(() -> settled(1, 3))
+                .limit(2)
+                .map(
+                    world -> {
+                      storm(world, 5, 32);
+                      return world.log;
+                    })
+                .distinct())
+        .hasSize(1);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 4, 6})
   void joinAndLeaveMoveOnlyWhatTheyMust(int replicas) {
     Simulation world = settled(replicas, replicas);
-    Map<Simulation.Replica, BitSet> before = world.replicas.stream().collect(Collectors.toMap(replica -> replica, Simulation.Replica::shards));
+    Map<Simulation.Replica, BitSet> before =
+        world.replicas.stream()
+            .collect(Collectors.toMap(replica -> replica, Simulation.Replica::shards));
     Simulation.Replica joiner = world.start(32);
     world.pass(Duration.ofSeconds(6));
     assertAtRest(world);
     assertThat(joiner.shards().cardinality()).isEqualTo(32 / (replicas + 1));
-    before.forEach((replica, had) -> assertThat(had.stream().boxed()).containsAll(replica.shards().stream().boxed().toList()));
+    before.forEach(
+        (replica, had) ->
+            assertThat(had.stream().boxed())
+                .containsAll(replica.shards().stream().boxed().toList()));
 
     before.replaceAll((replica, had) -> replica.shards());
     joiner.stop();
     world.pass(Duration.ofSeconds(3));
     assertAtRest(world);
-    before.forEach((replica, had) -> assertThat(replica.shards().stream().boxed()).containsAll(had.stream().boxed().toList()));
+    before.forEach(
+        (replica, had) ->
+            assertThat(replica.shards().stream().boxed())
+                .containsAll(had.stream().boxed().toList()));
   }
 
   @Test
@@ -110,7 +139,10 @@ class ShardSimulationTest {
     Simulation.Replica other = world.start(8);
     world.pass(Duration.ofSeconds(30));
     assertThat(other.shards().isEmpty()).isTrue();
-    assertThat(other.leadership.problem()).get().asString().startsWith("Replicas with 32 shards are running");
+    assertThat(other.leadership.problem())
+        .get()
+        .asString()
+        .startsWith("Replicas with 32 shards are running");
     assertThat(other.leadership.unowned()).isZero();
 
     world.replicas.get(0).crash();

@@ -1,7 +1,11 @@
 package io.github.kubeinformer.internal.lease;
+
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
@@ -9,6 +13,7 @@ import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.concurrent.VirtualTimer;
 import io.github.kubeinformer.internal.transport.ApiServer;
+import io.github.kubeinformer.testing.Call;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,10 +28,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import io.github.kubeinformer.testing.Call;
-import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
-import io.fabric8.kubernetes.client.http.HttpResponse;
-import io.fabric8.kubernetes.client.http.HttpRequest;
 
 /** Replicas that run the product's own code on one thread and virtual time, over a bad network. */
 final class Simulation {
@@ -37,7 +38,7 @@ final class Simulation {
   final LeaseServer server = new LeaseServer();
   final List<Replica> replicas = new ArrayList<>();
   final List<String> log = new ArrayList<>();
-final List<String> violations = new ArrayList<>();
+  final List<String> violations = new ArrayList<>();
 
   /** The share of requests that are lost or late, on the way there or back. */
   double badLuck;
@@ -85,7 +86,8 @@ final List<String> violations = new ArrayList<>();
     for (Replica other : own.isEmpty() ? List.<Replica>of() : replicas) {
       BitSet theirs = other == changed ? new BitSet() : other.shards();
       if (other.count == changed.count ? own.intersects(theirs) : !theirs.isEmpty()) {
-        violations.add(changed.identity + " has " + own + ", and " + other.identity + " has " + theirs);
+        violations.add(
+            changed.identity + " has " + own + ", and " + other.identity + " has " + theirs);
       }
     }
   }
@@ -109,18 +111,48 @@ final List<String> violations = new ArrayList<>();
       this.count = count;
       LeaseTerms usual = LeaseTerms.DEFAULTS;
       Config config = new ConfigBuilder(Config.empty()).withMasterUrl("http://127.0.0.1:1").build();
-      leadership = new Leadership(Role.SHARDS,
-          new ApiServer(new KubernetesClientImpl(Call.transport(this::send, () -> CompletableFuture.completedFuture(null)), config, () -> Runnable::run, SERIALIZATION), this),
-          new LeaseTerms("shop", "ns", usual.leaseDuration(), usual.renewDeadline(), usual.retryPeriod(), count),
-          () -> identity, new Threads(this, this::execute, this::execute, () -> {}), () -> {});
+      leadership =
+          new Leadership(
+              Role.SHARDS,
+              new ApiServer(
+                  new KubernetesClientImpl(
+                      Call.transport(this::send, () -> CompletableFuture.completedFuture(null)),
+                      config,
+                      () -> Runnable::run,
+                      SERIALIZATION),
+                  "",
+                  this),
+              new LeaseTerms(
+                  "shop",
+                  "ns",
+                  usual.leaseDuration(),
+                  usual.renewDeadline(),
+                  usual.retryPeriod(),
+                  count),
+              () -> identity,
+              new Threads(this, this::execute, this::execute, () -> {}),
+              () -> {});
     }
 
     /** Returns those that it believes it may act on at this instant. */
     BitSet shards() {
-      List<ResourceKey> samples = keys.computeIfAbsent(count, shards -> IntStream.range(0, shards).mapToObj(
-          shard -> IntStream.iterate(0, i -> i + 1).mapToObj(i -> new ResourceKey("ns", "k" + i)).filter(key -> Share.shardOf(key, shards) == shard).findFirst().orElseThrow()).toList());
+      List<ResourceKey> samples =
+          keys.computeIfAbsent(
+              count,
+              shards ->
+                  IntStream.range(0, shards)
+                      .mapToObj(
+                          shard ->
+                              IntStream.iterate(0, i -> i + 1)
+                                  .mapToObj(i -> new ResourceKey("ns", "k" + i))
+                                  .filter(key -> Share.shardOf(key, shards) == shard)
+                                  .findFirst()
+                                  .orElseThrow())
+                      .toList());
       BitSet shards = new BitSet();
-      IntStream.range(0, last == null || dead ? 0 : count).filter(shard -> last.mayActOn(samples.get(shard))).forEach(shards::set);
+      IntStream.range(0, last == null || dead ? 0 : count)
+          .filter(shard -> last.mayActOn(samples.get(shard)))
+          .forEach(shards::set);
       return shards;
     }
 
@@ -137,47 +169,58 @@ final List<String> violations = new ArrayList<>();
     void pause(Duration length) {
       if (pausedAt == null) {
         pausedAt = time.nanos();
-        time.after(length, () -> {
-          offset -= clocksStopInPauses ? (long) ((time.nanos() - pausedAt) * rate) : 0;
-          pausedAt = null;
-          checkOwners(this);
-          Collections.shuffle(held, random);
-          held.forEach(this::execute);
-          held.clear();
-        });
+        time.after(
+            length,
+            () -> {
+              offset -= clocksStopInPauses ? (long) ((time.nanos() - pausedAt) * rate) : 0;
+              pausedAt = null;
+              checkOwners(this);
+              Collections.shuffle(held, random);
+              held.forEach(this::execute);
+              held.clear();
+            });
       }
     }
 
     private void execute(Runnable task) {
-      tasks.add(() -> {
-        if (pausedAt != null) {
-          held.add(task);
-        } else if (!dead) {
-          task.run();
-        }
-      });
+      tasks.add(
+          () -> {
+            if (pausedAt != null) {
+              held.add(task);
+            } else if (!dead) {
+              task.run();
+            }
+          });
     }
 
-    private CompletableFuture<HttpResponse<AsyncBody>> send(HttpRequest request, AsyncBody.Consumer<List<ByteBuffer>> reader) {
+    private CompletableFuture<HttpResponse<AsyncBody>> send(
+        HttpRequest request, AsyncBody.Consumer<List<ByteBuffer>> reader) {
       requests++;
       Call call = new Call(request, reader, Duration.ZERO, Simulation.this::settle);
-      travel(() -> {
-        LeaseServer.Answer answer = server.handle(request);
-        travel(() -> execute(() -> call.answer(answer.code(), Map.of()).send(answer.body()).end()));
-      });
+      travel(
+          () -> {
+            LeaseServer.Answer answer = server.handle(request);
+            travel(
+                () ->
+                    execute(() -> call.answer(answer.code(), Map.of()).send(answer.body()).end()));
+          });
       return call.response;
     }
 
     private void travel(Runnable arrival) {
       boolean unlucky = random.nextDouble() < badLuck;
       if (!unlucky || random.nextBoolean()) {
-        time.after(Duration.ofMillis(1 + random.nextInt(!unlucky ? 20 : random.nextBoolean() ? 3000 : 25_000)), arrival);
+        time.after(
+            Duration.ofMillis(
+                1 + random.nextInt(!unlucky ? 20 : random.nextBoolean() ? 3000 : 25_000)),
+            arrival);
       }
     }
 
     @Override
     public long nanos() {
-      return offset + (long) ((pausedAt != null && clocksStopInPauses ? pausedAt : time.nanos()) * rate);
+      return offset
+          + (long) ((pausedAt != null && clocksStopInPauses ? pausedAt : time.nanos()) * rate);
     }
 
     @Override
@@ -187,7 +230,8 @@ final List<String> violations = new ArrayList<>();
 
     @Override
     public Alarm after(Duration delay, Runnable task) {
-      return time.after(Duration.ofNanos(Math.max(0, (long) (delay.toNanos() / rate)) + 10), () -> execute(task));
+      return time.after(
+          Duration.ofNanos(Math.max(0, (long) (delay.toNanos() / rate)) + 10), () -> execute(task));
     }
 
     @Override

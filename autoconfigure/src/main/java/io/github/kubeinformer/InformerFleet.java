@@ -1,0 +1,41 @@
+package io.github.kubeinformer;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * One informer in each of several clusters. Each entry of {@code informers.watch} with {@code
+ * clusters} or {@code all-clusters} is a bean of this type. Thread-safe, and never contacts a
+ * server.
+ *
+ * <p>A handler, reconciler or index method of the entry serves all its clusters. A reconciler
+ * depends on these answers as on any other read.
+ *
+ * <p>A later release may add default methods to this interface, but no abstract one.
+ *
+ * @param <T> the Java type that objects are bound to
+ */
+public interface InformerFleet<T extends HasMetadata> {
+  /**
+   * Returns a sorted snapshot of its clusters, those that have never been reached included.
+   *
+   * @throws InformerNotSyncedException until the Secrets that name clusters have been listed
+   */
+  Set<String> clusters();
+
+  /**
+   * Returns the informer in one cluster, whose reads throw until it has synced. It is closed when
+   * the cluster is removed.
+   *
+   * @throws IllegalArgumentException if that is not one of its clusters
+   * @throws InformerNotSyncedException instead, if it may yet turn out to be one
+   */
+  Informer<T> in(String cluster);
+
+  /**
+   * Completes once all of {@code clusters} have synced or, with {@code all-clusters}, each has
+   * synced or failed once. Starts the watches if the application has not yet.
+   */
+  CompletionStage<Void> whenSynced();
+}

@@ -1,0 +1,79 @@
+package io.github.kubeinformer.autoconfigure;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.utils.HttpClientUtils;
+import io.github.kubeinformer.internal.cluster.Clusters;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.EngineSettings;
+import io.github.kubeinformer.internal.kubeconfig.Connector;
+import io.github.kubeinformer.internal.kubeconfig.SharingConnector;
+import io.github.kubeinformer.internal.secrets.ClusterSecrets;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Gives an engine the clusters that the settings name, and closes the clients that it made for
+ * them.
+ */
+final class ClusterWiring {
+  private final KubernetesClient own;
+  private final Settings settings;
+  private final Threads threads;
+  private final SingletonSupplier<Connector> connector;
+  private volatile Runnable closer = () -> {};
+
+  ClusterWiring(
+      KubernetesClient own, Settings settings, Threads threads, @Nullable Connector supplied) {
+    this.own = own;
+    this.settings = settings;
+    this.threads = threads;
+    this.connector =
+        new SingletonSupplier<>(
+            supplied,
+            () -> {
+              SharingConnector made =
+                  new SharingConnector(
+                      own.getKubernetesSerialization(),
+                      HttpClientUtils.getHttpClientFactory(),
+                      threads);
+              closer = made::close;
+              return made;
+            });
+  }
+
+  Engine newEngine(Consumer<Object> events) {
+    Clusters clusters = new Clusters(own, threads, settings.watchLength());
+    settings
+        .clusters()
+        .named()
+        .forEach(
+            (name, cluster) ->
+                clusters.add(
+                    name,
+                    connector
+                        .obtain()
+                        .connect(
+                            name,
+                            () ->
+                                ClientConfig.ofCluster(cluster, settings.client(), System::getenv))
+                        .client()));
+    Optional<String> secrets = settings.clusters().secrets();
+    secrets.ifPresent(selector -> clusters.expectMore());
+    Engine engine =
+        new Engine(
+            clusters,
+            threads,
+            new EngineSettings(settings.informers(), settings.lease(), settings.handlers()),
+            events);
+    secrets.ifPresent(
+        selector -> ClusterSecrets.follow(engine, selector, connector.obtain(), threads));
+    return engine;
+  }
+
+  void close() {
+    closer.run();
+  }
+}

@@ -1,0 +1,36 @@
+package io.github.kubeinformer.internal.kubeconfig;
+
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+
+/**
+ * A few network threads for any number of fabric8's Vert.x backends, each of which would have its
+ * own. They resolve names without blocking, so that one cluster's DNS delays no other. It needs
+ * Vert.x.
+ */
+final class SharedVertx {
+  private static final int THREADS = 4;
+
+  private final Vertx vertx =
+      Vertx.vertx(
+          new VertxOptions()
+              .setUseDaemonThread(true)
+              .setEventLoopPoolSize(THREADS)
+              .setInternalBlockingPoolSize(THREADS)
+              .setWorkerPoolSize(THREADS)
+              .setFileSystemOptions(
+                  new FileSystemOptions()
+                      .setFileCachingEnabled(false)
+                      .setClassPathResolvingEnabled(false)));
+
+  HttpClient.Factory backends() {
+    return new Vertx5HttpClientFactory(vertx);
+  }
+
+  void close() {
+    vertx.close();
+  }
+}

@@ -1,0 +1,147 @@
+package io.github.kubeinformer.internal.secrets;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.Secret;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.cluster.Clusters;
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.kubeconfig.Access;
+import io.github.kubeinformer.internal.kubeconfig.Connector;
+import io.github.kubeinformer.internal.kubeconfig.Kubeconfig;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import tools.jackson.databind.JsonNode;
+
+/** Keeps one cluster for each Secret that a selector picks. Confined to its strand. */
+public final class ClusterSecrets {
+  /** The name of the informer of those Secrets. */
+  public static final String INFORMER = "cluster-secrets";
+
+  private static final List<String> KEYS = List.of("kubeconfig", "value", "value.yaml");
+  private static final int MOST_BYTES = 128 * 1024;
+
+  /** A cluster that is in use, with the latest of its credentials. */
+  private record Member(AtomicReference<Access> access, Connector.Link link, Runnable remove) {}
+
+  private final Clusters clusters;
+  private final Connector connector;
+  private final CachedInformer<?> secrets;
+  private final Strand strand;
+  private final Map<String, Member> members = new HashMap<>();
+
+  private ClusterSecrets(
+      Engine engine, String labelSelector, Connector connector, Threads threads) {
+    this.clusters = engine.clusters();
+    this.connector = connector;
+    this.strand = new Strand(threads.handlers(), threads.timer(), () -> {});
+    this.secrets =
+        (CachedInformer<?>)
+            engine.open(
+                InformerSpec.of(Secret.class).named(INFORMER).withLabelSelector(labelSelector));
+  }
+
+  /** Starts at once, since a bean may wait for a fleet while it is being made. */
+  public static void follow(
+      Engine engine, String labelSelector, Connector connector, Threads threads) {
+    new ClusterSecrets(engine, labelSelector, connector, threads).start();
+  }
+
+  private void start() {
+    secrets.handlers().tap((changes, cause) -> changes.forEach(change -> updateSoon(change.key())));
+    Stages.onDone(
+        secrets.whenSynced(),
+        failure -> {
+          if (failure == null) {
+            secrets.keys().forEach(this::updateSoon);
+            strand.execute(clusters::complete);
+          }
+        });
+  }
+
+  private void updateSoon(ResourceKey key) {
+    strand.execute(() -> update(key));
+  }
+
+  /** A Secret that has become unusable leaves its cluster as it was. */
+  private void update(ResourceKey key) {
+    String origin = "Secret " + Text.quoted(key);
+    String refusal = null;
+    try {
+      secrets
+          .stored()
+          .peek(key)
+          .ifPresentOrElse(secret -> use(key.name(), origin, secret), () -> remove(key.name()));
+    } catch (Mistake unusable) {
+      refusal = unusable.getMessage();
+    } catch (RuntimeException mayQuoteIt) {
+      refusal =
+          origin
+              + " cannot be used ("
+              + mayQuoteIt.getClass().getSimpleName()
+              + "). Try its kubeconfig with kubectl.";
+    }
+    clusters.setRefusal(key.name(), refusal);
+  }
+
+  private void use(String name, String origin, StoredObject secret) {
+    Member known = members.get(name);
+    if (known == null && clusters.names().contains(name)) {
+      throw new Mistake(origin + " has the name of another cluster.", "Rename one of them.");
+    }
+    Access access =
+        Kubeconfig.parse(origin, kubeconfigIn(secret, origin)).context(null).inlineAccess();
+    if (known != null && known.access().get().canTakeCredentialsOf(access)) {
+      access.checkCertificates();
+      known.access().set(access);
+      known.link().renew().run();
+      return;
+    }
+    AtomicReference<Access> latest = new AtomicReference<>(access);
+    Connector.Link link =
+        connector.connect(name, () -> access.renewedFrom(() -> requireNonNull(latest.get())));
+    try {
+      remove(name);
+      members.put(
+          name, new Member(latest, link, clusters.add(name, link.client(), link.client()::close)));
+    } catch (RuntimeException failure) {
+      link.client().close();
+      throw failure;
+    }
+  }
+
+  private void remove(String name) {
+    Optional.ofNullable(members.remove(name)).ifPresent(member -> member.remove().run());
+  }
+
+  private static String kubeconfigIn(StoredObject secret, String origin) {
+    JsonNode data = secret.tree().path("data");
+    byte[] bytes =
+        KEYS.stream()
+            .filter(data::hasNonNull)
+            .findFirst()
+            .map(key -> data.path(key).binaryValue())
+            .orElseThrow(
+                () ->
+                    new Mistake(
+                        origin + " has no kubeconfig.",
+                        "Put it under one of the keys " + KEYS + "."));
+    if (bytes.length > MOST_BYTES) {
+      throw new Mistake(
+          origin + " has a kubeconfig of over 128 KiB.", "Keep only its one cluster and user.");
+    }
+    return new String(bytes, UTF_8);
+  }
+}
