@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -35,6 +36,7 @@ import java.util.stream.IntStream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.util.StringUtils;
 
@@ -227,6 +229,7 @@ class ShardsIT {
   }
 
   @Test
+  @Timeout(value = 12, unit = TimeUnit.MINUTES)
   void replicasShareTheWorkThroughAJoinAStopAKillAnOutageAndAChangeOfTheCount() throws Exception {
     Jvm first = replica(32);
     Jvm second = replica(32);

@@ -59,6 +59,9 @@ final class Fields {
       Iterator<Node> documents = new Compose(settings).composeAllFromString(text).iterator();
       return new Fields(place, documents.hasNext() ? documents.next() : null);
     } catch (YamlEngineException | StackOverflowError malformed) {
+      if (String.valueOf(malformed.getMessage()).startsWith("Number of aliases")) {
+        throw new Mistake(place + " has more than " + mostAliases + " aliases.", "Spell them out.");
+      }
       // The parser's message quotes the text.
       String line =
           malformed instanceof MarkedYamlEngineException marked

@@ -68,7 +68,7 @@ public final class Kubeconfig {
    * For text that is not to be trusted or shown. The origin names it, and messages quote no name.
    */
   public static Kubeconfig parse(String origin, String text) {
-    return new Kubeconfig(List.of(new Document(Fields.parse(printable(origin), text, 50), null)));
+    return new Kubeconfig(List.of(new Document(Fields.parse(printable(origin), text, 250), null)));
   }
 
   /** Returns the context of that name, which must exist, or for null the current one. */

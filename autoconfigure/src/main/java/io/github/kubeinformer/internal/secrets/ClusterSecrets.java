@@ -103,7 +103,7 @@ public final class ClusterSecrets {
     }
     Access access =
         Kubeconfig.parse(origin, kubeconfigIn(secret, origin)).context(null).inlineAccess();
-    if (known != null && known.access().get().canTakeCredentialsOf(access)) {
+    if (known != null && requireNonNull(known.access().get()).canTakeCredentialsOf(access)) {
       access.checkCertificates();
       known.access().set(access);
       known.link().renew().run();

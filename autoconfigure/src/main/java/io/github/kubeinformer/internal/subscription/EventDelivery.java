@@ -79,7 +79,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  void resyncEvery(Duration period) {
+  synchronized void resyncEvery(Duration period) {
     if (mailbox.asksFor(EventType.RESYNC)) {
       super.resyncEvery(period);
     }

@@ -106,6 +106,8 @@ class KubeconfigTest {
     }
     assertThat(access(SERVER, user.toString(), Map.of()).config().getAutoOAuthToken())
         .isEqualTo("t");
+    assertThatThrownBy(() -> Kubeconfig.parse("wide", "a: [&x {}" + ", *x".repeat(251) + "]"))
+        .hasMessageContaining("more than 250 aliases");
     assertThatThrownBy(() -> Kubeconfig.parse("deep", "a: " + "[".repeat(100_000)))
         .isInstanceOf(Mistake.class);
   }
