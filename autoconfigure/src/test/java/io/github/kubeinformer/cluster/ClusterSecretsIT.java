@@ -2,12 +2,15 @@ package io.github.kubeinformer.cluster;
 
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerClusters;
 import io.github.kubeinformer.InformerFleet;
+import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.testing.App;
@@ -20,6 +23,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 /** Clusters that come and go with Secrets. */
@@ -72,7 +77,7 @@ class ClusterSecretsIT extends FleetCase {
                               new SelfSubjectReview()))
                   .contains("\"" + after + "\""));
       revoke.run();
-      put("east", "[broken");
+      put("east", Samples.kubeconfig("server: '" + RealCluster.url(relay.port()) + "'", "token: \"a\\nb\"").replace("user: u}", "user: u, namespace: " + ns + "}"));
       eventually(() -> assertThat(refusals(app)).containsOnlyKeys("east"));
       Waits.throughout(Duration.ofSeconds(12), () -> assertThat(seen.events).isEmpty());
       EAST.put(ns, "a", "later");
@@ -91,6 +96,25 @@ class ClusterSecretsIT extends FleetCase {
       eventually(() -> assertThat(seen.whole).containsOnlyKeys("local"));
       eventually(() -> assertThat(client.getHttpClient().isClosed()).isTrue());
       assertThat(refusals(app)).isEmpty();
+    }
+  }
+
+  @Test
+  void noHandlerIsCalledUntilTheSecretsAreListed() throws IOException {
+    String user = LOCAL.user();
+    LOCAL.grant(user, ns, "configmaps", "list", "watch");
+    LOCAL.put(ns, "a", "1");
+    put("east", kubeconfig("admin"));
+    try (App app = App.start(LOCAL.connection(LOCAL.port(), user, ns), "informers.cluster-secrets.label-selector=cluster", "informers.watch.configmaps=")) {
+      InformerClusters clusters = app.getBean(InformerClusters.class);
+      List<Set<String>> known = new CopyOnWriteArrayList<>();
+      app.synced("configmaps").subscribe(event -> known.add(clusters.names()));
+      Waits.awaitProblem((Informer<?>) app.getBean(Engine.class).find("cluster-secrets").orElseThrow(), "May not list");
+      assertThatThrownBy(() -> clusters.client("east")).isInstanceOf(InformerNotSyncedException.class);
+
+      LOCAL.grant(user, ns, "secrets", "list", "watch");
+
+      eventually(() -> assertThat(known).containsExactly(Set.of("east", "local")));
     }
   }
 

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -19,6 +22,7 @@ import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.engine.Engine;
@@ -169,6 +173,66 @@ class FleetIT extends FleetCase {
           .getBean(Seen.class)
           .await("ADDED local same here INITIAL", "ADDED east same there INITIAL");
       eventually(() -> assertThat(named.isReady()).isTrue());
+    }
+  }
+
+  @Test
+  void unreachedClusterKeepsNobodyFromLeadingAndARunThatSkippedItComesAgain() throws IOException {
+    relay.setDown(true);
+    try (App app = App.start(settings(east("admin"), ALL))) {
+      InformerFleet<ConfigMap> fleet = fleet(app);
+      List<InformerState> found = new CopyOnWriteArrayList<>();
+      app.open(InformerSpec.of(Secret.class).inCluster("east")).subscribe(HandlerOptions.defaults().leaderOnly(), event -> {});
+      fleet.in("local").reconcile(ReconcilerOptions.defaults(), (object, run) -> found.add(fleet.in("east").status().state()));
+      eventually(() -> assertThat(found).containsExactly(InformerState.SYNCING));
+
+      relay.setDown(false);
+
+      eventually(() -> assertThat(found).containsExactly(InformerState.SYNCING, InformerState.SYNCED));
+    }
+  }
+
+  static class OneAtATime {
+    final List<String> runs = new CopyOnWriteArrayList<>();
+
+    @InformerReconciler(concurrency = "1", leaderOnly = false)
+    void reconcile(ConfigMap object, Reconciliation run) {
+      runs.add(run.cluster());
+    }
+  }
+
+  @Test
+  void runsInAClusterThatDoesNotAnswerWaitForIt() throws IOException {
+    try (App app = new App(settings(east("admin"), BOTH)).with(OneAtATime.class)) {
+      List<String> runs = app.getBean(OneAtATime.class).runs;
+      eventually(() -> assertThat(runs).hasSize(2));
+      runs.clear();
+      relay.setDown(true);
+      Waits.awaitState(fleet(app).in("east"), InformerState.STALE);
+
+      Stream.of("east", "local").forEach(cluster -> fleet(app).in(cluster).requestReconcile(same));
+
+      eventually(() -> assertThat(runs).containsExactly("local"));
+      relay.setDown(false);
+      eventually(() -> assertThat(runs).containsExactly("local", "east"));
+    }
+  }
+
+  @Test
+  void childThatNoInformerCoveredIsAppliedOnceOneIsOpenedEvenWithAComputedField() throws IOException {
+    try (App app = App.start(settings(east("admin"), BOTH))) {
+      Informer<ConfigMap> east = fleet(app).in("east");
+      AtomicInteger applied = new AtomicInteger();
+      east.reconcile(ReconcilerOptions.defaults().onEveryReplica(), (object, run) -> {
+        run.apply(new PodBuilder().withNewMetadata().withName("same").endMetadata()
+            .withNewSpec().addNewContainer().withName("web").withImage("web").endContainer().endSpec().build());
+        applied.incrementAndGet();
+      });
+      eventually(() -> assertThat(logs.with("No informer covers Pod")).anyMatch(line -> line.contains(ns) && line.contains("in cluster 'east'")));
+
+      app.open(InformerSpec.of(Pod.class).inCluster("east").withFieldSelector("spec.hostNetwork=false"));
+
+      eventually(() -> assertThat(applied).hasPositiveValue());
     }
   }
 

@@ -4,6 +4,7 @@ import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -28,5 +29,12 @@ public final class InformerEndpointAutoConfiguration {
             new Inspection(engine),
             engine.clusters(),
             environment.getProperty("spring.application.name", "")));
+  }
+
+  @Bean
+  @ConditionalOnBean(InformersEndpoint.class)
+  @ConditionalOnAvailableEndpoint(endpoint = InformersEndpoint.class, exposure = EndpointExposure.WEB)
+  InformersEndpoint.Web informersWebEndpoint(InformersEndpoint endpoint) {
+    return new InformersEndpoint.Web(endpoint);
   }
 }

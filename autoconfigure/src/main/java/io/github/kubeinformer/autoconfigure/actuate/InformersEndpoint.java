@@ -30,6 +30,7 @@ import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
 import org.springframework.util.StringUtils;
 
 /** Describes the informers, their watches and their handlers. It shows keys, but never content. */
@@ -97,10 +98,21 @@ final class InformersEndpoint {
 
   @ReadOperation(produces = {"application/yaml;charset=UTF-8", "text/plain;charset=UTF-8"})
   public @Nullable String rbac(
-      @Selector String part, @Nullable String serviceAccount, @Nullable String cluster) {
-    return part.equals("rbac")
-        ? rbac.yaml(serviceAccount, StringUtils.hasText(cluster) ? cluster.strip() : ObjectId.LOCAL)
-        : null;
+      @Selector String part, @Nullable String serviceAccount) {
+    return rbacIn(part, serviceAccount, null);
+  }
+
+  private @Nullable String rbacIn(String part, @Nullable String serviceAccount, @Nullable String cluster) {
+    return part.equals("rbac") ? rbac.yaml(serviceAccount, StringUtils.hasText(cluster) ? cluster.strip() : ObjectId.LOCAL) : null;
+  }
+
+  /** Adds a parameter over HTTP alone, since a JMX client must name all of an operation's. */
+  @EndpointWebExtension(endpoint = InformersEndpoint.class)
+  record Web(InformersEndpoint endpoint) {
+    @ReadOperation(produces = {"application/yaml;charset=UTF-8", "text/plain;charset=UTF-8"})
+    public @Nullable String rbac(@Selector String part, @Nullable String serviceAccount, @Nullable String cluster) {
+      return endpoint.rbacIn(part, serviceAccount, cluster);
+    }
   }
 
   /** Explains a cluster-scoped object. */

@@ -50,7 +50,10 @@ final class InformersHealthIndicator implements HealthIndicator {
         health.outOfService();
       }
     }
-    Map<String, String> refusals = engine.clusters().refusals();
+    if (!engine.clusters().isComplete()) {
+health.outOfService();
+}
+Map<String, String> refusals = engine.clusters().refusals();
     if (!refusals.isEmpty()) {
       add(health, "refusedClusters", refusals);
     }

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.InformerClusters;
+import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.resource.ObjectId;
@@ -84,7 +85,8 @@ public final class Clusters implements InformerClusters {
   }
 
   public Cluster get(String name) {
-    return Optional.ofNullable(byName.get(name)).orElseThrow(() -> unknown(name, names()));
+    return Optional.ofNullable(byName.get(name)).orElseThrow(() -> complete ? unknown(name, names())
+        : new InformerNotSyncedException("There is no cluster " + Text.quoted(name) + " yet: the Secrets that name clusters have not been listed."));
   }
 
   @Override

@@ -51,13 +51,17 @@ import org.springframework.util.function.SingletonSupplier;
  * an informer while it holds its lock, so informers may call it while they hold theirs.
  */
 public final class Engine {
-  private final Clusters clusters;
+  /** Stands among the awaited informers until all clusters are known. */
+private static final String CLUSTERS = "";
+
+private final Clusters clusters;
   private final boolean spansClusters;
   private final Threads threads;
   private final HandlerRuntime runtime;
   private final StateAnnouncer announcer;
   private final InformerContext context;
   private final Standing standing;
+private final Reconcilers reconcilers;
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
 
   // Guarded by this.
@@ -94,9 +98,8 @@ public final class Engine {
                     role, cluster.server(), terms, identity, threads, standing::announce),
             settings.handlers());
     ReadTracking reads = new ReadTracking();
-    this.context =
-        new InformerContext(
-            runtime, reads, new Reconcilers(reads, this::informers), new Observer(), null);
+    this.reconcilers = new Reconcilers(reads, this::informers, threads.engine());
+this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), null);
     for (Definition definition : settings.declared()) {
       String name = definition.name();
       informers.put(
@@ -114,7 +117,8 @@ public final class Engine {
             || !clusters.isComplete()
             || settings.declared().stream()
                 .anyMatch(definition -> definition.placement().isFleet());
-    clusters.follow(new ClusterFollower(this::sources, this::remove));
+    awaited.add(CLUSTERS);
+    clusters.follow(new ClusterFollower(this::sources, this::remove, reconcilers::noteOpened, () -> context.observer().becameReadable(CLUSTERS)));
   }
 
   /** Returns the open informers and fleets, the declared ones first. */
@@ -193,7 +197,8 @@ public final class Engine {
     }
     spec.computedIndexes().forEach((index, values) -> informer.addIndex(index, values::apply));
     informer.start();
-    tellFollowers(informer.name());
+reconcilers.noteOpened();
+tellFollowers(informer.name());
     return informer;
   }
 

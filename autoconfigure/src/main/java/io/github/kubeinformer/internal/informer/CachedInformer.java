@@ -90,6 +90,15 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
     return type == null ? "" : type.kind();
   }
 
+  /** Tells whether the server is not answering about an object. Takes none of the informer's locks. */
+  public boolean isUnreachable(ResourceKey key) {
+    return cache.problems().isUnreachable(key.namespace());
+  }
+
+  public boolean isClosed() {
+    return cache.isClosed();
+  }
+
   public InformerLifecycle lifecycle() {
     return lifecycle;
   }
@@ -227,7 +236,8 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public InformerStatus status() {
-    return lifecycle.status();
+    cache.noteUnavailable("");
+return lifecycle.status();
   }
 
   @Override

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the bound type
  */
 public final class Fleet<T extends HasMetadata> extends Source<T> implements InformerFleet<T> {
-  private static final Selection MEMBERS = new Selection.Members();
+  private static final Selection MEMBERS = new Selection.Members("its clusters");
 
   private final Class<T> type;
   private final Decoder<T> ofDeparted;
@@ -76,7 +76,7 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
     this.readiness = new ReadinessGate(definition.readiness(), handlers());
   }
 
-  /** Watches the cluster, if it is one of those meant. Call the next three one at a time. */
+  /** Watches the cluster, if it is one of those meant. Call this and the next two one at a time. */
   public void add(Cluster cluster) {
     if (definition().placement() instanceof Placement.Some some
         && !some.clusters().contains(cluster.name())) {
@@ -96,14 +96,17 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
     membersChanged("gained", cluster);
   }
 
-  public void remove(Cluster cluster) {
-    CachedInformer<T> member = dismiss(cluster.name());
-    if (member != null) {
-      member.end();
-      settle(cluster.name(), false);
-      handlers().hide(cluster.name());
-      membersChanged("lost", cluster);
-    }
+  /** Returns what ends the cluster's member, to be run with no lock of a fleet held. */
+  public synchronized Runnable dismiss(Cluster cluster) {
+    CachedInformer<T> member = members.remove(cluster.name());
+    return () -> {
+      if (member != null) {
+        member.end();
+        settle(cluster.name(), false);
+        handlers().hide(cluster.name());
+        membersChanged("lost", cluster);
+      }
+    };
   }
 
   /** Says that it has all the clusters that there were at the start. */
@@ -229,9 +232,7 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
     return started && !ended;
   }
 
-  private synchronized @Nullable CachedInformer<T> dismiss(String cluster) {
-    return members.remove(cluster);
-  }
+  
 
   /** The first sync no longer waits for a cluster. */
   private synchronized void settle(String cluster, boolean isFilled) {

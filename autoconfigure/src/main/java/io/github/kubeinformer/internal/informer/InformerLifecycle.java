@@ -115,7 +115,8 @@ public final class InformerLifecycle {
     Visibility seen = partitions.arrange(scope.refresh());
     type = scope.type();
     cache.show(seen);
-    states.update(seen, cluster.watches().isPaused());
+    InformerState stateBefore = states.state();
+states.update(seen, cluster.watches().isPaused());
     // Those that go come first, as their objects may be in one that comes.
     Set<String> touched = partitions.takeTouched();
     touched.stream()
@@ -125,7 +126,7 @@ public final class InformerLifecycle {
         .map(seen.visible()::get)
         .filter(Objects::nonNull)
         .forEach(partition -> show(partition.key(), partition.store()));
-    tellDependents(before, seen, touched);
+    tellDependents(before, seen, touched, stateBefore);
     boolean isReadable = cache.isReadable(seen);
     if (isReadable && !everReadable) {
       everReadable = true;
@@ -149,9 +150,8 @@ public final class InformerLifecycle {
     observer.shown(origin, store);
   }
 
-  /** Those who could not read are told when they can, or when that is for another reason. */
-  private void tellDependents(Visibility before, Visibility seen, Set<String> touched) {
-    if (before.synced() != seen.synced() || before.absent() != seen.absent()) {
+  /** Those who could not read are told when they can, or when that is for another reason. So are those who asked for the state. */
+  private void tellDependents(Visibility before, Visibility seen, Set<String> touched, InformerState stateBefore) { if (stateBefore != states.state() || before.synced() != seen.synced() || before.absent() != seen.absent()) {
       cache.dependents().availabilityChanged("", "became " + states.state());
     }
     touched.stream()

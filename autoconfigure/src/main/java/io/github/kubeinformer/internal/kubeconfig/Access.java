@@ -81,8 +81,9 @@ public record Access(
         && Objects.equals(config.getHttpsProxy(), other.config.getHttpsProxy());
   }
 
-  /** Throws unless its certificates and key can be used. */
-  public void checkCertificates() {
+  /** Throws unless its token, certificates and key can be used. */
+  public void checkCredentials() {
+    Mistake.at(origin, () -> header("The token", Objects.toString(config.getAutoOAuthToken(), "").strip()));
     Mistake.at(origin, () -> Tls.read(config).checked(this));
   }
 

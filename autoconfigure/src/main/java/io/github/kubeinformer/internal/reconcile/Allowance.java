@@ -52,7 +52,7 @@ final class Allowance {
     Assert.state(!timedOut, "This run has timed out, so it may not write.");
     Assert.state(
         owned.getAsBoolean(),
-        "This replica has lost its Lease, shard or cluster, so it may not write.");
+        "This replica has lost its Lease, shard or informer, so it may not write.");
   }
 
   private synchronized void setThread(@Nullable Thread working) {

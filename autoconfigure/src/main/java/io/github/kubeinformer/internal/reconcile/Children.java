@@ -106,6 +106,10 @@ final class Children {
     Optional<JsonNode> current = ofThisRun.or(() -> cached);
     if (current.isPresent()) {
       refuseIfForeign(address, current.get(), TerminalReconcileException::new);
+      if (!isOurs(current.get())) {
+        // The API server may be set to ask this of whoever gives an object an owner.
+        venue.rights().need(informer, "", "delete");
+      }
       if (memos.holds(address, desired.memo(current.get(), whole))) {
         // The cache of a metadata-only informer has nothing to return.
         Optional<JsonNode> known = whole || ofThisRun.isPresent() ? current : writer.fetch(address);
@@ -138,7 +142,9 @@ final class Children {
     if (current.isEmpty()) {
       metadata.put("resourceVersion", ONLY_IF_MISSING);
     } else {
-      String condition = isOurs(current.get()) ? "uid" : "resourceVersion";
+      // A first apply may change nothing, and its reply would then pass a change that the cache
+      // lacks off as our own.
+      String condition = isOurs(current.get()) && memos.knows(desired.address()) ? "uid" : "resourceVersion";
       metadata.put(
           condition, Json.metadata(writer.keep(desired.address(), current.get()), condition));
     }

@@ -21,7 +21,11 @@ final class Memos {
     return same;
   }
 
-  void put(Address address, WriteMemo memo) {
+  boolean knows(Address address) {
+return used.containsKey(address) || earlier.containsKey(address);
+}
+
+void put(Address address, WriteMemo memo) {
     used.put(address, memo);
   }
 

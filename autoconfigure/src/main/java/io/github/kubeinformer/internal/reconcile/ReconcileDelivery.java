@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.dispatch.Priority;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.lease.Ownership;
+import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.FieldPath;
@@ -42,7 +43,9 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   /** A timer that is shorter than this is a loop, not a poll. */
   private static final Duration SHORTEST_POLL = Duration.ofMillis(10);
 
-  private final ReconcilerPlan<T> plan;
+  private static final Duration WHILE_UNREACHABLE = Duration.ofSeconds(2);
+
+private final ReconcilerPlan<T> plan;
   private final Ownership ownership;
   private final HandlerPlan.Observing observing;
   private final HandlerStats stats;
@@ -129,6 +132,11 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   @Override
   protected Duration holdUp(ObjectId key) {
+    // Its writes would hang, and keep the workers from the fleet's other clusters.
+    if (plan.source().id().cluster().equals(InformerId.SEVERAL)
+        && plan.source().member(key.cluster()).filter(member -> member.isUnreachable(key.key())).isPresent()) {
+      return WHILE_UNREACHABLE;
+    }
     Subject subject = subjects.get(key);
     return subject == null
         ? Duration.ZERO
@@ -156,7 +164,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     BooleanSupplier owned =
         () ->
             ownership.mayActOn(key.key())
-                && plan.source().member(key.cluster()).equals(Optional.of(venue.informer()));
+                && !venue.informer().isClosed();
     Run<T> run = new Run<>(plan, venue, subject, writes, attempt, owned, threads.timer());
     running.put(subject, run);
     return new RunCall<>(plan, run, observing, outcome -> finish(subject, run, outcome));

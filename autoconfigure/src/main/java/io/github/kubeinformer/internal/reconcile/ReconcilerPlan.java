@@ -3,23 +3,20 @@ package io.github.kubeinformer.internal.reconcile;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
-import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.subscription.Delivery;
 import io.github.kubeinformer.internal.subscription.DeliveryContext;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One reconciler, and what it keeps from one term to the next.
  *
  * @param <T> the bound type
- * @param informers all of the application's
+ 
  */
 record ReconcilerPlan<T extends HasMetadata>(
     Source<T> source,
@@ -27,7 +24,7 @@ record ReconcilerPlan<T extends HasMetadata>(
     Reconciler<T> reconciler,
     InformerContext.@Nullable Finalizer<T> finalizer,
     ReadTracking reads,
-    Supplier<List<CachedInformer<?>>> informers,
+    AllInformers informers,
     Rights rights)
     implements HandlerPlan.DeliveryFactory {
   ReconcilerPlan {
@@ -40,7 +37,7 @@ record ReconcilerPlan<T extends HasMetadata>(
   Optional<Venue<T>> in(String cluster) {
     return source
         .member(cluster)
-        .map(informer -> new Venue<>(informer, new Kinds(informers, cluster), rights));
+        .map(informer -> new Venue<>(informer, informers.in(cluster), rights));
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +26,13 @@ import org.jspecify.annotations.Nullable;
 /** Makes an application's reconcilers, and finds the ones that are running. Thread-safe. */
 public final class Reconcilers implements InformerContext.Reconciling {
   private final ReadTracking reads;
-  private final Supplier<List<CachedInformer<?>>> informers;
+  private final AllInformers informers;
 
-  public Reconcilers(ReadTracking reads, Supplier<List<CachedInformer<?>>> informers) {
-    this.reads = reads;
-    this.informers = informers;
+  public Reconcilers(ReadTracking reads, Supplier<List<CachedInformer<?>>> informers, Executor executor) { this.reads = reads; this.informers = new AllInformers(informers, reads, executor); }
+
+  /** Says that there is another informer, which may be the one that a child lacks. */
+  public void noteOpened() {
+    informers.noteOpened();
   }
 
   @Override

@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps one cluster for each Secret that a selector picks. Confined to its strand. */
@@ -30,7 +32,8 @@ public final class ClusterSecrets {
   /** The name of the informer of those Secrets. */
   public static final String INFORMER = "cluster-secrets";
 
-  private static final List<String> KEYS = List.of("kubeconfig", "value", "value.yaml");
+  private static final Logger log = LoggerFactory.getLogger(ClusterSecrets.class);
+private static final List<String> KEYS = List.of("kubeconfig", "value", "value.yaml");
   private static final int MOST_BYTES = 128 * 1024;
 
   /** A cluster that is in use, with the latest of its credentials. */
@@ -103,8 +106,9 @@ public final class ClusterSecrets {
     }
     Access access =
         Kubeconfig.parse(origin, kubeconfigIn(secret, origin)).context(null).inlineAccess();
+access.warnings().forEach(warning -> log.warn("The {}", warning));
     if (known != null && requireNonNull(known.access().get()).canTakeCredentialsOf(access)) {
-      access.checkCertificates();
+      access.checkCredentials();
       known.access().set(access);
       known.link().renew().run();
       return;

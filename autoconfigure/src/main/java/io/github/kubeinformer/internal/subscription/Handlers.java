@@ -6,6 +6,7 @@ import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.resource.InformerId;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayList;
@@ -163,10 +164,12 @@ public final class Handlers {
   }
 
   private void updateClaims() {
+    // Another cluster that cannot be reached must not keep the work of all others from being done.
+    boolean able = everReadable || !informer.cluster().equals(ObjectId.LOCAL);
     byRole.forEach(
         (role, handlers) -> {
           if (handlers > 0) {
-            runtime.leadership(role).claim(leadershipObserver, everReadable);
+            runtime.leadership(role).claim(leadershipObserver, able);
           } else {
             runtime.leadership(role).dropClaim(leadershipObserver);
           }

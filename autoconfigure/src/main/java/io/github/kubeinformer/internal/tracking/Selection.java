@@ -55,11 +55,11 @@ public sealed interface Selection {
     }
   }
 
-  /** None: the question was which clusters a fleet has. */
-  record Members() implements Selection {
+  /** None: the question was which informers there are, as in a fleet. */
+  record Members(String which) implements Selection {
     @Override
     public String toString() {
-      return "its clusters";
+      return which;
     }
   }
 

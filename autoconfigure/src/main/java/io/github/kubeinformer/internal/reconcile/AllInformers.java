@@ -1,0 +1,52 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.resource.InformerId;
+import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Lens;
+import io.github.kubeinformer.internal.tracking.Read;
+import io.github.kubeinformer.internal.tracking.ReadTracking;
+import io.github.kubeinformer.internal.tracking.Selection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** An application's informers, and the runs that found none for a child. Thread-safe. */
+final class AllInformers {
+  private static final Selection MORE = new Selection.Members("one that covers a child");
+
+  private final Supplier<List<CachedInformer<?>>> informers;
+  private final ReadTracking reads;
+  private final Dependents waiting;
+  private final AtomicLong openings = new AtomicLong();
+
+  AllInformers(Supplier<List<CachedInformer<?>>> informers, ReadTracking reads, Executor executor) {
+    this.informers = informers;
+    this.reads = reads;
+    this.waiting = new Dependents(new InformerId("any", InformerId.SEVERAL), () -> "", executor, noStores -> {});
+  }
+
+  /** For one run, from its beginning. */
+  Kinds in(String cluster) {
+    long before = openings.get();
+    return new Kinds(informers, cluster, () -> awaitMore(before));
+  }
+
+  void noteOpened() {
+    openings.incrementAndGet();
+    tell();
+  }
+
+  private void awaitMore(long before) {
+    Optional.ofNullable(reads.current()).ifPresent(run -> run.note(waiting, new Read(MORE, Lens.OBJECTS)));
+    if (openings.get() != before) {
+      tell();
+    }
+  }
+
+  private void tell() {
+    waiting.answerChanged(MORE, "was opened");
+  }
+}
