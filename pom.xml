@@ -46,6 +46,8 @@
     <module.name>io.github.kubeinformer.unpublished</module.name>
     <!-- True in the modules that only this repository uses. -->
     <unpublished>false</unpublished>
+    <!-- True in the modules that promise nothing to later releases. -->
+    <unchecked-api>${unpublished}</unchecked-api>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
     <spring-boot.version>4.2.0</spring-boot.version>
     <fabric8.version>8.0.0</fabric8.version>
@@ -321,7 +323,7 @@
             <artifactId>japicmp-maven-plugin</artifactId>
             <version>0.27.0</version>
             <configuration>
-              <skip>${unpublished}</skip>
+              <skip>${unchecked-api}</skip>
               <oldVersion>
                 <file>
                   <path>${baseline}/${project.artifactId}.jar</path>

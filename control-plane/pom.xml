@@ -9,10 +9,11 @@
   </parent>
   <artifactId>informer-control-plane</artifactId>
   <name>Informer control plane</name>
-  <description>A real etcd and kube-apiserver for this project's tests and benchmarks. Not published.</description>
+  <description>A real etcd and kube-apiserver for the test starter. It has no API of its own.</description>
 
   <properties>
-    <unpublished>true</unpublished>
+    <module.name>io.github.kubeinformer.controlplane</module.name>
+    <unchecked-api>true</unchecked-api>
   </properties>
 
   <dependencies>
@@ -23,6 +24,10 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
   </dependencies>
 </project>

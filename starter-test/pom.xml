@@ -22,6 +22,10 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.github.kubeinformer</groupId>
+      <artifactId>informer-control-plane</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
     </dependency>
@@ -30,4 +34,12 @@
       <artifactId>kubernetes-server-mock</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

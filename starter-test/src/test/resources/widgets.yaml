@@ -7,7 +7,12 @@ spec:
   scope: Cluster
   names: {kind: Widget, plural: widgets}
   versions:
-    - {name: v2, served: true, storage: true, subresources: {status: {}}}
+    - name: v2
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
 ---
 apiVersion: acme.test/v2
 kind: Widget

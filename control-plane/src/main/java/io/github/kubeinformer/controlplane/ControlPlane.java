@@ -6,10 +6,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -17,9 +13,12 @@ import java.security.KeyPairGenerator;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,20 +33,23 @@ public final class ControlPlane implements AutoCloseable {
   /** Each has no rights until a test grants some, and a token that only {@link #token} knows. */
   private static final int USERS = 256;
 
+  private static final Path SHELL = Path.of("/bin/sh");
+
   public final int port = Ports.free();
-  public final Path folder = Files.createTempDirectory("control-plane");
+  public final Path folder;
   public final KubernetesClient admin;
-  private final int etcdPort = Ports.free();
+  public final Etcd storage = new Etcd(Ports.free());
   private final int peerPort = Ports.free();
   private final String secret = UUID.randomUUID().toString();
   private final List<String> flags;
-  private final Thread cleanUp = new Thread(this::stop);
+  private final Thread cleanUp = new Thread(this::discard);
+  private final Map<Process, Process> guards = new ConcurrentHashMap<>();
   private volatile @Nullable Process etcd;
   private volatile @Nullable Process api;
 
   public ControlPlane(List<String> flags) throws IOException, GeneralSecurityException {
-    Assert.state(
-        !ASSETS.isBlank(), "Set KUBEBUILDER_ASSETS to a folder with etcd and kube-apiserver.");
+    requirePrograms(ASSETS);
+    this.folder = Files.createTempDirectory("control-plane");
     this.flags = flags;
     this.admin =
         new KubernetesClientBuilder()
@@ -75,6 +77,26 @@ public final class ControlPlane implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(cleanUp);
   }
 
+  static void requirePrograms(String assets) {
+    for (String program : List.of("etcd", "kube-apiserver")) {
+      Assert.state(
+          !assets.isBlank() && Files.isExecutable(Path.of(assets, program)),
+          () ->
+              "A real API server needs etcd and kube-apiserver in the folder that"
+                  + " KUBEBUILDER_ASSETS names, but "
+                  + (assets.isBlank() ? "it is not set" : assets + " has no " + program)
+                  + ". To get them, run 'micromamba create -p DIR -c conda-forge kubernetes-server"
+                  + " etcd' and set it to DIR/bin, or set it to what 'setup-envtest use -p path'"
+                  + " prints.");
+    }
+  }
+
+  /** For a plane that is never closed, and whose users need it while the JVM shuts down. */
+  public void leaveStoppingTo(Consumer<Runnable> shutdown) {
+    shutdown.accept(this::discard);
+    Runtime.getRuntime().removeShutdownHook(cleanUp);
+  }
+
   public String token(String user) {
     return user + "-" + secret;
   }
@@ -89,7 +111,7 @@ public final class ControlPlane implements AutoCloseable {
 
   /** Starts both servers, and returns when they are ready. */
   public void start() throws IOException {
-    String client = "http://127.0.0.1:" + etcdPort;
+    String client = storage.url();
     String peer = "http://127.0.0.1:" + peerPort;
     etcd =
         run(
@@ -109,7 +131,7 @@ public final class ControlPlane implements AutoCloseable {
     List<String> arguments =
         new ArrayList<>(
             List.of(
-                "--etcd-servers=http://127.0.0.1:" + etcdPort,
+                "--etcd-servers=" + storage.url(),
                 "--bind-address=127.0.0.1",
                 "--advertise-address=127.0.0.1",
                 "--secure-port=" + port,
@@ -156,19 +178,8 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   /** Forgets the history before a version. */
-  public void compact(String version) throws IOException, InterruptedException {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + etcdPort + "/v3/kv/compaction"))
-            .POST(
-                HttpRequest.BodyPublishers.ofString(
-                    "{\"revision\":" + version + ",\"physical\":true}"))
-            .build();
-    HttpResponse<String> answer =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .build()
-            .send(request, HttpResponse.BodyHandlers.ofString());
-    Assert.state(answer.statusCode() == 200, answer.body());
+  public void compact(String version) {
+    storage.compact(Long.parseLong(version));
   }
 
   /** Replaces one copy of etcd's data with another, while it is stopped. */
@@ -180,22 +191,35 @@ public final class ControlPlane implements AutoCloseable {
   @Override
   public void close() throws IOException {
     admin.close();
-    stop();
     Runtime.getRuntime().removeShutdownHook(cleanUp);
-    FileSystemUtils.deleteRecursively(folder);
+    discard();
+  }
+
+  private void discard() {
+    stop();
+    FileSystemUtils.deleteRecursively(folder.toFile());
   }
 
   private Process run(String program, List<String> arguments) throws IOException {
-    return new ProcessBuilder(
-            Stream.concat(Stream.of(Path.of(ASSETS, program).toString()), arguments.stream())
-                .toList())
-        .redirectErrorStream(true)
-        .redirectOutput(folder.resolve(program + ".log").toFile())
-        .start();
+    Process process =
+        new ProcessBuilder(
+                Stream.concat(Stream.of(Path.of(ASSETS, program).toString()), arguments.stream())
+                    .toList())
+            .redirectErrorStream(true)
+            .redirectOutput(folder.resolve(program + ".log").toFile())
+            .start();
+    if (Files.isExecutable(SHELL)) {
+      // A JVM that is killed runs no hook, but its end of this pipe closes.
+      Process guard =
+          new ProcessBuilder(SHELL.toString(), "-c", "read line; kill -9 " + process.pid()).start();
+      guards.put(process, guard);
+    }
+    return process;
   }
 
-  private static void kill(@Nullable Process process) {
+  private void kill(@Nullable Process process) {
     if (process != null) {
+      kill(guards.remove(process));
       process.destroyForcibly().onExit().join();
     }
   }

@@ -1,4 +1,4 @@
-/** Real servers on loopback, for this project's tests and benchmarks. */
+/** Real servers on loopback, for the test slice. Not an API: any release may change it. */
 @NullMarked
 package io.github.kubeinformer.controlplane;
 

@@ -3,9 +3,13 @@ package io.github.kubeinformer.test;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.VirtualTimer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's threads, with their tasks counted and a virtual clock for handlers. Thread-safe. */
 final class Activity {
@@ -15,13 +19,14 @@ final class Activity {
   // Guarded by this.
   private long begun;
   private long ended;
+  private @Nullable List<Runnable> held;
 
   Activity(Threads real) {
     threads =
         new Threads(
             real.timer(),
             counted(real.engine()),
-            counted(real.handlers()),
+            holdable(counted(real.handlers())),
             clock,
             real.warmUps(),
             real.closer());
@@ -42,6 +47,34 @@ final class Activity {
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** Starts no handler during the action, so that the changes that it makes arrive as one. */
+  <R> R holdingHandlers(Supplier<R> action) {
+    List<Runnable> waiting = new ArrayList<>();
+    hold(waiting);
+    try {
+      return action.get();
+    } finally {
+      hold(null);
+      waiting.forEach(threads.handlers()::execute);
+    }
+  }
+
+  private synchronized void hold(@Nullable List<Runnable> tasks) {
+    held = tasks;
+  }
+
+  private synchronized boolean holds(Runnable task) {
+    return held != null && held.add(task);
+  }
+
+  private Executor holdable(Executor pool) {
+    return task -> {
+      if (!holds(task)) {
+        pool.execute(task);
+      }
+    };
   }
 
   private Executor counted(Executor pool) {

@@ -6,6 +6,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import org.springframework.boot.test.context.PropertyMapping;
 import org.springframework.context.annotation.Import;
 
 /**
@@ -18,4 +19,18 @@ import org.springframework.context.annotation.Import;
 @java.lang.annotation.Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @Import(ClusterBeans.class)
-public @interface AutoConfigureEmbeddedCluster {}
+@PropertyMapping(value = ClusterBeans.SETTINGS, skip = PropertyMapping.Skip.ON_DEFAULT_VALUE)
+public @interface AutoConfigureEmbeddedCluster {
+  /**
+   * Whether to use a real etcd and kube-apiserver, from the folder that the environment variable
+   * {@code KUBEBUILDER_ASSETS} names. The setting {@code informer-test.real-server} does the same
+   * for every test.
+   */
+  boolean realServer() default false;
+
+  /**
+   * Manifests of CRDs that each test begins with, as Spring's resource patterns, such as {@code
+   * file:deploy/*.crd.yaml}. One with no prefix is on the class path.
+   */
+  String[] crds() default {};
+}

@@ -4,9 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.manifest.Manifest;
+import io.github.kubeinformer.internal.realserver.RealServer;
+import io.github.kubeinformer.internal.testcluster.Catalog;
+import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -18,16 +28,44 @@ import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.env.Environment;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The embedded cluster's beans, and the pointing of every client at it. */
 @Configuration(proxyBeanMethods = false)
 final class ClusterBeans {
+  /** Not under {@code informers}, where the application refuses keys that it does not know. */
+  static final String SETTINGS = "informer-test";
+
   @Bean
-  EmbeddedServer informerEmbeddedServer(Environment environment) {
-    String namespace =
-        Binder.get(environment).bind("informers.client.namespace", String.class).orElse("").strip();
-    return new EmbeddedServer(namespace.isEmpty() ? "default" : namespace);
+  TestCluster informerTestCluster(ApplicationContext context) throws IOException {
+    Binder settings = Binder.get(context.getEnvironment());
+    List<ObjectNode> crds = new ArrayList<>();
+    for (String pattern : settings.bind(SETTINGS + ".crds", String[].class).orElse(new String[0])) {
+      crds.addAll(crdsAt(pattern, context));
+    }
+    String namespace = text(settings, "informers.client.namespace", "default");
+    TestCluster cluster =
+        new TestCluster(
+            settings.bind(SETTINGS + ".real-server", Boolean.class).orElse(false)
+                ? new RealServer(
+                    namespace, text(settings, "informers.leader-election.namespace", namespace))
+                : new EmbeddedServer(namespace),
+            namespace);
+    try {
+      cluster.clear(List.of());
+      crds.forEach(cluster::install);
+      return cluster;
+    } catch (RuntimeException failure) {
+      cluster.close();
+      throw failure;
+    }
+  }
+
+  @Bean
+  ClusterLifecycle informerTestClusterLifecycle(TestCluster cluster) {
+    return new ClusterLifecycle(cluster);
   }
 
   @Bean
@@ -44,20 +82,20 @@ final class ClusterBeans {
 
   @Bean
   EmbeddedCluster embeddedCluster(
-      EmbeddedServer server, Activity activity, ObjectProvider<Engine> engine) {
-    return new EmbeddedCluster(server, new Settling(server, activity, engine::getIfAvailable));
+      TestCluster cluster, Activity activity, ObjectProvider<Engine> engine) {
+    return new EmbeddedCluster(cluster, new Settling(cluster, activity, engine::getIfAvailable));
   }
 
   /** Before any bean can wait for an informer, the server must know what to serve. */
   @Bean
-  static BeanPostProcessor informerRequiredResources(ObjectProvider<EmbeddedServer> server) {
+  static BeanPostProcessor informerRequiredResources(ObjectProvider<TestCluster> cluster) {
     return new BeanPostProcessor() {
       @Override
       public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof Engine engine) {
-          engine.informers().stream()
-              .map(CachedInformer::definition)
-              .forEach(server.getObject().catalog::expect);
+          cluster
+              .getObject()
+              .expect(engine.informers().stream().map(CachedInformer::definition).toList());
         }
         return bean;
       }
@@ -89,6 +127,31 @@ final class ClusterBeans {
     };
   }
 
+  private static String text(Binder settings, String key, String otherwise) {
+    String text = settings.bind(key, String.class).orElse("").strip();
+    return text.isEmpty() ? otherwise : text;
+  }
+
+  private static List<ObjectNode> crdsAt(String pattern, ApplicationContext context)
+      throws IOException {
+    // A web application's context would look among its pages.
+    List<ObjectNode> crds =
+        Stream.of(
+                new PathMatchingResourcePatternResolver(context.getClassLoader())
+                    .getResources(pattern))
+            .filter(Resource::exists)
+            .flatMap(file -> Manifest.read(file).stream())
+            .map(Manifest.Item::json)
+            .filter(object -> object.path("kind").asString().equals(Catalog.CRDS.kind()))
+            .toList();
+    if (crds.isEmpty()) {
+      throw new Mistake(
+          "There is no CRD at " + Text.quoted(pattern) + ".",
+          "Name a manifest on the class path, or put 'file:' before the path of one.");
+    }
+    return crds;
+  }
+
   private static <C extends KubernetesClient> void register(
       ConfigurableListableBeanFactory beans,
       String name,
@@ -96,13 +159,13 @@ final class ClusterBeans {
       RootBeanDefinition original) {
     RootBeanDefinition embedded =
         new RootBeanDefinition(
-            type, () -> beans.getBean(EmbeddedServer.class).newClient().adapt(type));
+            type, () -> beans.getBean(TestCluster.class).server().newClient().adapt(type));
     embedded.setPrimary(original.isPrimary());
     embedded.setFallback(original.isFallback());
     embedded.setDefaultCandidate(original.isDefaultCandidate());
     embedded.copyQualifiersFrom(original);
     embedded.setQualifiedElement(original.getResolvedFactoryMethod());
-    embedded.setDependsOn("informerEmbeddedServer");
+    embedded.setDependsOn("informerTestCluster");
     embedded.setDestroyMethodName("close");
     BeanDefinitionRegistry registry = (BeanDefinitionRegistry) beans;
     if (registry.containsBeanDefinition(name)) {

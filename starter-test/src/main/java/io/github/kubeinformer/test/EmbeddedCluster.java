@@ -4,53 +4,56 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.github.kubeinformer.internal.manifest.Manifest;
+import io.github.kubeinformer.internal.testcluster.Entry;
+import io.github.kubeinformer.internal.testcluster.TestCluster;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.Resource;
 import org.springframework.util.Assert;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A test's handle on an in-memory API server, injected by {@link InformerTest} and {@link
- * AutoConfigureEmbeddedCluster}.
+ * A test's handle on its cluster, injected by {@link InformerTest} and {@link
+ * AutoConfigureEmbeddedCluster}. The API server is in memory, or a real one if they ask for that.
  *
  * <p>Each method returns once the application is idle: every informer has seen every write, those
- * of handlers included, and no handler is running or has an event waiting. A failed call waits for
- * {@link #advance}. If the application is not idle within 30 seconds, the method throws an {@link
- * AssertionError} that says what is behind.
+ * of handlers and reconcilers included, none of those is running or has a call waiting, and what
+ * deleted objects owned is collected. A failed call waits for {@link #advance}. If a reconciler
+ * keeps causing its own runs, or the application is not idle within 30 seconds, the method throws
+ * an {@link AssertionError} that says why.
  *
- * <p>After each test all objects and CRDs are deleted, and handlers are told so. The server has no
- * controllers, defaults, validation or access control. Call it from one thread at a time, and never
- * from a handler.
+ * <p>After each test all objects and CRDs are deleted, and handlers are told so. No controller
+ * runs, and the server in memory has no defaults, validation or access control. Call it from one
+ * thread at a time, and never from a handler.
  */
 public final class EmbeddedCluster {
   /** A handler may answer a deletion with a write. */
   private static final int RESET_ROUNDS = 10;
 
-  private final EmbeddedServer server;
+  private final TestCluster cluster;
   private final Settling settling;
 
-  EmbeddedCluster(EmbeddedServer server, Settling settling) {
-    this.server = server;
+  EmbeddedCluster(TestCluster cluster, Settling settling) {
+    this.cluster = cluster;
     this.settling = settling;
   }
 
   /**
    * Creates an object or replaces all of it, status included, whatever its version. With no
-   * namespace it goes into the application's own. A custom resource needs no CRD.
+   * namespace it goes into the application's own. A custom resource needs no CRD, and a namespace
+   * or an owner that the test has not made is taken to exist.
    *
    * @return the object as it was written, with its UID and version
    */
   @SuppressWarnings("unchecked") // It is read as the argument's own class.
   public <T extends HasMetadata> T apply(T object) {
-    KubernetesSerialization json = server.client.getKubernetesSerialization();
-    String written = server.put(server.catalog.include(object), json.asJson(object));
-    awaitIdle();
-    return (T) json.unmarshal(written, object.getClass());
+    String json = client().getKubernetesSerialization().asJson(object);
+    return (T)
+        apply(
+            new Manifest.Item((ObjectNode) JsonMapper.shared().readTree(json), object.getClass()));
   }
 
   /** Applies each object of a YAML or JSON manifest in turn, and returns them as written. */
@@ -61,23 +64,24 @@ public final class EmbeddedCluster {
     return applyManifest(new ByteArrayResource(manifest.getBytes(UTF_8)));
   }
 
-  /** Applies each object of a YAML or JSON file in turn, and returns them as written. */
+  /**
+   * Applies each object of a YAML or JSON file in turn, and returns them as written. It reads the
+   * file as {@code kubectl apply} does.
+   *
+   * @throws IllegalArgumentException with the line, and before any is applied, if one is malformed
+   */
   public List<HasMetadata> applyManifest(Resource manifest) {
-    try (InputStream content = manifest.getInputStream()) {
-      return server.client.load(content).items().stream().map(this::apply).toList();
-    } catch (IOException unreadable) {
-      throw new UncheckedIOException(unreadable);
-    }
+    return Manifest.read(manifest).stream().map(this::apply).toList();
   }
 
   /**
-   * Deletes an object. One with finalizers stays until they are removed, and a CRD takes its
-   * objects with it.
+   * Deletes an object. One with finalizers stays until they are removed, and an owner, a namespace
+   * or a CRD takes its objects with it.
    *
    * @throws IllegalArgumentException if there is no such object
    */
   public void delete(HasMetadata object) {
-    server.delete(object);
+    cluster.delete(object);
     awaitIdle();
   }
 
@@ -87,27 +91,48 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Moves the clock of retry and resync on, and runs each call that comes due. That clock stands
-   * still otherwise. The first retry is due within 125 ms.
+   * Moves the clock of retry, resync and {@code againAfter} on, and runs each call that comes due.
+   * That clock stands still otherwise. The first retry is due within 125 ms.
    */
   public void advance(Duration time) {
     Assert.isTrue(!time.isNegative(), "Time cannot go back.");
     settling.advance(time);
   }
 
+  /**
+   * Waits until the application is idle, and fails if the last call of any handler or reconciler
+   * for any object threw, or one has given up an event during this test.
+   *
+   * @throws AssertionError that names each, with its objects
+   */
+  public void assertNothingFailing() {
+    awaitIdle();
+    List<String> failures = settling.failures();
+    if (!failures.isEmpty()) {
+      throw new AssertionError(String.join(" ", failures) + " The log has what was thrown.");
+    }
+  }
+
   /** Returns a client of this cluster, to see what handlers wrote. Do not close it. */
   public KubernetesClient client() {
-    return server.client;
+    return cluster.client();
   }
 
   void reset() {
     try {
-      for (int round = 0; round < RESET_ROUNDS && server.clear(settling.lease()); round++) {
+      int round = 0;
+      while (round++ < RESET_ROUNDS && settling.atOnce(() -> cluster.clear(settling.leases()))) {
         awaitIdle();
       }
     } finally {
       settling.restartHandlers();
     }
     awaitIdle();
+  }
+
+  private HasMetadata apply(Manifest.Item item) {
+    Entry written = settling.atOnce(() -> cluster.put(item.json(), item.model()));
+    awaitIdle();
+    return client().getKubernetesSerialization().unmarshal(written.json().toString(), item.model());
   }
 }

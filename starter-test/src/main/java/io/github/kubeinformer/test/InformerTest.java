@@ -2,6 +2,7 @@ package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
+import io.github.kubeinformer.InformerReconciler;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;
@@ -12,6 +13,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.test.autoconfigure.OverrideAutoConfiguration;
 import org.springframework.boot.test.context.filter.annotation.TypeExcludeFilters;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.annotation.AliasFor;
 import org.springframework.test.context.BootstrapWith;
 import org.springframework.test.context.junit.jupiter.SpringExtension;
 
@@ -33,11 +35,26 @@ import org.springframework.test.context.junit.jupiter.SpringExtension;
 @AutoConfigureEmbeddedCluster
 public @interface InformerTest {
   /**
-   * The beans to test. By default, every scanned component that has an {@link InformerHandler} or
-   * {@link InformerIndex} method.
+   * The beans to test. By default, every scanned component that has an {@link InformerHandler},
+   * {@link InformerReconciler} or {@link InformerIndex} method.
    */
   Class<?>[] value() default {};
 
   /** Settings of the form {@code key=value}, which override the application's. */
   String[] properties() default {};
+
+  /**
+   * Whether to use a real etcd and kube-apiserver, from the folder that the environment variable
+   * {@code KUBEBUILDER_ASSETS} names. The setting {@code informer-test.real-server} does the same
+   * for every test.
+   */
+  @AliasFor(annotation = AutoConfigureEmbeddedCluster.class)
+  boolean realServer() default false;
+
+  /**
+   * Manifests of CRDs that each test begins with, as Spring's resource patterns, such as {@code
+   * file:deploy/*.crd.yaml}. One with no prefix is on the class path.
+   */
+  @AliasFor(annotation = AutoConfigureEmbeddedCluster.class)
+  String[] crds() default {};
 }

@@ -2,30 +2,42 @@ package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.engine.TestControls;
+import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.testcluster.TestServer;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** Waits until the application has nothing left to do about the server's objects. */
+/** Waits until the application has nothing left to do about the cluster's objects. */
 final class Settling {
   private static final Duration LIMIT = Duration.ofSeconds(30);
-  private static final Duration POLL = Duration.ofMillis(2);
+  private static final Duration SHORTEST_POLL = Duration.ofNanos(200_000);
+  private static final Duration LONGEST_POLL = Duration.ofMillis(25);
 
-  private final EmbeddedServer server;
+  /** The engine slows an object after 30 runs in a row. A test lets it go on so many times. */
+  private static final int MOST_RELEASES = 3;
+
+  private final TestCluster cluster;
   private final Activity activity;
   private final Supplier<@Nullable Engine> engine;
+  private Map<String, Long> givenUpEarlier = Map.of();
 
   /** There is no engine if informers are switched off. */
-  Settling(EmbeddedServer server, Activity activity, Supplier<@Nullable Engine> engine) {
-    this.server = server;
+  Settling(TestCluster cluster, Activity activity, Supplier<@Nullable Engine> engine) {
+    this.cluster = cluster;
     this.activity = activity;
     this.engine = engine;
   }
@@ -36,58 +48,126 @@ final class Settling {
 
   void await(Duration limit) {
     long began = System.nanoTime();
-    for (Optional<TestControls> controls = controls(); controls.isPresent(); ) {
+    Map<String, Integer> releases = new HashMap<>();
+    Set<String> causes = new TreeSet<>();
+    while (true) {
       // Nothing may run or be written between the first look and the last.
-      long version = server.version();
+      activity.awaitIdle(LONGEST_POLL);
+      long version = cluster.collect();
       OptionalLong before = activity.tasksIfIdle();
-      List<String> behind = controls.get().lagging(version, server.catalog::serves);
-      if (behind.isEmpty()
-          && before.isPresent()
-          && before.equals(activity.tasksIfIdle())
-          && version == server.version()) {
-        controls.get().noteRest();
-        return;
+      boolean quiet =
+          before.isPresent()
+              && lagging(version).isEmpty()
+              && standing().isEmpty()
+              && before.equals(activity.tasksIfIdle())
+              && version == cluster.server().version();
+      if (quiet) {
+        Map<String, String> loops = controls().map(TestControls::releaseLoops).orElse(Map.of());
+        if (loops.isEmpty()) {
+          controls().ifPresent(TestControls::noteRest);
+          return;
+        }
+        describe(loops).forEach(causes::add);
+        loops.keySet().forEach(who -> releases.merge(who, 1, Integer::sum));
+        if (Collections.max(releases.values()) > MOST_RELEASES) {
+          throw new AssertionError("The application never settles. " + first(causes.stream()));
+        }
       }
-      if (System.nanoTime() - began > limit.toNanos()) {
-        List<String> reasons =
-            Stream.concat(controls.get().running().stream(), behind.stream()).toList();
-        throw new AssertionError(
-            "The application is not idle after "
-                + limit.toSeconds()
-                + " s. "
-                + (reasons.isEmpty() ? "Its handlers keep writing." : String.join(" ", reasons)));
-      }
-      if (!behind.isEmpty()) {
-        controls.get().hurry();
-      }
-      LockSupport.parkNanos(POLL.toNanos());
-      Assert.state(
-          !Thread.currentThread().isInterrupted(),
-          "Interrupted while waiting for the application.");
+      pause(began, limit, version);
     }
+  }
+
+  /**
+   * Makes a change that may take several writes, and lets handlers see only the outcome. It cannot
+   * wait for a Lease, whose news comes on their threads.
+   */
+  <R> R atOnce(Supplier<R> change) {
+    return activity.holdingHandlers(
+        () -> {
+          R result = change.get();
+          long began = System.nanoTime();
+          long version = cluster.server().version();
+          while (!lagging(version).isEmpty()) {
+            pause(began, LIMIT, version);
+            version = cluster.collect();
+          }
+          return result;
+        });
   }
 
   void advance(Duration time) {
     await();
-    activity.clock.advance(
-        time,
-        () -> {
-          activity.awaitIdle(LIMIT);
-          await();
-        });
+    activity.clock.advance(time, this::await);
   }
 
   void restartHandlers() {
     controls().ifPresent(TestControls::restartHandlers);
+    givenUpEarlier = givenUp();
+  }
+
+  List<String> failures() {
+    return Stream.concat(
+            controls().stream().flatMap(controls -> controls.failing().stream()),
+            givenUp().entrySet().stream()
+                .filter(now -> now.getValue() > givenUpEarlier.getOrDefault(now.getKey(), 0L))
+                .map(now -> now.getKey() + " has given up an event."))
+        .toList();
+  }
+
+  List<ResourceKey> leases() {
+    return controls().map(TestControls::leases).orElse(List.of());
+  }
+
+  /** The longer it has waited, the less often it looks, since a look can take requests. */
+  private void pause(long began, Duration limit, long version) {
+    long waited = System.nanoTime() - began;
+    if (waited > limit.toNanos()) {
+      Stream<String> running = controls().stream().flatMap(it -> it.running().stream());
+      Stream<String> causes = controls().stream().flatMap(it -> describe(it.lastCauses()));
+      String reasons =
+          first(
+              Stream.of(running, lagging(version).stream(), standing().stream()).flatMap(it -> it));
+      throw new AssertionError(
+          "The application is not idle after %d s. %s %s"
+              .formatted(
+                  limit.toSeconds(),
+                  reasons.isEmpty() ? "It keeps writing." : reasons,
+                  first(causes))
+              .strip());
+    }
+    LockSupport.parkNanos(Math.min(LONGEST_POLL.toNanos(), SHORTEST_POLL.toNanos() + waited / 4));
+    Assert.state(
+        !Thread.currentThread().isInterrupted(), "Interrupted while waiting for the application.");
+  }
+
+  private List<String> lagging(long version) {
+    TestServer server = cluster.server();
+    return controls()
+        .map(
+            it ->
+                it.hurryLagging(
+                    watch -> server.hasCaughtUp(watch, version), server.catalog()::serves))
+        .orElse(List.of());
+  }
+
+  private List<String> standing() {
+    return controls().map(TestControls::standing).orElse(List.of());
+  }
+
+  private Map<String, Long> givenUp() {
+    return controls().map(TestControls::givenUp).orElse(Map.of());
   }
 
   private Optional<TestControls> controls() {
     return Optional.ofNullable(engine.get()).map(TestControls::new);
   }
 
-  Optional<ResourceKey> lease() {
-    return Optional.ofNullable(engine.get())
-        .flatMap(found -> new Inspection(found).lease())
-        .map(lease -> new ResourceKey(lease.namespace(), lease.name()));
+  private static Stream<String> describe(Map<String, String> causes) {
+    return causes.entrySet().stream()
+        .map(it -> it.getKey() + " ran because " + it.getValue() + ".");
+  }
+
+  private static String first(Stream<String> sentences) {
+    return sentences.limit(20).collect(Collectors.joining(" "));
   }
 }

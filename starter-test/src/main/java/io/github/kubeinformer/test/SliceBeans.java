@@ -1,5 +1,7 @@
 package io.github.kubeinformer.test;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.annotation.AnnotatedBeanDefinitionReader;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -22,7 +24,14 @@ final class SliceBeans implements ImportBeanDefinitionRegistrar {
     InformerTest slice =
         TestContextAnnotationUtils.findMergedAnnotation(testClass, InformerTest.class);
     if (slice != null) {
-      new AnnotatedBeanDefinitionReader(registry, environment).register(slice.value());
+      // A test and its superclass may both be annotated, and name the same beans.
+      List<String> known =
+          Stream.of(registry.getBeanDefinitionNames())
+              .map(name -> registry.getBeanDefinition(name).getBeanClassName())
+              .toList();
+      Stream.of(slice.value())
+          .filter(type -> !known.contains(type.getName()))
+          .forEach(new AnnotatedBeanDefinitionReader(registry, environment)::registerBean);
     }
   }
 }

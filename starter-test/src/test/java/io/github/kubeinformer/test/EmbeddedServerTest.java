@@ -12,8 +12,10 @@ import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
+import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.watch.WatchLength;
 import java.time.Duration;
 import java.util.List;
@@ -22,9 +24,11 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
 
 class EmbeddedServerTest {
-  @AutoClose private final EmbeddedServer server = new EmbeddedServer("default");
+  private final EmbeddedServer server = new EmbeddedServer("default");
+  @AutoClose private final TestCluster cluster = new TestCluster(server, "default");
   private final List<String> heard = new CopyOnWriteArrayList<>();
 
   private ConfigMap put(String name, int value) {
@@ -35,14 +39,13 @@ class EmbeddedServerTest {
             .endMetadata()
             .addToData("v", "" + value)
             .build();
-    server.put(
-        server.catalog.include(object), server.client.getKubernetesSerialization().asJson(object));
+    cluster.put(JsonMapper.shared().valueToTree(object), ConfigMap.class);
     return object;
   }
 
   private void watchFrom(long version) {
-    server
-        .client
+    cluster
+        .client()
         .configMaps()
         .withResourceVersion("" + version)
         .watch(
@@ -64,7 +67,7 @@ class EmbeddedServerTest {
     ConfigMap doomed = put("a", 1);
     put("b", 1);
     long version = server.version();
-    server.delete(doomed);
+    cluster.delete(doomed);
     watchFrom(version);
     put("c", 1);
     await().untilAsserted(() -> assertThat(heard).containsExactly("DELETED a", "ADDED c"));
@@ -83,7 +86,7 @@ class EmbeddedServerTest {
     Activity activity = new Activity(Threads.create(null, false));
     Engine engine =
         new Engine(
-            new Clusters(server.client, activity.threads, WatchLength.DEFAULT),
+            new Clusters(cluster.client(), activity.threads, WatchLength.DEFAULT),
             activity.threads,
             EngineSettings.NONE,
             event -> {});
@@ -97,7 +100,7 @@ class EmbeddedServerTest {
       put("a", 1);
       await().until(never::hasQueuedThreads);
       assertThatThrownBy(
-              () -> new Settling(server, activity, () -> engine).await(Duration.ofMillis(50)))
+              () -> new Settling(cluster, activity, () -> engine).await(Duration.ofMillis(50)))
           .isInstanceOf(AssertionError.class)
           .hasMessageContaining("Handler 'stuck' is running");
     } finally {

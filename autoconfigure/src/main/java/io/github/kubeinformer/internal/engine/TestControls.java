@@ -1,30 +1,37 @@
 package io.github.kubeinformer.internal.engine;
 
+import static io.github.kubeinformer.internal.text.Text.printable;
+
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.cluster.SharedWatch;
+import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Role;
+import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.ReconcileDelivery;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.ResourceName;
+import io.github.kubeinformer.internal.subscription.Handler;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Lets a test harness that is itself the API server bring the engine to rest. Thread-safe. */
+/** Lets a test harness that knows the API server's state bring the engine to rest. Thread-safe. */
 public final class TestControls {
   private final Engine engine;
 
   public TestControls(Engine engine) {
     this.engine = engine;
-  }
-
-  /** Cuts every wait before a request short. */
-  public void hurry() {
-    engine.informers().forEach(informer -> informer.lifecycle().hurry());
   }
 
   /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
@@ -34,35 +41,67 @@ public final class TestControls {
 
   /** Says that nothing is left to do, so that the next change is not taken for a run's echo. */
   public void noteRest() {
-    reconcilers().forEach(ReconcileDelivery::noteRest);
+    for (CachedInformer<?> informer : engine.informers()) {
+      Reconcilers.running(informer).values().forEach(ReconcileDelivery::noteRest);
+    }
   }
 
-  private Stream<ReconcileDelivery<?>> reconcilers() {
-    return engine.informers().stream()
-        .flatMap(informer -> Reconcilers.running(informer).values().stream());
+  /** Lets the objects that are being slowed go on. Returns each with the cause of its last run. */
+  public Map<String, String> releaseLoops() {
+    return causes((informer, reconciler) -> reconciler.releaseLoops().stream());
+  }
+
+  /** Returns each object of each reconciler with the cause of its last run. */
+  public Map<String, String> lastCauses() {
+    return causes(
+        (informer, reconciler) ->
+            informer.lifecycle().watches().stream()
+                .flatMap(watch -> watch.store().snapshot().stream())
+                .map(object -> new ObjectId(informer.cluster().name(), object.key())));
   }
 
   /** Names each handler that is in the middle of a call. */
   public List<String> running() {
-    return engine.informers().stream()
-        .flatMap(informer -> informer.status().handlers().stream())
-        .filter(handler -> handler.longestRunningCall().isPresent())
+    return handlers()
+        .filter(handler -> handler.status().longestRunningCall().isPresent())
         .map(handler -> "Handler " + Text.quoted(handler.name()) + " is running.")
         .toList();
   }
 
-  /** Says what has not yet caught up with a server at this version. */
-  public List<String> lagging(long version, Predicate<ResourceName> served) {
+  /** Names each handler whose last call for some object threw, and those objects. */
+  public List<String> failing() {
+    return handlers()
+        .filter(handler -> handler.status().failing() > 0)
+        .map(
+            handler ->
+                handler.stats().handler()
+                    + " is failing"
+                    + (handler.failingKeys().isEmpty()
+                        ? "."
+                        : " on " + printable(handler.failingKeys()) + "."))
+        .toList();
+  }
+
+  /** Returns how many events each handler has given up. */
+  public Map<String, Long> givenUp() {
+    return handlers()
+        .map(Handler::stats)
+        .collect(Collectors.toMap(HandlerStats::handler, HandlerStats::givenUp, Long::sum));
+  }
+
+  /** Says what has not yet caught up with the server, and cuts its waits before requests short. */
+  public List<String> hurryLagging(
+      Predicate<SharedWatch> caughtUp, Predicate<ResourceName> served) {
     List<String> lagging = new ArrayList<>();
     for (CachedInformer<?> informer : engine.informers()) {
       InformerStatus status = informer.status();
       boolean current =
           served.test(informer.definition().resource().name())
               ? status.state() == InformerState.SYNCED
-                  && informer.lifecycle().watches().stream()
-                      .allMatch(watch -> watch.versions().hasReached(version))
+                  && informer.lifecycle().watches().stream().allMatch(caughtUp)
               : status.state() == InformerState.ABSENT;
       if (!current) {
+        informer.lifecycle().hurry();
         lagging.add(
             informer
                 + " is "
@@ -71,12 +110,44 @@ public final class TestControls {
                 + status.problem().map(problem -> " " + problem).orElse(""));
       }
     }
-    reconcilers()
-        .flatMap(delivery -> delivery.loops().stream())
-        .forEach(loop -> lagging.add(loop + "."));
-    if (Stream.of(Role.values()).map(engine::leadership).anyMatch(Leadership::isStanding)) {
-      lagging.add("The application does not hold its Lease.");
-    }
     return lagging;
+  }
+
+  /** Says what the application stands for, and does not hold yet. */
+  public List<String> standing() {
+    return leaderships().anyMatch(Leadership::isStanding)
+        ? List.of("The application does not hold its Lease.")
+        : List.of();
+  }
+
+  /** Returns the Leases that the application needs to keep. */
+  public List<ResourceKey> leases() {
+    return leaderships().filter(Leadership::isClaimed).map(Leadership::lease).toList();
+  }
+
+  private Stream<Leadership> leaderships() {
+    return Stream.of(Role.values()).map(engine::leadership);
+  }
+
+  private Stream<Handler> handlers() {
+    return engine.informers().stream().flatMap(informer -> informer.handlers().list().stream());
+  }
+
+  private Map<String, String> causes(
+      BiFunction<CachedInformer<?>, ReconcileDelivery<?>, Stream<ObjectId>> objects) {
+    Map<String, String> causes = new TreeMap<>();
+    for (CachedInformer<?> informer : engine.informers()) {
+      for (Map.Entry<String, ReconcileDelivery<?>> each :
+          Reconcilers.running(informer).entrySet()) {
+        for (ObjectId id : objects.apply(informer, each.getValue()).toList()) {
+          String who = "Reconciler " + Text.quoted(each.getKey()) + " of " + id;
+          each.getValue()
+              .explain(id)
+              .flatMap(Explanation::cause)
+              .ifPresent(cause -> causes.put(who, cause));
+        }
+      }
+    }
+    return causes;
   }
 }

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.lease;
 
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.transport.ApiServer;
@@ -62,6 +63,12 @@ public final class Leadership {
 
   public LeaseTerms terms() {
     return terms;
+  }
+
+  /** Returns the Lease that this replica writes. */
+  public ResourceKey lease() {
+    String name = role == Role.LEADER ? terms.name() : ShardBid.leaseOf(terms, identity.get());
+    return new ResourceKey(terms.namespace(), name);
   }
 
   /** Throws unless the application has given a name that its Leases can have. */

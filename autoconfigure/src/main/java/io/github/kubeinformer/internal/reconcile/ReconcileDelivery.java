@@ -86,12 +86,15 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
         .map(subject -> subject.explain(queue().isWaiting(key), threads.handlerTimer().nanos()));
   }
 
-  /** Describes the objects that are being slowed. It looks at every object. */
-  public synchronized List<String> loops() {
-    return subjects.values().stream()
-        .filter(subject -> subject.loop().isSlowed())
-        .map(subject -> loopOf(subject, subject.explain(true, 0).cause().orElse("")))
-        .toList();
+  /** Lets the objects that are being slowed go on, and returns them. It looks at every object. */
+  public synchronized List<ObjectId> releaseLoops() {
+    List<Subject> slowed =
+        subjects.values().stream().filter(subject -> subject.loop().isSlowed()).toList();
+    for (Subject subject : slowed) {
+      subject.loop().reset();
+      queue().reconsider(subject.id());
+    }
+    return slowed.stream().map(Subject::id).toList();
   }
 
   /** Says that everything has been at rest, so that the next causes are no echo of earlier runs. */

@@ -37,6 +37,11 @@ public record Request(
         path, Map.of(), Map.of("Accept", JSON), new Body("POST", JSON, object.toString()));
   }
 
+  public static Request replace(List<String> path, JsonNode object) {
+    return new Request(
+        path, Map.of(), Map.of("Accept", JSON), new Body("PUT", JSON, object.toString()));
+  }
+
   public static Request mergePatch(List<String> path, JsonNode patch) {
     return new Request(
         path,

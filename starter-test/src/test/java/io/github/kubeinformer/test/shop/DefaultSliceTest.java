@@ -16,9 +16,9 @@ class DefaultSliceTest {
   @Autowired ApplicationContext context;
 
   @Test
-  void hasEveryComponentWithAHandlerAndNoOther() {
+  void hasEveryComponentWithAHandlerOrReconcilerAndNoOther() {
     assertThat(context.getBeanDefinitionNames())
-        .contains("ledger", "countdown")
+        .contains("ledger", "countdown", "echo")
         .doesNotContain("clients");
   }
 

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.test.shop;
 
 import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
@@ -10,4 +11,10 @@ import java.util.Map;
 @Group("acme.test")
 @Version("v1")
 @io.fabric8.kubernetes.model.annotation.Plural("gadgetry")
-public class Gadget extends CustomResource<Map<String, String>, Void> implements Namespaced {}
+public class Gadget extends CustomResource<Map<String, String>, Void> implements Namespaced {
+  static Gadget named(String name) {
+    Gadget gadget = new Gadget();
+    gadget.setMetadata(new ObjectMetaBuilder().withName(name).build());
+    return gadget;
+  }
+}

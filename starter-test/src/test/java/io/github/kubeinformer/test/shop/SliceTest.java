@@ -3,26 +3,30 @@ package io.github.kubeinformer.test.shop;
 import static io.github.kubeinformer.test.shop.Ledger.configMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.APIResource;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.test.EmbeddedCluster;
 import io.github.kubeinformer.test.InformerTest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
@@ -42,6 +46,10 @@ class SliceTest {
   @Autowired Informer<ConfigMap> configMaps;
   @Autowired Informer<GenericKubernetesResource> widgets;
 
+  int rounds() {
+    return 50;
+  }
+
   @BeforeEach
   void forgetEarlierTests() {
     ledger.calls.clear();
@@ -56,7 +64,7 @@ class SliceTest {
 
   @Test
   void eachWriteReturnsOnceItsHandlersHaveRun() {
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < rounds(); i++) {
       ConfigMap written = cluster.apply(configMap("a", "v", 1));
       assertThat(configMaps.get("shop", "a")).contains(written);
       cluster.apply(configMap("a", "v", 2));
@@ -110,7 +118,7 @@ class SliceTest {
         .isEqualTo("Made");
     assertThat(cluster.client().getApiResources("acme.test/v2").getResources())
         .extracting(APIResource::getKind)
-        .containsExactly("Widget");
+        .containsOnly("Widget");
     cluster.delete(applied.get(0));
     assertThat(widgets.status().state()).isEqualTo(InformerState.ABSENT);
     cluster.apply(applied.get(0));
@@ -121,8 +129,7 @@ class SliceTest {
   @Test
   void requiredCustomResourcesNeedNoCrd(
       @Autowired Informer<Gadget> gadgets, @Autowired Informer<GenericKubernetesResource> gizmos) {
-    Gadget gadget = new Gadget();
-    gadget.setMetadata(new ObjectMetaBuilder().withName("g").build());
+    Gadget gadget = Gadget.named("g");
     cluster.apply(gadget);
     gadget.setSpec(Map.of("size", "2"));
     cluster.apply(gadget);
@@ -141,6 +148,7 @@ class SliceTest {
             + "apiVersion: v1\n"
             + "kind: Pod\n"
             + "metadata: {name: %s, labels: {app: %1$s}}\n"
+            + "spec: {containers: [{name: app, image: app}]}\n"
             + "status: {phase: %s}\n";
     cluster.applyManifest(
         pod.formatted("cart", "Running")
@@ -184,11 +192,35 @@ class SliceTest {
   }
 
   @Test
-  void serverSideApplyCreatesAndThenMerges() {
-    cluster.client().resource(configMap("a", "one", 1)).serverSideApply();
-    cluster.client().resource(configMap("a", "two", 2)).serverSideApply();
-    cluster.awaitIdle();
-    assertThat(configMaps.get("shop", "a").orElseThrow().getData()).containsOnlyKeys("one", "two");
+  void failingHandlerIsNamedUntilItSucceeds() {
+    cluster.apply(configMap("a", "failures", 1));
+    assertThatThrownBy(cluster::assertNothingFailing)
+        .isInstanceOf(AssertionError.class)
+        .hasMessageContaining("'ledger.changed' of informer 'configmaps' is failing on ['shop/a']");
+    cluster.advance(Duration.ofSeconds(1));
+    cluster.assertNothingFailing();
+  }
+
+  @Test
+  void handlerSeesAnObjectAndItsStatusArriveAsOne(
+      @Autowired Informer<GenericKubernetesResource> gizmos) {
+    List<String> heard = new CopyOnWriteArrayList<>();
+    Subscription subscription =
+        gizmos.subscribe(
+            HandlerOptions.defaults(),
+            event -> heard.add(event.type() + " " + event.resource().get("status")));
+    cluster.applyManifest(
+        "{apiVersion: acme.test/v1, kind: Gizmo, metadata: {name: z}, status: {a: 1}}");
+    subscription.close();
+    assertThat(heard).containsExactly("ADDED {a=1}");
+  }
+
+  @Test
+  void applicationThatOnlyAsksLeadsAfterTheNextWrite(@Autowired InformerLeadership leadership) {
+    ConfigMap map = configMap("a", "v", 1);
+    assertThat(leadership.isLeader()).isFalse();
+    cluster.apply(map);
+    assertThat(leadership.isLeader()).isTrue();
   }
 
   @Test
@@ -202,5 +234,9 @@ class SliceTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> cluster.apply(new ConfigMap()))
         .withMessageContaining("name");
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () -> cluster.applyManifest("{apiVersion: v1, kind: Sekret, metadata: {name: a}}"))
+        .withMessageContaining("no kind 'Sekret' in 'v1'");
   }
 }

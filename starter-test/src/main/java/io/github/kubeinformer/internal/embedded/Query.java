@@ -1,12 +1,14 @@
-package io.github.kubeinformer.test;
+package io.github.kubeinformer.internal.embedded;
 
 import io.github.kubeinformer.internal.resource.FieldSelector;
 import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.testcluster.Entry;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -23,7 +25,14 @@ record Query(
         && List.of("", entry.key().namespace()).contains(namespace)
         && List.of("", entry.key().name()).contains(name)
         && labels.matches(labelsOf(entry))
-        && fields.matches(field -> entry.json().at("/" + field.replace('.', '/')).asString(""));
+        && fields.matches(field -> valueOf(entry, field));
+  }
+
+  /** The two flags that can be selected on are false where they are left out. */
+  private static String valueOf(Entry entry, String field) {
+    JsonNode value = entry.json().at("/" + field.replace('.', '/'));
+    boolean isFlag = List.of("spec.hostNetwork", "spec.unschedulable").contains(field);
+    return value.asString(isFlag ? "false" : "");
   }
 
   /** Returns a copy at the API version that was asked for. */

@@ -1,9 +1,10 @@
-package io.github.kubeinformer.test;
+package io.github.kubeinformer.internal.embedded;
 
 import io.fabric8.mockwebserver.http.Response;
 import io.fabric8.mockwebserver.http.WebSocket;
 import io.fabric8.mockwebserver.http.WebSocketListener;
 import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.testcluster.Entry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,0 +1,5 @@
+/** The API server in memory. */
+@NullMarked
+package io.github.kubeinformer.internal.embedded;
+
+import org.jspecify.annotations.NullMarked;

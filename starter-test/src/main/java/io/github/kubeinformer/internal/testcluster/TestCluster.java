@@ -1,0 +1,147 @@
+package io.github.kubeinformer.internal.testcluster;
+
+import static io.github.kubeinformer.internal.text.Text.printable;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.springframework.util.Assert;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One cluster of a test, with all that is the same on either server. Clients may be made on any
+ * thread; the rest is confined to the test's.
+ */
+public final class TestCluster implements AutoCloseable {
+  private final TestServer server;
+  private final String namespace;
+  private final KubernetesClient client;
+  private final Calls calls;
+  private final Collector collector;
+
+  /** The CRDs that each test begins with, and what tells that one is still as it was applied. */
+  private final Map<ObjectNode, String> lasting = new LinkedHashMap<>();
+
+  /** Objects with no namespace go into the one that is given. */
+  public TestCluster(TestServer server, String namespace) {
+    this.server = server;
+    this.namespace = namespace;
+    this.client = server.newClient();
+    this.calls = new Calls(client);
+    this.collector = new Collector(server, calls);
+  }
+
+  public TestServer server() {
+    return server;
+  }
+
+  public KubernetesClient client() {
+    return client;
+  }
+
+  /** Applies a CRD, now and again whenever a test has changed it. */
+  public void install(ObjectNode crd) {
+    lasting.put(crd, stamp(put(crd, GenericKubernetesResource.class)));
+  }
+
+  public void expect(List<Definition> informers) {
+    informers.forEach(server.catalog()::expect);
+    server.followCatalog();
+  }
+
+  /** Creates or replaces an object, and returns it as it was written. */
+  public Entry put(ObjectNode object, Class<? extends HasMetadata> model) {
+    String apiVersion = object.path("apiVersion").asString("");
+    String kind = object.path("kind").asString("");
+    Assert.isTrue(
+        !apiVersion.isBlank() && !kind.isBlank(), "The object needs an apiVersion and a kind.");
+    ObjectNode copy = object.deepCopy();
+    ObjectNode metadata = copy.withObjectProperty("metadata");
+    Assert.isTrue(
+        !metadata.path("name").asString("").isEmpty() || metadata.has("generateName"),
+        "The object needs a name.");
+    ResourceType type = server.catalog().include(apiVersion, kind, model);
+    String where = namespaceOf(type, metadata.path("namespace").asString(""));
+    metadata.remove(List.of("namespace", "resourceVersion", "uid", "managedFields"));
+    if (type.namespaced()) {
+      metadata.put("namespace", where);
+    }
+    Entry wanted = Entry.of(type, copy);
+    collector.imagineOwnersOf(wanted);
+    try {
+      return server.put(wanted);
+    } catch (KubernetesClientException refusal) {
+      throw new IllegalArgumentException(refusal.getMessage(), refusal);
+    }
+  }
+
+  public void delete(HasMetadata object) {
+    ResourceKey key = ResourceKey.of(object);
+    boolean found =
+        server
+            .catalog()
+            .typeOf(object.getApiVersion(), object.getKind())
+            .map(
+                it ->
+                    Entry.named(it, new ResourceKey(namespaceOf(it, key.namespace()), key.name())))
+            .filter(named -> !key.name().isEmpty() && calls.delete(named, "Background"))
+            .isPresent();
+    Assert.isTrue(
+        found,
+        () -> "The cluster has no " + printable(object.getKind()) + " " + Text.quoted(key) + ".");
+  }
+
+  /** Takes the next step of each deletion. Returns the version that the server had before. */
+  public long collect() {
+    long version = server.version();
+    collector.collect(version);
+    return version;
+  }
+
+  /**
+   * Removes all that tests have made, but the Leases that the application holds. Returns whether
+   * there was anything.
+   */
+  public boolean clear(List<ResourceKey> leases) {
+    Map<Boolean, List<Entry>> stays =
+        server.objects().stream()
+            .filter(it -> !(it.type().kind().equals("Lease") && leases.contains(it.key())))
+            .sorted(Comparator.comparing(it -> it.isCrd() || it.isNamespace()))
+            .collect(Collectors.partitioningBy(it -> lasting.containsValue(stamp(it))));
+    List<Entry> going = stays.getOrDefault(false, List.of());
+    going.forEach(server::remove);
+    List<String> kept =
+        stays.getOrDefault(true, List.of()).stream().map(TestCluster::stamp).toList();
+    boolean served = server.catalog().reset();
+    List.copyOf(lasting.keySet()).stream()
+        .filter(crd -> !kept.contains(lasting.get(crd)))
+        .forEach(this::install);
+    server.followCatalog();
+    collector.forget();
+    return served || !going.isEmpty();
+  }
+
+  @Override
+  public void close() {
+    client.close();
+    server.close();
+  }
+
+  private String namespaceOf(ResourceType type, String given) {
+    return !type.namespaced() ? "" : given.isEmpty() ? namespace : given;
+  }
+
+  private static String stamp(Entry object) {
+    return object.uid() + "/" + object.metadata("generation") + "/" + object.isDeleting();
+  }
+}
