@@ -12,16 +12,20 @@ metadata:
   name: informer-sample
   namespace: informer-sample
 ---
-# What /actuator/informers/rbac lists, and the update with which the controller restarts a Deployment.
+# What /actuator/informers/rbac lists once the operator has run.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: informer-sample
 rules:
-  - {apiGroups: [""], resources: [pods, configmaps], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods, secrets], verbs: [list, watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
   - {apiGroups: [sample.kubeinformer.github.io], resources: [drains], verbs: [list, watch]}
-  - {apiGroups: [apps], resources: [deployments], verbs: [list, watch, update]}
+  - {apiGroups: [sample.kubeinformer.github.io], resources: [sites], verbs: [list, watch, get, patch]}
+  - {apiGroups: [sample.kubeinformer.github.io], resources: [sites/status], verbs: [patch]}
+  - {apiGroups: [sample.kubeinformer.github.io], resources: [sites/finalizers], verbs: [update]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, get, patch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [list, watch, create, get, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

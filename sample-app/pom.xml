@@ -11,7 +11,7 @@
 
   <artifactId>informer-sample-app</artifactId>
   <name>Informer sample</name>
-  <description>A service directory and a controller, built on the starter.</description>
+  <description>A service directory and an operator, built on the starter.</description>
 
   <properties>
     <spring-boot.run.skip>false</spring-boot.run.skip>
@@ -33,19 +33,26 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-server-mock</artifactId>
-    </dependency>
+    <!-- For the embedded cluster of the default run. A real application needs it only in tests. -->
     <dependency>
       <groupId>io.github.kubeinformer</groupId>
       <artifactId>informer-spring-boot-starter-test</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-test</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
-      <groupId>io.github.kubeinformer</groupId>
-      <artifactId>informer-control-plane</artifactId>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -58,8 +65,6 @@
         <configuration>
           <!-- The repackaged jar is no use on a class path. -->
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
-          <!-- .ci/run runs these tests beside the unit tests. -->
-          <tempDir>failsafe</tempDir>
         </configuration>
       </plugin>
       <plugin>

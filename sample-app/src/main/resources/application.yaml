@@ -18,8 +18,15 @@ informers:
     drains:
       type: io.github.kubeinformer.sample.Drain
       optional: true
-    deployments: {}
-    configmaps: {}
+    sites:
+      type: io.github.kubeinformer.sample.Site
+      optional: true
+    secrets:
+      field-selector: type=kubernetes.io/tls
+    deployments:
+      label-selector: app.kubernetes.io/managed-by=informer-sample
+    configmaps:
+      label-selector: app.kubernetes.io/managed-by=informer-sample
 
 management:
   endpoints:
@@ -29,10 +36,6 @@ management:
   endpoint:
     health:
       show-details: always
-
-logging:
-  level:
-    io.fabric8.mockwebserver: warn
 
 ---
 spring:

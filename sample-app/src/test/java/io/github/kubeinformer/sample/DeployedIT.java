@@ -1,117 +1,109 @@
 package io.github.kubeinformer.sample;
 
+import static io.github.kubeinformer.sample.DefaultRunTest.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRole;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.FieldValidateable;
-import io.github.kubeinformer.controlplane.ControlPlane;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.github.kubeinformer.test.EmbeddedCluster;
+import io.github.kubeinformer.test.InformerTest;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.web.client.RestClient;
+import org.springframework.core.io.FileSystemResource;
 
 /** The manifests on a real API server, and the application with just the rights that they give. */
+@InformerTest(
+    value = Dns.class,
+    realServer = true,
+    crds = {"file:sites.yaml", "file:drains.yaml"},
+    properties = "informers.enabled=false")
 class DeployedIT {
-  @Test
-  void manifestsAreAcceptedAndTheirServiceAccountIsEnough() throws Exception {
-    try (ControlPlane plane = new ControlPlane(List.of())) {
-      plane.start();
-      KubernetesClient admin = plane.admin;
-      Consumer<String> apply =
-          yaml ->
-              admin
-                  .resourceList(yaml)
-                  .items()
-                  .forEach(
-                      object -> {
-                        if (object instanceof Namespaced
-                            && object.getMetadata().getNamespace() == null) {
-                          object.getMetadata().setNamespace("default");
-                        }
-                        admin
-                            .resource(object)
-                            .fieldValidation(FieldValidateable.Validation.STRICT)
-                            .serverSideApply();
-                      });
-      apply.accept(Files.readString(Path.of("deploy.yaml")));
-      apply.accept(Files.readString(Path.of("drains.yaml")));
-      apply.accept(ServiceDirectoryTest.SLICE);
-      apply.accept(ConfigRestarterTest.DEPLOYMENT.formatted("cart", true));
-      apply.accept(ConfigRestarterTest.CONFIG.formatted(1, "socks"));
-      String token =
-          admin
-              .serviceAccounts()
-              .inNamespace("informer-sample")
-              .withName("informer-sample")
-              .tokenRequest()
-              .getStatus()
-              .getToken();
-      Container container =
-          admin
-              .apps()
-              .deployments()
-              .inNamespace("informer-sample")
-              .withName("informer-sample")
-              .get()
-              .getSpec()
-              .getTemplate()
-              .getSpec()
-              .getContainers()
-              .get(0);
+  private static final String NAME = "informer-sample";
 
-      try (ConfigurableApplicationContext app =
-          new SpringApplicationBuilder(SampleApplication.class)
-              .profiles("cluster")
-              .properties(
-                  "server.port=0",
-                  "server.address=127.0.0.1",
-                  "informers.client.master-url=" + ControlPlane.url(plane.port),
-                  "informers.client.ca-cert-file=" + plane.certificate(),
-                  "informers.client.namespace=informer-sample",
-                  "informers.client.token=" + token)
-              .run()) {
-        String root = "http://127.0.0.1:" + app.getEnvironment().getProperty("local.server.port");
-        Function<String, String> get =
-            path -> RestClient.create().get().uri(root + path).retrieve().body(String.class);
-        await()
-            .atMost(Duration.ofMinutes(1))
-            .ignoreExceptions()
-            .untilAsserted(
-                () -> {
-                  assertThat(
-                          List.of(
-                              container.getStartupProbe(),
-                              container.getLivenessProbe(),
-                              container.getReadinessProbe()))
-                      .allSatisfy(
-                          probe ->
-                              assertThat(get.apply(probe.getHttpGet().getPath())).contains("UP"));
-                  assertThat(get.apply("/services/default/cart"))
-                      .isEqualTo("[\"192.0.2.1\",\"192.0.2.3\"]");
-                  assertThat(
-                          admin
-                              .apps()
-                              .deployments()
-                              .inNamespace("default")
-                              .withName("cart")
-                              .get()
-                              .getSpec()
-                              .getTemplate()
-                              .getMetadata()
-                              .getAnnotations())
-                      .containsKey(ConfigRestarter.HASH);
-                });
-        assertThat(get.apply("/actuator/informers/rbac")).contains("kind: \"ServiceAccount\"");
-      }
+  @Autowired EmbeddedCluster cluster;
+
+  @Test
+  void manifestsAreAcceptedAndTheirServiceAccountIsEnough() {
+    cluster.applyManifest(new FileSystemResource("deploy.yaml"));
+    cluster.applyManifest(ServiceDirectoryTest.SLICE);
+    cluster.applyManifest(SiteOperatorTest.SECRET.formatted("first"));
+    HasMetadata site = cluster.applyManifest(SiteOperatorTest.SITE).get(0);
+    KubernetesClient admin = cluster.client();
+    Deployment sample = admin.apps().deployments().inNamespace(NAME).withName(NAME).get();
+    Container container = sample.getSpec().getTemplate().getSpec().getContainers().get(0);
+
+    try (ConfigurableApplicationContext app = startAsItsServiceAccount(admin)) {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .untilAsserted(
+              () -> {
+                assertThat(
+                        List.of(
+                            container.getStartupProbe(),
+                            container.getLivenessProbe(),
+                            container.getReadinessProbe()))
+                    .allSatisfy(
+                        probe -> assertThat(get(app, probe.getHttpGet().getPath())).contains("UP"));
+                assertThat(get(app, "/services/default/cart"))
+                    .isEqualTo("[\"192.0.2.1\",\"192.0.2.3\"]");
+                assertThat(admin.resources(Site.class).withName("front").get().getStatus().phase())
+                    .isEqualTo("Starting");
+              });
+      assertThat(get(app, "/hosts")).contains("shop.example");
+      assertThat(rules(admin.resourceList(get(app, "/actuator/informers/rbac")).items()))
+          .containsExactlyInAnyOrderElementsOf(
+              rules(List.of(admin.rbac().clusterRoles().withName(NAME).get())));
+
+      cluster.delete(site);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> admin.resources(Site.class).withName("front").get() == null);
+      assertThat(get(app, "/hosts")).isEqualTo("{}");
     }
+  }
+
+  private static ConfigurableApplicationContext startAsItsServiceAccount(KubernetesClient admin) {
+    String token =
+        admin
+            .serviceAccounts()
+            .inNamespace(NAME)
+            .withName(NAME)
+            .tokenRequest()
+            .getStatus()
+            .getToken();
+    return new SpringApplicationBuilder(SampleApplication.class)
+        .profiles("cluster")
+        .properties(
+            "server.port=0",
+            "server.address=127.0.0.1",
+            "informers.client.master-url=" + admin.getMasterUrl(),
+            "informers.client.ca-cert-file=" + admin.getConfiguration().getCaCertFile(),
+            "informers.client.namespace=" + NAME,
+            "informers.client.token=" + token)
+        .run();
+  }
+
+  /** Returns each verb on each resource that the ClusterRoles among the objects allow. */
+  private static Set<String> rules(List<HasMetadata> objects) {
+    return objects.stream()
+        .filter(ClusterRole.class::isInstance)
+        .flatMap(role -> ((ClusterRole) role).getRules().stream())
+        .flatMap(
+            rule ->
+                rule.getResources().stream()
+                    .flatMap(
+                        resource -> rule.getVerbs().stream().map(verb -> verb + " " + resource)))
+        .collect(Collectors.toSet());
   }
 }

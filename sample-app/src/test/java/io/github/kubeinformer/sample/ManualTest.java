@@ -40,6 +40,7 @@ class ManualTest {
       import java.util.concurrent.atomic.*;
       import org.junit.jupiter.api.Test;
       import org.springframework.beans.factory.annotation.Autowired;
+      import org.springframework.scheduling.annotation.Scheduled;
       import org.springframework.stereotype.Component;
       """;
 
