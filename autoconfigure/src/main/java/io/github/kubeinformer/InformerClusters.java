@@ -11,14 +11,17 @@ import java.util.Set;
  * <p>A later release may add default methods to this interface, but no abstract one.
  */
 public interface InformerClusters {
-  /** Returns a sorted snapshot of the names. Those from Secrets are there by the time that handlers are called and the application is ready. */
+  /**
+   * Returns a sorted snapshot of the names. Those from Secrets are there by the time that handlers
+   * are called and the application is ready.
+   */
   Set<String> names();
 
   /**
    * Returns a cluster's client. Do not close it, nor keep it if the cluster can be removed.
    *
    * @throws IllegalArgumentException if there is no such cluster
- * @throws InformerNotSyncedException instead, if a Secret may yet turn out to name it
+   * @throws InformerNotSyncedException instead, if a Secret may yet turn out to name it
    */
   KubernetesClient client(String cluster);
 

@@ -77,7 +77,10 @@ class ClusterSecretsIT extends FleetCase {
                               new SelfSubjectReview()))
                   .contains("\"" + after + "\""));
       revoke.run();
-      put("east", Samples.kubeconfig("server: '" + RealCluster.url(relay.port()) + "'", "token: \"a\\nb\"").replace("user: u}", "user: u, namespace: " + ns + "}"));
+      put(
+          "east",
+          Samples.kubeconfig("server: '" + RealCluster.url(relay.port()) + "'", "token: \"a\\nb\"")
+              .replace("user: u}", "user: u, namespace: " + ns + "}"));
       eventually(() -> assertThat(refusals(app)).containsOnlyKeys("east"));
       Waits.throughout(Duration.ofSeconds(12), () -> assertThat(seen.events).isEmpty());
       EAST.put(ns, "a", "later");
@@ -105,12 +108,19 @@ class ClusterSecretsIT extends FleetCase {
     LOCAL.grant(user, ns, "configmaps", "list", "watch");
     LOCAL.put(ns, "a", "1");
     put("east", kubeconfig("admin"));
-    try (App app = App.start(LOCAL.connection(LOCAL.port(), user, ns), "informers.cluster-secrets.label-selector=cluster", "informers.watch.configmaps=")) {
+    try (App app =
+        App.start(
+            LOCAL.connection(LOCAL.port(), user, ns),
+            "informers.cluster-secrets.label-selector=cluster",
+            "informers.watch.configmaps=")) {
       InformerClusters clusters = app.getBean(InformerClusters.class);
       List<Set<String>> known = new CopyOnWriteArrayList<>();
       app.synced("configmaps").subscribe(event -> known.add(clusters.names()));
-      Waits.awaitProblem((Informer<?>) app.getBean(Engine.class).find("cluster-secrets").orElseThrow(), "May not list");
-      assertThatThrownBy(() -> clusters.client("east")).isInstanceOf(InformerNotSyncedException.class);
+      Waits.awaitProblem(
+          (Informer<?>) app.getBean(Engine.class).find("cluster-secrets").orElseThrow(),
+          "May not list");
+      assertThatThrownBy(() -> clusters.client("east"))
+          .isInstanceOf(InformerNotSyncedException.class);
 
       LOCAL.grant(user, ns, "secrets", "list", "watch");
 

@@ -42,24 +42,44 @@ class CombinedFeaturesIT extends FleetCase {
 
     @InformerReconciler(sharded = true)
     void reconcile(PartialObjectMetadata gear, Reconciliation run) {
-      run.apply(Samples.configMap(null, gear.getMetadata().getName(), gear.getMetadata().getLabels().get("step")));
+      run.apply(
+          Samples.configMap(
+              null, gear.getMetadata().getName(), gear.getMetadata().getLabels().get("step")));
     }
 
     @InformerHandler(sharded = true, everyChange = true)
     void changed(InformerEvent<PartialObjectMetadata> event) {
-      events.add(event.type() + " " + event.cluster() + " " + event.resource().getMetadata().getLabels().get("step"));
+      events.add(
+          event.type()
+              + " "
+              + event.cluster()
+              + " "
+              + event.resource().getMetadata().getLabels().get("step"));
     }
   }
 
   private App app(String... more) throws IOException {
-    return new App(settings(east("admin"), "spring.threads.virtual.enabled=true", "informers.sharding.shards=2",
-        "informers.watch.configmaps.all-clusters=true"), more);
+    return new App(
+        settings(
+            east("admin"),
+            "spring.threads.virtual.enabled=true",
+            "informers.sharding.shards=2",
+            "informers.watch.configmaps.all-clusters=true"),
+        more);
   }
 
   @Test
   void declaredAsAFleet() throws IOException {
-    String[] keys = Stream.of("resource=gears." + group, "all-clusters=true", "optional=true", "namespace-selector=combined=" + ns,
-        "names=mine", "metadata-only=true").map(key -> "informers.watch.gears." + key).toArray(String[]::new);
+    String[] keys =
+        Stream.of(
+                "resource=gears." + group,
+                "all-clusters=true",
+                "optional=true",
+                "namespace-selector=combined=" + ns,
+                "names=mine",
+                "metadata-only=true")
+            .map(key -> "informers.watch.gears." + key)
+            .toArray(String[]::new);
     try (App app = app(keys).with(Work.class)) {
       comesChangesAndGoes(app, app.getBean(Work.class));
     }
@@ -69,8 +89,14 @@ class CombinedFeaturesIT extends FleetCase {
   void openedAtRunTime() throws IOException {
     try (App app = app().with()) {
       Work work = new Work();
-      Informer<PartialObjectMetadata> gears = app.open(InformerSpec.of("gears." + group).inCluster("east").optional()
-          .inNamespacesMatching("combined=" + ns).withNames("mine").metadataOnly());
+      Informer<PartialObjectMetadata> gears =
+          app.open(
+              InformerSpec.of("gears." + group)
+                  .inCluster("east")
+                  .optional()
+                  .inNamespacesMatching("combined=" + ns)
+                  .withNames("mine")
+                  .metadataOnly());
       gears.reconcile(ReconcilerOptions.defaults().sharded(), work::reconcile);
       gears.subscribe(HandlerOptions.defaults().sharded().everyChange(), work::changed);
 
@@ -79,23 +105,39 @@ class CombinedFeaturesIT extends FleetCase {
   }
 
   private HasMetadata gear(String name, int step) {
-    return Samples.labelled(Samples.generic(group + "/v1", "Gear", ns, name), Map.of("step", Integer.toString(step)));
+    return Samples.labelled(
+        Samples.generic(group + "/v1", "Gear", ns, name), Map.of("step", Integer.toString(step)));
   }
 
   private void comesChangesAndGoes(App app, Work work) {
-    eventually(() -> assertThat(app.getBean(InformerLeadership.class).owns(new ResourceKey(ns, "mine"))).isTrue());
+    eventually(
+        () ->
+            assertThat(app.getBean(InformerLeadership.class).owns(new ResourceKey(ns, "mine")))
+                .isTrue());
     EAST.label(ns, Map.of("combined", ns));
     EAST.install(Samples.crd("Gear", group, "v1"), gear("other", 0));
     EAST.put(gear("mine", 1));
     eventually(() -> assertThat(work.events).containsExactly("ADDED east 1"));
 
     IntStream.of(2, 3).forEach(step -> EAST.put(gear("mine", step)));
-    eventually(() -> assertThat(EAST.admin.configMaps().inNamespace(ns).list().getItems())
-        .map(child -> child.getMetadata().getOwnerReferences().get(0).getKind() + " " + child.getMetadata().getName() + " " + child.getData().get("value"))
-        .containsExactly("Gear mine 3"));
+    eventually(
+        () ->
+            assertThat(EAST.admin.configMaps().inNamespace(ns).list().getItems())
+                .map(
+                    child ->
+                        child.getMetadata().getOwnerReferences().get(0).getKind()
+                            + " "
+                            + child.getMetadata().getName()
+                            + " "
+                            + child.getData().get("value"))
+                .containsExactly("Gear mine 3"));
     EAST.label(ns, Map.of());
 
-    eventually(() -> assertThat(work.events).containsExactly("ADDED east 1", "UPDATED east 2", "UPDATED east 3", "DELETED east 3"));
+    eventually(
+        () ->
+            assertThat(work.events)
+                .containsExactly(
+                    "ADDED east 1", "UPDATED east 2", "UPDATED east 3", "DELETED east 3"));
     assertThat(LOCAL.versions(ns)).isEmpty();
   }
 }

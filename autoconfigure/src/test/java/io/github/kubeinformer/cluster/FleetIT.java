@@ -182,13 +182,19 @@ class FleetIT extends FleetCase {
     try (App app = App.start(settings(east("admin"), ALL))) {
       InformerFleet<ConfigMap> fleet = fleet(app);
       List<InformerState> found = new CopyOnWriteArrayList<>();
-      app.open(InformerSpec.of(Secret.class).inCluster("east")).subscribe(HandlerOptions.defaults().leaderOnly(), event -> {});
-      fleet.in("local").reconcile(ReconcilerOptions.defaults(), (object, run) -> found.add(fleet.in("east").status().state()));
+      app.open(InformerSpec.of(Secret.class).inCluster("east"))
+          .subscribe(HandlerOptions.defaults().leaderOnly(), event -> {});
+      fleet
+          .in("local")
+          .reconcile(
+              ReconcilerOptions.defaults(),
+              (object, run) -> found.add(fleet.in("east").status().state()));
       eventually(() -> assertThat(found).containsExactly(InformerState.SYNCING));
 
       relay.setDown(false);
 
-      eventually(() -> assertThat(found).containsExactly(InformerState.SYNCING, InformerState.SYNCED));
+      eventually(
+          () -> assertThat(found).containsExactly(InformerState.SYNCING, InformerState.SYNCED));
     }
   }
 
@@ -219,18 +225,35 @@ class FleetIT extends FleetCase {
   }
 
   @Test
-  void childThatNoInformerCoveredIsAppliedOnceOneIsOpenedEvenWithAComputedField() throws IOException {
+  void childThatNoInformerCoveredIsAppliedOnceOneIsOpenedEvenWithAComputedField()
+      throws IOException {
     try (App app = App.start(settings(east("admin"), BOTH))) {
       Informer<ConfigMap> east = fleet(app).in("east");
       AtomicInteger applied = new AtomicInteger();
-      east.reconcile(ReconcilerOptions.defaults().onEveryReplica(), (object, run) -> {
-        run.apply(new PodBuilder().withNewMetadata().withName("same").endMetadata()
-            .withNewSpec().addNewContainer().withName("web").withImage("web").endContainer().endSpec().build());
-        applied.incrementAndGet();
-      });
-      eventually(() -> assertThat(logs.with("No informer covers Pod")).anyMatch(line -> line.contains(ns) && line.contains("in cluster 'east'")));
+      east.reconcile(
+          ReconcilerOptions.defaults().onEveryReplica(),
+          (object, run) -> {
+            run.apply(
+                new PodBuilder()
+                    .withNewMetadata()
+                    .withName("same")
+                    .endMetadata()
+                    .withNewSpec()
+                    .addNewContainer()
+                    .withName("web")
+                    .withImage("web")
+                    .endContainer()
+                    .endSpec()
+                    .build());
+            applied.incrementAndGet();
+          });
+      eventually(
+          () ->
+              assertThat(logs.with("No informer covers Pod"))
+                  .anyMatch(line -> line.contains(ns) && line.contains("in cluster 'east'")));
 
-      app.open(InformerSpec.of(Pod.class).inCluster("east").withFieldSelector("spec.hostNetwork=false"));
+      app.open(
+          InformerSpec.of(Pod.class).inCluster("east").withFieldSelector("spec.hostNetwork=false"));
 
       eventually(() -> assertThat(applied).hasPositiveValue());
     }

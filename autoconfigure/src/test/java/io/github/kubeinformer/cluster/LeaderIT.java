@@ -32,11 +32,13 @@ import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Replicas in processes of their own, with the default lease timing. */
 @SideBySide
+@Order(2)
 class LeaderIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

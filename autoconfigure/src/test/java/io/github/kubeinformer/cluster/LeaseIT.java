@@ -29,12 +29,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The Lease itself, as others leave it and find it, with only the rights that the manual names. */
 @SideBySide
+@Order(2)
 class LeaseIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

@@ -20,11 +20,13 @@ import io.github.kubeinformer.testing.Widget;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
 @SideBySide
+@Order(1)
 @ResourceLock("RestartsIT.CLUSTER")
 class RestartsIT {
 

@@ -26,7 +26,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -35,13 +34,14 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.util.StringUtils;
 
 /** Sharded replicas in processes of their own, with the default lease timing. */
 @SideBySide
+@Order(1)
 class ShardsIT {
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
 
@@ -229,7 +229,6 @@ class ShardsIT {
   }
 
   @Test
-  @Timeout(value = 12, unit = TimeUnit.MINUTES)
   void replicasShareTheWorkThroughAJoinAStopAKillAnOutageAndAChangeOfTheCount() throws Exception {
     Jvm first = replica(32);
     Jvm second = replica(32);

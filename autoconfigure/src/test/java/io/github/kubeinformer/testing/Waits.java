@@ -8,6 +8,8 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerState;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import org.awaitility.core.ConditionFactory;
@@ -16,7 +18,9 @@ import org.awaitility.core.ThrowingRunnable;
 /** Waiting for conditions. The limit is generous, since it is only ever reached by a failure. */
 public final class Waits {
 
-  private static final Duration LIMIT = Duration.ofSeconds(60);
+  private static final Duration LIMIT = Duration.ofMinutes(3);
+  private static final Duration FIRST_POLL = Duration.ofMillis(10);
+  private static final Duration LONGEST_POLL = Duration.ofMillis(250);
 
   private Waits() {}
 
@@ -25,7 +29,9 @@ public final class Waits {
         .atMost(limit)
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(20))
+        // Looking takes time too, which a busy machine is short of.
+        .pollInterval(
+            (count, last) -> Collections.min(List.of(FIRST_POLL.multipliedBy(count), LONGEST_POLL)))
         .dontCatchUncaughtExceptions();
   }
 

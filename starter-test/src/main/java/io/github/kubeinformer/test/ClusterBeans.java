@@ -6,11 +6,13 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.realserver.RealServer;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.testcluster.TestClusters;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.io.IOException;
@@ -23,7 +25,9 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -39,13 +43,18 @@ final class ClusterBeans {
   static final String SETTINGS = "informer-test";
 
   @Bean
-  TestCluster informerTestCluster(ApplicationContext context) throws IOException {
+  TestClusters informerTestCluster(ApplicationContext context) throws IOException {
     Binder settings = Binder.get(context.getEnvironment());
     List<ObjectNode> crds = new ArrayList<>();
     for (String pattern : settings.bind(SETTINGS + ".crds", String[].class).orElse(new String[0])) {
       crds.addAll(crdsAt(pattern, context));
     }
-    String namespace = text(settings, "informers.client.namespace", "default");
+    return new TestClusters(name -> newCluster(name, settings, crds));
+  }
+
+  private static TestCluster newCluster(String name, Binder settings, List<ObjectNode> crds) {
+    String own = text(settings, "informers.client.namespace", "default");
+    String namespace = text(settings, "informers.clusters." + name + ".namespace", own);
     TestCluster cluster =
         new TestCluster(
             settings.bind(SETTINGS + ".real-server", Boolean.class).orElse(false)
@@ -64,8 +73,8 @@ final class ClusterBeans {
   }
 
   @Bean
-  ClusterLifecycle informerTestClusterLifecycle(TestCluster cluster) {
-    return new ClusterLifecycle(cluster);
+  ClusterLifecycle informerTestClusterLifecycle(TestClusters clusters) {
+    return new ClusterLifecycle(clusters);
   }
 
   @Bean
@@ -82,20 +91,19 @@ final class ClusterBeans {
 
   @Bean
   EmbeddedCluster embeddedCluster(
-      TestCluster cluster, Activity activity, ObjectProvider<Engine> engine) {
-    return new EmbeddedCluster(cluster, new Settling(cluster, activity, engine::getIfAvailable));
+      TestClusters clusters, Activity activity, ObjectProvider<Engine> engine) {
+    return new EmbeddedCluster(
+        clusters, ObjectId.LOCAL, new Settling(clusters, activity, engine::getIfAvailable));
   }
 
   /** Before any bean can wait for an informer, the server must know what to serve. */
   @Bean
-  static BeanPostProcessor informerRequiredResources(ObjectProvider<TestCluster> cluster) {
+  static BeanPostProcessor informerRequiredResources(ObjectProvider<TestClusters> clusters) {
     return new BeanPostProcessor() {
       @Override
       public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof Engine engine) {
-          cluster
-              .getObject()
-              .expect(engine.informers().stream().map(CachedInformer::definition).toList());
+          clusters.getObject().expect(engine.sources().stream().map(Source::definition).toList());
         }
         return bean;
       }
@@ -128,7 +136,11 @@ final class ClusterBeans {
   }
 
   private static String text(Binder settings, String key, String otherwise) {
-    String text = settings.bind(key, String.class).orElse("").strip();
+    String text =
+        settings
+            .bind(ConfigurationPropertyName.adapt(key, '.'), Bindable.of(String.class))
+            .orElse("")
+            .strip();
     return text.isEmpty() ? otherwise : text;
   }
 
@@ -159,7 +171,14 @@ final class ClusterBeans {
       RootBeanDefinition original) {
     RootBeanDefinition embedded =
         new RootBeanDefinition(
-            type, () -> beans.getBean(TestCluster.class).server().newClient().adapt(type));
+            type,
+            () ->
+                beans
+                    .getBean(TestClusters.class)
+                    .get(ObjectId.LOCAL)
+                    .server()
+                    .newClient()
+                    .adapt(type));
     embedded.setPrimary(original.isPrimary());
     embedded.setFallback(original.isFallback());
     embedded.setDefaultCandidate(original.isDefaultCandidate());

@@ -1,22 +1,25 @@
 package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.util.List;
 import org.springframework.context.SmartLifecycle;
 
 /** Gives up the server while Spring has the context paused, and takes it back empty. */
 final class ClusterLifecycle implements SmartLifecycle {
-  private final TestCluster cluster;
+  private final TestClusters clusters;
   private volatile boolean running;
 
-  ClusterLifecycle(TestCluster cluster) {
-    this.cluster = cluster;
+  ClusterLifecycle(TestClusters clusters) {
+    this.clusters = clusters;
   }
 
   @Override
   public void start() {
-    if (cluster.server().resume()) {
-      cluster.clear(List.of());
+    for (TestCluster cluster : clusters.all().values()) {
+      if (cluster.server().resume()) {
+        cluster.clear(List.of());
+      }
     }
     running = true;
   }
@@ -24,7 +27,7 @@ final class ClusterLifecycle implements SmartLifecycle {
   @Override
   public void stop() {
     running = false;
-    cluster.server().pause();
+    clusters.all().values().forEach(cluster -> cluster.server().pause());
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.core.io.ByteArrayResource;
@@ -33,12 +34,22 @@ public final class EmbeddedCluster {
   /** A handler may answer a deletion with a write. */
   private static final int RESET_ROUNDS = 10;
 
+  private final TestClusters clusters;
   private final TestCluster cluster;
   private final Settling settling;
 
-  EmbeddedCluster(TestCluster cluster, Settling settling) {
-    this.cluster = cluster;
+  EmbeddedCluster(TestClusters clusters, String name, Settling settling) {
+    this.clusters = clusters;
+    this.cluster = clusters.get(name);
     this.settling = settling;
+  }
+
+  /**
+   * Returns the handle on another cluster. Each that the settings or a Secret name has a server of
+   * its own in the test, and the one that they name is never reached. Waiting and time cover all.
+   */
+  public EmbeddedCluster in(String name) {
+    return new EmbeddedCluster(clusters, name, settling);
   }
 
   /**
@@ -121,7 +132,9 @@ public final class EmbeddedCluster {
   void reset() {
     try {
       int round = 0;
-      while (round++ < RESET_ROUNDS && settling.atOnce(() -> cluster.clear(settling.leases()))) {
+      while (round++ < RESET_ROUNDS
+          && settling.atOnce(
+              () -> clusters.each(one -> one.clear(settling.leases())).containsValue(true))) {
         awaitIdle();
       }
     } finally {

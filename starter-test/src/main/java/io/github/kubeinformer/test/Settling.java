@@ -4,8 +4,10 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.TestControls;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.testcluster.TestClusters;
 import io.github.kubeinformer.internal.testcluster.TestServer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -30,14 +32,14 @@ final class Settling {
   /** The engine slows an object after 30 runs in a row. A test lets it go on so many times. */
   private static final int MOST_RELEASES = 3;
 
-  private final TestCluster cluster;
+  private final TestClusters clusters;
   private final Activity activity;
   private final Supplier<@Nullable Engine> engine;
   private Map<String, Long> givenUpEarlier = Map.of();
 
   /** There is no engine if informers are switched off. */
-  Settling(TestCluster cluster, Activity activity, Supplier<@Nullable Engine> engine) {
-    this.cluster = cluster;
+  Settling(TestClusters clusters, Activity activity, Supplier<@Nullable Engine> engine) {
+    this.clusters = clusters;
     this.activity = activity;
     this.engine = engine;
   }
@@ -53,14 +55,14 @@ final class Settling {
     while (true) {
       // Nothing may run or be written between the first look and the last.
       activity.awaitIdle(LONGEST_POLL);
-      long version = cluster.collect();
+      Map<String, Long> versions = clusters.each(TestCluster::collect);
       OptionalLong before = activity.tasksIfIdle();
       boolean quiet =
           before.isPresent()
-              && lagging(version).isEmpty()
+              && lagging(versions).isEmpty()
               && standing().isEmpty()
               && before.equals(activity.tasksIfIdle())
-              && version == cluster.server().version();
+              && versions.equals(latest());
       if (quiet) {
         Map<String, String> loops = controls().map(TestControls::releaseLoops).orElse(Map.of());
         if (loops.isEmpty()) {
@@ -73,7 +75,7 @@ final class Settling {
           throw new AssertionError("The application never settles. " + first(causes.stream()));
         }
       }
-      pause(began, limit, version);
+      pause(began, limit, versions);
     }
   }
 
@@ -86,10 +88,10 @@ final class Settling {
         () -> {
           R result = change.get();
           long began = System.nanoTime();
-          long version = cluster.server().version();
-          while (!lagging(version).isEmpty()) {
-            pause(began, LIMIT, version);
-            version = cluster.collect();
+          Map<String, Long> versions = latest();
+          while (!lagging(versions).isEmpty()) {
+            pause(began, LIMIT, versions);
+            versions = clusters.each(TestCluster::collect);
           }
           return result;
         });
@@ -119,14 +121,15 @@ final class Settling {
   }
 
   /** The longer it has waited, the less often it looks, since a look can take requests. */
-  private void pause(long began, Duration limit, long version) {
+  private void pause(long began, Duration limit, Map<String, Long> versions) {
     long waited = System.nanoTime() - began;
     if (waited > limit.toNanos()) {
       Stream<String> running = controls().stream().flatMap(it -> it.running().stream());
       Stream<String> causes = controls().stream().flatMap(it -> describe(it.lastCauses()));
       String reasons =
           first(
-              Stream.of(running, lagging(version).stream(), standing().stream()).flatMap(it -> it));
+              Stream.of(running, lagging(versions).stream(), standing().stream())
+                  .flatMap(it -> it));
       throw new AssertionError(
           "The application is not idle after %d s. %s %s"
               .formatted(
@@ -140,14 +143,25 @@ final class Settling {
         !Thread.currentThread().isInterrupted(), "Interrupted while waiting for the application.");
   }
 
-  private List<String> lagging(long version) {
-    TestServer server = cluster.server();
-    return controls()
-        .map(
-            it ->
-                it.hurryLagging(
-                    watch -> server.hasCaughtUp(watch, version), server.catalog()::serves))
-        .orElse(List.of());
+  private Map<String, Long> latest() {
+    return clusters.each(cluster -> cluster.server().version());
+  }
+
+  private List<String> lagging(Map<String, Long> versions) {
+    List<String> lagging = new ArrayList<>();
+    versions.forEach(
+        (name, version) -> {
+          TestServer server = clusters.get(name).server();
+          controls()
+              .ifPresent(
+                  it ->
+                      lagging.addAll(
+                          it.hurryLagging(
+                              name,
+                              watch -> server.hasCaughtUp(watch, version),
+                              server.catalog()::serves)));
+        });
+    return lagging;
   }
 
   private List<String> standing() {

@@ -16,6 +16,7 @@ import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.testcluster.TestClusters;
 import io.github.kubeinformer.internal.watch.WatchLength;
 import java.time.Duration;
 import java.util.List;
@@ -100,7 +101,9 @@ class EmbeddedServerTest {
       put("a", 1);
       await().until(never::hasQueuedThreads);
       assertThatThrownBy(
-              () -> new Settling(cluster, activity, () -> engine).await(Duration.ofMillis(50)))
+              () ->
+                  new Settling(new TestClusters(name -> cluster), activity, () -> engine)
+                      .await(Duration.ofMillis(50)))
           .isInstanceOf(AssertionError.class)
           .hasMessageContaining("Handler 'stuck' is running");
     } finally {

@@ -33,7 +33,9 @@ public final class InformerEndpointAutoConfiguration {
 
   @Bean
   @ConditionalOnBean(InformersEndpoint.class)
-  @ConditionalOnAvailableEndpoint(endpoint = InformersEndpoint.class, exposure = EndpointExposure.WEB)
+  @ConditionalOnAvailableEndpoint(
+      endpoint = InformersEndpoint.class,
+      exposure = EndpointExposure.WEB)
   InformersEndpoint.Web informersWebEndpoint(InformersEndpoint endpoint) {
     return new InformersEndpoint.Web(endpoint);
   }

@@ -97,20 +97,23 @@ final class InformersEndpoint {
   }
 
   @ReadOperation(produces = {"application/yaml;charset=UTF-8", "text/plain;charset=UTF-8"})
-  public @Nullable String rbac(
-      @Selector String part, @Nullable String serviceAccount) {
+  public @Nullable String rbac(@Selector String part, @Nullable String serviceAccount) {
     return rbacIn(part, serviceAccount, null);
   }
 
-  private @Nullable String rbacIn(String part, @Nullable String serviceAccount, @Nullable String cluster) {
-    return part.equals("rbac") ? rbac.yaml(serviceAccount, StringUtils.hasText(cluster) ? cluster.strip() : ObjectId.LOCAL) : null;
+  private @Nullable String rbacIn(
+      String part, @Nullable String serviceAccount, @Nullable String cluster) {
+    return part.equals("rbac")
+        ? rbac.yaml(serviceAccount, StringUtils.hasText(cluster) ? cluster.strip() : ObjectId.LOCAL)
+        : null;
   }
 
   /** Adds a parameter over HTTP alone, since a JMX client must name all of an operation's. */
   @EndpointWebExtension(endpoint = InformersEndpoint.class)
   record Web(InformersEndpoint endpoint) {
     @ReadOperation(produces = {"application/yaml;charset=UTF-8", "text/plain;charset=UTF-8"})
-    public @Nullable String rbac(@Selector String part, @Nullable String serviceAccount, @Nullable String cluster) {
+    public @Nullable String rbac(
+        @Selector String part, @Nullable String serviceAccount, @Nullable String cluster) {
       return endpoint.rbacIn(part, serviceAccount, cluster);
     }
   }

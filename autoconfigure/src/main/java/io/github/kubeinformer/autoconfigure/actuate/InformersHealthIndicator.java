@@ -51,9 +51,9 @@ final class InformersHealthIndicator implements HealthIndicator {
       }
     }
     if (!engine.clusters().isComplete()) {
-health.outOfService();
-}
-Map<String, String> refusals = engine.clusters().refusals();
+      health.outOfService();
+    }
+    Map<String, String> refusals = engine.clusters().refusals();
     if (!refusals.isEmpty()) {
       add(health, "refusedClusters", refusals);
     }

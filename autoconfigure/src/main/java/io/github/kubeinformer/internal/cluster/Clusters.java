@@ -85,8 +85,15 @@ public final class Clusters implements InformerClusters {
   }
 
   public Cluster get(String name) {
-    return Optional.ofNullable(byName.get(name)).orElseThrow(() -> complete ? unknown(name, names())
-        : new InformerNotSyncedException("There is no cluster " + Text.quoted(name) + " yet: the Secrets that name clusters have not been listed."));
+    return Optional.ofNullable(byName.get(name))
+        .orElseThrow(
+            () ->
+                complete
+                    ? unknown(name, names())
+                    : new InformerNotSyncedException(
+                        "There is no cluster "
+                            + Text.quoted(name)
+                            + " yet: the Secrets that name clusters have not been listed."));
   }
 
   @Override

@@ -14,14 +14,21 @@ import java.util.stream.Stream;
  *
  * @param forget takes an informer that has ended out of the engine
  */
-record ClusterFollower(Supplier<List<Source<?>>> sources, Consumer<Source<?>> forget, Runnable whenAdded, Runnable whenComplete) implements Clusters.Follower {
+record ClusterFollower(
+    Supplier<List<Source<?>>> sources,
+    Consumer<Source<?>> forget,
+    Runnable whenAdded,
+    Runnable whenComplete)
+    implements Clusters.Follower {
   @Override
   public void added(Cluster cluster) {
     fleets().forEach(fleet -> fleet.add(cluster));
     whenAdded.run();
   }
 
-  /** No fleet has the cluster any more by the time that the closing of its informers causes runs. */
+  /**
+   * No fleet has the cluster any more by the time that the closing of its informers causes runs.
+   */
   @Override
   public void removed(Cluster cluster) {
     fleets().map(fleet -> fleet.dismiss(cluster)).toList().forEach(Runnable::run);

@@ -52,16 +52,16 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class Engine {
   /** Stands among the awaited informers until all clusters are known. */
-private static final String CLUSTERS = "";
+  private static final String CLUSTERS = "";
 
-private final Clusters clusters;
+  private final Clusters clusters;
   private final boolean spansClusters;
   private final Threads threads;
   private final HandlerRuntime runtime;
   private final StateAnnouncer announcer;
   private final InformerContext context;
   private final Standing standing;
-private final Reconcilers reconcilers;
+  private final Reconcilers reconcilers;
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
 
   // Guarded by this.
@@ -98,8 +98,8 @@ private final Reconcilers reconcilers;
                     role, cluster.server(), terms, identity, threads, standing::announce),
             settings.handlers());
     ReadTracking reads = new ReadTracking();
-    this.reconcilers = new Reconcilers(reads, this::informers, threads.engine());
-this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), null);
+    this.reconcilers = new Reconcilers(reads, this::informersIn, threads.engine());
+    this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), null);
     for (Definition definition : settings.declared()) {
       String name = definition.name();
       informers.put(
@@ -118,7 +118,12 @@ this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), 
             || settings.declared().stream()
                 .anyMatch(definition -> definition.placement().isFleet());
     awaited.add(CLUSTERS);
-    clusters.follow(new ClusterFollower(this::sources, this::remove, reconcilers::noteOpened, () -> context.observer().becameReadable(CLUSTERS)));
+    clusters.follow(
+        new ClusterFollower(
+            this::sources,
+            this::remove,
+            reconcilers::noteOpened,
+            () -> context.observer().becameReadable(CLUSTERS)));
   }
 
   /** Returns the open informers and fleets, the declared ones first. */
@@ -130,6 +135,12 @@ this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), 
   public List<CachedInformer<?>> informers() {
     return sources().stream()
         .<CachedInformer<?>>flatMap(source -> source.members().stream())
+        .toList();
+  }
+
+  public List<CachedInformer<?>> informersIn(String cluster) {
+    return sources().stream()
+        .<CachedInformer<?>>flatMap(source -> source.member(cluster).stream())
         .toList();
   }
 
@@ -197,8 +208,8 @@ this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), 
     }
     spec.computedIndexes().forEach((index, values) -> informer.addIndex(index, values::apply));
     informer.start();
-reconcilers.noteOpened();
-tellFollowers(informer.name());
+    reconcilers.noteOpened();
+    tellFollowers(informer.name());
     return informer;
   }
 

@@ -113,10 +113,7 @@ public final class Inspection {
 
   /** Returns what is needed in one cluster. */
   public List<Need> needs(String cluster) {
-    List<CachedInformer<?>> there =
-        engine.informers().stream()
-            .filter(informer -> informer.cluster().name().equals(cluster))
-            .toList();
+    List<CachedInformer<?>> there = engine.informersIn(cluster);
     Stream<Need> ofReconcilers =
         there.stream()
             .flatMap(Reconcilers::rightsOf)

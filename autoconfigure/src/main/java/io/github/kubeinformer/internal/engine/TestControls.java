@@ -8,6 +8,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.cluster.SharedWatch;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.reconcile.Explanation;
@@ -36,12 +37,12 @@ public final class TestControls {
 
   /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
   public void restartHandlers() {
-    engine.informers().forEach(informer -> informer.handlers().restart());
+    engine.allSources().forEach(source -> source.handlers().restart());
   }
 
   /** Says that nothing is left to do, so that the next change is not taken for a run's echo. */
   public void noteRest() {
-    for (CachedInformer<?> informer : engine.informers()) {
+    for (Source<?> informer : engine.allSources()) {
       Reconcilers.running(informer).values().forEach(ReconcileDelivery::noteRest);
     }
   }
@@ -55,9 +56,12 @@ public final class TestControls {
   public Map<String, String> lastCauses() {
     return causes(
         (informer, reconciler) ->
-            informer.lifecycle().watches().stream()
-                .flatMap(watch -> watch.store().snapshot().stream())
-                .map(object -> new ObjectId(informer.cluster().name(), object.key())));
+            informer.members().stream()
+                .flatMap(member -> member.lifecycle().watches().stream())
+                .flatMap(
+                    watch ->
+                        watch.store().snapshot().stream()
+                            .map(object -> new ObjectId(watch.target().cluster(), object.key()))));
   }
 
   /** Names each handler that is in the middle of a call. */
@@ -91,9 +95,9 @@ public final class TestControls {
 
   /** Says what has not yet caught up with the server, and cuts its waits before requests short. */
   public List<String> hurryLagging(
-      Predicate<SharedWatch> caughtUp, Predicate<ResourceName> served) {
+      String cluster, Predicate<SharedWatch> caughtUp, Predicate<ResourceName> served) {
     List<String> lagging = new ArrayList<>();
-    for (CachedInformer<?> informer : engine.informers()) {
+    for (CachedInformer<?> informer : engine.informersIn(cluster)) {
       InformerStatus status = informer.status();
       boolean current =
           served.test(informer.definition().resource().name())
@@ -130,13 +134,13 @@ public final class TestControls {
   }
 
   private Stream<Handler> handlers() {
-    return engine.informers().stream().flatMap(informer -> informer.handlers().list().stream());
+    return engine.allSources().stream().flatMap(source -> source.handlers().list().stream());
   }
 
   private Map<String, String> causes(
-      BiFunction<CachedInformer<?>, ReconcileDelivery<?>, Stream<ObjectId>> objects) {
+      BiFunction<Source<?>, ReconcileDelivery<?>, Stream<ObjectId>> objects) {
     Map<String, String> causes = new TreeMap<>();
-    for (CachedInformer<?> informer : engine.informers()) {
+    for (Source<?> informer : engine.allSources()) {
       for (Map.Entry<String, ReconcileDelivery<?>> each :
           Reconcilers.running(informer).entrySet()) {
         for (ObjectId id : objects.apply(informer, each.getValue()).toList()) {

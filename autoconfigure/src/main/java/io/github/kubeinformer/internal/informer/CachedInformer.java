@@ -90,7 +90,9 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
     return type == null ? "" : type.kind();
   }
 
-  /** Tells whether the server is not answering about an object. Takes none of the informer's locks. */
+  /**
+   * Tells whether the server is not answering about an object. Takes none of the informer's locks.
+   */
   public boolean isUnreachable(ResourceKey key) {
     return cache.problems().isUnreachable(key.namespace());
   }
@@ -237,7 +239,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
   @Override
   public InformerStatus status() {
     cache.noteUnavailable("");
-return lifecycle.status();
+    return lifecycle.status();
   }
 
   @Override

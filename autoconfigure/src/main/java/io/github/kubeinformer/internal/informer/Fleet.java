@@ -232,8 +232,6 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
     return started && !ended;
   }
 
-  
-
   /** The first sync no longer waits for a cluster. */
   private synchronized void settle(String cluster, boolean isFilled) {
     if (isFilled != filled.contains(cluster)) {

@@ -116,7 +116,7 @@ public final class InformerLifecycle {
     type = scope.type();
     cache.show(seen);
     InformerState stateBefore = states.state();
-states.update(seen, cluster.watches().isPaused());
+    states.update(seen, cluster.watches().isPaused());
     // Those that go come first, as their objects may be in one that comes.
     Set<String> touched = partitions.takeTouched();
     touched.stream()
@@ -150,8 +150,15 @@ states.update(seen, cluster.watches().isPaused());
     observer.shown(origin, store);
   }
 
-  /** Those who could not read are told when they can, or when that is for another reason. So are those who asked for the state. */
-  private void tellDependents(Visibility before, Visibility seen, Set<String> touched, InformerState stateBefore) { if (stateBefore != states.state() || before.synced() != seen.synced() || before.absent() != seen.absent()) {
+  /**
+   * Those who could not read are told when they can, or when that is for another reason. So are
+   * those who asked for the state.
+   */
+  private void tellDependents(
+      Visibility before, Visibility seen, Set<String> touched, InformerState stateBefore) {
+    if (stateBefore != states.state()
+        || before.synced() != seen.synced()
+        || before.absent() != seen.absent()) {
       cache.dependents().availabilityChanged("", "became " + states.state());
     }
     touched.stream()

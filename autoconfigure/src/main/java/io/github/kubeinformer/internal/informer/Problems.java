@@ -41,10 +41,15 @@ final class Problems {
     return absences == bySource.size();
   }
 
-  /** Tells whether requests about a namespace are failing, other than by a refusal or an absence. */
+  /**
+   * Tells whether requests about a namespace are failing, other than by a refusal or an absence.
+   */
   synchronized boolean isUnreachable(String namespace) {
-    return bySource.values().stream().anyMatch(problem -> problem.nature() == Problem.Nature.OTHER
-        && problem.namespace().orElse(namespace).equals(namespace));
+    return bySource.values().stream()
+        .anyMatch(
+            problem ->
+                problem.nature() == Problem.Nature.OTHER
+                    && problem.namespace().orElse(namespace).equals(namespace));
   }
 
   /** Returns one for each message, the oldest first. */

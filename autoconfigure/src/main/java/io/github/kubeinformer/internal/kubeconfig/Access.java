@@ -83,7 +83,9 @@ public record Access(
 
   /** Throws unless its token, certificates and key can be used. */
   public void checkCredentials() {
-    Mistake.at(origin, () -> header("The token", Objects.toString(config.getAutoOAuthToken(), "").strip()));
+    Mistake.at(
+        origin,
+        () -> header("The token", Objects.toString(config.getAutoOAuthToken(), "").strip()));
     Mistake.at(origin, () -> Tls.read(config).checked(this));
   }
 

@@ -11,27 +11,30 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** An application's informers, and the runs that found none for a child. Thread-safe. */
 final class AllInformers {
   private static final Selection MORE = new Selection.Members("one that covers a child");
 
-  private final Supplier<List<CachedInformer<?>>> informers;
+  private final Function<String, List<CachedInformer<?>>> informers;
   private final ReadTracking reads;
   private final Dependents waiting;
   private final AtomicLong openings = new AtomicLong();
 
-  AllInformers(Supplier<List<CachedInformer<?>>> informers, ReadTracking reads, Executor executor) {
+  AllInformers(
+      Function<String, List<CachedInformer<?>>> informers, ReadTracking reads, Executor executor) {
     this.informers = informers;
     this.reads = reads;
-    this.waiting = new Dependents(new InformerId("any", InformerId.SEVERAL), () -> "", executor, noStores -> {});
+    this.waiting =
+        new Dependents(
+            new InformerId("any", InformerId.SEVERAL), () -> "", executor, noStores -> {});
   }
 
   /** For one run, from its beginning. */
   Kinds in(String cluster) {
     long before = openings.get();
-    return new Kinds(informers, cluster, () -> awaitMore(before));
+    return new Kinds(() -> informers.apply(cluster), cluster, () -> awaitMore(before));
   }
 
   void noteOpened() {
@@ -40,7 +43,8 @@ final class AllInformers {
   }
 
   private void awaitMore(long before) {
-    Optional.ofNullable(reads.current()).ifPresent(run -> run.note(waiting, new Read(MORE, Lens.OBJECTS)));
+    Optional.ofNullable(reads.current())
+        .ifPresent(run -> run.note(waiting, new Read(MORE, Lens.OBJECTS)));
     if (openings.get() != before) {
       tell();
     }

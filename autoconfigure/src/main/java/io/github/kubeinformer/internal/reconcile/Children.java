@@ -144,7 +144,8 @@ final class Children {
     } else {
       // A first apply may change nothing, and its reply would then pass a change that the cache
       // lacks off as our own.
-      String condition = isOurs(current.get()) && memos.knows(desired.address()) ? "uid" : "resourceVersion";
+      String condition =
+          isOurs(current.get()) && memos.knows(desired.address()) ? "uid" : "resourceVersion";
       metadata.put(
           condition, Json.metadata(writer.keep(desired.address(), current.get()), condition));
     }

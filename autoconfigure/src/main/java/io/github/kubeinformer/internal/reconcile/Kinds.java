@@ -20,28 +20,25 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Finds one cluster's informers that hold a kind, or would hold an object. Thread-safe. */
-record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnable whenUncovered) { private record Computed(String path, String ifMissing) {}
+record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnable whenUncovered) {
+  private record Computed(String path, String ifMissing) {}
 
   /** The selectable fields that the server does not take straight from the JSON. */
-  private static final Map<String, Computed> COMPUTED = Map.of(
-      "spec.unschedulable", new Computed("spec.unschedulable", "false"),
-      "spec.hostNetwork", new Computed("spec.hostNetwork", "false"),
-      "status.replicas", new Computed("status.replicas", "0"),
-      "status.successful", new Computed("status.succeeded", "0"),
-      "source", new Computed("source.component", ""));
-
-  private Stream<CachedInformer<?>> here() {
-    return informers.get().stream().filter(informer -> informer.cluster().name().equals(cluster));
-  }
+  private static final Map<String, Computed> COMPUTED =
+      Map.of(
+          "spec.unschedulable", new Computed("spec.unschedulable", "false"),
+          "spec.hostNetwork", new Computed("spec.hostNetwork", "false"),
+          "status.replicas", new Computed("status.replicas", "0"),
+          "status.successful", new Computed("status.succeeded", "0"),
+          "source", new Computed("source.component", ""));
 
   /** Returns those that keep whole objects at this very version first. */
   List<CachedInformer<?>> informersOf(String apiVersion, String kind) {
     String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
-    return here()
+    return informers.get().stream()
         .filter(informer -> holds(informer, group, kind))
         .sorted(Comparator.comparing(informer -> !keepsWhole(informer, apiVersion)))
         .toList();
@@ -49,7 +46,9 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
 
   List<CachedInformer<?>> informersOf(Class<? extends HasMetadata> type) {
     return type == GenericKubernetesResource.class
-        ? here().filter(informer -> informer.definition().resource().model() == type).toList()
+        ? informers.get().stream()
+            .filter(informer -> informer.definition().resource().model() == type)
+            .toList()
         : informersOf(
             Objects.toString(HasMetadata.getApiVersion(type), ""), HasMetadata.getKind(type));
   }
@@ -69,18 +68,21 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
     return informer.stored().covers(Json.key(object))
         && LabelSelector.parse(filter.labelSelector()).matches(labels)
         && FieldSelector.parse(filter.fieldSelector())
-            .mayMatch(field -> {
-          Computed computed = COMPUTED.getOrDefault(field, new Computed(field, ""));
-          return Optional.of(object.at("/" + computed.path().replace('.', '/')))
-              .filter(value -> fromServer || !value.isMissingNode())
-              .map(value -> value.isMissingNode() ? computed.ifMissing() : value.asString(""));
-        });
+            .mayMatch(
+                field -> {
+                  Computed computed = COMPUTED.getOrDefault(field, new Computed(field, ""));
+                  return Optional.of(object.at("/" + computed.path().replace('.', '/')))
+                      .filter(value -> fromServer || !value.isMissingNode())
+                      .map(
+                          value ->
+                              value.isMissingNode() ? computed.ifMissing() : value.asString(""));
+                });
   }
 
   /** Says that no informer covers something, and which one would. */
   TerminalReconcileException uncovered(
       String what, String apiVersion, String kind, boolean someExist) {
-whenUncovered.run();
+    whenUncovered.run();
     String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
     ResourceName name = new ResourceName(kind.toLowerCase(Locale.ROOT), "", group);
     return new TerminalReconcileException(

@@ -22,10 +22,10 @@ final class Memos {
   }
 
   boolean knows(Address address) {
-return used.containsKey(address) || earlier.containsKey(address);
-}
+    return used.containsKey(address) || earlier.containsKey(address);
+  }
 
-void put(Address address, WriteMemo memo) {
+  void put(Address address, WriteMemo memo) {
     used.put(address, memo);
   }
 

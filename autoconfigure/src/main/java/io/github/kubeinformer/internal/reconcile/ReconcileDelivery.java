@@ -45,7 +45,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   private static final Duration WHILE_UNREACHABLE = Duration.ofSeconds(2);
 
-private final ReconcilerPlan<T> plan;
+  private final ReconcilerPlan<T> plan;
   private final Ownership ownership;
   private final HandlerPlan.Observing observing;
   private final HandlerStats stats;
@@ -137,7 +137,10 @@ private final ReconcilerPlan<T> plan;
   protected Duration holdUp(ObjectId key) {
     // Its writes would hang, and keep the workers from the fleet's other clusters.
     if (plan.source().id().cluster().equals(InformerId.SEVERAL)
-        && plan.source().member(key.cluster()).filter(member -> member.isUnreachable(key.key())).isPresent()) {
+        && plan.source()
+            .member(key.cluster())
+            .filter(member -> member.isUnreachable(key.key()))
+            .isPresent()) {
       return WHILE_UNREACHABLE;
     }
     Subject subject = subjects.get(key);
@@ -164,10 +167,7 @@ private final ReconcilerPlan<T> plan;
             () ->
                 new OwnWrites(
                     threads.timer(), threads.engine(), () -> update(() -> seen(subject))));
-    BooleanSupplier owned =
-        () ->
-            ownership.mayActOn(key.key())
-                && !venue.informer().isClosed();
+    BooleanSupplier owned = () -> ownership.mayActOn(key.key()) && !venue.informer().isClosed();
     Run<T> run = new Run<>(plan, venue, subject, writes, attempt, owned, threads.timer());
     running.put(subject, run);
     return new RunCall<>(plan, run, observing, outcome -> finish(subject, run, outcome));

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * One reconciler, and what it keeps from one term to the next.
  *
  * @param <T> the bound type
- 
  */
 record ReconcilerPlan<T extends HasMetadata>(
     Source<T> source,

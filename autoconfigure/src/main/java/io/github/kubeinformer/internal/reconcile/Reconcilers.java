@@ -19,7 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,11 @@ public final class Reconcilers implements InformerContext.Reconciling {
   private final ReadTracking reads;
   private final AllInformers informers;
 
-  public Reconcilers(ReadTracking reads, Supplier<List<CachedInformer<?>>> informers, Executor executor) { this.reads = reads; this.informers = new AllInformers(informers, reads, executor); }
+  public Reconcilers(
+      ReadTracking reads, Function<String, List<CachedInformer<?>>> informers, Executor executor) {
+    this.reads = reads;
+    this.informers = new AllInformers(informers, reads, executor);
+  }
 
   /** Says that there is another informer, which may be the one that a child lacks. */
   public void noteOpened() {

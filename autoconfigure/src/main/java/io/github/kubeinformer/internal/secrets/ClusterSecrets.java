@@ -33,7 +33,7 @@ public final class ClusterSecrets {
   public static final String INFORMER = "cluster-secrets";
 
   private static final Logger log = LoggerFactory.getLogger(ClusterSecrets.class);
-private static final List<String> KEYS = List.of("kubeconfig", "value", "value.yaml");
+  private static final List<String> KEYS = List.of("kubeconfig", "value", "value.yaml");
   private static final int MOST_BYTES = 128 * 1024;
 
   /** A cluster that is in use, with the latest of its credentials. */
@@ -106,7 +106,7 @@ private static final List<String> KEYS = List.of("kubeconfig", "value", "value.y
     }
     Access access =
         Kubeconfig.parse(origin, kubeconfigIn(secret, origin)).context(null).inlineAccess();
-access.warnings().forEach(warning -> log.warn("The {}", warning));
+    access.warnings().forEach(warning -> log.warn("The {}", warning));
     if (known != null && requireNonNull(known.access().get()).canTakeCredentialsOf(access)) {
       access.checkCredentials();
       known.access().set(access);

@@ -102,8 +102,7 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
       } else if (cause instanceof TimeoutException
           || cause instanceof java.net.http.HttpTimeoutException) {
         return of(Kind.SILENT);
-      } else if (cause instanceof SSLHandshakeException
-          && cause.getCause() instanceof CertificateException) {
+      } else if (cause instanceof SSLHandshakeException && isAboutCertificate(cause)) {
         return of(Kind.UNTRUSTED, printable(NestedExceptionUtils.getMostSpecificCause(cause)));
       } else if (cause instanceof SocketException
           || cause instanceof UnknownHostException
@@ -157,5 +156,11 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
     } catch (DateTimeException neitherForm) {
       return 0;
     }
+  }
+
+  /** Vert.x wraps the handshake's exception in another. */
+  private static boolean isAboutCertificate(@Nullable Throwable thrown) {
+    return thrown != null
+        && (thrown instanceof CertificateException || isAboutCertificate(thrown.getCause()));
   }
 }

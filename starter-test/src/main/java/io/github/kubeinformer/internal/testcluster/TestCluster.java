@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import org.springframework.util.Assert;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,6 +28,7 @@ public final class TestCluster implements AutoCloseable {
   private final String namespace;
   private final KubernetesClient client;
   private final Calls calls;
+  private final List<KubernetesClient> clients = new CopyOnWriteArrayList<>();
   private final Collector collector;
 
   /** The CRDs that each test begins with, and what tells that one is still as it was applied. */
@@ -47,6 +49,14 @@ public final class TestCluster implements AutoCloseable {
 
   public KubernetesClient client() {
     return client;
+  }
+
+  /** Returns another, which is closed with this cluster at the latest. */
+  public KubernetesClient newClient() {
+    KubernetesClient another = server.newClient();
+    clients.removeIf(earlier -> earlier.getHttpClient().isClosed());
+    clients.add(another);
+    return another;
   }
 
   /** Applies a CRD, now and again whenever a test has changed it. */
@@ -133,6 +143,7 @@ public final class TestCluster implements AutoCloseable {
 
   @Override
   public void close() {
+    clients.forEach(KubernetesClient::close);
     client.close();
     server.close();
   }
