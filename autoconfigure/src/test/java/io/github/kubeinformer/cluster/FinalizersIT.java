@@ -8,12 +8,16 @@ import io.github.kubeinformer.testing.Requests;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
+import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,6 +90,29 @@ class FinalizersIT extends OperatorCase {
     patch(Site.class, "a", "{'metadata':{'labels':null}}");
     eventually(() -> assertThat(finalizersOf("a")).containsExactly(THEIRS));
     assertThat(published).isEmpty();
+  }
+
+  /** The deletion has looked for finalizers before ours is added, and is carried out after that. */
+  @Test
+  void objectWhoseDeletionOvertakesItsFinalizerIsCleanedUp() {
+    AtomicInteger overtaken = new AtomicInteger();
+    operator.reconcile(
+        (site, run) -> {}, (site, run) -> overtaken.addAndGet(site.isMarkedForDeletion() ? 0 : 1));
+    AtomicInteger names = new AtomicInteger();
+
+    Waits.within(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(20))
+        .until(
+            () -> {
+              String name = "a" + names.incrementAndGet();
+              operator.requests.beforeNextWrite(
+                  () ->
+                      CompletableFuture.runAsync(
+                          () -> live(Site.class, name).delete(), task -> new Thread(task).start()));
+              create(name, "1");
+              eventually(() -> assertThat(live(Site.class, name).get()).isNull());
+              return overtaken.get() > 0;
+            });
   }
 
   /** The steps: the finalizer, the child, the world, the status. */

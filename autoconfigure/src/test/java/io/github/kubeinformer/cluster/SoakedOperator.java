@@ -25,6 +25,7 @@ import java.util.Base64;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -141,7 +142,10 @@ final class SoakedOperator implements AutoCloseable {
                   Samples.configMap(
                       place.namespace(), "o" + random.nextInt(40), "v" + random.nextInt()));
       if (random.nextInt(4) == 0) {
-        owner.delete();
+        // Not before it has its finalizer, which the server might then pass over.
+        Optional.ofNullable(owner.get())
+            .filter(live -> !live.getFinalizers().isEmpty())
+            .ifPresent(live -> owner.delete());
       } else {
         owner.forceConflicts().serverSideApply();
       }

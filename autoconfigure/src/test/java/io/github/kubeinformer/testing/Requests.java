@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.http.Interceptor;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Notes what one application's client writes, and can end that application's every effect. */
 public final class Requests implements Interceptor {
@@ -18,6 +19,7 @@ public final class Requests implements Interceptor {
   public final List<String> writes = new CopyOnWriteArrayList<>();
 
   private final AtomicInteger stepsLeft = new AtomicInteger(Integer.MAX_VALUE);
+  private final AtomicReference<Runnable> beforeWrite = new AtomicReference<>(() -> {});
   private volatile boolean leasesFail;
 
   public KubernetesClient client(RealCluster cluster, String user, String namespace) {
@@ -50,6 +52,10 @@ public final class Requests implements Interceptor {
     }
   }
 
+  public void beforeNextWrite(Runnable action) {
+    beforeWrite.set(action);
+  }
+
   public void failLeases(boolean fail) {
     leasesFail = fail;
   }
@@ -63,6 +69,7 @@ public final class Requests implements Interceptor {
       }
     } else if (!request.method().equals("GET")) {
       step();
+      beforeWrite.getAndSet(() -> {}).run();
       writes.add(request.method() + " " + path.replaceFirst(".*/namespaces/[^/]+/", ""));
     }
   }

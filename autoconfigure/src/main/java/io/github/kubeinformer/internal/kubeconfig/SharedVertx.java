@@ -30,7 +30,8 @@ final class SharedVertx {
     return new Vertx5HttpClientFactory(vertx);
   }
 
+  /** Netty logs an error if its threads end while connections are still being closed. */
   void close() {
-    vertx.close();
+    vertx.setTimer(200, timer -> vertx.close());
   }
 }

@@ -42,12 +42,19 @@ record Finalizers(Writer writer) {
   }
 
   /** Returns the run's object as the server has it, unless it is gone or has no such finalizer. */
-  Optional<JsonNode> fetchIfHeld(String name) {
+  private Optional<JsonNode> fetchIfHeld(String name) {
     String uid = Json.metadata(writer.primaryJson(), "uid");
-    return writer
-        .fetch(writer.primary())
-        .filter(live -> Json.metadata(live, "uid").equals(uid))
-        .filter(live -> Json.finalizers(live).contains(name));
+    return writer.fetch(writer.primary()).filter(live -> holds(live, uid, name));
+  }
+
+  /** Tells whether an object is the one with this UID, and has the finalizer. */
+  static boolean holds(JsonNode live, String uid, String name) {
+    return Json.metadata(live, "uid").equals(uid) && Json.finalizers(live).contains(name);
+  }
+
+  /** Returns whatever the server has under the name of the run's object. */
+  Optional<JsonNode> fetch() {
+    return writer.fetch(writer.primary());
   }
 
   private Reply set(JsonNode object, Stream<String> finalizers) {

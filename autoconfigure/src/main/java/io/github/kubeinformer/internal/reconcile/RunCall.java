@@ -45,7 +45,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
   public Optional<Invocation> bind() {
     InformerContext.Finalizer<T> finalizer = plan.finalizer();
     if (finalizer != null && run.hasDeparted()) {
-      return Optional.of(() -> run.within(() -> releaseIfStillThere(finalizer)));
+      return Optional.of(() -> run.within(() -> seeOff(finalizer)));
     }
     return run.informer()
         .stored()
@@ -97,13 +97,16 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
   }
 
   /** A watch does not say whether an object was deleted or has only left a selector. */
-  private void releaseIfStillThere(InformerContext.Finalizer<T> finalizer) throws Exception {
-    Optional<JsonNode> left =
-        run.finalizers()
-            .fetchIfHeld(finalizer.name())
-            .filter(live -> !Kinds.covers(run.informer(), live, true));
-    if (left.isPresent()) {
-      cleanUp(finalizer, run.bind(left.get()));
+  private void seeOff(InformerContext.Finalizer<T> finalizer) throws Exception {
+    JsonNode last = run.state().tree();
+    Optional<JsonNode> live = run.finalizers().fetch();
+    if (live.isEmpty() && !Json.isDeleting(last)) {
+      // The server passes over a finalizer that is added while it handles a deletion.
+      call("FINALIZE", finalizer.cleanUp(), run.bind(last));
+    } else if (live.isPresent()
+        && Finalizers.holds(live.get(), Json.metadata(last, "uid"), finalizer.name())
+        && !Kinds.covers(run.informer(), live.get(), true)) {
+      cleanUp(finalizer, run.bind(live.get()));
     }
   }
 

@@ -12,6 +12,7 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.testing.Deliberate;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
@@ -147,7 +148,7 @@ class ConvergencePropertyTest {
         write();
       }
       if (!calm && random.nextInt(3) == 0) {
-        throw new IllegalStateException("failing on purpose");
+        throw new Deliberate();
       }
       if (event.type() == EventType.DELETED) {
         accepted.remove(event.key());

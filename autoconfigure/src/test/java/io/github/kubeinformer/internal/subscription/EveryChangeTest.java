@@ -8,10 +8,10 @@ import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.dispatch.RetryPolicy;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.testing.Deliberate;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Wire;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -218,7 +218,7 @@ class EveryChangeTest {
                 write.run();
               }
               if (random.nextInt(4) == 0) {
-                throw new IOException("failing on purpose");
+                throw new Deliberate();
               }
               accepted.put(name, size);
               if (event.type() == EventType.DELETED) {

@@ -97,6 +97,15 @@ public final class EmbeddedServer implements TestServer {
 
   @Override
   public synchronized void remove(Entry object) {
+    // As on the real server. A reconciler would clean up after one that went with its finalizer on.
+    storage
+        .get(object)
+        .filter(live -> !live.finalizers().isEmpty())
+        .ifPresent(
+            live -> {
+              live.json().withObjectProperty("metadata").remove("finalizers");
+              storage.put(live, storage.ownersOf(live));
+            });
     storage.remove(object);
   }
 

@@ -47,7 +47,7 @@ class SliceTest {
   @Autowired Informer<GenericKubernetesResource> widgets;
 
   int rounds() {
-    return 50;
+    return 200;
   }
 
   @BeforeEach
