@@ -9,8 +9,6 @@ import io.github.kubeinformer.internal.watch.WatchLength;
 import io.github.kubeinformer.internal.watch.WatchProtocol;
 import io.github.kubeinformer.internal.watch.WatchState;
 import io.github.kubeinformer.internal.wire.ListReader;
-import io.github.kubeinformer.internal.wire.ScannedObject;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Drives the {@link WatchProtocol} for one target: it does what each phase says, and puts what
  * comes into the store. {@link #state} and {@link #lastContact} are thread-safe. All else is
- * confined to the strand, where at most one request or wait is under way.
+ * confined to the strand, where at most one phase is under way.
  */
 final class Reflector {
   private static final int PAGE_SIZE = 500;
@@ -37,6 +35,7 @@ final class Reflector {
   private final WatchProtocol protocol;
   private final Intake intake;
   private final Observer observer;
+  private final Pager pager;
   private volatile WatchState state;
   private volatile @Nullable Instant lastContact;
   private Runnable cancelCurrent = () -> {};
@@ -56,6 +55,7 @@ final class Reflector {
     this.protocol = new WatchProtocol(target, length, strand.timer());
     this.intake = intake;
     this.observer = observer;
+    this.pager = new Pager(strand, this::page, this::signal);
     this.state = WatchState.initial(strand.timer().nanos());
   }
 
@@ -75,6 +75,9 @@ final class Reflector {
         !(after.phase() instanceof Phase.Watching) && !after.phase().equals(before.phase());
     if (moves) {
       cancelCurrent.run();
+      if (!(after.phase() instanceof Phase.Listing)) {
+        pager.stop();
+      }
     }
     if (after.traffic().lists() > before.traffic().lists()) {
       intake.publishList();
@@ -113,10 +116,9 @@ final class Reflector {
       if (page.equals(Phase.FIRST_PAGE)) {
         intake.beginList();
       }
-      return list(
-          target, PAGE_SIZE, page.continueToken(), state.pacing().listPatience(), intake::item);
+      return pager.read(page.continueToken());
     } else if (phase instanceof Phase.Probing) {
-      return list(target.forProbe(), 1, "", state.pacing().answerPatience(), item -> {});
+      return probe();
     } else if (phase instanceof Phase.Discovering) {
       Discovery discovery =
           new Discovery(server, strand, verdict -> signal(new Signal.Discovered(verdict)));
@@ -127,16 +129,18 @@ final class Reflector {
     return () -> {};
   }
 
-  private Runnable list(
-      Target what,
-      int limit,
-      String continueToken,
-      Duration patience,
-      Consumer<ScannedObject> items) {
-    ListRequest page =
-        new ListRequest(
-            server, strand, patience, new ListReader(Intake.assembler(what), items), this::signal);
-    page.start(what, limit, continueToken, permits.lineFor(state.condition()));
+  private Runnable page(String token, Consumer<String> nextToken, Consumer<Signal> outcome) {
+    ListReader reader = new ListReader(Intake.assembler(target), intake::item, nextToken);
+    ListRequest page = new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
+    page.start(target, PAGE_SIZE, token, permits.lineFor(state.condition()));
     return page::cancel;
+  }
+
+  private Runnable probe() {
+    Target probed = target.forProbe();
+    ListReader reader = new ListReader(Intake.assembler(probed), item -> {}, token -> {});
+    ListRequest probe = new ListRequest(server, strand, state.pacing().answerPatience(), reader, this::signal);
+    probe.start(probed, 1, "", permits.lineFor(state.condition()));
+    return probe::cancel;
   }
 }

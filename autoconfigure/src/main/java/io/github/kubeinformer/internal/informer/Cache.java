@@ -7,11 +7,13 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.LogBudget;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.resource.InformerId;
+import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.ObjectFaults;
+import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
@@ -24,6 +26,7 @@ import io.github.kubeinformer.internal.watch.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,14 +55,13 @@ final class Cache<T> {
 
   private record NamedIndex(Selection.Indexer indexer, Derivation<Index> derivation) {}
 
-  private static final Selection.Indexer BY_NAMESPACE =
-      new Selection.Indexer(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()));
+  
 
   private final Decoder<T> decoder;
   private final Problems problems = new Problems();
   private final ObjectFaults projectionFailures = new ObjectFaults();
 
-  /** What is built as soon as a partition appears. The owner index waits for its first use. */
+  /** What is built as soon as a partition appears. Built-in indexes wait for their first use. */
   private final List<Derivation<?>> eager = new CopyOnWriteArrayList<>();
 
   private final ReadTracking tracking;
@@ -69,6 +71,7 @@ final class Cache<T> {
   private final Definition.Filter filter;
   private final LogBudget warnings;
   private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
+  private final Derivation<Index> byLabel = new Derivation<>(() -> new Index(FieldPath::labelPairs, false), false);
   private volatile Visibility visibility = Visibility.NONE;
   private volatile boolean closed;
   private volatile Consumer<String> lateIndexes = index -> {};
@@ -87,6 +90,7 @@ final class Cache<T> {
     this.decoder = decoder;
     this.filter = definition.filter();
     this.warnings = new LogBudget(timer, 10);
+    addIndex(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()), false);
     addIndex(Definition.BY_OWNER, FieldPath.OWNER_UIDS::values, false);
     definition.indexes().forEach((index, path) -> eager.add(addIndex(index, path::values, false)));
   }
@@ -269,12 +273,8 @@ final class Cache<T> {
       lateIndexes.accept(index);
     }
     NamedIndex named = indexes.get(Text.relaxed(index));
-    if (named == null && !Text.relaxed(index).equals(Definition.BY_NAMESPACE)) {
-      List<String> known =
-          Stream.concat(
-                  Stream.of(Definition.BY_NAMESPACE),
-                  indexes.values().stream().map(other -> other.indexer().name()))
-              .sorted()
+    if (named == null) {
+      List<String> known = indexes.values().stream().map(other -> other.indexer().name()).sorted()
               .toList();
       throw new IllegalArgumentException(
           subject
@@ -286,32 +286,44 @@ final class Cache<T> {
               + printable(known)
               + ".");
     }
-    note(new Selection.Indexed(named == null ? BY_NAMESPACE : named.indexer(), value), lens);
+    note(new Selection.Indexed(named.indexer(), value), lens);
     Visibility seen = readable();
     List<R> found = new ArrayList<>();
     for (Partition partition :
-        named == null
-            ? filter.partitionNames().stream()
+        named.indexer().name().equals(Definition.BY_NAMESPACE) ? filter.partitionNames().stream()
                 .map(name -> seen.partitionFor(new ResourceKey(value, name)))
                 .filter(Objects::nonNull)
                 .toList()
             : seen.visible().values()) {
-      Index piece = named == null ? null : partition.pieces().get(named.derivation());
+      Index piece = partition.pieces().get(named.derivation());
       Function<ResourceKey, @Nullable R> read = reader.apply(partition);
-      Supplier<Stream<ResourceKey>> keys =
-          piece != null
-              ? () -> piece.keys(value).stream()
-              // Going through the keys costs far less than decoding the matches, and no heap.
-              : () ->
-                  partition.store().snapshot().stream()
-                      .map(StoredObject::key)
-                      .filter(key -> key.namespace().equals(value));
+      
       found.addAll(
           partition
               .store()
-              .consistently(() -> keys.get().map(read).filter(Objects::nonNull).toList()));
+              .consistently(() -> piece.keys(value).stream().map(read).filter(Objects::nonNull).toList()));
     }
     return found;
+  }
+
+  /** Looks only at the objects with the rarest label that the selector requires, if it has one. */
+  Stream<StoredObject> select(LabelSelector selector) {
+    note(new Selection.Labelled(selector.toString()), Lens.OBJECTS);
+    List<String> required = selector.requiredLabels();
+    List<StoredObject> candidates = new ArrayList<>();
+    for (Partition partition : readable().visible().values()) {
+      candidates.addAll(required.isEmpty() ? partition.store().snapshot() : withRarest(required, partition));
+    }
+    return selector.selectsEverything() || required.equals(List.of(selector.toString()))
+        ? candidates.stream()
+        : candidates.stream().filter(object -> selector.matches(FieldPath.labels(object)));
+  }
+
+  private List<StoredObject> withRarest(List<String> labels, Partition partition) {
+    Index index = partition.pieces().get(byLabel);
+    Store store = partition.store();
+    return store.consistently(() ->
+        labels.stream().map(index::keys).min(Comparator.comparingInt(Set::size)).orElseThrow().stream().map(store::get).toList());
   }
 
   void whenIndexIsUnknown(Consumer<String> supplier) {
@@ -323,9 +335,8 @@ final class Cache<T> {
     NamedIndex named =
         new NamedIndex(
             new Selection.Indexer(index, values),
-            new Derivation<>(() -> new Index(values), runsUserCode));
-    if (Text.relaxed(index).equals(Definition.BY_NAMESPACE)
-        || indexes.putIfAbsent(Text.relaxed(index), named) != null) {
+            new Derivation<>(() -> new Index(values, runsUserCode), runsUserCode));
+    if (indexes.putIfAbsent(Text.relaxed(index), named) != null) {
       throw new Mistake(
           subject + " already has an index " + Text.quoted(index) + ".",
           "Give this one another name.");

@@ -19,7 +19,6 @@ import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
-import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.subscription.Handlers;
@@ -159,12 +158,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public List<T> list(String labelSelector) {
-    LabelSelector selector = LabelSelector.parse(labelSelector);
-    return decodeAll(
-        cache.snapshot(new Selection.Labelled(selector.toString()), Lens.OBJECTS).stream()
-            .filter(
-                object ->
-                    selector.selectsEverything() || selector.matches(FieldPath.labels(object))));
+    return decodeAll(cache.select(LabelSelector.parse(labelSelector)));
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -57,12 +56,11 @@ public final class LabelSelector {
     return requirements.isEmpty();
   }
 
-  /** Returns a label that every selected object has, as "key=value", if there is one. */
-  public Optional<String> requiredLabel() {
+  /** Returns the labels that every selected object has, as "key=value". */
+  public List<String> requiredLabels() {
     return requirements.entrySet().stream()
         .filter(required -> required.getKey().startsWith(required.getValue().key() + "="))
-        .map(Map.Entry::getKey)
-        .findFirst();
+        .map(Map.Entry::getKey).toList();
   }
 
   /** Tells whether the text is a label's key, whose form a finalizer's name has too. */

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses what each object of one watch is deflated against. Objects of a kind repeat each other
+ * Chooses what each object of one watch is compressed against. Objects of a kind repeat each other
  * far more than they repeat themselves, and those with one {@code generateName} most of all. So one
  * of those is the model for its siblings, and everything else gets a dictionary of samples.
  * Confined to the watch's strand.
@@ -15,10 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Compressor {
   private static final int MOST_MODELS = 256;
 
-  /** Deflate looks no further back. */
-  private static final int LONGEST_MODEL = 32 * 1024;
+  
 
-  /** A model costs each read a second inflation, so it has to save this much. */
+  /** A model costs each read a second unpacking, so it has to save this much. */
   private static final double WORTHWHILE = 0.75;
 
   private final boolean sharing;
@@ -36,7 +35,7 @@ final class Compressor {
     ResourceKey key = before == null ? object.key() : before.key();
     byte[] json = object.json();
     boolean shares = sharing && json.length > 0;
-    if (!shares || object.generateName().isEmpty() || json.length > LONGEST_MODEL) {
+    if (!shares || object.generateName().isEmpty() || json.length > Packed.LONGEST_BASE) {
       return alone(key, object, shares);
     }
     StoredObject model = models.get(object.generateName());
@@ -48,9 +47,9 @@ final class Compressor {
       return alone(key, object, true);
     }
     if (model != null) {
-      byte[] deflated = Deflation.deflate(json, model.json());
-      if (deflated.length < model.storedBytes() * WORTHWHILE) {
-        return new StoredObject(key, object, deflated, Sampler.NONE, model);
+      Packed packed = Packed.of(json, model.json());
+      if (packed.bytes().length < model.storedBytes() * WORTHWHILE) {
+        return new StoredObject(key, object, packed, Sampler.NONE, model);
       }
     }
     StoredObject stored = alone(key, object, true);
@@ -63,10 +62,10 @@ final class Compressor {
 
   private StoredObject alone(ResourceKey key, ScannedObject object, boolean sampled) {
     byte[] dictionary = sampler.dictionary();
-    byte[] deflated = Deflation.deflate(object.json(), dictionary);
+    Packed packed = Packed.of(object.json(), dictionary);
     if (sampled) {
-      sampler.learn(object.json(), deflated.length);
+      sampler.learn(object.json(), packed.bytes().length);
     }
-    return new StoredObject(key, object, deflated, dictionary, null);
+    return new StoredObject(key, object, packed, dictionary, null);
   }
 }

@@ -89,6 +89,13 @@ public record FieldPath(List<String> steps) {
     return labels;
   }
 
+  /** Returns each label as "key=value". */
+  public static List<String> labelPairs(StoredObject object) {
+    List<String> pairs = new ArrayList<>();
+    labels(object).forEach((key, value) -> pairs.add(key + "=" + value));
+    return pairs;
+  }
+
   private static void visit(StoredObject object, List<String> steps, Consumer<JsonParser> found) {
     try (JsonParser parser = Decoder.DEEP.createParser(object.json())) {
       if (parser.nextToken() == JsonToken.START_OBJECT) {

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.store;
 import io.github.kubeinformer.ResourceKey;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of one store by some values of their objects. Guarded by the store's lock. */
 public final class Index implements Derived {
@@ -21,47 +23,63 @@ public final class Index implements Derived {
   private final Function<StoredObject, Collection<String>> values;
   private final Map<String, Bucket> buckets = new HashMap<>();
 
-  /** Remembered, because the user's method might not give the same answer twice. */
-  private final Map<ResourceKey, List<Bucket>> memberships = new HashMap<>();
+  /** Null if an earlier state's values can be worked out again, which halves the index. */
+  private final @Nullable Map<ResourceKey, List<Bucket>> memberships;
 
-  public Index(Function<StoredObject, Collection<String>> values) {
+  /** The user's code might not give the same answer twice, so its answers are remembered. */
+  public Index(Function<StoredObject, Collection<String>> values, boolean runsUserCode) {
     this.values = values;
+    this.memberships = runsUserCode ? new HashMap<>() : null;
   }
 
-  public List<ResourceKey> keys(String value) {
+  /** Returns a view, which is good while the lock is held. */
+  public Set<ResourceKey> keys(String value) {
     Bucket bucket = buckets.get(value);
-    return bucket == null ? List.of() : new ArrayList<>(bucket.keys());
+    return bucket == null ? Set.of() : Collections.unmodifiableSet(bucket.keys());
   }
+
+  /** What one change does: which values its object is known to lose, and which it then has. */
+  private record Move(Change change, Collection<String> lost, Collection<String> held) {}
 
   @Override
   public Consumer<Predicate<Change>> prepare(List<Change> changes, boolean atOnce) {
-    List<Collection<String>> computed =
-        changes.stream()
-            .map(change -> change.deleted() ? List.<String>of() : values.apply(change.after()))
-            .toList();
+    List<Move> moves = new ArrayList<>(changes.size());
+    for (Change change : changes) {
+      Collection<String> held = change.deleted() ? List.of() : values.apply(change.after());
+      Collection<String> had =
+          memberships != null || change.before() == null ? held : values.apply(change.before());
+      moves.add(new Move(change, had.equals(held) ? List.of() : had, held));
+    }
     return applies -> {
-      for (int i = 0; i < changes.size(); i++) {
-        if (applies.test(changes.get(i))) {
-          set(changes.get(i).key(), computed.get(i));
+      for (Move move : moves) {
+        if (applies.test(move.change())) {
+          apply(move.change().key(), move);
         }
       }
     };
   }
 
-  private void set(ResourceKey key, Collection<String> newValues) {
-    for (Bucket bucket : memberships.getOrDefault(key, List.of())) {
-      bucket.keys().remove(key);
-      if (bucket.keys().isEmpty()) {
-        buckets.remove(bucket.value());
-      }
+  private void apply(ResourceKey key, Move move) {
+    move.lost().forEach(value -> leave(key, buckets.get(value)));
+    if (memberships != null) {
+      memberships.getOrDefault(key, List.of()).forEach(bucket -> leave(key, bucket));
     }
-    List<Bucket> joined = new ArrayList<>();
-    for (String value : newValues) {
+    List<Bucket> joined = new ArrayList<>(move.held().size());
+    for (String value : move.held()) {
       Bucket bucket = buckets.computeIfAbsent(value, text -> new Bucket(text, new HashSet<>(2)));
       if (bucket.keys().add(key)) {
         joined.add(bucket);
       }
     }
-    memberships.compute(key, (same, earlier) -> joined.isEmpty() ? null : List.copyOf(joined));
+    if (memberships != null) {
+      memberships.compute(key, (same, earlier) -> joined.isEmpty() ? null : List.copyOf(joined));
+    }
+  }
+
+  /** While the index is being filled, the key may not have joined yet. */
+  private void leave(ResourceKey key, @Nullable Bucket bucket) {
+    if (bucket != null && bucket.keys().remove(key) && bucket.keys().isEmpty()) {
+      buckets.remove(bucket.value());
+    }
   }
 }

@@ -29,8 +29,8 @@ final class Sampler {
     return dictionary;
   }
 
-  /** Takes note of an object that was deflated against the present dictionary. */
-  void learn(byte[] json, int deflatedSize) {
+  /** Takes note of an object that was compressed against the present dictionary. */
+  void learn(byte[] json, int packedSize) {
     if (untilSample > 0) {
       untilSample--;
       byte[] sample =
@@ -47,7 +47,7 @@ final class Sampler {
       return;
     }
     roundIn += json.length;
-    roundOut += deflatedSize;
+    roundOut += packedSize;
     if (++roundCount == ROUND) {
       double ratio = (double) roundOut / roundIn;
       if (firstRatio == 0) {

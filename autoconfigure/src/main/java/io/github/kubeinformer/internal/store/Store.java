@@ -8,6 +8,7 @@ import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +37,8 @@ public final class Store {
       return () -> changed(changes, cause);
     }
   }
+
+  private static final int FILL_BATCH = 64;
 
   private final Compressor compressor;
 
@@ -137,12 +140,21 @@ public final class Store {
     derived = minus(derived, target);
   }
 
-  /** Brings the present objects into it, on the caller's thread, while writes carry on. */
+  /**
+   * Brings the present objects into it, on the caller's thread, while writes carry on. It takes the
+   * lock for a few at a time.
+   */
   public void fill(Derived target) {
-    Consumer<Predicate<Change>> commit =
-        target.prepare(snapshot().stream().map(Change::added).toList(), false);
-    synchronized (this) {
-      commit.accept(change -> change.after().equals(objects.get(change.key())));
+    // An object that this passes over, or finds out of date, has changed since it was attached.
+    for (Iterator<StoredObject> rest = objects.values().iterator(); rest.hasNext(); ) {
+      List<Change> batch = new ArrayList<>();
+      while (rest.hasNext() && batch.size() < FILL_BATCH) {
+        batch.add(Change.added(rest.next()));
+      }
+      Consumer<Predicate<Change>> commit = target.prepare(batch, false);
+      synchronized (this) {
+        commit.accept(change -> change.after().equals(objects.get(change.key())));
+      }
     }
   }
 

@@ -12,7 +12,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One immutable state of one object: its deflated JSON, beside the little that the engine needs.
+ * One immutable state of one object: its compressed JSON, beside the little that the engine needs.
  * There is one for every cached object, so each field counts. Compared by identity.
  */
 public final class StoredObject {
@@ -24,16 +24,17 @@ public final class StoredObject {
   private final long intent;
   private final int length;
   private final int checksum;
-  private final byte[] deflated;
+  private final byte[] packed;
+  private final boolean delta;
   private final byte[] dictionary;
   private final @Nullable StoredObject model;
   private final @Nullable String refusal;
 
-  /** With a model, that is what the JSON was deflated against. A model has none of its own. */
+  /** With a model, that is what the JSON was compressed against. A model has none of its own. */
   StoredObject(
       ResourceKey key,
       ScannedObject source,
-      byte[] deflated,
+      Packed packed,
       byte[] dictionary,
       @Nullable StoredObject model) {
     UUID uid = pack(source.uid());
@@ -44,7 +45,8 @@ public final class StoredObject {
     this.intent = source.intent();
     this.length = source.json().length;
     this.checksum = checksum(source.json());
-    this.deflated = deflated;
+    this.packed = packed.bytes();
+    this.delta = packed.delta();
     this.dictionary = dictionary;
     this.model = model;
     this.refusal = source.refusal();
@@ -64,11 +66,12 @@ public final class StoredObject {
   }
 
   public int storedBytes() {
-    return deflated.length;
+    return packed.length;
   }
 
   public byte[] json() {
-    return Deflation.inflate(deflated, model == null ? dictionary : model.json(), length);
+    byte[] base = model == null ? dictionary : model.json();
+    return delta ? Delta.decode(packed, base, length) : Deflation.inflate(packed, base, length);
   }
 
   /** Returns its JSON as a tree of the caller's own, which is empty if it has none. */

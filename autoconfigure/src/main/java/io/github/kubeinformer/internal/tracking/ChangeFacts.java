@@ -39,12 +39,7 @@ final class ChangeFacts {
 
   /** Lets selectors be found by one label that they require, as "key=value". */
   static final Selection.Indexer BY_LABEL =
-      new Selection.Indexer(
-          "label",
-          object ->
-              FieldPath.labels(object).entrySet().stream()
-                  .map(label -> label.getKey() + "=" + label.getValue())
-                  .toList());
+      new Selection.Indexer("label", FieldPath::labelPairs);
 
   private final Change change;
   private final IdentityHashMap<Object, Pair<?>> known = new IdentityHashMap<>(1);

@@ -177,7 +177,7 @@ public final class Dependents implements Store.Listener {
   private static Selection bucketOf(Selection selection) {
     return selection instanceof Selection.Labelled labelled
         ? LabelSelector.parse(labelled.selector())
-            .requiredLabel()
+            .requiredLabels().stream().findFirst()
             .<Selection>map(label -> new Selection.Indexed(ChangeFacts.BY_LABEL, label))
             .orElse(Selection.ALL)
         : selection;

@@ -14,15 +14,24 @@ public final class ListReader {
    */
   public record Page(String version, String continueToken) {}
 
-  private final StringMembers metadata = new StringMembers(Set.of("resourceVersion", "continue"));
+  private final StringMembers metadata =
+      new StringMembers(Set.of("resourceVersion", "continue")) {
+        @Override
+        public void ended() {
+          tokens.accept(get("continue"));
+        }
+      };
   private final Envelope envelope = new Envelope();
   private final JsonScanner scanner = new JsonScanner(this::begin);
   private final ObjectAssembler assembler;
   private final Consumer<ScannedObject> items;
+  private final Consumer<String> tokens;
   private boolean begun;
   private boolean hasItems;
 
-  public ListReader(ObjectAssembler assembler, Consumer<ScannedObject> items) {
+  /** The continue token is handed on too, which a built-in list gives before its items. */
+  public ListReader(ObjectAssembler assembler, Consumer<ScannedObject> items, Consumer<String> tokens) {
+    this.tokens = tokens;
     this.assembler = assembler;
     this.items = items;
   }

@@ -14,13 +14,16 @@ import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -148,6 +151,48 @@ class ListAndWatchTest {
   }
 
   @Test
+  void nextPageIsAskedForAsSoonAsItsTokenHasComeButNoFurther() {
+    String[] page = Wire.list(10, "second", widget("a", 1)).split("(?=\"items)");
+    Call first = script.expect("list").open().send(page[0]);
+    assertThat(script.unanswered).extracting(Call::what).containsExactly("list after second");
+
+    script.expect("list after second").open().send(Wire.list(10, "third", widget("b", 2))).end();
+    assertThat(script.unanswered).isEmpty();
+    first.send(page[1]).end();
+    script.expect("list after third").list(10, widget("c", 3));
+    script.expect("watch from 10").open();
+
+    assertThat(informer.keys()).extracting(ResourceKey::name).containsExactlyInAnyOrder("a", "b", "c");
+  }
+
+  @Test
+  void pageThatWasAskedForAheadGoesWithTheOneBefore() {
+    Call first = script.expect("list").open().send(Wire.list(10, "second", widget("a", 1)));
+    assertThat(script.unanswered).hasSize(1);
+    Call second = script.expect("list after second").open();
+    first.cut();
+    assertThat(second.hungUp).isTrue();
+
+    Call again = script.expect("list");
+    second.send(Wire.list(10, "", widget("late", 2))).end();
+    again.list(11, widget("b", 3));
+    script.expect("watch from 11").open();
+    assertThat(handler.seen()).containsExactly("ADDED b INITIAL");
+  }
+
+  @Test
+  void pageThatIsRefusedAheadOfItsTurnIsAskedForAgain() {
+    Call first = script.expect("list").open().send(Wire.list(10, "second", widget("a", 1)));
+    assertThat(script.unanswered).hasSize(1);
+    script.expect("list after second").refuse(429);
+    first.end();
+    script.expect("list after second").list(10, widget("b", 2));
+    script.expect("watch from 10").open();
+
+    assertThat(handler.seen()).containsExactlyInAnyOrder("ADDED a INITIAL", "ADDED b INITIAL");
+  }
+
+  @Test
   void pageThatLeadsToItselfIsAProblemAndTheListStartsAgain() {
     script.expect("list").open().send(Wire.list(10, "same", widget("a", 1))).end();
     script.expect("list after same").open().send(Wire.list(10, "same", widget("a", 1))).end();
@@ -176,6 +221,27 @@ class ListAndWatchTest {
     assertThat(script.serve(Duration.ofMinutes(59), script.quiet(10)))
         .filteredOn(call -> call.what().equals("list"))
         .hasSize(5);
+  }
+
+  @Test
+  void selectorsFollowChangesOfLabelsAfterTheirFirstUse() {
+    Call watch = script.sync(labelled("a", 1, "cart", "web"), labelled("b", 2, "cart", "db"));
+    assertThat(informer.list("app=cart")).hasSize(2);
+
+    watch
+        .event("MODIFIED", labelled("a", 11, "shop", "web"))
+        .event("ADDED", labelled("c", 12, "cart", "web"))
+        .event("ADDED", labelled("d", 13, "cart", "db"))
+        .event("DELETED", labelled("d", 14, "other", "db"));
+
+    Map.of("app=cart", "bc", "app=shop", "a", "app=cart,tier=web", "c", "app=cart,tier!=web", "b", "app in (cart,shop)", "abc", "app=other", "")
+        .forEach((selector, names) ->
+            assertThat(informer.list(selector).stream().map(found -> found.getMetadata().getName()).sorted().collect(Collectors.joining()))
+                .as(selector).isEqualTo(names));
+  }
+
+  private static String labelled(String name, int version, String app, String tier) {
+    return widget(name, version).replace("\"uid\"", Wire.json("'labels':{'app':'%s','tier':'%s'},'uid'", app, tier));
   }
 
   @Test

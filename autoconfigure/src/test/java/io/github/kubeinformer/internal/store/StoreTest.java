@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
@@ -98,7 +99,7 @@ class StoreTest {
 
   @Test
   void noReaderSeesHalfARelistAndIndexesNeverDisagree() {
-    Index bySize = new Index(FieldPath.parse("spec.size")::values);
+    Index bySize = new Index(FieldPath.parse("spec.size")::values, false);
     Projection<Widget, Integer> sizes =
         new Projection<>(Wire.decoder(), (object, widget) -> Optional.of(widget.getSpec().size()));
     store.attach(bySize);
@@ -124,8 +125,8 @@ class StoreTest {
       assertThat(
               store.consistently(
                   () ->
-                      bySize.keys(
-                          FieldPath.parse("spec.size").values(store.get(key("w0"))).get(0))))
+                      Set.copyOf(bySize.keys(
+                          FieldPath.parse("spec.size").values(store.get(key("w0"))).get(0)))))
           .hasSize(50);
     }
     writer.join();
@@ -147,8 +148,9 @@ class StoreTest {
     assertThat(sizes.values()).isEmpty();
   }
 
-  @Test
-  void indexThatIsFilledDuringWritesEndsUpRight() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void indexThatIsFilledDuringWritesEndsUpRight(boolean remembering) {
     relist(Wire.widget("changes", 1), Wire.widget("goes", 1), Wire.widget("stays", 1));
     AtomicBoolean first = new AtomicBoolean(true);
     Index index =
@@ -158,8 +160,7 @@ class StoreTest {
                 store.put(Wire.scan(Wire.widget("changes", 2)));
                 store.remove(Wire.scan(Wire.widget("goes", 3)));
               }
-              return FieldPath.parse("spec.size").values(object);
-            });
+              return FieldPath.parse("spec.size").values(object); }, remembering);
     store.attach(index);
     store.fill(index);
     assertThat(index.keys("1")).containsExactly(key("stays"));
@@ -167,15 +168,26 @@ class StoreTest {
   }
 
   @Test
+  void fillingAnIndexLetsGoOfTheLockBeforeItHasAllObjects() {
+    relist(IntStream.range(0, 500).mapToObj(i -> Wire.widget("w" + i, 1)).toArray(String[]::new));
+    List<Integer> underOneLock = new ArrayList<>();
+
+    store.fill((changes, atOnce) -> applies -> underOneLock.add(changes.size()));
+
+    assertThat(underOneLock).allMatch(count -> count < 100);
+    assertThat(underOneLock.stream().mapToInt(Integer::intValue).sum()).isEqualTo(500);
+  }
+
+  @Test
   void whatIsAttachedDuringAWriteStillGetsIt() {
-    Index late = new Index(object -> List.of("all"));
+    Index late = new Index(object -> List.of("all"), true);
     store.attach(
         new Index(
             object -> {
               store.attach(late);
               store.fill(late);
               return List.of();
-            }));
+            }, true));
     store.put(Wire.scan(Wire.widget("a", 1)));
     assertThat(late.keys("all")).containsExactly(key("a"));
   }

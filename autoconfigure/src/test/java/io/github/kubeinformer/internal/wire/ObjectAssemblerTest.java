@@ -137,7 +137,7 @@ class ObjectAssemblerTest {
       })
   void nothingButAListPassesForAnEmptyOne(String body) {
     ListReader reader =
-        new ListReader(new ObjectAssembler("v1", "Thing", Content.WHOLE), item -> {});
+        new ListReader(new ObjectAssembler("v1", "Thing", Content.WHOLE), item -> {}, token -> {});
     assertThatThrownBy(
             () -> {
               reader.feed(Wire.json(body).getBytes(UTF_8), 0, body.length());

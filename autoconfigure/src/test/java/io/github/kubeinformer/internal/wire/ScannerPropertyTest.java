@@ -75,7 +75,7 @@ class ScannerPropertyTest {
       ListReader reader =
           new ListReader(
               assembler(Content.WHOLE),
-              item -> assertThat(JSON.readTree(item.json()).has("metadata")).isTrue());
+              item -> assertThat(JSON.readTree(item.json()).has("metadata")).isTrue(), token -> {});
       reader.feed(bytes, 0, cut);
       assertThatThrownBy(reader::finish).isInstanceOf(MalformedResponseException.class);
     }
@@ -87,7 +87,7 @@ class ScannerPropertyTest {
     byte[] bytes = write(list(List.of(object(random))), random).getBytes(UTF_8);
     byte[] damage = "{}[]\",:\\<0n".getBytes(UTF_8);
     bytes[random.nextInt(bytes.length)] = damage[random.nextInt(damage.length)];
-    ListReader reader = new ListReader(assembler(Content.WHOLE), item -> {});
+    ListReader reader = new ListReader(assembler(Content.WHOLE), item -> {}, token -> {});
     Throwable ours =
         catchThrowable(
             () -> {
@@ -130,7 +130,7 @@ class ScannerPropertyTest {
   private static List<ScannedObject> readAsList(
       List<ObjectNode> items, Content content, Random random) {
     List<ScannedObject> scanned = new ArrayList<>();
-    ListReader reader = new ListReader(assembler(content), scanned::add);
+    ListReader reader = new ListReader(assembler(content), scanned::add, token -> {});
     inChunks(write(list(items), random), random, chunk -> reader.feed(chunk, 1, chunk.length));
     assertThat(reader.finish()).isEqualTo(new ListReader.Page("77", "next\"page"));
     return scanned;
