@@ -36,6 +36,7 @@
     <module>starter-test</module>
     <module>sample-app</module>
     <module>benchmarks</module>
+    <module>benchmarks/sdk</module>
   </modules>
 
   <properties>

@@ -9,7 +9,7 @@
   </parent>
   <artifactId>informer-benchmarks</artifactId>
   <name>Informer benchmarks</name>
-  <description>This starter beside fabric8's informer and the official Java client's.</description>
+  <description>This starter beside fabric8's informer, the official Java client's and the Java Operator SDK.</description>
 
   <properties>
     <unpublished>true</unpublished>
@@ -36,6 +36,19 @@
       <groupId>io.kubernetes</groupId>
       <artifactId>client-java</artifactId>
       <version>27.0.1</version>
+    </dependency>
+    <!-- Only to compile against. It runs on the class path that the module "sdk" resolves. -->
+    <dependency>
+      <groupId>io.javaoperatorsdk</groupId>
+      <artifactId>operator-framework-core</artifactId>
+      <version>5.3.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
@@ -75,6 +88,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/classpath</outputFile>
+              <includeScope>runtime</includeScope>
             </configuration>
           </execution>
         </executions>

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,24 +24,25 @@ public final class Benchmarks {
     System.setProperty("kubernetes.disable.autoConfig", "true");
     List<String> chosen = new ArrayList<>(List.of(arguments));
     Size size = chosen.remove("--tiny") ? Size.TINY : Size.FULL;
-    if (size.equals(Size.TINY)) {
-      // Such short runs end before the optimizing compiler pays for itself.
-      System.setProperty(Fork.TOP_TIER, "1");
-      Path archive = Path.of("benchmarks/target/forks.jsa");
-      Files.deleteIfExists(archive);
-      System.setProperty(Fork.ARCHIVE, archive.toString());
-    }
+    System.setProperty(Fork.TINY, String.valueOf(size.equals(Size.TINY)));
     Results results = new Results();
     RealCases real = new RealCases(size, results);
     ReplayCases replay = new ReplayCases(size, results);
     Map<String, Case> cases = new LinkedHashMap<>();
     cases.put("pods", real::pods);
+    cases.put("delayed", real::delayed);
     cases.put("others", real::others);
     cases.put("replaced", replay::replaced);
     cases.put("events", replay::events);
     cases.put("reads", () -> Reads.measure(size, results));
+    cases.put("selector", () -> SelectorReads.measure(size, results));
+    cases.put("custom-reads", () -> CustomReads.measure(size, results));
     cases.put("scale", replay::scale);
     cases.put("watches", real::watches);
+    cases.put("churn", real::churn);
+    cases.put("dependents", () -> DependentsTrial.measure(size, results));
+    cases.put("operator", () -> OperatorCase.measure(real.server(), size, results));
+    cases.put("shards", () -> ShardTrial.measure(real.server(), size, results));
     cases.put("start-up", () -> StartUp.measure(size, results));
     if (!cases.keySet().containsAll(chosen)) {
       System.err.println("Give --tiny, and any of the cases " + cases.keySet() + ".");
@@ -63,6 +62,7 @@ public final class Benchmarks {
         real.close();
       }
     }
+    Fork.endIdle();
     real.close();
     new PrintStream(System.out, true, UTF_8).println(results);
     System.exit(status);

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -12,12 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One library's informer, as the measured JVM drives it. Making one builds its client. */
 interface Contender {
-  /** The libraries, by their heading in the results. */
+  /** The libraries and references, by their heading in the results. */
   enum Name {
     STARTER("This starter"),
     FABRIC8("fabric8"),
     FABRIC8_TUNED("fabric8, tuned"),
-    OFFICIAL("Official client");
+    OFFICIAL("Official client"),
+    FLOOR("Floor"),
+    SDK("Operator SDK");
+
+    static final List<Name> INFORMERS = List.of(STARTER, FABRIC8, FABRIC8_TUNED, OFFICIAL);
 
     final String heading;
 
@@ -32,11 +37,15 @@ interface Contender {
       case FABRIC8, FABRIC8_TUNED ->
           Fabric8Contender.of(kind, kubeconfig, name == Name.FABRIC8_TUNED);
       case OFFICIAL -> OfficialContender.of(kind, kubeconfig);
+      case FLOOR, SDK -> throw new IllegalArgumentException(name + " is no informer.");
     };
   }
 
   /** Watches all namespaces, and returns once the cache is filled. */
   void sync();
+
+  /** Reads any one object. */
+  void readOne();
 
   /** Builds the namespace and owner indexes, and returns how many objects a namespace has. */
   int useIndexes(String namespace);
@@ -46,6 +55,8 @@ interface Contender {
 
   /** Returns each object's {@link #identity}. */
   Stream<String> identities();
+
+  void close();
 
   static String identity(
       String namespace,

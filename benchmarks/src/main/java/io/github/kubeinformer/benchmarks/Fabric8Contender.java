@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class Fabric8Contender<T extends HasMetadata> implements Contender {
   final SharedIndexInformer<T> informer;
 
-  private Fabric8Contender(Informable<T> resource, boolean tuned) {
+  private final KubernetesClient client;
+
+  private Fabric8Contender(KubernetesClient client, Informable<T> resource, boolean tuned) {
+ this.client = client;
     informer = (tuned ? resource.withLimit(500L) : resource).runnableInformer(0);
     if (tuned) {
       informer.itemStore(
@@ -48,10 +51,10 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
     // Its one request for everything can take longer than the default of 10 s.
     client.getConfiguration().setRequestTimeout(300_000);
     return switch (kind) {
-      case PODS -> new Fabric8Contender<>(client.pods().inAnyNamespace(), tuned);
-      case CONFIG_MAPS -> new Fabric8Contender<>(client.configMaps().inAnyNamespace(), tuned);
-      case WIDGETS ->
-          new Fabric8Contender<>(
+      case PODS -> new Fabric8Contender<>(client, client.pods().inAnyNamespace(), tuned);
+      case CONFIG_MAPS -> new Fabric8Contender<>(client, client.configMaps().inAnyNamespace(), tuned);
+      case WIDGETS, SITES ->
+          new Fabric8Contender<>(client, 
               client
                   .genericKubernetesResources(
                       new ResourceDefinitionContext.Builder()
@@ -105,5 +108,16 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
   @Override
   public Stream<String> identities() {
     return informer.getStore().list().stream().map(Contender::identity);
+  }
+
+@Override
+  public void readOne() {
+    informer.getStore().getByKey(informer.getStore().listKeys().get(0));
+  }
+
+  @Override
+  public void close() {
+    informer.close();
+    client.close();
   }
 }

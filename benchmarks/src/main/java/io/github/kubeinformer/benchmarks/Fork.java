@@ -3,21 +3,19 @@ package io.github.kubeinformer.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.util.StringUtils;
 
-/** A fresh JVM, and the conversation with it. */
+/** A JVM for measuring, and the conversation with it. */
 final class Fork implements AutoCloseable {
   /** The JVM has ended, as it does when it runs out of memory. */
   static final class EndedException extends IOException {
@@ -28,23 +26,25 @@ final class Fork implements AutoCloseable {
     }
   }
 
-  /** The system property that holds the highest tier of compiler that a fork may use. */
-  static final String TOP_TIER = "benchmarks.tier";
-
   /**
-   * The system property that names a class archive, which the first measured fork writes and later
-   * ones start from. It halves their start, so it is only for runs whose figures do not count.
+   * The system property that says that figures do not count. Then no fork starts the optimizing
+   * compiler, which would not pay for itself, and one that has ended a trial is given the next.
    */
-  static final String ARCHIVE = "benchmarks.archive";
+  static final String TINY = "benchmarks.tiny";
+
+  static final String CLASS_PATH = System.getProperty("java.class.path");
+
+  
+  private static final Deque<Fork> IDLE = new ArrayDeque<>();
 
   private static final Duration LONGEST = Duration.ofMinutes(10);
 
   private final Process process;
   private final BufferedReader output;
-  private final boolean archiving;
+  private final String classPath;
+  private boolean reusable;
 
-  /** Only the entries of the class path that pass the test are kept. */
-  Fork(String heap, Predicate<String> classPath, Class<?> main, Object... arguments)
+  Fork(String heap, String classPath, Class<?> main, Object... arguments)
       throws IOException {
     List<String> command =
         new ArrayList<>(
@@ -52,22 +52,12 @@ final class Fork implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
                 "-XX:+UseG1GC",
-                "-XX:TieredStopAtLevel=" + Integer.getInteger(TOP_TIER, 4),
+                "-XX:TieredStopAtLevel=" + (Boolean.getBoolean(TINY) ? 1 : 4),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Dkubernetes.disable.autoConfig=true",
                 "-cp",
-                Stream.of(
-                        StringUtils.tokenizeToStringArray(
-                            System.getProperty("java.class.path"), File.pathSeparator))
-                    .filter(classPath)
-                    .collect(Collectors.joining(File.pathSeparator)),
-                main.getName()));
-    String archive = main == Measured.class ? System.getProperty(ARCHIVE) : null;
-    archiving = archive != null && !Files.exists(Path.of(archive));
-    if (archive != null) {
-      String option = archiving ? "-XX:ArchiveClassesAtExit=" : "-XX:SharedArchiveFile=";
-      command.addAll(1, List.of("-Xlog:disable", option + archive));
-    }
+                classPath, main.getName()));
+    this.classPath = classPath;
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
@@ -78,9 +68,24 @@ final class Fork implements AutoCloseable {
         .execute(process::destroyForcibly);
   }
 
-  static Fork measuring(Contender.Name name, Kind kind, Path kubeconfig, String heap)
-      throws IOException {
-    return new Fork(heap, entry -> true, Measured.class, name, kind, kubeconfig);
+  static Fork trying(Class<? extends Trial> trial, String heap, Object... arguments) throws IOException {
+    return tryingOn(CLASS_PATH, trial, heap, arguments);
+  }
+
+  static Fork tryingOn(String classPath, Class<? extends Trial> trial, String heap, Object... arguments) throws IOException {
+    Fork fork = IDLE.stream().filter(idle -> idle.classPath.equals(classPath)).findFirst().orElse(null);
+    if (fork == null) {
+      fork = new Fork(heap, classPath, Measured.class);
+    }
+    IDLE.remove(fork);
+    fork.reusable = Boolean.getBoolean(TINY);
+    fork.ask(Measured.begin(trial, arguments));
+    return fork;
+  }
+
+  static void endIdle() {
+    IDLE.forEach(idle -> idle.process.destroyForcibly().onExit().join());
+    IDLE.clear();
   }
 
   long[] ask(String command) throws IOException {
@@ -100,13 +105,12 @@ final class Fork implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    if (archiving) {
-      // Unlike the process's own method, this leaves its streams open while it writes.
-      process.toHandle().destroy();
+  public void close() throws IOException {
+    if (reusable && process.isAlive()) {
+      ask(Measured.END);
+      IDLE.push(this);
     } else {
-      process.destroyForcibly();
+      process.destroyForcibly().onExit().join();
     }
-    process.onExit().join();
   }
 }

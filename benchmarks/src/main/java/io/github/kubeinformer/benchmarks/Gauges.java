@@ -2,8 +2,10 @@ package io.github.kubeinformer.benchmarks;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.LongStream;
 
 /** What this JVM has used. */
 final class Gauges {
@@ -21,6 +23,12 @@ final class Gauges {
   static long cpuNanos() {
     return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
         .getProcessCpuTime();
+  }
+
+  /** Leaves out the compilers and the collector, and threads that have ended. */
+  static long threadCpuNanos() {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    return LongStream.of(threads.getAllThreadIds()).map(threads::getThreadCpuTime).filter(nanos -> nanos > 0).sum();
   }
 
   /** Returns resident bytes, by Linux's own count. */

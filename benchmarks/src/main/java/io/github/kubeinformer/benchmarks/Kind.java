@@ -12,7 +12,8 @@ import tools.jackson.databind.node.ObjectNode;
 enum Kind {
   PODS("", "pods", "Pod"),
   CONFIG_MAPS("", "configmaps", "ConfigMap"),
-  WIDGETS("acme.test", "widgets", "Widget");
+  WIDGETS("acme.test", "widgets", "Widget"),
+  SITES("acme.test", "sites", "Site");
 
   final String group;
   final String plural;
@@ -61,6 +62,10 @@ enum Kind {
                   metadata,
                   "data",
                   Map.of("noise", Base64.getEncoder().encodeToString(dice.bytes(1536)))));
+    }
+    if (this == SITES) {
+      Site.Spec spec = new Site.Spec("registry.example.com/" + dice.word() + ":" + dice.below(40), 1 + dice.below(5), dice.hex(16));
+      return JsonMapper.shared().valueToTree(Map.of("metadata", metadata, "spec", spec));
     }
     List<Map<String, Object>> parts =
         Stream.generate(

@@ -70,7 +70,7 @@ final class OfficialContender<T extends KubernetesObject> implements Contender {
               new GenericKubernetesApi<>(
                   V1ConfigMap.class, V1ConfigMapList.class, "", "v1", kind.plural, client),
               V1ConfigMap.class);
-      case WIDGETS ->
+      case WIDGETS, SITES ->
           new OfficialContender<>(
               client,
               new DynamicKubernetesApi(kind.group, "v1", kind.plural, client),
@@ -122,5 +122,15 @@ final class OfficialContender<T extends KubernetesObject> implements Contender {
                     metadata.getUid(),
                     metadata.getResourceVersion(),
                     metadata.getLabels()));
+  }
+
+@Override
+  public void readOne() {
+    informer.getIndexer().getByKey(informer.getIndexer().listKeys().get(0));
+  }
+
+  @Override
+  public void close() {
+    factory.stopAllRegisteredInformers();
   }
 }

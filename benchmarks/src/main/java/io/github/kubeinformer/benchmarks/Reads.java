@@ -11,39 +11,25 @@ import io.github.kubeinformer.ResourceKey;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
-import java.util.function.DoubleConsumer;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.profile.GCProfiler;
-import org.openjdk.jmh.results.RunResult;
-import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
-import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** JMH's part: one read of a random pod, by a key that equals the cached one but is not it. */
+/** For JMH: one read of a random pod, by a key that equals the cached one but is not it. */
 @State(Scope.Thread)
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
+
 @SuppressWarnings("NullAway.Init") // JMH calls fill() first.
 public class Reads {
   @Param("0")
-  public int pods;
+  public int objects;
 
   private Informer<? extends HasMetadata> informer;
   private InformerView<String> view;
@@ -58,7 +44,8 @@ public class Reads {
 
   @Setup
   public void fill() throws IOException {
-    server = new ReplayServer(Served.of(Pods.services(pods)));
+    server = new ReplayServer();
+ server.serve(Kind.PODS, Served.of(Pods.services(objects)));
     starter = new StarterContender(Kind.PODS, server.kubeconfig());
     fabric8 = Fabric8Contender.of(Kind.PODS, server.kubeconfig(), false);
     starter.sync();
@@ -77,7 +64,7 @@ public class Reads {
   @TearDown
   public void close() throws IOException {
     starter.close();
-    fabric8.informer.close();
+    fabric8.close();
     server.close();
   }
 
@@ -112,50 +99,17 @@ public class Reads {
   }
 
   static void measure(Size size, Results results) throws RunnerException {
-    TimeValue each = TimeValue.milliseconds(50 + 200L * size.seconds());
-    Map<String, RunResult> runs = new HashMap<>();
-    new Runner(
-            new OptionsBuilder()
-                .include(Reads.class.getName())
-                .param("pods", "" + size.pods() / 4)
-                .forks(size.seconds() == 0 ? 0 : 1)
-                .jvmArgs(
-                    "-Xmx2g",
-                    "-XX:+UseG1GC",
-                    "-Dkubernetes.disable.autoConfig=true",
-                    "-Djmh.shutdownTimeout=0")
-                .warmupIterations(size.rounds() * size.rounds() + 1)
-                .warmupTime(each)
-                .measurementIterations(size.rounds() * 2)
-                .measurementTime(each)
-                .addProfiler(GCProfiler.class)
-                .shouldFailOnError(true)
-                .verbosity(VerboseMode.SILENT)
-                .build())
-        .run()
-        .forEach(run -> runs.put(run.getPrimaryResult().getLabel(), run));
-    BiConsumer<String, DoubleConsumer> samples =
-        (method, sink) ->
-            requireNonNull(runs.get(method))
-                .getAggregatedResult()
-                .getIterationResults()
-                .forEach(iteration -> sink.accept(iteration.getPrimaryResult().getScore()));
-    String copy = "A pod of the caller's own: get, or lookup and builder copy, µs";
+    Jmh jmh = new Jmh(Reads.class, size.others(), size);
+ String copy = "A pod of the caller's own: get, or lookup and builder copy, µs";
     String lookup = "A shared value: a view's lookup, or the bare lookup, ns";
-    samples.accept("get", nanos -> results.add(copy, nanos / 1000));
-    samples.accept("fabric8Copy", nanos -> results.add(copy, Contender.Name.FABRIC8, nanos / 1000));
-    samples.accept("viewLookup", nanos -> results.add(lookup, nanos));
-    samples.accept("fabric8Lookup", nanos -> results.add(lookup, Contender.Name.FABRIC8, nanos));
-    samples.accept(
-        "mapLookup",
+    jmh.nanos("get").forEach( nanos -> results.add(copy, nanos / 1000));
+    jmh.nanos("fabric8Copy").forEach( nanos -> results.add(copy, Contender.Name.FABRIC8, nanos / 1000));
+    jmh.nanos("viewLookup").forEach( nanos -> results.add(lookup, nanos));
+    jmh.nanos("fabric8Lookup").forEach( nanos -> results.add(lookup, Contender.Name.FABRIC8, nanos));
+    jmh.nanos("mapLookup").forEach(
         nanos -> results.add("A ConcurrentHashMap's lookup of the same keys, ns", nanos));
     results.add(
         "Allocated by a view's lookup, bytes",
-        Math.rint(
-            requireNonNull(
-                    requireNonNull(runs.get("viewLookup"))
-                        .getSecondaryResults()
-                        .get("gc.alloc.rate.norm"))
-                .getScore()));
+        Math.rint(jmh.bytesAllocated("viewLookup")));
   }
 }

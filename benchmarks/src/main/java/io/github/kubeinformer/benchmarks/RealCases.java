@@ -1,7 +1,9 @@
 package io.github.kubeinformer.benchmarks;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +23,7 @@ final class RealCases implements AutoCloseable {
     this.results = results;
   }
 
-  private RealServer server() throws IOException, GeneralSecurityException {
+  RealServer server() throws IOException, GeneralSecurityException {
     if (running == null) {
       running = new RealServer();
     }
@@ -42,30 +44,59 @@ final class RealCases implements AutoCloseable {
     server.load(Kind.PODS, size.pods());
     Set<Long> inNamespace = new HashSet<>();
     for (int round = 0; round < size.rounds(); round++) {
-      for (Contender.Name name : Contender.Name.values()) {
-        try (Fork fork = Fork.measuring(name, Kind.PODS, server.kubeconfig(), HEAP)) {
+      for (Contender.Name name : Contender.Name.INFORMERS) {
+        try (Fork fork = InformerTrial.fork(name, Kind.PODS, server.kubeconfig(), HEAP)) {
           long[] sync = fork.ask("sync");
-          long[] indexes = fork.ask("indexes");
+          long read = fork.ask("read")[0];
+ long[] indexes = fork.ask("indexes");
           long[] heap = fork.ask("heap");
           results.add("Live heap per pod, bytes", name, (double) heap[0] / size.pods());
           results.add("Resident outside the heap, MB", name, heap[1] / 1e6);
           results.add("Time to synced, s", name, sync[0] / 1e9);
           results.add("CPU to synced, s", name, sync[1] / 1e9);
-          results.add("First use of both indexes, s", name, indexes[1] / 1e9);
+          results.add("First read, s", name, read / 1e9);
+          results.add("Then first use of both indexes, s", name, indexes[1] / 1e9);
           results.checkSame("pods", fork, size.pods());
           inNamespace.add(indexes[0]);
         }
       }
+      long[] floor = floor(server.kubeconfig());
+      results.add("Time to synced, s", Contender.Name.FLOOR, floor[0] / 1e9);
+      results.add("CPU to synced, s", Contender.Name.FLOOR, floor[1] / 1e9);
     }
     Assert.state(inNamespace.size() == 1, "The namespace indexes differ.");
+  }
+
+  void delayed() throws IOException, GeneralSecurityException {
+    String measure = "Time to synced with 50 ms added to each round trip, s";
+    RealServer server = server();
+    server.load(Kind.PODS, size.pods());
+    try (DelayedLink link = new DelayedLink(server.port(), Duration.ofMillis(50))) {
+      Path kubeconfig = server.kubeconfig(link.port());
+      for (int round = 0; round < size.rounds(); round++) {
+        for (Contender.Name name : List.of(Contender.Name.STARTER, Contender.Name.FABRIC8)) {
+          try (Fork fork = InformerTrial.fork(name, Kind.PODS, kubeconfig, HEAP)) {
+            results.add(measure, name, fork.ask("sync")[0] / 1e9);
+            results.checkSame("pods", fork, size.pods());
+          }
+        }
+        results.add(measure, Contender.Name.FLOOR, floor(kubeconfig)[0] / 1e9);
+      }
+    }
+  }
+
+  private static long[] floor(Path kubeconfig) throws IOException {
+    try (Fork fork = Fork.trying(FloorTrial.class, HEAP, kubeconfig)) {
+      return fork.ask("sync");
+    }
   }
 
   void others() throws IOException, GeneralSecurityException {
     RealServer server = server();
     for (Kind kind : List.of(Kind.CONFIG_MAPS, Kind.WIDGETS)) {
       server.load(kind, size.others());
-      for (Contender.Name name : Contender.Name.values()) {
-        try (Fork fork = Fork.measuring(name, kind, server.kubeconfig(), HEAP)) {
+      for (Contender.Name name : Contender.Name.INFORMERS) {
+        try (Fork fork = InformerTrial.fork(name, kind, server.kubeconfig(), HEAP)) {
           fork.ask("sync");
           long heap = fork.ask("heap")[0];
           // The server keeps a few ConfigMaps of its own.
@@ -98,9 +129,27 @@ final class RealCases implements AutoCloseable {
     }
   }
 
+  /** The larger number comes first, so that a warmer JVM can only count against it. */
+  void churn() throws IOException, GeneralSecurityException {
+    RealServer server = server();
+    int most = size.watches() * 2;
+    server.load(Kind.CONFIG_MAPS, most + 1);
+    String cycles = "churn " + (1 + size.seconds() * 20);
+    try (Fork fork = InformerTrial.fork(Contender.Name.STARTER, Kind.CONFIG_MAPS, server.kubeconfig(), HEAP)) {
+      for (int round = 0; round < size.rounds(); round++) {
+        for (int open : List.of(most, most / 10)) {
+          fork.ask("watches " + open);
+          long[] times = fork.ask(cycles);
+          results.add("Opening an informer, until handled, with %,d open, ms".formatted(open), times[0] / 1e6);
+          results.add("Closing an informer with %,d open, µs".formatted(open), times[1] / 1e3);
+        }
+      }
+    }
+  }
+
   private long[] footprint(RealServer server, int watches) throws IOException {
     try (Fork fork =
-        Fork.measuring(Contender.Name.STARTER, Kind.CONFIG_MAPS, server.kubeconfig(), "64m")) {
+        InformerTrial.fork(Contender.Name.STARTER, Kind.CONFIG_MAPS, server.kubeconfig(), "64m")) {
       fork.ask("watches " + watches);
       return fork.ask("footprint " + size.seconds() * 5 / 2);
     }

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.benchmarks;
 
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.controlplane.ControlPlane;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,14 +10,16 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A real control plane, filled through its API. */
 final class RealServer implements AutoCloseable {
-  private static final String WIDGETS =
+  private static final String DEFINITION =
       """
-      {"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.acme.test"},
-       "spec":{"group":"acme.test","scope":"Namespaced","names":{"kind":"Widget","plural":"widgets"},
-        "versions":[{"name":"v1","served":true,"storage":true,
+      {"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"%1$s.acme.test"},
+       "spec":{"group":"acme.test","scope":"Namespaced","names":{"kind":"%2$s","plural":"%1$s"},
+        "versions":[{"name":"v1","served":true,"storage":true,"subresources":{"status":{}},
          "schema":{"openAPIV3Schema":{"type":"object","x-kubernetes-preserve-unknown-fields":true}}}]}}\
       """;
 
@@ -25,16 +28,29 @@ final class RealServer implements AutoCloseable {
 
   RealServer() throws IOException, GeneralSecurityException {
     plane.start();
-    plane.admin.resource(WIDGETS).create();
+    define(Kind.WIDGETS);
+    define(Kind.SITES);
     for (int i = 0; i < Pods.NAMESPACES; i++) {
-      plane.admin.raw("/api/v1/namespaces", "POST", "{\"metadata\":{\"name\":\"team-" + i + "\"}}");
+      addNamespace("team-" + i);
     }
-    plane
-        .admin
-        .apiextensions()
+  }
+
+  /** Makes a namespace with the first so many seeded objects in it. */
+  void fill(String namespace, Kind kind, int count) {
+    addNamespace(namespace);
+    create(kind, kind.objects(count).peek(object -> object.withObjectProperty("metadata").put("namespace", namespace)));
+  }
+
+  private void addNamespace(String name) {
+    plane.admin.raw("/api/v1/namespaces", "POST", "{\"metadata\":{\"name\":\"" + name + "\"}}");
+  }
+
+  private void define(Kind kind) {
+    plane.admin.resource(DEFINITION.formatted(kind.plural, kind.kind)).create();
+    plane.admin.apiextensions()
         .v1()
         .customResourceDefinitions()
-        .withName("widgets.acme.test")
+        .withName(kind.plural + "." + kind.group)
         .waitUntilCondition(
             crd ->
                 crd.getStatus().getConditions().stream()
@@ -43,16 +59,33 @@ final class RealServer implements AutoCloseable {
             TimeUnit.MINUTES);
   }
 
-  Path kubeconfig() throws IOException {
-    return Files.writeString(
-        plane.folder.resolve("kubeconfig"), plane.kubeconfig(plane.port, plane.token("admin")));
+  KubernetesClient admin() {
+    return plane.admin;
   }
 
-  /** A status is written apart and by another manager, as a kubelet does. */
+  int port() {
+    return plane.port;
+  }
+
+  Path kubeconfig() throws IOException {
+    return kubeconfig(port());
+  }
+
+  /** The port may be that of a relay. */
+  Path kubeconfig(int port) throws IOException {
+    return Files.writeString(plane.folder.resolve("kubeconfig-" + port), plane.kubeconfig(port, plane.token("admin")));
+  }
+
+  /** Makes sure that the first so many seeded objects exist. */
   void load(Kind kind, int count) {
     int present = loaded.getOrDefault(kind, 0);
     loaded.merge(kind, count, Math::max);
-    kind.objects(count).skip(present).toList().parallelStream()
+    create(kind, kind.objects(count).skip(present));
+  }
+
+  /** A status is written apart and by another manager, as a kubelet does. */
+  private void create(Kind kind, Stream<ObjectNode> objects) {
+    objects.toList().parallelStream()
         .forEach(
             object -> {
               String path = kind.path(object.at("/metadata/namespace").asString());

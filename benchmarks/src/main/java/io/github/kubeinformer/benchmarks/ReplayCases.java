@@ -11,21 +11,22 @@ import org.springframework.util.Assert;
 /** The cases that run against the {@link ReplayServer}. */
 record ReplayCases(Size size, Results results) {
   private static final int PER_SECOND = 200;
-  private static final List<Integer> HEAPS = List.of(384, 448, 512, 640, 768, 1024);
+  private static final List<Integer> HEAPS = List.of(320, 384, 448, 512, 640, 768, 1024);
 
   void events() throws IOException {
     List<byte[]> pods = Served.of(Pods.services(size.pods()));
     for (int round = 0; round < size.rounds(); round++) {
-      for (Contender.Name name : Contender.Name.values()) {
-        try (ReplayServer server = new ReplayServer(pods);
-            Fork fork = Fork.measuring(name, Kind.PODS, server.kubeconfig(), RealCases.HEAP)) {
-          fork.ask("sync");
-          fork.ask("subscribe");
+      for (Contender.Name name : Contender.Name.INFORMERS) {
+        try (ReplayServer server = new ReplayServer();
+            Fork fork = InformerTrial.fork(name, Kind.PODS, server.kubeconfig(), RealCases.HEAP)) {
+ Replay replay = server.serve(Kind.PODS, pods);
+ fork.ask("sync");
+ fork.ask("subscribe");
           fork.ask("calls " + size.pods());
           // The first flood warms the JVM up.
-          flood(server, fork);
-          results.add("Handler calls a second (replayed)", name, flood(server, fork));
-          long[] delays = trickle(server, fork);
+          flood(replay, fork);
+          results.add("Handler calls a second (replayed)", name, flood(replay, fork));
+          long[] delays = trickle(replay, fork);
           results.add(
               "Median from event to handler, ms (replayed)", name, delays[delays.length / 2] / 1e6);
           results.add(
@@ -39,21 +40,21 @@ record ReplayCases(Size size, Results results) {
   }
 
   /** Times are comparable between processes, since both read the system's monotonic clock. */
-  private double flood(ReplayServer server, Fork fork) throws IOException {
-    server.update(0, size.pods());
+  private double flood(Replay replay, Fork fork) throws IOException {
+    replay.update(0, size.pods());
     long began = System.nanoTime();
     long[] calls = fork.ask("calls " + size.pods());
     Assert.state(calls.length == size.pods(), "Events were merged or repeated.");
     return calls.length * 1e9 / (LongStream.of(calls).max().orElseThrow() - began);
   }
 
-  private long[] trickle(ReplayServer server, Fork fork) throws IOException {
+  private long[] trickle(Replay replay, Fork fork) throws IOException {
     long[] sent = new long[Math.max(20, PER_SECOND * size.seconds() * 2)];
     long began = System.nanoTime();
     for (int i = 0; i < sent.length; i++) {
       LockSupport.parkNanos(
           began + TimeUnit.SECONDS.toNanos(i + 1) / PER_SECOND - System.nanoTime());
-      server.update(i, i + 1);
+      replay.update(i, i + 1);
       sent[i] = System.nanoTime();
     }
     long[] called = fork.ask("calls " + sent.length);
@@ -66,7 +67,7 @@ record ReplayCases(Size size, Results results) {
     for (int round = 0; round < size.rounds(); round++) {
       long[] few = syncAndRelist(pods.subList(0, size.most() / 10), HEAPS.get(0), 10);
       long[] all = syncAndRelist(pods, HEAPS.get(0), 10);
-      results.add(most + " in -Xmx384m: time to synced, s (replayed)", all[0] / 1e9);
+      results.add(most + " in -Xmx" + HEAPS.get(0) + "m: time to synced, s (replayed)", all[0] / 1e9);
       results.add(most + ": live heap, MB", all[1] / 1e6);
       results.add(most + ": relist with 10% changed, s", all[2] / 1e9);
       results.add(most + " ÷ a tenth as many: time", (double) all[0] / few[0]);
@@ -87,14 +88,15 @@ record ReplayCases(Size size, Results results) {
   /** Returns the time to synced, the heap with indexes, and the time of the relist. */
   private long[] syncAndRelist(List<byte[]> pods, int megabytes, int changeEvery)
       throws IOException {
-    try (ReplayServer server = new ReplayServer(pods);
+    try (ReplayServer server = new ReplayServer();
         Fork fork =
-            Fork.measuring(
+            InformerTrial.fork(
                 Contender.Name.STARTER, Kind.PODS, server.kubeconfig(), megabytes + "m")) {
-      long sync = fork.ask("sync")[0];
+      Replay replay = server.serve(Kind.PODS, pods);
+ long sync = fork.ask("sync")[0];
       fork.ask("indexes");
       long heap = fork.ask("heap")[0];
-      server.changeSilently(changeEvery, 1);
+      replay.changeSilently(changeEvery, 1);
       long relist = fork.ask("relist")[0];
       results.checkSame("scale " + pods.size() + " " + changeEvery, fork, pods.size());
       return new long[] {sync, heap, relist};
@@ -106,16 +108,17 @@ record ReplayCases(Size size, Results results) {
     List<byte[]> jobs = Served.of(Pods.batchJobs(size.pods()));
     for (boolean replacing : List.of(true, false)) {
       try (ReplayServer server =
-              new ReplayServer(replacing ? Served.of(Pods.services(size.pods())) : jobs);
+              new ReplayServer();
           Fork fork =
-              Fork.measuring(
+              InformerTrial.fork(
                   Contender.Name.STARTER, Kind.PODS, server.kubeconfig(), RealCases.HEAP)) {
-        fork.ask("sync");
+        Replay replay = server.serve(Kind.PODS, replacing ? Served.of(Pods.services(size.pods())) : jobs);
+ fork.ask("sync");
         fork.ask("indexes");
         fork.ask("subscribe");
         fork.ask("calls " + size.pods());
         if (replacing) {
-          server.replace(jobs);
+          replay.replace(jobs);
           fork.ask("calls " + size.pods());
         }
         results.add(

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.springframework.util.Assert;
 
@@ -52,20 +53,28 @@ final class Results {
   public String toString() {
     StringBuilder table = new StringBuilder("| Measure | ");
     Stream.of(Contender.Name.values()).forEach(name -> table.append(name.heading).append(" | "));
-    table.append("Starter ÷ fabric8 |\n|---|---|---|---|---|---|\n");
+    table.append("Starter ÷ others |\n").append("|---".repeat(Contender.Name.values().length + 2)).append("|\n");
     rows.forEach(
         (measure, samples) -> {
           table.append("| ").append(measure).append(" | ");
           Stream.of(Contender.Name.values())
               .forEach(
                   name -> table.append(cell(samples.getOrDefault(name, List.of()))).append(" | "));
-          List<Double> ours = samples.get(Contender.Name.STARTER);
-          List<Double> theirs = samples.get(Contender.Name.FABRIC8);
-          table
-              .append(ours == null || theirs == null ? "" : rounded(median(ours) / median(theirs)))
-              .append(" |\n");
+          table.append(ratios(samples)).append(" |\n");
         });
     return table.toString();
+  }
+
+  private static String ratios(Map<Contender.Name, List<Double>> samples) {
+    List<Double> ours = samples.get(Contender.Name.STARTER);
+    StringJoiner ratios = new StringJoiner(", ");
+    for (Contender.Name name : List.of(Contender.Name.FABRIC8, Contender.Name.FLOOR, Contender.Name.SDK)) {
+      List<Double> theirs = samples.get(name);
+      if (ours != null && theirs != null && median(theirs) != 0) {
+        ratios.add(rounded(median(ours) / median(theirs)) + " × " + name.heading);
+      }
+    }
+    return ratios.toString();
   }
 
   static double median(List<Double> samples) {

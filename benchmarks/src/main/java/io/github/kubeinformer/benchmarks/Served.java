@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Generated pods with what a server would add: a UID, a version and {@code managedFields}. */
+/** Generated objects with what a server would add: a UID, a version and {@code managedFields}. */
 final class Served {
   /** Every version has as many digits as this one, so that it can be changed in place. */
   static final long FIRST_VERSION = 100_000_000;
@@ -27,7 +27,7 @@ final class Served {
               ObjectNode metadata = pod.withObjectProperty("metadata");
               ObjectNode written = fields(pod.deepCopy().without("status"));
               ObjectNode reported = fields(pod.deepCopy().retain("status"));
-              String created = pod.at("/status/startTime").asString();
+              String created = pod.at("/status/startTime").asString("2026-10-01T00:00:00Z");
               metadata
                   .put("uid", dice.uid())
                   .put("resourceVersion", "" + FIRST_VERSION)

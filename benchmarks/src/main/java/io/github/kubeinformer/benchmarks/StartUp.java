@@ -8,7 +8,8 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import java.io.File;
 import java.io.IOException;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
@@ -52,7 +53,8 @@ final class StartUp {
   }
 
   static void measure(Size size, Results results) throws IOException {
-    try (ReplayServer server = new ReplayServer(Served.of(Pods.services(10)))) {
+    try (ReplayServer server = new ReplayServer()) {
+      server.serve(Kind.PODS, Served.of(Pods.services(10)));
       // Differences of short times are noisy, so this takes more rounds than the other cases.
       for (int round = 0; round < size.rounds() * size.rounds(); round++) {
         double plain = seconds(Plain.class, server);
@@ -65,8 +67,10 @@ final class StartUp {
   }
 
   private static double seconds(Class<?> bean, ReplayServer server) throws IOException {
-    Predicate<String> classPath =
-        entry -> bean == WithHandler.class || !entry.matches(".*autoconfigure.target.*");
+    String classPath =
+        Stream.of(Fork.CLASS_PATH.split(File.pathSeparator))
+            .filter(entry -> bean == WithHandler.class || !entry.matches(".*autoconfigure.target.*"))
+            .collect(Collectors.joining(File.pathSeparator));
     try (Fork fork =
         new Fork(RealCases.HEAP, classPath, Plain.class, bean.getName(), server.kubeconfig())) {
       return fork.answer()[0] / 1e9;

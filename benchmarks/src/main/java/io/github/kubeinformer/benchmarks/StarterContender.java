@@ -5,48 +5,37 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.internal.cluster.Clusters;
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.engine.EngineSettings;
-import io.github.kubeinformer.internal.watch.WatchLength;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** This starter's engine. Like its peers, it runs without a Spring context. */
+/** This starter's informer. */
 final class StarterContender implements Contender {
-  private final Engine engine;
+  
+
+  private final Starter starter;
+  private final List<CloseableInformer<?>> single = new ArrayList<>();
   private final InformerSpec<? extends HasMetadata> spec;
   private @Nullable Informer<? extends HasMetadata> informer;
 
   StarterContender(Kind kind, Path kubeconfig) {
-    Config config = Config.fromKubeconfig(kubeconfig.toFile());
-    config.setHttp2Disable(true);
-    Threads threads = Threads.create(getClass().getClassLoader(), false);
-    engine =
-        new Engine(
-            new Clusters(
-                new KubernetesClientBuilder().withConfig(config).build(),
-                threads,
-                WatchLength.DEFAULT),
-            threads,
-            EngineSettings.NONE,
-            event -> {});
-    engine.startHandlers();
+    starter = new Starter(kubeconfig);
     InformerSpec<? extends HasMetadata> chosen =
         switch (kind) {
           case PODS -> InformerSpec.of(Pod.class);
           case CONFIG_MAPS -> InformerSpec.of(ConfigMap.class);
-          case WIDGETS -> InformerSpec.of("widgets.v1.acme.test");
+          case WIDGETS, SITES -> InformerSpec.of(kind.plural + ".v1." + kind.group);
         };
     spec = chosen.inAllNamespaces();
   }
@@ -55,30 +44,60 @@ final class StarterContender implements Contender {
     return requireNonNull(informer);
   }
 
-  void close() {
-    engine.close();
+  @Override
+  public void close() {
+    starter.close();
   }
 
   @Override
   public void sync() {
-    informer = engine.open(spec);
-    informer.whenSynced().toCompletableFuture().join();
+    informer = starter.synced(spec);
   }
 
-  /**
-   * Opens a watch with a handler for each of so many objects, and waits until each has been called.
-   */
+  /** Leaves so many watches open, each with one object and a handler that has been called. */
   void watchEach(int count) throws InterruptedException {
-    CountDownLatch called = new CountDownLatch(count);
-    for (int i = 0; i < count; i++) {
-      engine
-          .open(
-              spec.inNamespaces("team-" + i % Pods.NAMESPACES)
-                  .named("watch-" + i)
-                  .withFieldSelector("metadata.name=object-" + i))
-          .subscribe(event -> called.countDown());
+    CountDownLatch called = new CountDownLatch(Math.max(0, count - single.size()));
+    while (single.size() < count) {
+      single.add(watchOne(single.size(), called));
+    }
+    while (single.size() > count) {
+      single.remove(single.size() - 1).close();
     }
     called.await();
+  }
+
+  /** Returns the median times to open one more such watch until it is handled, and to close it. */
+  LongStream churn(int times) throws InterruptedException {
+    long[] opens = new long[times];
+    long[] closes = new long[opens.length];
+    for (int i = 0; i < opens.length; i++) {
+      CountDownLatch called = new CountDownLatch(1);
+      long began = System.nanoTime();
+      CloseableInformer<?> another = watchOne(single.size(), called);
+      called.await();
+      long opened = System.nanoTime();
+      another.close();
+      closes[i] = System.nanoTime() - opened;
+      opens[i] = opened - began;
+    }
+    Arrays.sort(opens);
+    Arrays.sort(closes);
+    return LongStream.of(opens[opens.length / 2], closes[closes.length / 2]);
+  }
+
+  private CloseableInformer<?> watchOne(int number, CountDownLatch called) {
+    CloseableInformer<?> one =
+        starter.engine.open(
+            spec.inNamespaces("team-" + number % Pods.NAMESPACES)
+                .named("watch-" + number)
+                .withFieldSelector("metadata.name=object-" + number));
+    one.subscribe(event -> called.countDown());
+    return one;
+  }
+
+  @Override
+  public void readOne() {
+    informer().get(informer().keys().iterator().next());
   }
 
   @Override

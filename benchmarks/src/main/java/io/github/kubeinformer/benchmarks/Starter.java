@@ -1,0 +1,42 @@
+package io.github.kubeinformer.benchmarks;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.EngineSettings;
+import io.github.kubeinformer.internal.watch.WatchLength;
+import java.nio.file.Path;
+
+/** This starter's engine. Like its peers, it runs without a Spring context. */
+final class Starter implements AutoCloseable {
+  final Engine engine;
+  private final KubernetesClient client;
+
+  Starter(Path kubeconfig) {
+    this(Clients.builder(kubeconfig).build(), EngineSettings.NONE);
+  }
+
+  /** Takes over the client. */
+  Starter(KubernetesClient client, EngineSettings settings) {
+    Threads threads = Threads.create(getClass().getClassLoader(), false);
+    this.client = client;
+    this.engine = new Engine(new Cluster(client, threads, WatchLength.DEFAULT), threads, settings, event -> {});
+    engine.startHandlers();
+  }
+
+  <T extends HasMetadata> CloseableInformer<T> synced(InformerSpec<T> spec) {
+    CloseableInformer<T> informer = engine.open(spec);
+    informer.whenSynced().toCompletableFuture().join();
+    return informer;
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+    client.close();
+  }
+}
