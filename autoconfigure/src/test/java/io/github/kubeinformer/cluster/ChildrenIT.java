@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.Reconciler;
@@ -24,9 +25,11 @@ import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -201,15 +204,15 @@ class ChildrenIT extends OperatorCase {
             assertThat(live(Site.class, "a").get().getStatus())
                 .isEqualTo(new Site.State("replicas 1", "Running")));
     List<String> converged = versions();
-    List<String> children = List.of("PATCH deployments/a", "PATCH configmaps/a", "PATCH secrets/a");
+    
 
     throughout(Duration.ofMinutes(1), () -> assertThat(operator.requests.writes).hasSize(5));
     assertThat(operator.runs).hasSizeGreaterThan(10);
 
     operateWholly(deployments);
     eventually(() -> assertThat(operator.runs).hasSizeGreaterThan(2));
-    // The status has a default, and so costs one request too.
-    assertThat(operator.requests.writes).startsWith(children.toArray(String[]::new)).hasSize(4);
+    // The server rewrites the Deployment's quantity, and gives the status a default.
+    assertThat(operator.requests.writes).startsWith("PATCH deployments/a").hasSize(2);
     assertThat(versions()).isEqualTo(converged);
   }
 
@@ -239,7 +242,56 @@ class ChildrenIT extends OperatorCase {
     restart();
     operator.reconcile(writing, (site, run) -> {});
     operator.settle();
-    assertThat(operator.requests.writes).containsExactly("PATCH configmaps/a");
+    assertThat(operator.requests.writes).isEmpty();
+  }
+
+  @Test
+  void restartAppliesJustTheChildrenThatWouldChange() {
+    String env = "env: [{name: A, value: a}, {name: B, value: b}]";
+    Map<String, String> before = new HashMap<>();
+    Stream.of("same", "shared", "edited", "widened", "changed", "reordered", "shorter", "dropped", "added")
+        .forEach(name -> before.put(name, env));
+    applyAll(before);
+    create("a", "1");
+    operator.settle();
+    operator.close();
+    patch(Deployment.class, "shared", "{'metadata':{'labels':{'theirs':''}},'spec':{'replicas':3}}");
+    patch(Deployment.class, "edited", "{'spec':{'minReadySeconds':9}}");
+    patch(Deployment.class, "widened", "{'spec':{'template':{'spec':{'nodeSelector':{'more':''}}}}}");
+
+    Map<String, String> after = new HashMap<>(before);
+    after.put("changed", "env: [{name: A, value: a}, {name: B, value: c}]");
+    after.put("reordered", "env: [{name: B, value: b}, {name: A, value: a}]");
+    after.put("shorter", "env: [{name: A, value: a}]");
+    after.put("dropped", "");
+    after.put("added", env + ", tty: true");
+    applyAll(after);
+    operator.settle();
+
+    after.keySet().removeAll(Set.of("same", "shared"));
+    assertThat(operator.requests.writes)
+        .containsExactlyInAnyOrderElementsOf(after.keySet().stream().map(name -> "PATCH deployments/" + name).toList());
+  }
+
+  /** Starts an operator whose children have these names, and these fields in their container. */
+  private void applyAll(Map<String, String> containers) {
+    String yaml =
+        """
+        metadata: {name: %s, finalizers: [acme.test/kept]}
+        spec:
+          minReadySeconds: 1
+          selector: {matchLabels: {app: web}}
+          template:
+            metadata: {labels: {app: web}}
+            spec:
+              nodeSelector: {disk: fast}
+              terminationGracePeriodSeconds: 5
+              containers: [{name: web, image: web, args: [x], ports: [{containerPort: 80}], %s}]
+        """;
+    restart("informers.watch.deployments.metadata-only=false");
+    operator.reconcile(
+        (site, run) ->
+            containers.forEach((name, fields) -> run.apply(new KubernetesSerialization().unmarshal(yaml.formatted(name, fields), Deployment.class))));
   }
 
   @Test

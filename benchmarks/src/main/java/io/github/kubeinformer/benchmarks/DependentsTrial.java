@@ -9,6 +9,7 @@ import io.github.kubeinformer.ResourceKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.stream.LongStream;
 import org.springframework.util.Assert;
@@ -24,6 +25,7 @@ final class DependentsTrial implements Trial {
   private final Informer<Site> sites;
   private final Informer<ConfigMap> configMaps;
   private final Semaphore runs = new Semaphore(0);
+  private Map<Long, Long> mark = Map.of();
 
   /** Takes a kubeconfig. */
   DependentsTrial(List<String> arguments) {
@@ -46,9 +48,9 @@ final class DependentsTrial implements Trial {
           // The early bursts warm the JVM up.
           for (int burst = -3 * size.seconds(); burst < 3 * size.rounds(); burst++) {
             int from = Math.floorMod(burst * changes, owners);
-            long cpu = fork.ask("runs 0")[0];
+            fork.ask("mark");
             configMaps.update(from, from + changes);
-            cpu = fork.ask("runs " + changes)[0] - cpu;
+            long cpu = fork.ask("runs " + changes)[0];
             if (burst >= 0) {
               results.add("CPU of a change that concerns one of %,d owners, µs".formatted(owners), cpu / 1e3 / changes);
             }
@@ -60,10 +62,13 @@ final class DependentsTrial implements Trial {
 
   @Override
   public LongStream obey(String command, int count) throws InterruptedException {
-    if (command.equals("runs")) {
+    if (command.equals("mark")) {
+      mark = Gauges.cpuNanosByThread();
+      return LongStream.empty();
+    } else if (command.equals("runs")) {
       runs.acquire(count);
       Assert.state(runs.availablePermits() == 0, "A change caused more than one run.");
-      return LongStream.of(Gauges.threadCpuNanos());
+      return LongStream.of(Gauges.cpuNanosByThread().entrySet().stream().mapToLong(thread -> Math.max(0, thread.getValue() - mark.getOrDefault(thread.getKey(), 0L))).sum());
     }
     // The indexes are the informer's, so they are built before counting.
     read(sites.stream().findAny().orElseThrow());

@@ -5,6 +5,8 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** What this JVM has used. */
@@ -25,10 +27,10 @@ final class Gauges {
         .getProcessCpuTime();
   }
 
-  /** Leaves out the compilers and the collector, and threads that have ended. */
-  static long threadCpuNanos() {
+  /** Leaves out the compilers and the collector. */
+  static Map<Long, Long> cpuNanosByThread() {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-    return LongStream.of(threads.getAllThreadIds()).map(threads::getThreadCpuTime).filter(nanos -> nanos > 0).sum();
+    return LongStream.of(threads.getAllThreadIds()).boxed().collect(Collectors.toMap(id -> id, threads::getThreadCpuTime));
   }
 
   /** Returns resident bytes, by Linux's own count. */

@@ -12,6 +12,7 @@ import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.transport.Reply;
 import io.github.kubeinformer.internal.transport.Request;
+import io.github.kubeinformer.internal.wire.AppliedFields;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -23,8 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Applies and prunes the children of one run's object. Confined to the run. */
 final class Children {
-  /** Part of what the cluster stores: under another name, earlier fields would never be removed. */
-  private static final String FIELD_MANAGER = "informer-reconciler";
+  
 
   /** An apply creates what is missing whatever version it names, and no object has this one. */
   private static final String ONLY_IF_MISSING = "1";
@@ -43,7 +43,7 @@ final class Children {
   }
 
   static Request managed(Request write) {
-    return write.withParameter("fieldManager", FIELD_MANAGER);
+    return write.withParameter("fieldManager", AppliedFields.MANAGER);
   }
 
   @SuppressWarnings("unchecked") // It is bound to the argument's own class.
@@ -100,10 +100,10 @@ final class Children {
   private JsonNode apply(Desired desired, CachedInformer<?> informer) {
     Address address = desired.address();
     boolean whole = Kinds.keepsWhole(informer, address.type().apiVersion());
-    Optional<JsonNode> cached = informer.stored().get(address.key()).map(StoredObject::tree);
+    Optional<StoredObject> cached = informer.stored().get(address.key());
     Optional<JsonNode> ofThisRun =
         writer.lastReply(address).filter(reply -> !Json.metadata(reply, "uid").isEmpty());
-    Optional<JsonNode> current = ofThisRun.or(() -> cached);
+    Optional<JsonNode> current = ofThisRun.or(() -> cached.map(StoredObject::tree));
     if (current.isPresent()) {
       refuseIfForeign(address, current.get(), TerminalReconcileException::new);
       if (!isOurs(current.get())) {
@@ -116,6 +116,9 @@ final class Children {
         if (known.isPresent()) {
           return known.get();
         }
+      } else if (whole && ofThisRun.isEmpty() && FieldSet.isApplied(desired, cached.orElseThrow())) {
+        memos.put(address, desired.memo(current.get(), true));
+        return current.get();
       }
     }
     Reply reply = send(desired, current);

@@ -33,7 +33,7 @@ final class Compressor {
 
   StoredObject compress(@Nullable StoredObject before, ScannedObject object) {
     ResourceKey key = before == null ? object.key() : before.key();
-    byte[] json = object.json();
+    byte[] json = object.kept();
     boolean shares = sharing && json.length > 0;
     if (!shares || object.generateName().isEmpty() || json.length > Packed.LONGEST_BASE) {
       return alone(key, object, shares);
@@ -47,7 +47,7 @@ final class Compressor {
       return alone(key, object, true);
     }
     if (model != null) {
-      Packed packed = Packed.of(json, model.json());
+      Packed packed = Packed.of(json, model.kept());
       if (packed.bytes().length < model.storedBytes() * WORTHWHILE) {
         return new StoredObject(key, object, packed, Sampler.NONE, model);
       }
@@ -61,10 +61,11 @@ final class Compressor {
   }
 
   private StoredObject alone(ResourceKey key, ScannedObject object, boolean sampled) {
-    byte[] dictionary = sampler.dictionary();
-    Packed packed = Packed.of(object.json(), dictionary);
+    byte[] json = object.kept();
+ byte[] dictionary = sampler.dictionary();
+    Packed packed = Packed.of(json, dictionary);
     if (sampled) {
-      sampler.learn(object.json(), packed.bytes().length);
+      sampler.learn(json, packed.bytes().length);
     }
     return new StoredObject(key, object, packed, dictionary, null);
   }

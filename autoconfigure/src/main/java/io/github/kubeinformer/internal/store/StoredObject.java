@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.wire.AppliedFields;
 import io.github.kubeinformer.internal.wire.ScannedObject;
+import java.util.Arrays;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /**
  * One immutable state of one object: its compressed JSON, beside the little that the engine needs.
@@ -23,6 +26,7 @@ public final class StoredObject {
   private final long version;
   private final long intent;
   private final int length;
+  private final int appliedLength;
   private final int checksum;
   private final byte[] packed;
   private final boolean delta;
@@ -44,7 +48,8 @@ public final class StoredObject {
     this.version = packVersion(source.version());
     this.intent = source.intent();
     this.length = source.json().length;
-    this.checksum = checksum(source.json());
+    this.appliedLength = source.applied().length;
+ this.checksum = checksum(source.json());
     this.packed = packed.bytes();
     this.delta = packed.delta();
     this.dictionary = dictionary;
@@ -70,8 +75,19 @@ public final class StoredObject {
   }
 
   public byte[] json() {
-    byte[] base = model == null ? dictionary : model.json();
-    return delta ? Delta.decode(packed, base, length) : Deflation.inflate(packed, base, length);
+    return appliedLength == 0 ? kept() : Arrays.copyOf(kept(), length);
+  }
+
+  /** Returns its entry of {@link AppliedFields}, which is a missing node if it has none. */
+  public JsonNode applied() {
+    return appliedLength == 0 ? MissingNode.getInstance() : Decoder.DEEP.readTree(kept(), length, appliedLength);
+  }
+
+  /** See {@link ScannedObject#kept}. */
+  byte[] kept() {
+    byte[] base = model == null ? dictionary : model.kept();
+    int size = length + appliedLength;
+    return delta ? Delta.decode(packed, base, size) : Deflation.inflate(packed, base, size);
   }
 
   /** Returns its JSON as a tree of the caller's own, which is empty if it has none. */

@@ -64,6 +64,11 @@ final class Bytes {
     }
   }
 
+  @Override
+  public String toString() {
+    return new String(array, 0, length, UTF_8);
+  }
+
   private void reserve(int more) {
     if (length + more > array.length) {
       // Powers of two end exactly at the largest object, so growing never needs more than 24 MiB.

@@ -13,7 +13,7 @@ import tools.jackson.core.io.JsonStringEncoder;
 
 /**
  * Puts Kubernetes objects together from a scanner's pieces, one after another. It notes what the
- * engine needs, never copies {@code managedFields}, and always begins the result with {@code
+ * engine needs, leaves out {@code managedFields}, and always begins the result with {@code
  * apiVersion} and {@code kind}, so that an object has the same bytes from a list as from a watch.
  *
  * <p>Past a limit it keeps nothing more, but reads on to learn the object's name.
@@ -36,6 +36,7 @@ public final class ObjectAssembler implements JsonVisitor {
   // The current object. Each kept member is in out, after a comma.
   private final Bytes out = new Bytes();
   private final Map<String, String> notes = new HashMap<>();
+  private final AppliedFields applied = new AppliedFields();
   private Consumer<ScannedObject> receiver = object -> {};
   private long size;
   private int depth;
@@ -114,6 +115,7 @@ public final class ObjectAssembler implements JsonVisitor {
             ? "is larger than 16 MiB"
             : depth > DEEPEST ? "is nested deeper than 1,000 levels" : null;
     byte[] json = refusal == null ? json() : new byte[0];
+    byte[] fields = applied.take();
     out.clear();
     receiver.accept(
         new ScannedObject(
@@ -122,8 +124,7 @@ public final class ObjectAssembler implements JsonVisitor {
             note("resourceVersion"),
             note("generateName"),
             hasGeneration ? intent | 1 : 0,
-            json,
-            refusal));
+            json, refusal == null ? fields : new byte[0], refusal));
   }
 
   private void beginMember(
@@ -178,9 +179,11 @@ public final class ObjectAssembler implements JsonVisitor {
   private final class Metadata implements JsonVisitor {
     private char separator;
     private long hash;
+    private boolean inManagedFields;
 
     @Override
     public @Nullable JsonVisitor member(String key, Bytes rawKey, byte first) {
+      inManagedFields = key.equals("managedFields");
       switch (key) {
         case "name", "generateName", "namespace", "uid", "resourceVersion" ->
             beginMember(rawKey, separator, true, key, false);
@@ -207,6 +210,9 @@ public final class ObjectAssembler implements JsonVisitor {
     @Override
     public void text(byte[] source, int from, int to) {
       ObjectAssembler.this.text(source, from, to);
+      if (inManagedFields) {
+ applied.add(source, from, to);
+}
     }
 
     @Override

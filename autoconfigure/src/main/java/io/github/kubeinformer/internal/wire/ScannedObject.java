@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.wire;
 
 import io.github.kubeinformer.ResourceKey;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param intent a hash of the generation, labels, annotations, owners, finalizers and deletion
  *     timestamp; 0 if there is no generation
  * @param json the object to keep; empty if it is refused
+ * @param applied its entry of {@link AppliedFields}; usually empty
  * @param refusal which limit the object is past, if any
  */
 @SuppressWarnings("ArrayRecordComponent") // Handed on once, and never compared.
@@ -18,8 +20,16 @@ public record ScannedObject(
     String version,
     String generateName,
     long intent,
-    byte[] json,
+    byte[] json, byte[] applied,
     @Nullable String refusal) {
+
+  /** Returns all that is kept of it: its JSON, and then what was applied. */
+  public byte[] kept() {
+    if (applied.length == 0) {
+      return json;
+    }
+    return ByteBuffer.allocate(json.length + applied.length).put(json).put(applied).array();
+  }
 
   @Override
   public String toString() {
