@@ -204,7 +204,6 @@ class ChildrenIT extends OperatorCase {
             assertThat(live(Site.class, "a").get().getStatus())
                 .isEqualTo(new Site.State("replicas 1", "Running")));
     List<String> converged = versions();
-    
 
     throughout(Duration.ofMinutes(1), () -> assertThat(operator.requests.writes).hasSize(5));
     assertThat(operator.runs).hasSizeGreaterThan(10);
@@ -249,15 +248,26 @@ class ChildrenIT extends OperatorCase {
   void restartAppliesJustTheChildrenThatWouldChange() {
     String env = "env: [{name: A, value: a}, {name: B, value: b}]";
     Map<String, String> before = new HashMap<>();
-    Stream.of("same", "shared", "edited", "widened", "changed", "reordered", "shorter", "dropped", "added")
+    Stream.of(
+            "same",
+            "shared",
+            "edited",
+            "widened",
+            "changed",
+            "reordered",
+            "shorter",
+            "dropped",
+            "added")
         .forEach(name -> before.put(name, env));
     applyAll(before);
     create("a", "1");
     operator.settle();
     operator.close();
-    patch(Deployment.class, "shared", "{'metadata':{'labels':{'theirs':''}},'spec':{'replicas':3}}");
+    patch(
+        Deployment.class, "shared", "{'metadata':{'labels':{'theirs':''}},'spec':{'replicas':3}}");
     patch(Deployment.class, "edited", "{'spec':{'minReadySeconds':9}}");
-    patch(Deployment.class, "widened", "{'spec':{'template':{'spec':{'nodeSelector':{'more':''}}}}}");
+    patch(
+        Deployment.class, "widened", "{'spec':{'template':{'spec':{'nodeSelector':{'more':''}}}}}");
 
     Map<String, String> after = new HashMap<>(before);
     after.put("changed", "env: [{name: A, value: a}, {name: B, value: c}]");
@@ -270,7 +280,8 @@ class ChildrenIT extends OperatorCase {
 
     after.keySet().removeAll(Set.of("same", "shared"));
     assertThat(operator.requests.writes)
-        .containsExactlyInAnyOrderElementsOf(after.keySet().stream().map(name -> "PATCH deployments/" + name).toList());
+        .containsExactlyInAnyOrderElementsOf(
+            after.keySet().stream().map(name -> "PATCH deployments/" + name).toList());
   }
 
   /** Starts an operator whose children have these names, and these fields in their container. */
@@ -291,7 +302,11 @@ class ChildrenIT extends OperatorCase {
     restart("informers.watch.deployments.metadata-only=false");
     operator.reconcile(
         (site, run) ->
-            containers.forEach((name, fields) -> run.apply(new KubernetesSerialization().unmarshal(yaml.formatted(name, fields), Deployment.class))));
+            containers.forEach(
+                (name, fields) ->
+                    run.apply(
+                        new KubernetesSerialization()
+                            .unmarshal(yaml.formatted(name, fields), Deployment.class))));
   }
 
   @Test

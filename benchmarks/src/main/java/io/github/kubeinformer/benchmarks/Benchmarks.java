@@ -19,12 +19,14 @@ public final class Benchmarks {
 
   private Benchmarks() {}
 
-  /** Takes {@code --tiny} and the names of cases. */
+  /** Takes {@code --tiny} or {@code --once}, and the names of cases. */
   public static void main(String[] arguments) throws IOException {
     System.setProperty("kubernetes.disable.autoConfig", "true");
     List<String> chosen = new ArrayList<>(List.of(arguments));
-    Size size = chosen.remove("--tiny") ? Size.TINY : Size.FULL;
-    System.setProperty(Fork.TINY, String.valueOf(size.equals(Size.TINY)));
+    boolean tiny = chosen.remove("--tiny");
+    Size full = chosen.remove("--once") ? Size.FULL.once() : Size.FULL;
+    Size size = tiny ? Size.TINY : full;
+    System.setProperty(Fork.TINY, String.valueOf(tiny));
     Results results = new Results();
     RealCases real = new RealCases(size, results);
     ReplayCases replay = new ReplayCases(size, results);
@@ -43,9 +45,10 @@ public final class Benchmarks {
     cases.put("dependents", () -> DependentsTrial.measure(size, results));
     cases.put("operator", () -> OperatorCase.measure(real.server(), size, results));
     cases.put("shards", () -> ShardTrial.measure(real.server(), size, results));
+    cases.put("clusters", () -> FleetTrial.measure(size, results));
     cases.put("start-up", () -> StartUp.measure(size, results));
     if (!cases.keySet().containsAll(chosen)) {
-      System.err.println("Give --tiny, and any of the cases " + cases.keySet() + ".");
+      System.err.println("Give --tiny or --once, and any of the cases " + cases.keySet() + ".");
       System.exit(2);
     }
     int status = 0;
@@ -58,7 +61,7 @@ public final class Benchmarks {
         status = 1;
       }
       // Only figures that count need a fresh server, and none running beside the other cases.
-      if (size.equals(Size.FULL)) {
+      if (!tiny) {
         real.close();
       }
     }

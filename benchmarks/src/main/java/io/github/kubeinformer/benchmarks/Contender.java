@@ -29,6 +29,11 @@ interface Contender {
     Name(String heading) {
       this.heading = heading;
     }
+
+    /** The ratios are to fabric8 as it comes, so the other peers take only one turn. */
+    static List<Name> inRound(int round) {
+      return round == 0 ? INFORMERS : List.of(STARTER, FABRIC8);
+    }
   }
 
   static Contender of(Name name, Kind kind, Path kubeconfig) throws IOException {

@@ -25,7 +25,8 @@ public class CustomReads {
   @Group("acme.test")
   @Version("v1")
   @io.fabric8.kubernetes.model.annotation.Kind("Site")
-  public static class Unpluralled extends CustomResource<Site.Spec, Site.Status> implements Namespaced {
+  public static class Unpluralled extends CustomResource<Site.Spec, Site.Status>
+      implements Namespaced {
     private static final long serialVersionUID = 1;
   }
 
@@ -67,7 +68,10 @@ public class CustomReads {
 
   static void measure(Size size, Results results) throws RunnerException {
     Jmh jmh = new Jmh(CustomReads.class, size.others(), size);
-    jmh.nanos("withPlural").forEach(nanos -> results.add("get of a small custom resource with @Plural, µs", nanos / 1000));
-    jmh.nanos("withoutPlural").forEach(nanos -> results.add("The same without @Plural, µs", nanos / 1000));
+    jmh.nanos("withPlural")
+        .forEach(
+            nanos -> results.add("get of a small custom resource with @Plural, µs", nanos / 1000));
+    jmh.nanos("withoutPlural")
+        .forEach(nanos -> results.add("The same without @Plural, µs", nanos / 1000));
   }
 }

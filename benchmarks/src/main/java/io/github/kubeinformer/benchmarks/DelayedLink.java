@@ -33,14 +33,15 @@ final class DelayedLink implements AutoCloseable {
 
   DelayedLink(int serverPort, Duration roundTrip) throws IOException {
     oneWay = roundTrip.toNanos() / 2;
-    untilClosed(() -> {
-      while (true) {
-        Socket client = listener.accept();
-        Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
-        carry(client, server);
-        carry(server, client);
-      }
-    });
+    untilClosed(
+        () -> {
+          while (true) {
+            Socket client = listener.accept();
+            Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
+            carry(client, server);
+            carry(server, client);
+          }
+        });
   }
 
   int port() {
@@ -52,26 +53,28 @@ final class DelayedLink implements AutoCloseable {
     to.setTcpNoDelay(true);
     BlockingQueue<Piece> underWay = new LinkedBlockingQueue<>();
     Semaphore room = new Semaphore(WINDOW);
-    untilClosed(() -> {
-      byte[] buffer = new byte[PIECE];
-      try {
-        for (int size; (size = from.getInputStream().read(buffer)) > 0; ) {
-          room.acquire(size);
-          underWay.add(new Piece(Arrays.copyOf(buffer, size), System.nanoTime() + oneWay));
-        }
-      } finally {
-        underWay.add(new Piece(new byte[0], 0));
-      }
-    });
-    untilClosed(() -> {
-      try (to) {
-        for (Piece piece; (piece = underWay.take()).bytes().length > 0; ) {
-          TimeUnit.NANOSECONDS.sleep(piece.due() - System.nanoTime());
-          to.getOutputStream().write(piece.bytes());
-          room.release(piece.bytes().length);
-        }
-      }
-    });
+    untilClosed(
+        () -> {
+          byte[] buffer = new byte[PIECE];
+          try {
+            for (int size; (size = from.getInputStream().read(buffer)) > 0; ) {
+              room.acquire(size);
+              underWay.add(new Piece(Arrays.copyOf(buffer, size), System.nanoTime() + oneWay));
+            }
+          } finally {
+            underWay.add(new Piece(new byte[0], 0));
+          }
+        });
+    untilClosed(
+        () -> {
+          try (to) {
+            for (Piece piece = underWay.take(); piece.bytes().length > 0; piece = underWay.take()) {
+              TimeUnit.NANOSECONDS.sleep(piece.due() - System.nanoTime());
+              to.getOutputStream().write(piece.bytes());
+              room.release(piece.bytes().length);
+            }
+          }
+        });
   }
 
   private interface Work {
@@ -79,13 +82,14 @@ final class DelayedLink implements AutoCloseable {
   }
 
   private void untilClosed(Work work) {
-    threads.execute(() -> {
-      try {
-        work.run();
-      } catch (IOException | InterruptedException closed) {
-        return;
-      }
-    });
+    threads.execute(
+        () -> {
+          try {
+            work.run();
+          } catch (IOException | InterruptedException closed) {
+            return;
+          }
+        });
   }
 
   @Override

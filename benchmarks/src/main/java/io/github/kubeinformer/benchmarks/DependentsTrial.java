@@ -19,7 +19,6 @@ import org.springframework.util.Assert;
  * selector and by index.
  */
 final class DependentsTrial implements Trial {
-  
 
   private final Starter starter;
   private final Informer<Site> sites;
@@ -39,11 +38,14 @@ final class DependentsTrial implements Trial {
     for (int owners : List.of(size.pods(), changes)) {
       try (ReplayServer server = new ReplayServer()) {
         server.serve(Kind.SITES, Served.of(Kind.SITES.objects(owners)));
-        Replay configMaps = server.serve(Kind.CONFIG_MAPS, Served.of(Kind.CONFIG_MAPS.objects(owners)));
+        Replay configMaps =
+            server.serve(Kind.CONFIG_MAPS, Served.of(Kind.CONFIG_MAPS.objects(owners)));
         try (Fork fork = Fork.trying(DependentsTrial.class, RealCases.HEAP, server.kubeconfig())) {
           long heap = fork.ask("reconcile " + owners)[0];
           if (owners == size.pods()) {
-            results.add("%,d owners with three dependencies: heap added per owner, bytes".formatted(owners), (double) heap / owners);
+            results.add(
+                "%,d owners with three dependencies: heap added per owner, bytes".formatted(owners),
+                (double) heap / owners);
           }
           // The early bursts warm the JVM up.
           for (int burst = -3 * size.seconds(); burst < 3 * size.rounds(); burst++) {
@@ -52,7 +54,9 @@ final class DependentsTrial implements Trial {
             configMaps.update(from, from + changes);
             long cpu = fork.ask("runs " + changes)[0];
             if (burst >= 0) {
-              results.add("CPU of a change that concerns one of %,d owners, µs".formatted(owners), cpu / 1e3 / changes);
+              results.add(
+                  "CPU of a change that concerns one of %,d owners, µs".formatted(owners),
+                  cpu / 1e3 / changes);
             }
           }
         }
@@ -68,7 +72,11 @@ final class DependentsTrial implements Trial {
     } else if (command.equals("runs")) {
       runs.acquire(count);
       Assert.state(runs.availablePermits() == 0, "A change caused more than one run.");
-      return LongStream.of(Gauges.cpuNanosByThread().entrySet().stream().mapToLong(thread -> Math.max(0, thread.getValue() - mark.getOrDefault(thread.getKey(), 0L))).sum());
+      return LongStream.of(
+          Gauges.cpuNanosByThread().entrySet().stream()
+              .mapToLong(
+                  thread -> Math.max(0, thread.getValue() - mark.getOrDefault(thread.getKey(), 0L)))
+              .sum());
     }
     // The indexes are the informer's, so they are built before counting.
     read(sites.stream().findAny().orElseThrow());

@@ -29,7 +29,7 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
   private final KubernetesClient client;
 
   private Fabric8Contender(KubernetesClient client, Informable<T> resource, boolean tuned) {
- this.client = client;
+    this.client = client;
     informer = (tuned ? resource.withLimit(500L) : resource).runnableInformer(0);
     if (tuned) {
       informer.itemStore(
@@ -52,9 +52,11 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
     client.getConfiguration().setRequestTimeout(300_000);
     return switch (kind) {
       case PODS -> new Fabric8Contender<>(client, client.pods().inAnyNamespace(), tuned);
-      case CONFIG_MAPS -> new Fabric8Contender<>(client, client.configMaps().inAnyNamespace(), tuned);
+      case CONFIG_MAPS ->
+          new Fabric8Contender<>(client, client.configMaps().inAnyNamespace(), tuned);
       case WIDGETS, SITES ->
-          new Fabric8Contender<>(client, 
+          new Fabric8Contender<>(
+              client,
               client
                   .genericKubernetesResources(
                       new ResourceDefinitionContext.Builder()
@@ -110,7 +112,7 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
     return informer.getStore().list().stream().map(Contender::identity);
   }
 
-@Override
+  @Override
   public void readOne() {
     informer.getStore().getByKey(informer.getStore().listKeys().get(0));
   }

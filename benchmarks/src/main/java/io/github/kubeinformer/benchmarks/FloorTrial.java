@@ -30,7 +30,8 @@ final class FloorTrial implements Trial {
             .uri(client.getMasterUrl() + "api/v1/pods")
             .header("Accept-Encoding", "gzip")
             .build();
-    HttpResponse<AsyncBody> response = http.consumeBytes(all, (dropped, body) -> body.consume()).join();
+    HttpResponse<AsyncBody> response =
+        http.consumeBytes(all, (dropped, body) -> body.consume()).join();
     Assert.state(response.isSuccessful(), "The list was refused.");
     response.body().consume();
     response.body().done().join();

@@ -34,7 +34,6 @@ final class Fork implements AutoCloseable {
 
   static final String CLASS_PATH = System.getProperty("java.class.path");
 
-  
   private static final Deque<Fork> IDLE = new ArrayDeque<>();
 
   private static final Duration LONGEST = Duration.ofMinutes(10);
@@ -44,8 +43,7 @@ final class Fork implements AutoCloseable {
   private final String classPath;
   private boolean reusable;
 
-  Fork(String heap, String classPath, Class<?> main, Object... arguments)
-      throws IOException {
+  Fork(String heap, String classPath, Class<?> main, Object... arguments) throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -56,7 +54,8 @@ final class Fork implements AutoCloseable {
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Dkubernetes.disable.autoConfig=true",
                 "-cp",
-                classPath, main.getName()));
+                classPath,
+                main.getName()));
     this.classPath = classPath;
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     ProcessBuilder builder =
@@ -68,12 +67,16 @@ final class Fork implements AutoCloseable {
         .execute(process::destroyForcibly);
   }
 
-  static Fork trying(Class<? extends Trial> trial, String heap, Object... arguments) throws IOException {
+  static Fork trying(Class<? extends Trial> trial, String heap, Object... arguments)
+      throws IOException {
     return tryingOn(CLASS_PATH, trial, heap, arguments);
   }
 
-  static Fork tryingOn(String classPath, Class<? extends Trial> trial, String heap, Object... arguments) throws IOException {
-    Fork fork = IDLE.stream().filter(idle -> idle.classPath.equals(classPath)).findFirst().orElse(null);
+  static Fork tryingOn(
+      String classPath, Class<? extends Trial> trial, String heap, Object... arguments)
+      throws IOException {
+    Fork fork =
+        IDLE.stream().filter(idle -> idle.classPath.equals(classPath)).findFirst().orElse(null);
     if (fork == null) {
       fork = new Fork(heap, classPath, Measured.class);
     }

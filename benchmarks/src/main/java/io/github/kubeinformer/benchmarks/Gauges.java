@@ -30,7 +30,9 @@ final class Gauges {
   /** Leaves out the compilers and the collector. */
   static Map<Long, Long> cpuNanosByThread() {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-    return LongStream.of(threads.getAllThreadIds()).boxed().collect(Collectors.toMap(id -> id, threads::getThreadCpuTime));
+    return LongStream.of(threads.getAllThreadIds())
+        .boxed()
+        .collect(Collectors.toMap(id -> id, threads::getThreadCpuTime));
   }
 
   /** Returns resident bytes, by Linux's own count. */

@@ -31,13 +31,18 @@ final class InformerTrial implements Trial {
   InformerTrial(List<String> arguments) throws IOException {
     long cpu = Gauges.cpuNanos();
     long began = System.nanoTime();
-    contender = Contender.of(Contender.Name.valueOf(arguments.get(0)), Kind.valueOf(arguments.get(1)), Path.of(arguments.get(2)));
+    contender =
+        Contender.of(
+            Contender.Name.valueOf(arguments.get(0)),
+            Kind.valueOf(arguments.get(1)),
+            Path.of(arguments.get(2)));
     buildNanos = System.nanoTime() - began;
     buildCpu = Gauges.cpuNanos() - cpu;
     emptyHeap = Gauges.liveHeap();
   }
 
-  static Fork fork(Contender.Name name, Kind kind, Path kubeconfig, String heap) throws IOException {
+  static Fork fork(Contender.Name name, Kind kind, Path kubeconfig, String heap)
+      throws IOException {
     return Fork.trying(InformerTrial.class, heap, name, kind, kubeconfig);
   }
 

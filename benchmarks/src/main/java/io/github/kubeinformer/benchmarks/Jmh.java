@@ -30,8 +30,12 @@ final class Jmh {
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .forks(size.seconds() == 0 ? 0 : 1)
-                .jvmArgs("-Xmx2g", "-XX:+UseG1GC", "-Dkubernetes.disable.autoConfig=true", "-Djmh.shutdownTimeout=0")
-                .warmupIterations(size.seconds())
+                .jvmArgs(
+                    "-Xmx2g",
+                    "-XX:+UseG1GC",
+                    "-Dkubernetes.disable.autoConfig=true",
+                    "-Djmh.shutdownTimeout=0")
+                .warmupIterations(size.seconds() * 3 / 2)
                 .warmupTime(each)
                 .measurementIterations(size.rounds() * 2)
                 .measurementTime(each)
@@ -50,6 +54,8 @@ final class Jmh {
   }
 
   double bytesAllocated(String method) {
-    return requireNonNull(requireNonNull(runs.get(method)).getSecondaryResults().get("gc.alloc.rate.norm")).getScore();
+    return requireNonNull(
+            requireNonNull(runs.get(method)).getSecondaryResults().get("gc.alloc.rate.norm"))
+        .getScore();
   }
 }

@@ -64,7 +64,11 @@ enum Kind {
                   Map.of("noise", Base64.getEncoder().encodeToString(dice.bytes(1536)))));
     }
     if (this == SITES) {
-      Site.Spec spec = new Site.Spec("registry.example.com/" + dice.word() + ":" + dice.below(40), 1 + dice.below(5), dice.hex(16));
+      Site.Spec spec =
+          new Site.Spec(
+              "registry.example.com/" + dice.word() + ":" + dice.below(40),
+              1 + dice.below(5),
+              dice.hex(16));
       return JsonMapper.shared().valueToTree(Map.of("metadata", metadata, "spec", spec));
     }
     List<Map<String, Object>> parts =

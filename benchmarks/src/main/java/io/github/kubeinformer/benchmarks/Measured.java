@@ -33,7 +33,8 @@ public final class Measured {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     try {
       for (String line = input.readLine(); line != null; line = input.readLine()) {
-        System.out.println(measured.obey(line).mapToObj(Long::toString).collect(Collectors.joining(" ")));
+        System.out.println(
+            measured.obey(line).mapToObj(Long::toString).collect(Collectors.joining(" ")));
       }
     } catch (Exception | LinkageError failure) {
       LoggerFactory.getLogger(Measured.class).error("The measurement failed", failure);
@@ -44,13 +45,18 @@ public final class Measured {
   private LongStream obey(String line) throws Exception {
     if (line.startsWith(BEGIN)) {
       List<String> words = List.of(line.split("\t", -1));
-      trial = Class.forName(words.get(1)).asSubclass(Trial.class).getDeclaredConstructor(List.class).newInstance(words.subList(2, words.size()));
+      trial =
+          Class.forName(words.get(1))
+              .asSubclass(Trial.class)
+              .getDeclaredConstructor(List.class)
+              .newInstance(words.subList(2, words.size()));
     } else if (line.equals(END)) {
       requireNonNull(trial).close();
       trial = null;
     } else {
       String[] words = line.split(" ", 2);
-      return requireNonNull(trial).obey(words[0], words.length > 1 ? Integer.parseInt(words[1]) : 0);
+      return requireNonNull(trial)
+          .obey(words[0], words.length > 1 ? Integer.parseInt(words[1]) : 0);
     }
     return LongStream.empty();
   }

@@ -124,7 +124,7 @@ final class OfficialContender<T extends KubernetesObject> implements Contender {
                     metadata.getLabels()));
   }
 
-@Override
+  @Override
   public void readOne() {
     informer.getIndexer().getByKey(informer.getIndexer().listKeys().get(0));
   }

@@ -31,22 +31,30 @@ record OperatorCase(RealServer server, int sites, Results results) {
     long[] again = run(name, namespace, "restart");
     results.add(operator + "time after a restart, s", name, again[0] / 1e9);
     results.add(operator + "requests after a restart", name, (double) again[2]);
-    for (String children : List.of("/api/v1/namespaces/%s/configmaps", "/apis/apps/v1/namespaces/%s/deployments")) {
-      JsonNode page = JsonMapper.shared().readTree(server.admin().raw(children.formatted(namespace) + "?limit=1"));
-      Assert.state(page.path("items").size() + page.at("/metadata/remainingItemCount").asInt(0) == sites, "Some children are missing.");
+    for (String children :
+        List.of("/api/v1/namespaces/%s/configmaps", "/apis/apps/v1/namespaces/%s/deployments")) {
+      JsonNode page =
+          JsonMapper.shared()
+              .readTree(server.admin().raw(children.formatted(namespace) + "?limit=1"));
+      Assert.state(
+          page.path("items").size() + page.at("/metadata/remainingItemCount").asInt(0) == sites,
+          "Some children are missing.");
     }
   }
 
   private long[] run(Contender.Name name, String namespace, String command) throws IOException {
     try (Fork fork =
         name == Contender.Name.SDK
-            ? Fork.tryingOn(sdkClassPath(), SdkOperator.class, RealCases.HEAP, server.kubeconfig(), namespace)
+            ? Fork.tryingOn(
+                sdkClassPath(), SdkOperator.class, RealCases.HEAP, server.kubeconfig(), namespace)
             : Fork.trying(StarterOperator.class, RealCases.HEAP, server.kubeconfig(), namespace)) {
       return fork.ask(command + " " + sites);
     }
   }
 
   private static String sdkClassPath() throws IOException {
-    return "benchmarks/target/benchmarks.jar" + File.pathSeparator + Files.readString(Path.of("benchmarks/sdk/target/classpath")).strip();
+    return "benchmarks/target/benchmarks.jar"
+        + File.pathSeparator
+        + Files.readString(Path.of("benchmarks/sdk/target/classpath")).strip();
   }
 }

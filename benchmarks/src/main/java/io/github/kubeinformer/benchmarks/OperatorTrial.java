@@ -37,7 +37,9 @@ abstract class OperatorTrial implements Trial {
     }
   }
 
-  /** Starts on so many sites. Returns the time and CPU that they took, the requests and the heap. */
+  /**
+   * Starts on so many sites. Returns the time and CPU that they took, the requests and the heap.
+   */
   @Override
   public final LongStream obey(String command, int sites) throws InterruptedException {
     long beganCpu = Gauges.cpuNanos();

@@ -25,7 +25,6 @@ import org.openjdk.jmh.runner.RunnerException;
 
 /** For JMH: one read of a random pod, by a key that equals the cached one but is not it. */
 @State(Scope.Thread)
-
 @SuppressWarnings("NullAway.Init") // JMH calls fill() first.
 public class Reads {
   @Param("0")
@@ -45,7 +44,7 @@ public class Reads {
   @Setup
   public void fill() throws IOException {
     server = new ReplayServer();
- server.serve(Kind.PODS, Served.of(Pods.services(objects)));
+    server.serve(Kind.PODS, Served.of(Pods.services(objects)));
     starter = new StarterContender(Kind.PODS, server.kubeconfig());
     fabric8 = Fabric8Contender.of(Kind.PODS, server.kubeconfig(), false);
     starter.sync();
@@ -100,16 +99,15 @@ public class Reads {
 
   static void measure(Size size, Results results) throws RunnerException {
     Jmh jmh = new Jmh(Reads.class, size.others(), size);
- String copy = "A pod of the caller's own: get, or lookup and builder copy, µs";
+    String copy = "A pod of the caller's own: get, or lookup and builder copy, µs";
     String lookup = "A shared value: a view's lookup, or the bare lookup, ns";
-    jmh.nanos("get").forEach( nanos -> results.add(copy, nanos / 1000));
-    jmh.nanos("fabric8Copy").forEach( nanos -> results.add(copy, Contender.Name.FABRIC8, nanos / 1000));
-    jmh.nanos("viewLookup").forEach( nanos -> results.add(lookup, nanos));
-    jmh.nanos("fabric8Lookup").forEach( nanos -> results.add(lookup, Contender.Name.FABRIC8, nanos));
-    jmh.nanos("mapLookup").forEach(
-        nanos -> results.add("A ConcurrentHashMap's lookup of the same keys, ns", nanos));
-    results.add(
-        "Allocated by a view's lookup, bytes",
-        Math.rint(jmh.bytesAllocated("viewLookup")));
+    jmh.nanos("get").forEach(nanos -> results.add(copy, nanos / 1000));
+    jmh.nanos("fabric8Copy")
+        .forEach(nanos -> results.add(copy, Contender.Name.FABRIC8, nanos / 1000));
+    jmh.nanos("viewLookup").forEach(nanos -> results.add(lookup, nanos));
+    jmh.nanos("fabric8Lookup").forEach(nanos -> results.add(lookup, Contender.Name.FABRIC8, nanos));
+    jmh.nanos("mapLookup")
+        .forEach(nanos -> results.add("A ConcurrentHashMap's lookup of the same keys, ns", nanos));
+    results.add("Allocated by a view's lookup, bytes", Math.rint(jmh.bytesAllocated("viewLookup")));
   }
 }

@@ -13,6 +13,8 @@ import org.springframework.util.Assert;
 /** The cases that run against a real API server. */
 final class RealCases implements AutoCloseable {
   static final String HEAP = "4g";
+  private static final String SYNC_TIME = "Time to synced, s";
+  private static final String SYNC_CPU = "CPU to synced, s";
 
   private final Size size;
   private final Results results;
@@ -44,27 +46,38 @@ final class RealCases implements AutoCloseable {
     server.load(Kind.PODS, size.pods());
     Set<Long> inNamespace = new HashSet<>();
     for (int round = 0; round < size.rounds(); round++) {
-      for (Contender.Name name : Contender.Name.INFORMERS) {
-        try (Fork fork = InformerTrial.fork(name, Kind.PODS, server.kubeconfig(), HEAP)) {
-          long[] sync = fork.ask("sync");
-          long read = fork.ask("read")[0];
- long[] indexes = fork.ask("indexes");
-          long[] heap = fork.ask("heap");
-          results.add("Live heap per pod, bytes", name, (double) heap[0] / size.pods());
-          results.add("Resident outside the heap, MB", name, heap[1] / 1e6);
-          results.add("Time to synced, s", name, sync[0] / 1e9);
-          results.add("CPU to synced, s", name, sync[1] / 1e9);
-          results.add("First read, s", name, read / 1e9);
-          results.add("Then first use of both indexes, s", name, indexes[1] / 1e9);
-          results.checkSame("pods", fork, size.pods());
-          inNamespace.add(indexes[0]);
-        }
+      for (Contender.Name name : Contender.Name.inRound(round)) {
+        inNamespace.add(podsTurn(name, server.kubeconfig()));
       }
-      long[] floor = floor(server.kubeconfig());
-      results.add("Time to synced, s", Contender.Name.FLOOR, floor[0] / 1e9);
-      results.add("CPU to synced, s", Contender.Name.FLOOR, floor[1] / 1e9);
+      floorTurn(server.kubeconfig());
     }
     Assert.state(inNamespace.size() == 1, "The namespace indexes differ.");
+  }
+
+  /** Returns how many pods the index has for one namespace. */
+  private long podsTurn(Contender.Name name, Path kubeconfig) throws IOException {
+    try (Fork fork = InformerTrial.fork(name, Kind.PODS, kubeconfig, HEAP)) {
+      long[] sync = fork.ask("sync");
+      long read = fork.ask("read")[0];
+      long[] indexes = fork.ask("indexes");
+      long[] heap = fork.ask("heap");
+      results.add("Live heap per pod, bytes", name, (double) heap[0] / size.pods());
+      results.add("Resident outside the heap, MB", name, heap[1] / 1e6);
+      results.add(SYNC_TIME, name, sync[0] / 1e9);
+      results.add(SYNC_CPU, name, sync[1] / 1e9);
+      results.add("First read, s", name, read / 1e9);
+      results.add("Then first use of both indexes, s", name, indexes[1] / 1e9);
+      results.checkSame("pods", fork, size.pods());
+      return indexes[0];
+    }
+  }
+
+  private void floorTurn(Path kubeconfig) throws IOException {
+    try (Fork fork = Fork.trying(FloorTrial.class, HEAP, kubeconfig)) {
+      long[] floor = fork.ask("sync");
+      results.add(SYNC_TIME, Contender.Name.FLOOR, floor[0] / 1e9);
+      results.add(SYNC_CPU, Contender.Name.FLOOR, floor[1] / 1e9);
+    }
   }
 
   void delayed() throws IOException, GeneralSecurityException {
@@ -80,14 +93,7 @@ final class RealCases implements AutoCloseable {
             results.checkSame("pods", fork, size.pods());
           }
         }
-        results.add(measure, Contender.Name.FLOOR, floor(kubeconfig)[0] / 1e9);
       }
-    }
-  }
-
-  private static long[] floor(Path kubeconfig) throws IOException {
-    try (Fork fork = Fork.trying(FloorTrial.class, HEAP, kubeconfig)) {
-      return fork.ask("sync");
     }
   }
 
@@ -135,12 +141,15 @@ final class RealCases implements AutoCloseable {
     int most = size.watches() * 2;
     server.load(Kind.CONFIG_MAPS, most + 1);
     String cycles = "churn " + (1 + size.seconds() * 20);
-    try (Fork fork = InformerTrial.fork(Contender.Name.STARTER, Kind.CONFIG_MAPS, server.kubeconfig(), HEAP)) {
+    try (Fork fork =
+        InformerTrial.fork(Contender.Name.STARTER, Kind.CONFIG_MAPS, server.kubeconfig(), HEAP)) {
       for (int round = 0; round < size.rounds(); round++) {
         for (int open : List.of(most, most / 10)) {
           fork.ask("watches " + open);
           long[] times = fork.ask(cycles);
-          results.add("Opening an informer, until handled, with %,d open, ms".formatted(open), times[0] / 1e6);
+          results.add(
+              "Opening an informer, until handled, with %,d open, ms".formatted(open),
+              times[0] / 1e6);
           results.add("Closing an informer with %,d open, µs".formatted(open), times[1] / 1e3);
         }
       }

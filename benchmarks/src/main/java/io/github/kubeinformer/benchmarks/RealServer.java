@@ -38,7 +38,10 @@ final class RealServer implements AutoCloseable {
   /** Makes a namespace with the first so many seeded objects in it. */
   void fill(String namespace, Kind kind, int count) {
     addNamespace(namespace);
-    create(kind, kind.objects(count).peek(object -> object.withObjectProperty("metadata").put("namespace", namespace)));
+    create(
+        kind,
+        kind.objects(count)
+            .peek(object -> object.withObjectProperty("metadata").put("namespace", namespace)));
   }
 
   private void addNamespace(String name) {
@@ -47,7 +50,9 @@ final class RealServer implements AutoCloseable {
 
   private void define(Kind kind) {
     plane.admin.resource(DEFINITION.formatted(kind.plural, kind.kind)).create();
-    plane.admin.apiextensions()
+    plane
+        .admin
+        .apiextensions()
         .v1()
         .customResourceDefinitions()
         .withName(kind.plural + "." + kind.group)
@@ -73,7 +78,8 @@ final class RealServer implements AutoCloseable {
 
   /** The port may be that of a relay. */
   Path kubeconfig(int port) throws IOException {
-    return Files.writeString(plane.folder.resolve("kubeconfig-" + port), plane.kubeconfig(port, plane.token("admin")));
+    return Files.writeString(
+        plane.folder.resolve("kubeconfig-" + port), plane.kubeconfig(port, plane.token("admin")));
   }
 
   /** Makes sure that the first so many seeded objects exist. */

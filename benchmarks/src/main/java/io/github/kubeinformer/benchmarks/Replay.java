@@ -15,7 +15,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.util.StringUtils;
 
-/** One resource of a {@link ReplayServer}. It pages lists, and resumes watches over HTTP or WebSocket. */
+/**
+ * One resource of a {@link ReplayServer}. It pages lists, and resumes watches over HTTP or
+ * WebSocket.
+ */
 final class Replay {
   /** Writes under way at a time. */
   private static final int WINDOW = 32;
@@ -37,7 +40,9 @@ final class Replay {
     return Served.FIRST_VERSION + events.size();
   }
 
-  /** Prepares an update of each object in a range. Watches hear of them when the lock is released. */
+  /**
+   * Prepares an update of each object in a range. Watches hear of them when the lock is released.
+   */
   synchronized void update(int from, int to) {
     for (int i = from; i < to; i++) {
       announce("MODIFIED", i, objects.get(i));
@@ -64,7 +69,8 @@ final class Replay {
     events.add(
         "{\"type\":\""
             + type
-            + "\",\"object\":{\"kind\":\"%s\",\"apiVersion\":\"%s\",".formatted(kind.kind, kind.apiVersion())
+            + "\",\"object\":{\"kind\":\"%s\",\"apiVersion\":\"%s\","
+                .formatted(kind.kind, kind.apiVersion())
             + new String(state, 1, state.length - 1, UTF_8)
             + "}\n");
     notifyAll();
@@ -149,5 +155,4 @@ final class Replay {
   static <R> R join(Future<R> future) {
     return future.toCompletionStage().toCompletableFuture().join();
   }
-
 }

@@ -16,26 +16,28 @@ record ReplayCases(Size size, Results results) {
   void events() throws IOException {
     List<byte[]> pods = Served.of(Pods.services(size.pods()));
     for (int round = 0; round < size.rounds(); round++) {
-      for (Contender.Name name : Contender.Name.INFORMERS) {
-        try (ReplayServer server = new ReplayServer();
-            Fork fork = InformerTrial.fork(name, Kind.PODS, server.kubeconfig(), RealCases.HEAP)) {
- Replay replay = server.serve(Kind.PODS, pods);
- fork.ask("sync");
- fork.ask("subscribe");
-          fork.ask("calls " + size.pods());
-          // The first flood warms the JVM up.
-          flood(replay, fork);
-          results.add("Handler calls a second (replayed)", name, flood(replay, fork));
-          long[] delays = trickle(replay, fork);
-          results.add(
-              "Median from event to handler, ms (replayed)", name, delays[delays.length / 2] / 1e6);
-          results.add(
-              "p99 from event to handler, ms (replayed)",
-              name,
-              delays[delays.length * 99 / 100] / 1e6);
-          results.checkSame("events", fork, size.pods());
-        }
+      for (Contender.Name name : Contender.Name.inRound(round)) {
+        eventsTurn(name, pods);
       }
+    }
+  }
+
+  private void eventsTurn(Contender.Name name, List<byte[]> pods) throws IOException {
+    try (ReplayServer server = new ReplayServer();
+        Fork fork = InformerTrial.fork(name, Kind.PODS, server.kubeconfig(), RealCases.HEAP)) {
+      Replay replay = server.serve(Kind.PODS, pods);
+      fork.ask("sync");
+      fork.ask("subscribe");
+      fork.ask("calls " + size.pods());
+      // The first flood warms the JVM up.
+      flood(replay, fork);
+      results.add("Handler calls a second (replayed)", name, flood(replay, fork));
+      long[] delays = trickle(replay, fork);
+      results.add(
+          "Median from event to handler, ms (replayed)", name, delays[delays.length / 2] / 1e6);
+      results.add(
+          "p99 from event to handler, ms (replayed)", name, delays[delays.length * 99 / 100] / 1e6);
+      results.checkSame("events", fork, size.pods());
     }
   }
 
@@ -49,7 +51,7 @@ record ReplayCases(Size size, Results results) {
   }
 
   private long[] trickle(Replay replay, Fork fork) throws IOException {
-    long[] sent = new long[Math.max(20, PER_SECOND * size.seconds() * 2)];
+    long[] sent = new long[Math.max(20, PER_SECOND * size.seconds())];
     long began = System.nanoTime();
     for (int i = 0; i < sent.length; i++) {
       LockSupport.parkNanos(
@@ -67,7 +69,8 @@ record ReplayCases(Size size, Results results) {
     for (int round = 0; round < size.rounds(); round++) {
       long[] few = syncAndRelist(pods.subList(0, size.most() / 10), HEAPS.get(0), 10);
       long[] all = syncAndRelist(pods, HEAPS.get(0), 10);
-      results.add(most + " in -Xmx" + HEAPS.get(0) + "m: time to synced, s (replayed)", all[0] / 1e9);
+      results.add(
+          most + " in -Xmx" + HEAPS.get(0) + "m: time to synced, s (replayed)", all[0] / 1e9);
       results.add(most + ": live heap, MB", all[1] / 1e6);
       results.add(most + ": relist with 10% changed, s", all[2] / 1e9);
       results.add(most + " ÷ a tenth as many: time", (double) all[0] / few[0]);
@@ -93,7 +96,7 @@ record ReplayCases(Size size, Results results) {
             InformerTrial.fork(
                 Contender.Name.STARTER, Kind.PODS, server.kubeconfig(), megabytes + "m")) {
       Replay replay = server.serve(Kind.PODS, pods);
- long sync = fork.ask("sync")[0];
+      long sync = fork.ask("sync")[0];
       fork.ask("indexes");
       long heap = fork.ask("heap")[0];
       replay.changeSilently(changeEvery, 1);
@@ -107,13 +110,13 @@ record ReplayCases(Size size, Results results) {
   void replaced() throws IOException {
     List<byte[]> jobs = Served.of(Pods.batchJobs(size.pods()));
     for (boolean replacing : List.of(true, false)) {
-      try (ReplayServer server =
-              new ReplayServer();
+      try (ReplayServer server = new ReplayServer();
           Fork fork =
               InformerTrial.fork(
                   Contender.Name.STARTER, Kind.PODS, server.kubeconfig(), RealCases.HEAP)) {
-        Replay replay = server.serve(Kind.PODS, replacing ? Served.of(Pods.services(size.pods())) : jobs);
- fork.ask("sync");
+        Replay replay =
+            server.serve(Kind.PODS, replacing ? Served.of(Pods.services(size.pods())) : jobs);
+        fork.ask("sync");
         fork.ask("indexes");
         fork.ask("subscribe");
         fork.ask("calls " + size.pods());

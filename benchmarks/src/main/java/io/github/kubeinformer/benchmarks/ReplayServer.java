@@ -10,38 +10,43 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.springframework.util.FileSystemUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Serves generated objects over plain HTTP on loopback, for sizes and rates that a real API server on
- * the same machine cannot reach. 
+ * Serves generated objects over plain HTTP on loopback, for sizes and rates that a real API server
+ * on the same machine cannot reach.
  */
 final class ReplayServer implements AutoCloseable {
-  
 
   private final Vertx vertx = Vertx.vertx();
   private final ExecutorService responders = Executors.newCachedThreadPool();
-  private final Path kubeconfig = Files.createTempFile("replay", ".yaml");
+  private final Path folder = Files.createTempDirectory("replay");
+  private final int port;
 
   private final Map<String, Replay> resources = new ConcurrentHashMap<>();
 
   ReplayServer() throws IOException {
-    int port =
+    port =
         Replay.join(vertx.createHttpServer().requestHandler(this::answer).listen(0, "127.0.0.1"))
             .actualPort();
-    Files.writeString(
-        kubeconfig,
+  }
+
+  Path kubeconfig() throws IOException {
+    return kubeconfig(port);
+  }
+
+  /** Returns one for any loopback port. */
+  Path kubeconfig(int at) throws IOException {
+    return Files.writeString(
+        folder.resolve(at + ".yaml"),
         """
         current-context: c
         clusters: [{name: c, cluster: {server: "http://127.0.0.1:%d"}}]
         users: [{name: u, user: {token: none}}]
         contexts: [{name: c, context: {cluster: c, user: u}}]
         """
-            .formatted(port));
-  }
-
-  Path kubeconfig() {
-    return kubeconfig;
+            .formatted(at));
   }
 
   Replay serve(Kind kind, List<byte[]> objects) {
@@ -63,6 +68,6 @@ final class ReplayServer implements AutoCloseable {
   public void close() throws IOException {
     responders.shutdownNow();
     Replay.join(vertx.close());
-    Files.delete(kubeconfig);
+    FileSystemUtils.deleteRecursively(folder);
   }
 }

@@ -27,7 +27,9 @@ final class RequestCount implements Interceptor {
   }
 
   KubernetesClient addTo(KubernetesClientBuilder builder) {
-    return builder.withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("count", this)).build();
+    return builder
+        .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("count", this))
+        .build();
   }
 
   long sent() {
@@ -48,7 +50,8 @@ final class RequestCount implements Interceptor {
   }
 
   @Override
-  public void after(HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> body) {
+  public void after(
+      HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> body) {
     String written = request.uri().getPath();
     if (response.isSuccessful() && written.endsWith("/status") && statuses.add(written)) {
       firstStatuses.release();

@@ -53,7 +53,10 @@ final class Results {
   public String toString() {
     StringBuilder table = new StringBuilder("| Measure | ");
     Stream.of(Contender.Name.values()).forEach(name -> table.append(name.heading).append(" | "));
-    table.append("Starter ÷ others |\n").append("|---".repeat(Contender.Name.values().length + 2)).append("|\n");
+    table
+        .append("Starter ÷ others |\n")
+        .append("|---".repeat(Contender.Name.values().length + 2))
+        .append("|\n");
     rows.forEach(
         (measure, samples) -> {
           table.append("| ").append(measure).append(" | ");
@@ -68,7 +71,8 @@ final class Results {
   private static String ratios(Map<Contender.Name, List<Double>> samples) {
     List<Double> ours = samples.get(Contender.Name.STARTER);
     StringJoiner ratios = new StringJoiner(", ");
-    for (Contender.Name name : List.of(Contender.Name.FABRIC8, Contender.Name.FLOOR, Contender.Name.SDK)) {
+    for (Contender.Name name :
+        List.of(Contender.Name.FABRIC8, Contender.Name.FLOOR, Contender.Name.SDK)) {
       List<Double> theirs = samples.get(name);
       if (ours != null && theirs != null && median(theirs) != 0) {
         ratios.add(rounded(median(ours) / median(theirs)) + " × " + name.heading);

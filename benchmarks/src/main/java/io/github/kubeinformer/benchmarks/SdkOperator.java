@@ -28,7 +28,13 @@ final class SdkOperator extends OperatorTrial {
 
   @Override
   void start(KubernetesClient client, String namespace) {
-    operator = new Operator(settings -> settings.withKubernetesClient(client).withConcurrentReconciliationThreads(CONCURRENCY).withConcurrentWorkflowExecutorThreads(CONCURRENCY));
+    operator =
+        new Operator(
+            settings ->
+                settings
+                    .withKubernetesClient(client)
+                    .withConcurrentReconciliationThreads(CONCURRENCY)
+                    .withConcurrentWorkflowExecutorThreads(CONCURRENCY));
     operator.register(new Sites(), controller -> controller.settingNamespace(namespace));
     operator.start();
   }
@@ -45,7 +51,8 @@ final class SdkOperator extends OperatorTrial {
   private final class Sites implements Reconciler<Site> {
     @Override
     public UpdateControl<Site> reconcile(Site site, Context<Site> context) {
-      Site.Status status = site.statusWith(context.getSecondaryResource(Deployment.class).orElseThrow());
+      Site.Status status =
+          site.statusWith(context.getSecondaryResource(Deployment.class).orElseThrow());
       noteRun(site);
       if (status.equals(site.getStatus())) {
         return UpdateControl.noUpdate();

@@ -42,8 +42,15 @@ public class SelectorReads {
     pods = starter.synced(InformerSpec.of(Pod.class).inAllNamespaces());
     workloads =
         pods.stream()
-            .collect(Collectors.groupingBy(SelectorReads::selectorOf, TreeMap::new, Collectors.mapping(ResourceKey::of, Collectors.toList())))
-            .entrySet().stream().filter(workload -> workload.getValue().size() == MATCHES).toList();
+            .collect(
+                Collectors.groupingBy(
+                    SelectorReads::selectorOf,
+                    TreeMap::new,
+                    Collectors.mapping(ResourceKey::of, Collectors.toList())))
+            .entrySet()
+            .stream()
+            .filter(workload -> workload.getValue().size() == MATCHES)
+            .toList();
     Assert.state(bySelector().size() == MATCHES, "The selector finds other pods.");
   }
 
@@ -66,7 +73,9 @@ public class SelectorReads {
 
   @Benchmark
   public List<Pod> byKeys() {
-    return dice.oneOf(workloads).getValue().stream().map(key -> pods.get(key).orElseThrow()).toList();
+    return dice.oneOf(workloads).getValue().stream()
+        .map(key -> pods.get(key).orElseThrow())
+        .toList();
   }
 
   static void measure(Size size, Results results) throws RunnerException {

@@ -18,7 +18,7 @@ import org.springframework.util.Assert;
 
 /** One replica of a sharded reconciler, each of whose runs waits 50 ms. */
 final class ShardTrial implements Trial {
-  
+
   private static final int SHARDS = LeaseTerms.DEFAULTS.shards();
 
   private final RequestCount leaseRequests = new RequestCount("/leases");
@@ -32,8 +32,18 @@ final class ShardTrial implements Trial {
   /** Takes a kubeconfig, a namespace and the Leases' name. */
   ShardTrial(List<String> arguments) {
     LeaseTerms usual = LeaseTerms.DEFAULTS;
-    LeaseTerms terms = new LeaseTerms(arguments.get(2), arguments.get(1), usual.leaseDuration(), usual.renewDeadline(), usual.retryPeriod(), SHARDS);
-    starter = new Starter(leaseRequests.addTo(Clients.builder(Path.of(arguments.get(0)))), new EngineSettings(List.of(), terms, HandlerLimits.DEFAULTS));
+    LeaseTerms terms =
+        new LeaseTerms(
+            arguments.get(2),
+            arguments.get(1),
+            usual.leaseDuration(),
+            usual.renewDeadline(),
+            usual.retryPeriod(),
+            SHARDS);
+    starter =
+        new Starter(
+            leaseRequests.addTo(Clients.builder(Path.of(arguments.get(0)))),
+            new EngineSettings(List.of(), terms, HandlerLimits.DEFAULTS));
     sites = starter.synced(InformerSpec.of(Site.class).inNamespaces(arguments.get(1)));
     sites.reconcile(
         ReconcilerOptions.defaults().sharded(),
@@ -45,20 +55,24 @@ final class ShardTrial implements Trial {
         });
   }
 
-  static void measure(RealServer server, Size size, Results results) throws IOException, InterruptedException {
+  static void measure(RealServer server, Size size, Results results)
+      throws IOException, InterruptedException {
     int objects = size.others() * 3 / 5;
     server.fill("sharded", Kind.SITES, objects);
     try (Fork alone = replica(server, "one")) {
       results.add("Runs of 50 ms a second, by one replica", rate(List.of(alone), objects));
     }
-    try (Fork first = replica(server, "three"); Fork second = replica(server, "three"); Fork third = replica(server, "three")) {
+    try (Fork first = replica(server, "three");
+        Fork second = replica(server, "three");
+        Fork third = replica(server, "three")) {
       List<Fork> replicas = List.of(first, second, third);
       results.add("The same by three replicas", rate(replicas, objects));
       long began = System.nanoTime();
       long before = LongStream.of(askAll(replicas, "leases")).sum();
       TimeUnit.SECONDS.sleep(3L * size.seconds());
       long requests = LongStream.of(askAll(replicas, "leases")).sum() - before;
-      results.add("Lease requests a minute, of all three", requests * 60e9 / (System.nanoTime() - began));
+      results.add(
+          "Lease requests a minute, of all three", requests * 60e9 / (System.nanoTime() - began));
     }
   }
 
@@ -67,7 +81,8 @@ final class ShardTrial implements Trial {
   }
 
   /** Times one run of every object, so the replica with the most objects decides. */
-  private static double rate(List<Fork> replicas, int objects) throws IOException, InterruptedException {
+  private static double rate(List<Fork> replicas, int objects)
+      throws IOException, InterruptedException {
     while (!isBalanced(askAll(replicas, "shards"))) {
       TimeUnit.MILLISECONDS.sleep(200);
     }
@@ -97,7 +112,10 @@ final class ShardTrial implements Trial {
   public LongStream obey(String command, int count) throws InterruptedException {
     return LongStream.of(
         switch (command) {
-          case "shards" -> isIdle() ? new Inspection(starter.engine).shards().map(Inspection.Shards::owned).orElse(0) : -1;
+          case "shards" ->
+              isIdle()
+                  ? new Inspection(starter.engine).shards().map(Inspection.Shards::owned).orElse(0)
+                  : -1;
           case "work" -> {
             working = true;
             yield sites.keys().stream().filter(sites::requestReconcile).count();

@@ -26,7 +26,10 @@ public class Site extends CustomResource<Site.Spec, Site.Status> implements Name
   public record Status(long observedGeneration, String serverUid) {}
 
   ConfigMap page() {
-    return new ConfigMapBuilder().withMetadata(childMetadata()).addToData("index.html", "<h1>" + getSpec().greeting() + "</h1>").build();
+    return new ConfigMapBuilder()
+        .withMetadata(childMetadata())
+        .addToData("index.html", "<h1>" + getSpec().greeting() + "</h1>")
+        .build();
   }
 
   Deployment server() {
@@ -35,15 +38,32 @@ public class Site extends CustomResource<Site.Spec, Site.Status> implements Name
         .withMetadata(metadata)
         .withNewSpec()
         .withReplicas(getSpec().replicas())
-        .withNewSelector().withMatchLabels(metadata.getLabels()).endSelector()
+        .withNewSelector()
+        .withMatchLabels(metadata.getLabels())
+        .endSelector()
         .withNewTemplate()
-        .withNewMetadata().withLabels(metadata.getLabels()).endMetadata()
+        .withNewMetadata()
+        .withLabels(metadata.getLabels())
+        .endMetadata()
         .withNewSpec()
-        .addNewContainer().withName("server").withImage(getSpec().image())
-        .addNewPort().withContainerPort(8080).withProtocol("TCP").endPort()
-        .addNewVolumeMount().withName("page").withMountPath("/srv").endVolumeMount()
+        .addNewContainer()
+        .withName("server")
+        .withImage(getSpec().image())
+        .addNewPort()
+        .withContainerPort(8080)
+        .withProtocol("TCP")
+        .endPort()
+        .addNewVolumeMount()
+        .withName("page")
+        .withMountPath("/srv")
+        .endVolumeMount()
         .endContainer()
-        .addNewVolume().withName("page").withNewConfigMap().withName(metadata.getName()).endConfigMap().endVolume()
+        .addNewVolume()
+        .withName("page")
+        .withNewConfigMap()
+        .withName(metadata.getName())
+        .endConfigMap()
+        .endVolume()
         .endSpec()
         .endTemplate()
         .endSpec()
@@ -55,6 +75,10 @@ public class Site extends CustomResource<Site.Spec, Site.Status> implements Name
   }
 
   private ObjectMeta childMetadata() {
-    return new ObjectMetaBuilder().withNamespace(getMetadata().getNamespace()).withName(getMetadata().getName()).addToLabels("site", getMetadata().getName()).build();
+    return new ObjectMetaBuilder()
+        .withNamespace(getMetadata().getNamespace())
+        .withName(getMetadata().getName())
+        .addToLabels("site", getMetadata().getName())
+        .build();
   }
 }

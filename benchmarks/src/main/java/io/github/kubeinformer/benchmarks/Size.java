@@ -13,4 +13,8 @@ record Size(int rounds, int pods, int most, int others, int watches, int seconds
 
   /** Shows only that everything runs. */
   static final Size TINY = new Size(1, 100, 1_000, 50, 10, 0);
+
+  Size once() {
+    return new Size(1, pods, most, others, watches, seconds);
+  }
 }

@@ -69,7 +69,8 @@ final class StartUp {
   private static double seconds(Class<?> bean, ReplayServer server) throws IOException {
     String classPath =
         Stream.of(Fork.CLASS_PATH.split(File.pathSeparator))
-            .filter(entry -> bean == WithHandler.class || !entry.matches(".*autoconfigure.target.*"))
+            .filter(
+                entry -> bean == WithHandler.class || !entry.matches(".*autoconfigure.target.*"))
             .collect(Collectors.joining(File.pathSeparator));
     try (Fork fork =
         new Fork(RealCases.HEAP, classPath, Plain.class, bean.getName(), server.kubeconfig())) {

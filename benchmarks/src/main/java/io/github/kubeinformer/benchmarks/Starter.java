@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
@@ -24,7 +24,9 @@ final class Starter implements AutoCloseable {
   Starter(KubernetesClient client, EngineSettings settings) {
     Threads threads = Threads.create(getClass().getClassLoader(), false);
     this.client = client;
-    this.engine = new Engine(new Cluster(client, threads, WatchLength.DEFAULT), threads, settings, event -> {});
+    this.engine =
+        new Engine(
+            new Clusters(client, threads, WatchLength.DEFAULT), threads, settings, event -> {});
     engine.startHandlers();
   }
 

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** This starter's informer. */
 final class StarterContender implements Contender {
-  
 
   private final Starter starter;
   private final List<CloseableInformer<?>> single = new ArrayList<>();

@@ -29,7 +29,9 @@ final class StarterOperator extends OperatorTrial {
             starter.engine.open(InformerSpec.of(ConfigMap.class).inNamespaces(namespace)),
             starter.engine.open(InformerSpec.of(Deployment.class).inNamespaces(namespace)))
         .forEach(informer -> informer.whenSynced().toCompletableFuture().join());
-    sites.reconcile(ReconcilerOptions.defaults().onEveryReplica().withConcurrency(CONCURRENCY), this::reconcile);
+    sites.reconcile(
+        ReconcilerOptions.defaults().onEveryReplica().withConcurrency(CONCURRENCY),
+        this::reconcile);
   }
 
   private void reconcile(Site site, Reconciliation run) {

@@ -131,7 +131,8 @@ final class Reflector {
 
   private Runnable page(String token, Consumer<String> nextToken, Consumer<Signal> outcome) {
     ListReader reader = new ListReader(Intake.assembler(target), intake::item, nextToken);
-    ListRequest page = new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
+    ListRequest page =
+        new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
     page.start(target, PAGE_SIZE, token, permits.lineFor(state.condition()));
     return page::cancel;
   }
@@ -139,7 +140,8 @@ final class Reflector {
   private Runnable probe() {
     Target probed = target.forProbe();
     ListReader reader = new ListReader(Intake.assembler(probed), item -> {}, token -> {});
-    ListRequest probe = new ListRequest(server, strand, state.pacing().answerPatience(), reader, this::signal);
+    ListRequest probe =
+        new ListRequest(server, strand, state.pacing().answerPatience(), reader, this::signal);
     probe.start(probed, 1, "", permits.lineFor(state.condition()));
     return probe::cancel;
   }

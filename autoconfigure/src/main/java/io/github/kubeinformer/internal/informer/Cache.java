@@ -55,8 +55,6 @@ final class Cache<T> {
 
   private record NamedIndex(Selection.Indexer indexer, Derivation<Index> derivation) {}
 
-  
-
   private final Decoder<T> decoder;
   private final Problems problems = new Problems();
   private final ObjectFaults projectionFailures = new ObjectFaults();
@@ -71,7 +69,8 @@ final class Cache<T> {
   private final Definition.Filter filter;
   private final LogBudget warnings;
   private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
-  private final Derivation<Index> byLabel = new Derivation<>(() -> new Index(FieldPath::labelPairs, false), false);
+  private final Derivation<Index> byLabel =
+      new Derivation<>(() -> new Index(FieldPath::labelPairs, false), false);
   private volatile Visibility visibility = Visibility.NONE;
   private volatile boolean closed;
   private volatile Consumer<String> lateIndexes = index -> {};
@@ -274,8 +273,8 @@ final class Cache<T> {
     }
     NamedIndex named = indexes.get(Text.relaxed(index));
     if (named == null) {
-      List<String> known = indexes.values().stream().map(other -> other.indexer().name()).sorted()
-              .toList();
+      List<String> known =
+          indexes.values().stream().map(other -> other.indexer().name()).sorted().toList();
       throw new IllegalArgumentException(
           subject
               + " has no index "
@@ -290,18 +289,20 @@ final class Cache<T> {
     Visibility seen = readable();
     List<R> found = new ArrayList<>();
     for (Partition partition :
-        named.indexer().name().equals(Definition.BY_NAMESPACE) ? filter.partitionNames().stream()
+        named.indexer().name().equals(Definition.BY_NAMESPACE)
+            ? filter.partitionNames().stream()
                 .map(name -> seen.partitionFor(new ResourceKey(value, name)))
                 .filter(Objects::nonNull)
                 .toList()
             : seen.visible().values()) {
       Index piece = partition.pieces().get(named.derivation());
       Function<ResourceKey, @Nullable R> read = reader.apply(partition);
-      
+
       found.addAll(
           partition
               .store()
-              .consistently(() -> piece.keys(value).stream().map(read).filter(Objects::nonNull).toList()));
+              .consistently(
+                  () -> piece.keys(value).stream().map(read).filter(Objects::nonNull).toList()));
     }
     return found;
   }
@@ -312,7 +313,8 @@ final class Cache<T> {
     List<String> required = selector.requiredLabels();
     List<StoredObject> candidates = new ArrayList<>();
     for (Partition partition : readable().visible().values()) {
-      candidates.addAll(required.isEmpty() ? partition.store().snapshot() : withRarest(required, partition));
+      candidates.addAll(
+          required.isEmpty() ? partition.store().snapshot() : withRarest(required, partition));
     }
     return selector.selectsEverything() || required.equals(List.of(selector.toString()))
         ? candidates.stream()
@@ -322,8 +324,15 @@ final class Cache<T> {
   private List<StoredObject> withRarest(List<String> labels, Partition partition) {
     Index index = partition.pieces().get(byLabel);
     Store store = partition.store();
-    return store.consistently(() ->
-        labels.stream().map(index::keys).min(Comparator.comparingInt(Set::size)).orElseThrow().stream().map(store::get).toList());
+    return store.consistently(
+        () ->
+            labels.stream()
+                .map(index::keys)
+                .min(Comparator.comparingInt(Set::size))
+                .orElseThrow()
+                .stream()
+                .map(store::get)
+                .toList());
   }
 
   void whenIndexIsUnknown(Consumer<String> supplier) {

@@ -102,4 +102,12 @@ public final class StoredReads<T> {
   public CompletableFuture<Void> whenGone(ResourceKey key, String uid, Duration timeout) {
     return when(key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty(), timeout);
   }
+
+  /** Returns once all listeners have heard of what can be read under a key. Hold no lock. */
+  public void awaitListeners(ResourceKey key) {
+    Partition partition = cache.visibility().partitionFor(key);
+    if (partition != null) {
+      partition.store().consistently(() -> key);
+    }
+  }
 }

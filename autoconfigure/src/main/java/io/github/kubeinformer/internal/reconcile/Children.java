@@ -24,7 +24,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Applies and prunes the children of one run's object. Confined to the run. */
 final class Children {
-  
 
   /** An apply creates what is missing whatever version it names, and no object has this one. */
   private static final String ONLY_IF_MISSING = "1";
@@ -116,7 +115,9 @@ final class Children {
         if (known.isPresent()) {
           return known.get();
         }
-      } else if (whole && ofThisRun.isEmpty() && FieldSet.isApplied(desired, cached.orElseThrow())) {
+      } else if (whole
+          && ofThisRun.isEmpty()
+          && FieldSet.isApplied(desired, cached.orElseThrow())) {
         memos.put(address, desired.memo(current.get(), true));
         return current.get();
       }

@@ -13,14 +13,14 @@ import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The fields of a value that our last apply owns, as the server writes them in {@code fieldsV1}.
- * It stands in for the schema: it says which lists have keys, and which values are replaced whole.
+ * The fields of a value that our last apply owns, as the server writes them in {@code fieldsV1}. It
+ * stands in for the schema: it says which lists have keys, and which values are replaced whole.
  */
 record FieldSet(JsonNode members) {
 
   /**
-   * Tells whether an apply would certainly change nothing: we own just the fields that it names, and
-   * each has its value. A value that the server rewrites, such as a quantity, gives false.
+   * Tells whether an apply would certainly change nothing: we own just the fields that it names,
+   * and each has its value. A value that the server rewrites, such as a quantity, gives false.
    */
   static boolean isApplied(Desired desired, StoredObject child) {
     JsonNode entry = child.applied();
@@ -43,7 +43,10 @@ record FieldSet(JsonNode members) {
       return holdsItems(wanted, actual);
     }
     return wanted.propertyNames().stream()
-        .allMatch(name -> members.has("f:" + name) && member("f:" + name).holds(wanted.path(name), actual.path(name)));
+        .allMatch(
+            name ->
+                members.has("f:" + name)
+                    && member("f:" + name).holds(wanted.path(name), actual.path(name)));
   }
 
   /** Others' items may lie between ours, which must be in order. */
@@ -56,7 +59,10 @@ record FieldSet(JsonNode members) {
     }
     Iterator<JsonNode> rest = actual.iterator();
     for (JsonNode item : wanted) {
-      List<String> names = unused.keySet().stream().filter(name -> names(requireNonNull(unused.get(name)), item)).toList();
+      List<String> names =
+          unused.keySet().stream()
+              .filter(name -> names(requireNonNull(unused.get(name)), item))
+              .toList();
       if (names.size() != 1) {
         return false;
       }
@@ -76,7 +82,8 @@ record FieldSet(JsonNode members) {
   /** An item may leave a part of its key to a default, as a port does its protocol. */
   private static boolean names(JsonNode key, JsonNode item) {
     return key.isObject()
-        ? key.propertyNames().stream().allMatch(part -> !item.has(part) || same(key.path(part), item.path(part)))
+        ? key.propertyNames().stream()
+            .allMatch(part -> !item.has(part) || same(key.path(part), item.path(part)))
         : same(key, item);
   }
 
@@ -87,7 +94,13 @@ record FieldSet(JsonNode members) {
   /** A number's Java type depends on whether it was bound or parsed. */
   private static boolean same(JsonNode one, JsonNode other) {
     return one.equals(
-        (a, b) -> a.equals(b) || (a.isIntegralNumber() && b.isIntegralNumber() && a.bigIntegerValue().equals(b.bigIntegerValue())) ? 0 : 1,
+        (a, b) ->
+            a.equals(b)
+                    || (a.isIntegralNumber()
+                        && b.isIntegralNumber()
+                        && a.bigIntegerValue().equals(b.bigIntegerValue()))
+                ? 0
+                : 1,
         other);
   }
 }

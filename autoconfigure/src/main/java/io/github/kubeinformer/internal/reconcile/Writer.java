@@ -166,7 +166,7 @@ final class Writer {
       if (removed) {
         // A deletion may be answered with a Status, whose details have the UID.
         String uid = object.at("/details/uid").asString(Json.metadata(object, "uid"));
-        waits.add(informer.stored().whenGone(key, uid, LONGEST_WAIT));
+        waits.add(whenGone(informer, key, uid));
       } else if (Kinds.covers(informer, object, true)) {
         CompletableFuture<Void> seen =
             informer.lifecycle().whenSeen(key, Json.version(object), LONGEST_WAIT);
@@ -174,10 +174,21 @@ final class Writer {
         Stages.onDone(seen, failure -> writes.soon(() -> checkStillThere(informer, address)));
         waits.add(seen);
       } else if (informer.stored().peek(key).isPresent()) {
-        waits.add(informer.stored().whenGone(key, Json.metadata(object, "uid"), LONGEST_WAIT));
+        waits.add(whenGone(informer, key, Json.metadata(object, "uid")));
       }
     }
     return waits.stream();
+  }
+
+  /**
+   * An object is gone a moment before its dependents are told, when the write must still be known.
+   */
+  private CompletableFuture<Void> whenGone(
+      CachedInformer<?> informer, ResourceKey key, String uid) {
+    return informer
+        .stored()
+        .whenGone(key, uid, LONGEST_WAIT)
+        .thenRunAsync(() -> informer.stored().awaitListeners(key), writes::soon);
   }
 
   private void checkStillThere(CachedInformer<?> informer, Address address) {

@@ -60,7 +60,8 @@ public final class LabelSelector {
   public List<String> requiredLabels() {
     return requirements.entrySet().stream()
         .filter(required -> required.getKey().startsWith(required.getValue().key() + "="))
-        .map(Map.Entry::getKey).toList();
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   /** Tells whether the text is a label's key, whose form a finalizer's name has too. */

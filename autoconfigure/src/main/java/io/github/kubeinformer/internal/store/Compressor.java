@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class Compressor {
   private static final int MOST_MODELS = 256;
 
-  
-
   /** A model costs each read a second unpacking, so it has to save this much. */
   private static final double WORTHWHILE = 0.75;
 
@@ -62,7 +60,7 @@ final class Compressor {
 
   private StoredObject alone(ResourceKey key, ScannedObject object, boolean sampled) {
     byte[] json = object.kept();
- byte[] dictionary = sampler.dictionary();
+    byte[] dictionary = sampler.dictionary();
     Packed packed = Packed.of(json, dictionary);
     if (sampled) {
       sampler.learn(json, packed.bytes().length);

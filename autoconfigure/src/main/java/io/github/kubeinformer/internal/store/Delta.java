@@ -1,8 +1,8 @@
 package io.github.kubeinformer.internal.store;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -22,7 +22,8 @@ final class Delta {
   private static final int SHORTEST_JUMP = 8;
 
   private static final int HASH_BITS = 13;
-  private static final VarHandle EIGHT_BYTES = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle EIGHT_BYTES =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** A copy is extended backwards, so it need not be found at its first byte. */
   private static final int BASE_STRIDE = 3;
@@ -103,8 +104,6 @@ final class Delta {
   private static int slot(byte[] text, int at) {
     return (int) (((long) EIGHT_BYTES.get(text, at) * 0x9E3779B97F4A7C15L) >>> (64 - HASH_BITS));
   }
-
-  
 
   private static int matchLength(byte[] text, int from, int at) {
     if (from >= at || text[from] != text[at]) {

@@ -47,8 +47,12 @@ public final class Index implements Derived {
     for (Change change : changes) {
       Collection<String> held = change.deleted() ? List.of() : values.apply(change.after());
       Collection<String> had =
-          memberships != null || change.before() == null ? held : values.apply(change.before());
-      moves.add(new Move(change, had.equals(held) ? List.of() : had, held));
+          memberships != null || change.before() == null
+              ? List.of()
+              : values.apply(change.before());
+      // A relist holds all its moves at once, and most lose nothing.
+      boolean loses = !had.isEmpty() && !new HashSet<>(held).containsAll(had);
+      moves.add(new Move(change, loses ? had : List.of(), held));
     }
     return applies -> {
       for (Move move : moves) {

@@ -49,7 +49,7 @@ public final class StoredObject {
     this.intent = source.intent();
     this.length = source.json().length;
     this.appliedLength = source.applied().length;
- this.checksum = checksum(source.json());
+    this.checksum = checksum(source.json());
     this.packed = packed.bytes();
     this.delta = packed.delta();
     this.dictionary = dictionary;
@@ -80,7 +80,9 @@ public final class StoredObject {
 
   /** Returns its entry of {@link AppliedFields}, which is a missing node if it has none. */
   public JsonNode applied() {
-    return appliedLength == 0 ? MissingNode.getInstance() : Decoder.DEEP.readTree(kept(), length, appliedLength);
+    return appliedLength == 0
+        ? MissingNode.getInstance()
+        : Decoder.DEEP.readTree(kept(), length, appliedLength);
   }
 
   /** See {@link ScannedObject#kept}. */

@@ -38,8 +38,7 @@ final class ChangeFacts {
   private static final Function<StoredObject, Map<String, String>> LABELS = FieldPath::labels;
 
   /** Lets selectors be found by one label that they require, as "key=value". */
-  static final Selection.Indexer BY_LABEL =
-      new Selection.Indexer("label", FieldPath::labelPairs);
+  static final Selection.Indexer BY_LABEL = new Selection.Indexer("label", FieldPath::labelPairs);
 
   private final Change change;
   private final IdentityHashMap<Object, Pair<?>> known = new IdentityHashMap<>(1);

@@ -39,14 +39,21 @@ public final class Dependents implements Store.Listener {
 
   /** One distinct read, with all who depend on it. */
   public final class Dependency {
-    private final Read read;
+    // The parts of its read, since an object more for each dependency adds up.
+    private final Selection selection;
+    private final Lens lens;
 
     // Guarded by the outer lock. Most have one dependent, for which a set would be too large.
     private @Nullable Dependent first;
     private @Nullable Set<Dependent> others;
 
     private Dependency(Read read) {
-      this.read = read;
+      this.selection = read.selection();
+      this.lens = read.lens();
+    }
+
+    private Read read() {
+      return new Read(selection, lens);
     }
 
     public void remove(Dependent dependent) {
@@ -55,7 +62,7 @@ public final class Dependents implements Store.Listener {
 
     @Override
     public String toString() {
-      return printable(informer.name() + informer.place() + ": " + read);
+      return printable(informer.name() + informer.place() + ": " + read());
     }
   }
 
@@ -157,7 +164,7 @@ public final class Dependents implements Store.Listener {
                 index -> facts.valuesIn(index).map(value -> new Selection.Indexed(index, value)));
     return Stream.concat(Stream.of(Selection.ALL, new Selection.Key(facts.change().key())), byValue)
         .flatMap(bucket -> buckets.getOrDefault(bucket, List.of()).stream())
-        .filter(dependency -> facts.alters(dependency.read))
+        .filter(dependency -> facts.alters(dependency.read()))
         .toList();
   }
 
@@ -176,8 +183,10 @@ public final class Dependents implements Store.Listener {
 
   private static Selection bucketOf(Selection selection) {
     return selection instanceof Selection.Labelled labelled
-        ? LabelSelector.parse(labelled.selector())
-            .requiredLabels().stream().findFirst()
+        ? LabelSelector.parse(labelled.selector()).requiredLabels().stream()
+            .findFirst()
+            // Most often that is the whole selector, whose text is held already.
+            .map(label -> label.equals(labelled.selector()) ? labelled.selector() : label)
             .<Selection>map(label -> new Selection.Indexed(ChangeFacts.BY_LABEL, label))
             .orElse(Selection.ALL)
         : selection;
@@ -186,7 +195,7 @@ public final class Dependents implements Store.Listener {
   private synchronized Dependency file(Selection bucket, Read read, Dependent dependent) {
     List<Dependency> filed = buckets.getOrDefault(bucket, List.of());
     Dependency dependency =
-        filed.stream().filter(known -> known.read.equals(read)).findAny().orElse(null);
+        filed.stream().filter(known -> known.read().equals(read)).findAny().orElse(null);
     if (dependency == null) {
       dependency = new Dependency(read);
       countIndex(bucket, 1);
@@ -211,7 +220,7 @@ public final class Dependents implements Store.Listener {
       dependency.others = null;
     }
     if (dependency.first == null && dependency.others == null) {
-      Selection bucket = bucketOf(dependency.read.selection());
+      Selection bucket = bucketOf(dependency.selection);
       List<Dependency> rest =
           requireNonNull(buckets.get(bucket)).stream()
               .filter(other -> !other.equals(dependency))

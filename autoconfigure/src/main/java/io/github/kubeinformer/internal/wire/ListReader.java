@@ -30,7 +30,8 @@ public final class ListReader {
   private boolean hasItems;
 
   /** The continue token is handed on too, which a built-in list gives before its items. */
-  public ListReader(ObjectAssembler assembler, Consumer<ScannedObject> items, Consumer<String> tokens) {
+  public ListReader(
+      ObjectAssembler assembler, Consumer<ScannedObject> items, Consumer<String> tokens) {
     this.tokens = tokens;
     this.assembler = assembler;
     this.items = items;

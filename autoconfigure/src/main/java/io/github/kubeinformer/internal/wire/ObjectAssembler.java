@@ -124,7 +124,9 @@ public final class ObjectAssembler implements JsonVisitor {
             note("resourceVersion"),
             note("generateName"),
             hasGeneration ? intent | 1 : 0,
-            json, refusal == null ? fields : new byte[0], refusal));
+            json,
+            refusal == null ? fields : new byte[0],
+            refusal));
   }
 
   private void beginMember(
@@ -211,8 +213,8 @@ public final class ObjectAssembler implements JsonVisitor {
     public void text(byte[] source, int from, int to) {
       ObjectAssembler.this.text(source, from, to);
       if (inManagedFields) {
- applied.add(source, from, to);
-}
+        applied.add(source, from, to);
+      }
     }
 
     @Override

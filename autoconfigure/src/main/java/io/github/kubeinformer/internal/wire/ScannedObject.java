@@ -20,7 +20,8 @@ public record ScannedObject(
     String version,
     String generateName,
     long intent,
-    byte[] json, byte[] applied,
+    byte[] json,
+    byte[] applied,
     @Nullable String refusal) {
 
   /** Returns all that is kept of it: its JSON, and then what was applied. */

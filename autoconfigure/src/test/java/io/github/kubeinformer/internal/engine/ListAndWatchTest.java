@@ -162,7 +162,9 @@ class ListAndWatchTest {
     script.expect("list after third").list(10, widget("c", 3));
     script.expect("watch from 10").open();
 
-    assertThat(informer.keys()).extracting(ResourceKey::name).containsExactlyInAnyOrder("a", "b", "c");
+    assertThat(informer.keys())
+        .extracting(ResourceKey::name)
+        .containsExactlyInAnyOrder("a", "b", "c");
   }
 
   @Test
@@ -234,14 +236,33 @@ class ListAndWatchTest {
         .event("ADDED", labelled("d", 13, "cart", "db"))
         .event("DELETED", labelled("d", 14, "other", "db"));
 
-    Map.of("app=cart", "bc", "app=shop", "a", "app=cart,tier=web", "c", "app=cart,tier!=web", "b", "app in (cart,shop)", "abc", "app=other", "")
-        .forEach((selector, names) ->
-            assertThat(informer.list(selector).stream().map(found -> found.getMetadata().getName()).sorted().collect(Collectors.joining()))
-                .as(selector).isEqualTo(names));
+    Map.of(
+            "app=cart",
+            "bc",
+            "app=shop",
+            "a",
+            "app=cart,tier=web",
+            "c",
+            "app=cart,tier!=web",
+            "b",
+            "app in (cart,shop)",
+            "abc",
+            "app=other",
+            "")
+        .forEach(
+            (selector, names) ->
+                assertThat(
+                        informer.list(selector).stream()
+                            .map(found -> found.getMetadata().getName())
+                            .sorted()
+                            .collect(Collectors.joining()))
+                    .as(selector)
+                    .isEqualTo(names));
   }
 
   private static String labelled(String name, int version, String app, String tier) {
-    return widget(name, version).replace("\"uid\"", Wire.json("'labels':{'app':'%s','tier':'%s'},'uid'", app, tier));
+    return widget(name, version)
+        .replace("\"uid\"", Wire.json("'labels':{'app':'%s','tier':'%s'},'uid'", app, tier));
   }
 
   @Test

@@ -27,7 +27,8 @@ class DerivedPiecesTest {
                       builds.incrementAndGet();
                       leave.acquireUninterruptibly();
                       return List.of("x");
-                    }, false),
+                    },
+                    false),
             false);
     DerivedPieces pieces = new DerivedPieces(store);
     List<Integer> found = new CopyOnWriteArrayList<>();

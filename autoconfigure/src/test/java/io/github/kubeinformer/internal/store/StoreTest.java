@@ -125,8 +125,9 @@ class StoreTest {
       assertThat(
               store.consistently(
                   () ->
-                      Set.copyOf(bySize.keys(
-                          FieldPath.parse("spec.size").values(store.get(key("w0"))).get(0)))))
+                      Set.copyOf(
+                          bySize.keys(
+                              FieldPath.parse("spec.size").values(store.get(key("w0"))).get(0)))))
           .hasSize(50);
     }
     writer.join();
@@ -160,7 +161,9 @@ class StoreTest {
                 store.put(Wire.scan(Wire.widget("changes", 2)));
                 store.remove(Wire.scan(Wire.widget("goes", 3)));
               }
-              return FieldPath.parse("spec.size").values(object); }, remembering);
+              return FieldPath.parse("spec.size").values(object);
+            },
+            remembering);
     store.attach(index);
     store.fill(index);
     assertThat(index.keys("1")).containsExactly(key("stays"));
@@ -187,7 +190,8 @@ class StoreTest {
               store.attach(late);
               store.fill(late);
               return List.of();
-            }, true));
+            },
+            true));
     store.put(Wire.scan(Wire.widget("a", 1)));
     assertThat(late.keys("all")).containsExactly(key("a"));
   }

@@ -75,7 +75,8 @@ class ScannerPropertyTest {
       ListReader reader =
           new ListReader(
               assembler(Content.WHOLE),
-              item -> assertThat(JSON.readTree(item.json()).has("metadata")).isTrue(), token -> {});
+              item -> assertThat(JSON.readTree(item.json()).has("metadata")).isTrue(),
+              token -> {});
       reader.feed(bytes, 0, cut);
       assertThatThrownBy(reader::finish).isInstanceOf(MalformedResponseException.class);
     }
