@@ -27,8 +27,7 @@ final class Fork implements AutoCloseable {
   }
 
   /**
-   * The system property that says that figures do not count. Then no fork starts the optimizing
-   * compiler, which would not pay for itself, and one that has ended a trial is given the next.
+   * The system property that says that figures do not count. Then no fork starts the optimizing compiler or G1, which would not pay for themselves, and one that has ended a trial is given the next.
    */
   static final String TINY = "benchmarks.tiny";
 
@@ -44,13 +43,13 @@ final class Fork implements AutoCloseable {
   private boolean reusable;
 
   Fork(String heap, String classPath, Class<?> main, Object... arguments) throws IOException {
+    boolean tiny = Boolean.getBoolean(TINY);
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
-                "-XX:+UseG1GC",
-                "-XX:TieredStopAtLevel=" + (Boolean.getBoolean(TINY) ? 1 : 4),
+                tiny ? "-XX:+UseSerialGC" : "-XX:+UseG1GC", "-XX:TieredStopAtLevel=" + (tiny ? 1 : 4),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Dkubernetes.disable.autoConfig=true",
                 "-cp",
