@@ -2,8 +2,12 @@ package io.github.kubeinformer.benchmarks;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** What this JVM has used. */
 final class Gauges {
@@ -21,6 +25,14 @@ final class Gauges {
   static long cpuNanos() {
     return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
         .getProcessCpuTime();
+  }
+
+  /** Leaves out the compilers and the collector. */
+  static Map<Long, Long> cpuNanosByThread() {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    return LongStream.of(threads.getAllThreadIds())
+        .boxed()
+        .collect(Collectors.toMap(id -> id, threads::getThreadCpuTime));
   }
 
   /** Returns resident bytes, by Linux's own count. */

@@ -4,15 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.wire.AppliedFields;
 import io.github.kubeinformer.internal.wire.ScannedObject;
+import java.util.Arrays;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /**
- * One immutable state of one object: its deflated JSON, beside the little that the engine needs.
+ * One immutable state of one object: its compressed JSON, beside the little that the engine needs.
  * There is one for every cached object, so each field counts. Compared by identity.
  */
 public final class StoredObject {
@@ -23,17 +26,19 @@ public final class StoredObject {
   private final long version;
   private final long intent;
   private final int length;
+  private final int appliedLength;
   private final int checksum;
-  private final byte[] deflated;
+  private final byte[] packed;
+  private final boolean delta;
   private final byte[] dictionary;
   private final @Nullable StoredObject model;
   private final @Nullable String refusal;
 
-  /** With a model, that is what the JSON was deflated against. A model has none of its own. */
+  /** With a model, that is what the JSON was compressed against. A model has none of its own. */
   StoredObject(
       ResourceKey key,
       ScannedObject source,
-      byte[] deflated,
+      Packed packed,
       byte[] dictionary,
       @Nullable StoredObject model) {
     UUID uid = pack(source.uid());
@@ -43,8 +48,10 @@ public final class StoredObject {
     this.version = packVersion(source.version());
     this.intent = source.intent();
     this.length = source.json().length;
+    this.appliedLength = source.applied().length;
     this.checksum = checksum(source.json());
-    this.deflated = deflated;
+    this.packed = packed.bytes();
+    this.delta = packed.delta();
     this.dictionary = dictionary;
     this.model = model;
     this.refusal = source.refusal();
@@ -64,11 +71,25 @@ public final class StoredObject {
   }
 
   public int storedBytes() {
-    return deflated.length;
+    return packed.length;
   }
 
   public byte[] json() {
-    return Deflation.inflate(deflated, model == null ? dictionary : model.json(), length);
+    return appliedLength == 0 ? kept() : Arrays.copyOf(kept(), length);
+  }
+
+  /** Returns its entry of {@link AppliedFields}, which is a missing node if it has none. */
+  public JsonNode applied() {
+    return appliedLength == 0
+        ? MissingNode.getInstance()
+        : Decoder.DEEP.readTree(kept(), length, appliedLength);
+  }
+
+  /** See {@link ScannedObject#kept}. */
+  byte[] kept() {
+    byte[] base = model == null ? dictionary : model.kept();
+    int size = length + appliedLength;
+    return delta ? Delta.decode(packed, base, size) : Deflation.inflate(packed, base, size);
   }
 
   /** Returns its JSON as a tree of the caller's own, which is empty if it has none. */
