@@ -15,6 +15,7 @@ import java.lang.annotation.Target;
  *   <li>{@code Pod}: the types in {@link #on}, which is then required.
  *   <li>{@code List<Pod>}: the whole set, sorted by key, once after the sync and then after
  *       changes. For small sets.
+ *   <li>{@code Map<String, List<Pod>>}: the same by cluster, as an {@link InformerFleet} needs.
  * </ul>
  *
  * <p><b>Threads.</b> Calls go through the bean's proxy, on a thread named {@code
