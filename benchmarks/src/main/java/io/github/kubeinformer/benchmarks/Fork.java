@@ -35,6 +35,7 @@ final class Fork implements AutoCloseable {
 
   private static final Deque<Fork> IDLE = new ArrayDeque<>();
 
+  /** A JVM that takes longer over one answer is ended. */
   private static final Duration LONGEST = Duration.ofMinutes(10);
 
   private final Process process;
@@ -62,8 +63,7 @@ final class Fork implements AutoCloseable {
     builder.environment().clear();
     process = builder.start();
     output = process.inputReader(UTF_8);
-    CompletableFuture.delayedExecutor(LONGEST.toSeconds(), TimeUnit.SECONDS)
-        .execute(process::destroyForcibly);
+    
   }
 
   static Fork trying(Class<? extends Trial> trial, String heap, Object... arguments)
@@ -97,7 +97,12 @@ final class Fork implements AutoCloseable {
   }
 
   long[] answer() throws IOException {
+    CompletableFuture<Void> limit =
+        CompletableFuture.runAsync(
+            process::destroyForcibly,
+            CompletableFuture.delayedExecutor(LONGEST.toSeconds(), TimeUnit.SECONDS));
     String line = output.readLine();
+    limit.cancel(false);
     if (line == null || !line.matches("[-\\d ]*+")) {
       throw new EndedException(String.valueOf(line));
     }
