@@ -12,6 +12,7 @@ import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -59,11 +60,15 @@ class CompactionIT {
     IntStream.range(0, 510)
         .mapToObj(i -> Samples.configMap(ns, "c" + i, Samples.noise(i, 400)))
         .forEach(object -> CLUSTER.admin.resource(object).create());
+    // The second page is asked for while the first is still coming.
+    CompletableFuture<Void> compacted = new CompletableFuture<>();
+    relay.onlyOneUntil(compacted);
     relay.after(
         50_000,
         () -> {
           CLUSTER.delete(ns, "c0");
           assertThatCode(CLUSTER::compact).doesNotThrowAnyException();
+          compacted.complete(null);
         });
     try (Logs logs = new Logs()) {
       Informer<ConfigMap> informer = app.with().informer("configmaps");

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,6 +23,7 @@ public final class Relay implements AutoCloseable {
   private final AtomicReference<Runnable> trap = new AtomicReference<>();
   private final AtomicLong untilTrap = new AtomicLong();
   private final AtomicInteger toSilence = new AtomicInteger();
+  private volatile CompletableFuture<?> moreAllowed = CompletableFuture.completedFuture(null);
   private volatile boolean refusing;
 
   public Relay(int target) throws IOException {
@@ -46,6 +48,11 @@ public final class Relay implements AutoCloseable {
   /** Lets the next connections open, and never answers them. */
   public void silenceNext(int count) {
     toSilence.set(count);
+  }
+
+  /** Keeps a connection waiting, if another is open, until the future completes. */
+  public void onlyOneUntil(CompletableFuture<?> allowed) {
+    moreAllowed = allowed;
   }
 
   public void cut() {
@@ -82,7 +89,11 @@ public final class Relay implements AutoCloseable {
   private void accept() {
     while (!listener.isClosed()) {
       try {
-        new Link(listener.accept()).open();
+        Link link = new Link(listener.accept());
+        if (!links.isEmpty()) {
+          moreAllowed.join();
+        }
+        link.open();
       } catch (IOException closed) {
         continue;
       }

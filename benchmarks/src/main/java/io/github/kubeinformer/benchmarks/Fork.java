@@ -27,7 +27,9 @@ final class Fork implements AutoCloseable {
   }
 
   /**
-   * The system property that says that figures do not count. Then no fork starts the optimizing compiler or G1, which would not pay for themselves, and one that has ended a trial is given the next.
+   * The system property that says that figures do not count. Then no fork starts the optimizing
+   * compiler or G1, which would not pay for themselves, and one that has ended a trial is given the
+   * next.
    */
   static final String TINY = "benchmarks.tiny";
 
@@ -50,7 +52,8 @@ final class Fork implements AutoCloseable {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + heap,
-                tiny ? "-XX:+UseSerialGC" : "-XX:+UseG1GC", "-XX:TieredStopAtLevel=" + (tiny ? 1 : 4),
+                tiny ? "-XX:+UseSerialGC" : "-XX:+UseG1GC",
+                "-XX:TieredStopAtLevel=" + (tiny ? 1 : 4),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Dkubernetes.disable.autoConfig=true",
                 "-cp",
@@ -63,7 +66,6 @@ final class Fork implements AutoCloseable {
     builder.environment().clear();
     process = builder.start();
     output = process.inputReader(UTF_8);
-    
   }
 
   static Fork trying(Class<? extends Trial> trial, String heap, Object... arguments)
