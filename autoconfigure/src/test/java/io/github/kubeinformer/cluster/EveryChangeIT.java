@@ -18,6 +18,10 @@ import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Wire;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -138,18 +142,35 @@ class EveryChangeIT {
 
   @Test
   void blockedSinkCostsNoMoreThanTheLimitAndEachLossIsFlagged() throws Exception {
-    try (Jvm app = new Jvm(Blocked.class, "128m", CLUSTER.connection(ns))) {
+    try (Jvm app = Jvm.optimizing(Blocked.class, "128m", CLUSTER.connection(ns))) {
       Waits.within(Duration.ofMinutes(2)).until(() -> app.output().contains("synced"));
       String megabyte = Samples.noise(1, 750_000);
-      for (int i = 0; i < 300; i++) {
-        String json =
-            Wire.json(
-                "{'metadata':{'name':'c%d'},'data':{'value':'%d','noise':'%s'}}",
-                i % 3, i / 3 + 1, megabyte);
-        CLUSTER.admin.raw(
-            "/api/v1/namespaces/" + ns + "/configmaps" + (i < 3 ? "" : "/c" + i % 3),
-            i < 3 ? "POST" : "PUT",
-            json);
+      HttpClient http = CLUSTER.http();
+      for (int i = 0; i < 3; i++) {
+        ConfigMap large = Samples.configMap(ns, "c" + i, "1");
+        large.getData().put("noise", megabyte);
+        CLUSTER.put(large);
+      }
+      // Only the watch carries each whole state, since encrypting them is most of this test's cost.
+      for (int i = 3; i < 300; i++) {
+        HttpRequest patch =
+            HttpRequest.newBuilder(
+                    URI.create(
+                        RealCluster.url(CLUSTER.port())
+                            + "/api/v1/namespaces/"
+                            + ns
+                            + "/configmaps/c"
+                            + i % 3))
+                .header("Authorization", "Bearer " + CLUSTER.token("admin"))
+                .header("Content-Type", "application/merge-patch+json")
+                .header("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1")
+                .method(
+                    "PATCH",
+                    HttpRequest.BodyPublishers.ofString(
+                        Wire.json("{'data':{'value':'%d'}}", i / 3 + 1)))
+                .build();
+        assertThat(http.send(patch, HttpResponse.BodyHandlers.discarding()).statusCode())
+            .isEqualTo(200);
       }
       CLUSTER.put(ns, "end", "1");
 

@@ -7,15 +7,10 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.LogBudget;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.resource.InformerId;
-import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
-import io.github.kubeinformer.internal.store.FieldPath;
-import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.ObjectFaults;
-import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.tracking.Lens;
@@ -24,19 +19,13 @@ import io.github.kubeinformer.internal.tracking.ReadTracking;
 import io.github.kubeinformer.internal.tracking.Selection;
 import io.github.kubeinformer.internal.watch.Problem;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,13 +42,11 @@ final class Cache<T> {
 
   private static final Logger log = LoggerFactory.getLogger(Cache.class);
 
-  private record NamedIndex(Selection.Indexer indexer, Derivation<Index> derivation) {}
-
   private final Decoder<T> decoder;
   private final Problems problems = new Problems();
   private final ObjectFaults projectionFailures = new ObjectFaults();
 
-  /** What is built as soon as a partition appears. Built-in indexes wait for their first use. */
+  /** What is built as soon as a partition appears. */
   private final List<Derivation<?>> eager = new CopyOnWriteArrayList<>();
 
   private final ReadTracking tracking;
@@ -68,12 +55,9 @@ final class Cache<T> {
   private final boolean optional;
   private final Definition.Filter filter;
   private final LogBudget warnings;
-  private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
-  private final Derivation<Index> byLabel =
-      new Derivation<>(() -> new Index(FieldPath::labelPairs, false), false);
+  private final Indexes indexes;
   private volatile Visibility visibility = Visibility.NONE;
   private volatile boolean closed;
-  private volatile Consumer<String> lateIndexes = index -> {};
 
   Cache(
       InformerId id,
@@ -89,9 +73,11 @@ final class Cache<T> {
     this.decoder = decoder;
     this.filter = definition.filter();
     this.warnings = new LogBudget(timer, 10);
-    addIndex(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()), false);
-    addIndex(Definition.BY_OWNER, FieldPath.OWNER_UIDS::values, false);
-    definition.indexes().forEach((index, path) -> eager.add(addIndex(index, path::values, false)));
+    this.indexes = new Indexes(id, definition, this);
+  }
+
+  Indexes indexes() {
+    return indexes;
   }
 
   Decoder<T> decoder() {
@@ -256,101 +242,6 @@ final class Cache<T> {
     List<StoredObject> all = new ArrayList<>();
     readable().visible().values().forEach(partition -> all.addAll(partition.store().snapshot()));
     return all;
-  }
-
-  /**
-   * Finds the keys with a value in an index, and reads each as of the same moment.
-   *
-   * @param reader called with no lock held; what it returns is called under the store's
-   */
-  <R> List<R> byIndex(
-      String index,
-      String value,
-      Lens lens,
-      Function<Partition, Function<ResourceKey, @Nullable R>> reader) {
-    if (!indexes.containsKey(Text.relaxed(index))) {
-      lateIndexes.accept(index);
-    }
-    NamedIndex named = indexes.get(Text.relaxed(index));
-    if (named == null) {
-      List<String> known =
-          indexes.values().stream().map(other -> other.indexer().name()).sorted().toList();
-      throw new IllegalArgumentException(
-          subject
-              + " has no index "
-              + Text.quoted(index)
-              + ". "
-              + Text.suggestion(index, known)
-              + "It has "
-              + printable(known)
-              + ".");
-    }
-    note(new Selection.Indexed(named.indexer(), value), lens);
-    Visibility seen = readable();
-    List<R> found = new ArrayList<>();
-    for (Partition partition :
-        named.indexer().name().equals(Definition.BY_NAMESPACE)
-            ? filter.partitionNames().stream()
-                .map(name -> seen.partitionFor(new ResourceKey(value, name)))
-                .filter(Objects::nonNull)
-                .toList()
-            : seen.visible().values()) {
-      Index piece = partition.pieces().get(named.derivation());
-      Function<ResourceKey, @Nullable R> read = reader.apply(partition);
-
-      found.addAll(
-          partition
-              .store()
-              .consistently(
-                  () -> piece.keys(value).stream().map(read).filter(Objects::nonNull).toList()));
-    }
-    return found;
-  }
-
-  /** Looks only at the objects with the rarest label that the selector requires, if it has one. */
-  Stream<StoredObject> select(LabelSelector selector) {
-    note(new Selection.Labelled(selector.toString()), Lens.OBJECTS);
-    List<String> required = selector.requiredLabels();
-    List<StoredObject> candidates = new ArrayList<>();
-    for (Partition partition : readable().visible().values()) {
-      candidates.addAll(
-          required.isEmpty() ? partition.store().snapshot() : withRarest(required, partition));
-    }
-    return selector.selectsEverything() || required.equals(List.of(selector.toString()))
-        ? candidates.stream()
-        : candidates.stream().filter(object -> selector.matches(FieldPath.labels(object)));
-  }
-
-  private List<StoredObject> withRarest(List<String> labels, Partition partition) {
-    Index index = partition.pieces().get(byLabel);
-    Store store = partition.store();
-    return store.consistently(
-        () ->
-            labels.stream()
-                .map(index::keys)
-                .min(Comparator.comparingInt(Set::size))
-                .orElseThrow()
-                .stream()
-                .map(store::get)
-                .toList());
-  }
-
-  void whenIndexIsUnknown(Consumer<String> supplier) {
-    lateIndexes = supplier;
-  }
-
-  Derivation<Index> addIndex(
-      String index, Function<StoredObject, Collection<String>> values, boolean runsUserCode) {
-    NamedIndex named =
-        new NamedIndex(
-            new Selection.Indexer(index, values),
-            new Derivation<>(() -> new Index(values, runsUserCode), runsUserCode));
-    if (indexes.putIfAbsent(Text.relaxed(index), named) != null) {
-      throw new Mistake(
-          subject + " already has an index " + Text.quoted(index) + ".",
-          "Give this one another name.");
-    }
-    return named.derivation();
   }
 
   /** Runs the user's index method or projection. What it throws is reported, and gives nothing. */

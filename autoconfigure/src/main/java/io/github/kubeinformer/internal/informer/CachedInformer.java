@@ -158,7 +158,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public List<T> list(String labelSelector) {
-    return decodeAll(cache.select(LabelSelector.parse(labelSelector)));
+    return decodeAll(cache.indexes().select(LabelSelector.parse(labelSelector)));
   }
 
   @Override
@@ -203,22 +203,24 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
                 .filter(Objects::nonNull)
                 .toList();
     Derivation<Index> derivation =
-        cache.addIndex(
-            index,
-            object ->
-                cache
-                    .decoder()
-                    .tryDecode(object)
-                    .flatMap(bound -> cache.guarded(what, object, () -> copied.apply(bound)))
-                    .orElse(List.of()),
-            true);
+        cache
+            .indexes()
+            .add(
+                index,
+                object ->
+                    cache
+                        .decoder()
+                        .tryDecode(object)
+                        .flatMap(bound -> cache.guarded(what, object, () -> copied.apply(bound)))
+                        .orElse(List.of()),
+                true);
     cache.keep(derivation);
     return derivation;
   }
 
   @Override
   public void whenIndexIsUnknown(Consumer<String> supplier) {
-    cache.whenIndexIsUnknown(supplier);
+    cache.indexes().whenUnknown(supplier);
   }
 
   private void build(Derivation<?> derivation) {

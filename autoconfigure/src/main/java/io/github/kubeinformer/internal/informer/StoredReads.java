@@ -47,7 +47,7 @@ public final class StoredReads<T> {
 
   /** Reads as {@link Informer#byIndex} does. */
   public List<StoredObject> byIndex(String index, String value) {
-    return cache.byIndex(index, value, Lens.OBJECTS, partition -> partition.store()::get);
+    return cache.indexes().byIndex(index, value, Lens.OBJECTS, partition -> partition.store()::get);
   }
 
   /** Reads what is visible now, untracked, and never throws. */

@@ -135,14 +135,16 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
   @Override
   public List<V> byIndex(String index, String value) {
     checkOpen();
-    return cache.<V>byIndex(
-        index,
-        value,
-        values,
-        partition -> {
-          Projection<T, V> piece = partition.pieces().get(derivation);
-          return key -> piece.values().get(key);
-        });
+    return cache
+        .indexes()
+        .<V>byIndex(
+            index,
+            value,
+            values,
+            partition -> {
+              Projection<T, V> piece = partition.pieces().get(derivation);
+              return key -> piece.values().get(key);
+            });
   }
 
   @Override
