@@ -33,33 +33,59 @@ final class DependentsTrial implements Trial {
     configMaps = starter.synced(InformerSpec.of(ConfigMap.class).inAllNamespaces());
   }
 
+  /** The two sizes take turns, so that a change in the machine's speed is one for both. */
   static void measure(Size size, Results results) throws IOException {
     int changes = size.pods() / 10;
-    for (int owners : List.of(size.pods(), changes)) {
-      try (ReplayServer server = new ReplayServer()) {
-        server.serve(Kind.SITES, Served.of(Kind.SITES.objects(owners)));
-        Replay configMaps =
-            server.serve(Kind.CONFIG_MAPS, Served.of(Kind.CONFIG_MAPS.objects(owners)));
-        try (Fork fork = Fork.trying(DependentsTrial.class, RealCases.HEAP, server.kubeconfig())) {
-          long heap = fork.ask("reconcile " + owners)[0];
-          if (owners == size.pods()) {
+    try (Population many = new Population(size.pods());
+        Population few = new Population(changes)) {
+      results.add(
+          "%,d owners with three dependencies: heap added per owner, bytes".formatted(many.owners),
+          (double) many.reconcile() / many.owners);
+      few.reconcile();
+      // The early bursts warm the JVMs up.
+      for (int burst = -3 * size.seconds(); burst < 5 * size.rounds(); burst++) {
+        for (Population population : List.of(many, few)) {
+          long cpu = population.change(Math.floorMod(burst * changes, population.owners), changes);
+          if (burst >= 0) {
             results.add(
-                "%,d owners with three dependencies: heap added per owner, bytes".formatted(owners),
-                (double) heap / owners);
-          }
-          // The early bursts warm the JVM up.
-          for (int burst = -3 * size.seconds(); burst < 3 * size.rounds(); burst++) {
-            int from = Math.floorMod(burst * changes, owners);
-            fork.ask("mark");
-            configMaps.update(from, from + changes);
-            long cpu = fork.ask("runs " + changes)[0];
-            if (burst >= 0) {
-              results.add(
-                  "CPU of a change that concerns one of %,d owners, µs".formatted(owners),
-                  cpu / 1e3 / changes);
-            }
+                "CPU of a change that concerns one of %,d owners, µs".formatted(population.owners),
+                cpu / 1e3 / changes);
           }
         }
+      }
+    }
+  }
+
+  /** So many owners and ConfigMaps on a server, and a JVM that watches them. */
+  private static final class Population implements AutoCloseable {
+    private final int owners;
+    private final ReplayServer server = new ReplayServer();
+    private final Replay configMaps;
+    private final Fork fork;
+
+    Population(int owners) throws IOException {
+      this.owners = owners;
+      server.serve(Kind.SITES, Served.of(Kind.SITES.objects(owners)));
+      configMaps = server.serve(Kind.CONFIG_MAPS, Served.of(Kind.CONFIG_MAPS.objects(owners)));
+      fork = Fork.trying(DependentsTrial.class, RealCases.HEAP, server.kubeconfig());
+    }
+
+    /** Returns the heap that the reconciler adds. */
+    long reconcile() throws IOException {
+      return fork.ask("reconcile " + owners)[0];
+    }
+
+    /** Returns the CPU time from these changes to the end of their runs. */
+    long change(int from, int count) throws IOException {
+      fork.ask("mark");
+      configMaps.update(from, from + count);
+      return fork.ask("runs " + count)[0];
+    }
+
+    @Override
+    public void close() throws IOException {
+      try (server) {
+        fork.close();
       }
     }
   }
