@@ -38,6 +38,24 @@ public interface Reconciliation {
   void prune(Class<? extends HasMetadata> type);
 
   /**
+   * Does as {@link #apply}, for a child in any namespace of any cluster, the object's own included.
+   * No owner reference reaches that far, so the child gets the label {@code
+   * kubeinformer.github.io/owner-uid} instead, and a {@linkplain InformerFinalizer finalizer} must
+   * delete it with {@link #pruneIn}.
+   *
+   * @throws TerminalReconcileException also if the reconciler has no finalizer
+   * @throws KubernetesClientException at once, while the cluster is known not to answer
+   */
+  <C extends HasMetadata> C applyIn(String cluster, C child);
+
+  /**
+   * Does as {@link #prune}, for the children in one cluster that {@link #applyIn} has made.
+   *
+   * @throws KubernetesClientException at once, while the cluster is known not to answer
+   */
+  void pruneIn(String cluster, Class<? extends HasMetadata> type);
+
+  /**
    * Writes how an object's status differs from the one that was read, if it does and the object has
    * not changed since. The object is given its new resource version.
    *

@@ -98,7 +98,7 @@ public final class Engine {
                     role, cluster.server(), terms, identity, threads, standing::announce),
             settings.handlers());
     ReadTracking reads = new ReadTracking();
-    this.reconcilers = new Reconcilers(reads, this::informersIn, threads.engine());
+    this.reconcilers = new Reconcilers(reads, this::informersIn, clusters);
     this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), null);
     for (Definition definition : settings.declared()) {
       String name = definition.name();

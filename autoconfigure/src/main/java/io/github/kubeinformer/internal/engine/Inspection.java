@@ -115,8 +115,14 @@ public final class Inspection {
   public List<Need> needs(String cluster) {
     List<CachedInformer<?>> there = engine.informersIn(cluster);
     Stream<Need> ofReconcilers =
-        there.stream()
-            .flatMap(Reconcilers::rightsOf)
+        engine.informers().stream()
+            .flatMap(
+                informer ->
+                    Reconcilers.rightsOf(informer)
+                        .filter(
+                            right ->
+                                right.inAnyCluster() || informer.id().cluster().equals(cluster)))
+            .distinct()
             .flatMap(
                 right ->
                     engine

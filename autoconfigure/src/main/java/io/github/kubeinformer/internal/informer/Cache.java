@@ -14,7 +14,6 @@ import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.tracking.Lens;
-import io.github.kubeinformer.internal.tracking.Read;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import io.github.kubeinformer.internal.tracking.Selection;
 import io.github.kubeinformer.internal.watch.Problem;
@@ -90,15 +89,12 @@ final class Cache<T> {
 
   /** Has the run on this thread, if there is one, depend on a read that is about to be made. */
   void note(Selection selection, Lens lens) {
-    ReadTracking.Recorder run = tracking.current();
-    if (run != null) {
-      run.note(dependents, new Read(selection, lens));
-    }
+    tracking.note(dependents, selection, lens);
   }
 
   /** The same, but it allocates nothing outside a run. */
   void note(ResourceKey key, Lens lens) {
-    if (tracking.current() != null) {
+    if (tracking.isTracking()) {
       note(Selection.Key.of(key), lens);
     }
   }

@@ -15,7 +15,6 @@ import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.resource.InformerId;
-import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
@@ -89,11 +88,9 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
     return type == null ? "" : type.kind();
   }
 
-  /**
-   * Tells whether the server is not answering about an object. Takes none of the informer's locks.
-   */
-  public boolean isUnreachable(ResourceKey key) {
-    return cache.problems().isUnreachable(key.namespace());
+  /** See {@link Problems#isUnreachable}. Takes none of the informer's locks. */
+  public boolean isUnreachable(String namespace) {
+    return cache.problems().isUnreachable(namespace);
   }
 
   public boolean isClosed() {
@@ -158,7 +155,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public List<T> list(String labelSelector) {
-    return decodeAll(cache.indexes().select(LabelSelector.parse(labelSelector)));
+    return decodeAll(stored.select(labelSelector));
   }
 
   @Override

@@ -16,7 +16,6 @@ import io.github.kubeinformer.internal.subscription.Origin;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.tracking.Lens;
-import io.github.kubeinformer.internal.tracking.Read;
 import io.github.kubeinformer.internal.tracking.Selection;
 import java.util.Collection;
 import java.util.Collections;
@@ -72,7 +71,7 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
     Threads threads = context.handlers().threads();
     this.type = type;
     this.ofDeparted = new Decoder<>(id().toString(), type, own.mapper(), threads.timer());
-    this.dependents = new Dependents(id(), () -> "", threads.engine(), noStores -> {});
+    this.dependents = Dependents.ofNoStore(id());
     this.readiness = new ReadinessGate(definition.readiness(), handlers());
   }
 
@@ -236,8 +235,11 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
   private synchronized void settle(String cluster, boolean isFilled) {
     if (isFilled != filled.contains(cluster)) {
       Set<String> now = new HashSet<>(filled);
-      now.add(cluster);
-      now.removeIf(other -> !isFilled && other.equals(cluster));
+      if (isFilled) {
+        now.add(cluster);
+      } else {
+        now.remove(cluster);
+      }
       filled = now;
       handlers().noteCluster(cluster);
     }
@@ -259,8 +261,7 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
   }
 
   private void noteRead() {
-    Optional.ofNullable(context().reads().current())
-        .ifPresent(run -> run.note(dependents, new Read(MEMBERS, Lens.OBJECTS)));
+    context().reads().note(dependents, MEMBERS, Lens.OBJECTS);
   }
 
   private void checkComplete() {

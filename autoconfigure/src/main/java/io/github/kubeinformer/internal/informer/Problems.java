@@ -42,14 +42,16 @@ final class Problems {
   }
 
   /**
-   * Tells whether requests about a namespace are failing, other than by a refusal or an absence.
+   * Tells whether requests about a namespace are failing, other than by a refusal or an absence. An
+   * empty name stands for any.
    */
   synchronized boolean isUnreachable(String namespace) {
     return bySource.values().stream()
         .anyMatch(
             problem ->
                 problem.nature() == Problem.Nature.OTHER
-                    && problem.namespace().orElse(namespace).equals(namespace));
+                    && (namespace.isEmpty()
+                        || problem.namespace().orElse(namespace).equals(namespace)));
   }
 
   /** Returns one for each message, the oldest first. */

@@ -54,9 +54,9 @@ public abstract class Source<T extends HasMetadata> {
     return Stream.<Source<?>>concat(Stream.of(this), members().stream()).distinct();
   }
 
-  /** Returns the fleet that it is a member of. */
-  public Optional<Source<?>> fleet() {
-    return Optional.ofNullable(context.fleet());
+  /** Returns itself and any fleet that it is a member of, whose handlers also get its objects. */
+  public final Stream<Source<?>> withFleet() {
+    return Stream.concat(Stream.of(this), Stream.ofNullable(context.fleet()));
   }
 
   /** Also for a cluster that has gone, whose deletions are still to be delivered. */

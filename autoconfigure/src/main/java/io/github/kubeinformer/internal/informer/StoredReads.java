@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.informer;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.StoredObject;
@@ -48,6 +49,11 @@ public final class StoredReads<T> {
   /** Reads as {@link Informer#byIndex} does. */
   public List<StoredObject> byIndex(String index, String value) {
     return cache.indexes().byIndex(index, value, Lens.OBJECTS, partition -> partition.store()::get);
+  }
+
+  /** Reads as {@link Informer#list(String)} does. */
+  public Stream<StoredObject> select(String labelSelector) {
+    return cache.indexes().select(LabelSelector.parse(labelSelector));
   }
 
   /** Reads what is visible now, untracked, and never throws. */

@@ -1,15 +1,14 @@
 package io.github.kubeinformer.internal.reconcile;
 
+import io.github.kubeinformer.internal.cluster.Cluster;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.tracking.Lens;
-import io.github.kubeinformer.internal.tracking.Read;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import io.github.kubeinformer.internal.tracking.Selection;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
@@ -18,23 +17,27 @@ final class AllInformers {
   private static final Selection MORE = new Selection.Members("one that covers a child");
 
   private final Function<String, List<CachedInformer<?>>> informers;
+  private final Clusters clusters;
   private final ReadTracking reads;
   private final Dependents waiting;
   private final AtomicLong openings = new AtomicLong();
 
   AllInformers(
-      Function<String, List<CachedInformer<?>>> informers, ReadTracking reads, Executor executor) {
+      Function<String, List<CachedInformer<?>>> informers, Clusters clusters, ReadTracking reads) {
+    this.clusters = clusters;
     this.informers = informers;
     this.reads = reads;
-    this.waiting =
-        new Dependents(
-            new InformerId("any", InformerId.SEVERAL), () -> "", executor, noStores -> {});
+    this.waiting = Dependents.ofNoStore(new InformerId("any", InformerId.SEVERAL));
   }
 
-  /** For one run, from its beginning. */
+  /** For one run, from before it looks. */
   Kinds in(String cluster) {
     long before = openings.get();
     return new Kinds(() -> informers.apply(cluster), cluster, () -> awaitMore(before));
+  }
+
+  Cluster cluster(String name) {
+    return clusters.get(name);
   }
 
   void noteOpened() {
@@ -43,8 +46,7 @@ final class AllInformers {
   }
 
   private void awaitMore(long before) {
-    Optional.ofNullable(reads.current())
-        .ifPresent(run -> run.note(waiting, new Read(MORE, Lens.OBJECTS)));
+    reads.note(waiting, MORE, Lens.OBJECTS);
     if (openings.get() != before) {
       tell();
     }

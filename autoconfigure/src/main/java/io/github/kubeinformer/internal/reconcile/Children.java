@@ -4,9 +4,10 @@ import static io.github.kubeinformer.internal.text.Text.printable;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
@@ -46,48 +47,61 @@ final class Children {
   }
 
   @SuppressWarnings("unchecked") // It is bound to the argument's own class.
-  <C extends HasMetadata> C apply(C child) {
+  <C extends HasMetadata> C apply(String cluster, OwnerMark mark, C child) {
     ObjectNode json = binding.toJson(child);
     String apiVersion = json.path("apiVersion").asString("");
     String kind = json.path("kind").asString("");
     if (apiVersion.isEmpty() || kind.isEmpty() || Json.metadata(json, "name").isEmpty()) {
       throw new TerminalReconcileException("A child needs an apiVersion, a kind and a name.");
     }
-    List<CachedInformer<?>> ofKind = venue.kinds().informersOf(apiVersion, kind);
+    Kinds kinds = venue.kindsIn(cluster);
+    List<CachedInformer<?>> ofKind = kinds.informersOf(apiVersion, kind);
     Desired desired =
-        Desired.of(json, typeOf(ofKind, json), writer.primary(), writer.primaryJson());
+        Desired.of(json, cluster, typeOf(kinds, ofKind, json), mark, writer.primary(), ownerUid());
     Address address = desired.address();
     CachedInformer<?> informer =
         ofKind.stream()
             .filter(candidate -> Kinds.covers(candidate, desired.json(), false))
             .findFirst()
-            .orElseThrow(() -> venue.kinds().uncovered(address.toString(), apiVersion, kind, true));
-    venue.rights().need(informer, "", "create", "get", "patch");
-    // The API server may be set to ask this of whoever blocks an owner's deletion.
-    venue.rights().need(venue.informer(), "finalizers", "update");
+            .orElseThrow(() -> kinds.uncovered(address));
+    if (mark == OwnerMark.REFERENCE) {
+      venue.rights().need(informer, "", "create", "get", "patch");
+      // The API server may be set to ask this of whoever blocks an owner's deletion.
+      venue.rights().need(venue.informer(), "finalizers", "update");
+    } else {
+      venue.rights().needInAnyCluster(informer, "create", "delete", "get", "patch");
+      refuseIfUnreachable(informer, address.key().namespace());
+    }
     spared.add(address.anyVersion());
-    return (C) binding.bind(apply(desired, informer), child.getClass());
+    return (C) binding.bind(apply(desired, mark, kinds, informer), child.getClass());
   }
 
   /** Returns how many it deleted. */
-  int prune(Class<? extends HasMetadata> type) {
-    List<CachedInformer<?>> informers = venue.kinds().informersOf(type);
+  int prune(String cluster, OwnerMark mark, Class<? extends HasMetadata> type) {
+    Kinds kinds = venue.kindsIn(cluster);
+    List<CachedInformer<?>> informers = kinds.informersOf(type);
     if (informers.isEmpty()) {
-      throw venue
-          .kinds()
-          .uncovered(
-              "any " + type.getSimpleName(),
-              Objects.toString(HasMetadata.getApiVersion(type), ""),
-              HasMetadata.getKind(type),
-              false);
+      throw kinds.uncovered(
+          "any " + type.getSimpleName(),
+          Objects.toString(HasMetadata.getApiVersion(type), ""),
+          HasMetadata.getKind(type),
+          false);
     }
     int deleted = 0;
     for (CachedInformer<?> informer : informers) {
-      venue.rights().need(informer, "", "delete");
-      for (StoredObject owned : informer.stored().byIndex(Definition.BY_OWNER, ownerUid())) {
-        Address address = new Address(requireNonNull(informer.lifecycle().type()), owned.key());
+      if (mark == OwnerMark.REFERENCE) {
+        venue.rights().need(informer, "", "delete");
+      } else {
+        refuseIfUnreachable(informer, "");
+      }
+      for (StoredObject owned : mark.find(informer, ownerUid())) {
+        Address address =
+            new Address(cluster, requireNonNull(informer.lifecycle().type()), owned.key());
         JsonNode child = owned.tree();
         if (isOurs(child) && !Json.isDeleting(child) && spared.add(address.anyVersion())) {
+          if (mark == OwnerMark.LABEL) {
+            venue.rights().needInAnyCluster(informer, "delete");
+          }
           delete(address, writer.keep(address, child));
           deleted++;
         }
@@ -96,7 +110,22 @@ final class Children {
     return deleted;
   }
 
-  private JsonNode apply(Desired desired, CachedInformer<?> informer) {
+  /**
+   * In another cluster that does not answer, a write would keep the worker from other objects, and
+   * the cache may lack a child that is to be deleted.
+   */
+  private static void refuseIfUnreachable(CachedInformer<?> informer, String namespace) {
+    if (informer.isUnreachable(namespace)) {
+      // Asking for the status has the run come again when that changes.
+      throw new KubernetesClientException(
+          informer
+              + " is "
+              + informer.status().state()
+              + ", since its server does not answer. No child is written there meanwhile.");
+    }
+  }
+
+  private JsonNode apply(Desired desired, OwnerMark mark, Kinds kinds, CachedInformer<?> informer) {
     Address address = desired.address();
     boolean whole = Kinds.keepsWhole(informer, address.type().apiVersion());
     Optional<StoredObject> cached = informer.stored().get(address.key());
@@ -105,7 +134,7 @@ final class Children {
     Optional<JsonNode> current = ofThisRun.or(() -> cached.map(StoredObject::tree));
     if (current.isPresent()) {
       refuseIfForeign(address, current.get(), TerminalReconcileException::new);
-      if (!isOurs(current.get())) {
+      if (mark == OwnerMark.REFERENCE && !isOurs(current.get())) {
         // The API server may be set to ask this of whoever gives an object an owner.
         venue.rights().need(informer, "", "delete");
       }
@@ -131,9 +160,7 @@ final class Children {
     }
     JsonNode applied = writer.accept(address, "apply", reply);
     if (!Kinds.covers(informer, applied, true)) {
-      throw venue
-          .kinds()
-          .uncovered(address.toString(), address.type().apiVersion(), address.type().kind(), true);
+      throw kinds.uncovered(address);
     }
     memos.put(address, desired.memo(applied, whole));
     return applied;
@@ -169,7 +196,7 @@ final class Children {
     }
   }
 
-  private ResourceType typeOf(List<CachedInformer<?>> ofKind, JsonNode child) {
+  private static ResourceType typeOf(Kinds kinds, List<CachedInformer<?>> ofKind, JsonNode child) {
     String apiVersion = child.path("apiVersion").asString("");
     String kind = child.path("kind").asString("");
     String what = printable(kind) + " " + Text.quoted(Json.key(child));
@@ -181,31 +208,29 @@ final class Children {
       }
     }
     throw ofKind.isEmpty()
-        ? venue.kinds().uncovered(what, apiVersion, kind, false)
+        ? kinds.uncovered(what, apiVersion, kind, false)
         : new TerminalReconcileException(
-            "Cannot apply " + what + " until the server serves its resource.");
+            "Cannot apply "
+                + what
+                + ObjectId.in(kinds.cluster())
+                + " until the server serves its resource.");
   }
 
   private void refuseIfForeign(
       Address address, JsonNode child, Function<String, RuntimeException> refusal) {
-    Optional<JsonNode> controller = Json.controller(child);
-    if (controller.isPresent() && !isOurs(child)) {
+    if (OwnerMark.ownerUid(child).isPresent() && !isOurs(child)) {
       throw refusal.apply(
-          "%s is controlled by %s %s with UID %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted."
+          "%s is controlled by %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted."
               .formatted(
                   address,
-                  printable(controller.get().path("kind").asString("")),
-                  Text.quoted(controller.get().path("name").asString("")),
-                  printable(controller.get().path("uid").asString("")),
+                  OwnerMark.describeOwner(child),
                   writer.primary(),
                   printable(ownerUid())));
     }
   }
 
   private boolean isOurs(JsonNode child) {
-    return Json.controller(child)
-        .filter(owner -> owner.path("uid").asString("").equals(ownerUid()))
-        .isPresent();
+    return OwnerMark.ownerUid(child).equals(Optional.of(ownerUid()));
   }
 
   private String ownerUid() {

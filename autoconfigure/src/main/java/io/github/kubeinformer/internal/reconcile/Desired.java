@@ -24,7 +24,13 @@ record Desired(Address address, ObjectNode json) {
       Set.of("labels", "annotations", "data", "binaryData");
 
   /** Takes over the child's JSON. */
-  static Desired of(ObjectNode child, ResourceType type, Address owner, JsonNode ownerJson) {
+  static Desired of(
+      ObjectNode child,
+      String cluster,
+      ResourceType type,
+      OwnerMark mark,
+      Address owner,
+      String uid) {
     child.remove("status");
     ObjectNode metadata = child.withObjectProperty("metadata").retain(SETTABLE);
     String namespace = Json.metadata(child, "namespace");
@@ -33,11 +39,11 @@ record Desired(Address address, ObjectNode json) {
     } else if (namespace.isEmpty()) {
       metadata.put("namespace", owner.key().namespace());
     }
-    Address address = new Address(type, Json.key(child));
-    String uid = Json.metadata(ownerJson, "uid");
-    checkOwner(address, owner);
-    ArrayNode owners = metadata.withArrayProperty("ownerReferences");
-    owners.removeIf(other -> other.path("uid").asString("").equals(uid));
+    Address address = new Address(cluster, type, Json.key(child));
+    checkPlace(address, owner);
+    if (metadata.get("ownerReferences") instanceof ArrayNode owners) {
+      owners.removeIf(other -> other.path("uid").asString("").equals(uid));
+    }
     if (Json.controller(child).isPresent()) {
       throw new TerminalReconcileException(
           address
@@ -45,14 +51,7 @@ record Desired(Address address, ObjectNode json) {
               + owner
               + ".");
     }
-    owners
-        .addObject()
-        .put("apiVersion", owner.type().apiVersion())
-        .put("kind", owner.type().kind())
-        .put("name", owner.key().name())
-        .put("uid", uid)
-        .put("controller", true)
-        .put("blockOwnerDeletion", true);
+    mark.put(metadata, address, owner, uid);
     if (type.toString().equals("secrets")) {
       // The server turns stringData into data, whose keys an apply would then never remove.
       child
@@ -69,19 +68,11 @@ record Desired(Address address, ObjectNode json) {
     return new Desired(address, child);
   }
 
-  private static void checkOwner(Address child, Address owner) {
-    String namespace = child.key().namespace();
+  private static void checkPlace(Address child, Address owner) {
     if (child.anyVersion().equals(owner.anyVersion())) {
       throw new TerminalReconcileException(
           owner + " cannot be its own child. Change it with the client, or with updateStatus.");
-    } else if (owner.type().namespaced() && !namespace.equals(owner.key().namespace())) {
-      throw new TerminalReconcileException(
-          owner
-              + " cannot own "
-              + child
-              + ": Kubernetes honours a namespaced owner only within its namespace. Write it with"
-              + " the client, and delete it in a finalizer.");
-    } else if (child.type().namespaced() && namespace.isEmpty()) {
+    } else if (child.type().namespaced() && child.key().namespace().isEmpty()) {
       throw new TerminalReconcileException(
           child + " needs a namespace, since its owner " + owner + " has none.");
     }

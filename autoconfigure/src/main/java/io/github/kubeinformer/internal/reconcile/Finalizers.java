@@ -27,6 +27,7 @@ record Finalizers(Writer writer) {
 
   /** A conflict is dealt with here, since another run would clean up again. */
   void remove(String name) {
+    String uid = Json.metadata(writer.primaryJson(), "uid");
     Optional<JsonNode> held = Optional.of(writer.primaryJson());
     for (int tries = 1; held.isPresent(); tries++) {
       Reply reply =
@@ -37,14 +38,8 @@ record Finalizers(Writer writer) {
         writer.accept(writer.primary(), "patch", reply);
         return;
       }
-      held = fetchIfHeld(name);
+      held = fetch().filter(live -> holds(live, uid, name));
     }
-  }
-
-  /** Returns the run's object as the server has it, unless it is gone or has no such finalizer. */
-  private Optional<JsonNode> fetchIfHeld(String name) {
-    String uid = Json.metadata(writer.primaryJson(), "uid");
-    return writer.fetch(writer.primary()).filter(live -> holds(live, uid, name));
   }
 
   /** Tells whether an object is the one with this UID, and has the finalizer. */

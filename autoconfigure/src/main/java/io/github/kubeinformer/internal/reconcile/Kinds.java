@@ -12,6 +12,7 @@ import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.text.Text;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -77,6 +78,16 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
                           value ->
                               value.isMissingNode() ? computed.ifMissing() : value.asString(""));
                 });
+  }
+
+  /** Says that the informers of an object's kind do not cover it. */
+  TerminalReconcileException uncovered(Address object) {
+    ResourceType type = object.type();
+    return uncovered(
+        printable(type.kind()) + " " + Text.quoted(object.key()),
+        type.apiVersion(),
+        type.kind(),
+        true);
   }
 
   /** Says that no informer covers something, and which one would. */

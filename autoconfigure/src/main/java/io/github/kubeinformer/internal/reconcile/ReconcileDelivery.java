@@ -139,7 +139,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     if (plan.source().id().cluster().equals(InformerId.SEVERAL)
         && plan.source()
             .member(key.cluster())
-            .filter(member -> member.isUnreachable(key.key()))
+            .filter(member -> member.isUnreachable(key.key().namespace()))
             .isPresent()) {
       return WHILE_UNREACHABLE;
     }

@@ -36,7 +36,7 @@ record ReconcilerPlan<T extends HasMetadata>(
   Optional<Venue<T>> in(String cluster) {
     return source
         .member(cluster)
-        .map(informer -> new Venue<>(informer, informers.in(cluster), rights));
+        .map(informer -> new Venue<>(informer, informers.in(cluster), informers, rights));
   }
 
   @Override

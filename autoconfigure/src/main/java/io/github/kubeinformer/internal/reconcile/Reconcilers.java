@@ -5,6 +5,7 @@ import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.Source;
@@ -18,7 +19,6 @@ import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +29,9 @@ public final class Reconcilers implements InformerContext.Reconciling {
   private final AllInformers informers;
 
   public Reconcilers(
-      ReadTracking reads, Function<String, List<CachedInformer<?>>> informers, Executor executor) {
+      ReadTracking reads, Function<String, List<CachedInformer<?>>> informers, Clusters clusters) {
     this.reads = reads;
-    this.informers = new AllInformers(informers, reads, executor);
+    this.informers = new AllInformers(informers, clusters, reads);
   }
 
   /** Says that there is another informer, which may be the one that a child lacks. */
@@ -59,7 +59,8 @@ public final class Reconcilers implements InformerContext.Reconciling {
 
   @Override
   public boolean request(CachedInformer<?> informer, ResourceKey key) {
-    return Stream.concat(Stream.of(informer), informer.fleet().stream())
+    return informer
+            .withFleet()
             .flatMap(source -> running(source).values().stream())
             .filter(delivery -> delivery.request(new ObjectId(informer.cluster().name(), key)))
             .count()
@@ -79,7 +80,8 @@ public final class Reconcilers implements InformerContext.Reconciling {
 
   /** Returns what an informer's reconcilers are known to need, beyond listing and watching. */
   public static Stream<Rights.Right> rightsOf(CachedInformer<?> informer) {
-    return Stream.concat(Stream.of(informer), informer.fleet().stream())
+    return informer
+        .withFleet()
         .flatMap(Reconcilers::plans)
         .flatMap(plan -> plan.rights().list().stream());
   }
@@ -100,7 +102,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
       throw new Mistake(
           informer + " keeps only metadata, and a finalizer is written back to its objects.",
           "Remove metadata-only from the informer.");
-    } else if (Stream.concat(Stream.of(informer), informer.fleet().stream())
+    } else if (Stream.concat(informer.withFleet(), informer.members().stream())
         .flatMap(Reconcilers::plans)
         .anyMatch(plan -> plan.finalizer() != null && plan.finalizer().name().equals(name))) {
       throw new Mistake(

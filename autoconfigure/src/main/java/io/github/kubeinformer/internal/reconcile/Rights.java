@@ -11,16 +11,23 @@ import java.util.concurrent.CopyOnWriteArraySet;
  */
 public final class Rights {
   /**
-   * Verbs on what an informer covers, in each cluster that both it and the reconciler are in.
+   * Verbs on what an informer covers.
    *
    * @param subresource empty for the objects themselves
+   * @param inAnyCluster it is needed in each of the informer's clusters, and not only in those that
+   *     the reconciler is in too
    */
-  public record Right(String informer, String subresource, List<String> verbs) {}
+  public record Right(
+      String informer, String subresource, List<String> verbs, boolean inAnyCluster) {}
 
   private final Set<Right> needed = new CopyOnWriteArraySet<>();
 
   void need(Source<?> informer, String subresource, String... verbs) {
-    needed.add(new Right(informer.name(), subresource, List.of(verbs)));
+    needed.add(new Right(informer.name(), subresource, List.of(verbs), false));
+  }
+
+  void needInAnyCluster(Source<?> informer, String... verbs) {
+    needed.add(new Right(informer.name(), "", List.of(verbs), true));
   }
 
   List<Right> list() {

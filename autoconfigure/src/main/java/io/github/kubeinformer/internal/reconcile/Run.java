@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.Job;
 import io.github.kubeinformer.internal.dispatch.Outcome;
@@ -70,12 +71,27 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   @Override
   public <C extends HasMetadata> C apply(C child) {
-    return acting(() -> children.apply(child));
+    return acting(() -> children.apply(cluster(), OwnerMark.REFERENCE, child));
+  }
+
+  @Override
+  public <C extends HasMetadata> C applyIn(String cluster, C child) {
+    if (plan.finalizer() == null) {
+      throw new TerminalReconcileException(
+          "Kubernetes does not delete what applyIn makes. Give the reconciler a finalizer that"
+              + " calls pruneIn.");
+    }
+    return acting(() -> children.apply(cluster, OwnerMark.LABEL, child));
   }
 
   @Override
   public void prune(Class<? extends HasMetadata> type) {
-    acting(() -> children.prune(type));
+    acting(() -> children.prune(cluster(), OwnerMark.REFERENCE, type));
+  }
+
+  @Override
+  public void pruneIn(String cluster, Class<? extends HasMetadata> type) {
+    acting(() -> children.prune(cluster, OwnerMark.LABEL, type));
   }
 
   @Override

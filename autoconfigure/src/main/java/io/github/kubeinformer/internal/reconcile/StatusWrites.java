@@ -31,7 +31,7 @@ record StatusWrites(Venue<?> venue, Writer writer, Binding binding, Memos memos)
     }
     ObjectNode wanted = binding.toJson(object);
     CachedInformer<?> informer = informerOf(wanted);
-    Address address = new Address(requireNonNull(informer.lifecycle().type()), Json.key(wanted));
+    Address address = venue.address(requireNonNull(informer.lifecycle().type()), Json.key(wanted));
     venue.rights().need(informer, "status", "patch");
     venue.rights().need(informer, "", "get");
     JsonNode base = baseOf(informer, address, wanted);
@@ -39,7 +39,7 @@ record StatusWrites(Venue<?> venue, Writer writer, Binding binding, Memos memos)
     JsonNode after = wanted.path("status");
     // The memo of a child is under its address, so that of a status needs another.
     Address memo =
-        new Address(
+        venue.address(
             address.type(),
             new ResourceKey(address.key().namespace(), address.key().name() + "/status"));
     if (before.equals(after) || memos.holds(memo, memoOf(after, before))) {

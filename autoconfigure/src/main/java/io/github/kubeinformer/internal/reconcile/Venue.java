@@ -1,17 +1,31 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.transport.ApiServer;
 
 /**
- * The cluster of a run's object, which is where the run writes.
+ * The cluster of a run's object, and the way to the others.
  *
  * @param <T> the bound type
  * @param informer the one that has the object
+ * @param kinds those of the object's cluster
  */
-record Venue<T extends HasMetadata>(CachedInformer<T> informer, Kinds kinds, Rights rights) {
-  ObjectId id(Address address) {
-    return new ObjectId(informer.cluster().name(), address.key());
+record Venue<T extends HasMetadata>(
+    CachedInformer<T> informer, Kinds kinds, AllInformers all, Rights rights) {
+
+  Address address(ResourceType type, ResourceKey key) {
+    return new Address(kinds.cluster(), type, key);
+  }
+
+  Kinds kindsIn(String cluster) {
+    return cluster.equals(kinds.cluster()) ? kinds : all.in(cluster);
+  }
+
+  /** The object's own cluster is never a later one of the same name. */
+  ApiServer server(String cluster) {
+    return (cluster.equals(kinds.cluster()) ? informer.cluster() : all.cluster(cluster)).server();
   }
 }

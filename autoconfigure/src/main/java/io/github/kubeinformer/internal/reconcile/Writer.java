@@ -60,7 +60,7 @@ final class Writer {
   /** Returns where the run's own object is. */
   Address primary() {
     if (primary == null) {
-      primary = new Address(requireNonNull(venue.informer().lifecycle().type()), state.key());
+      primary = venue.address(requireNonNull(venue.informer().lifecycle().type()), state.key());
     }
     return primary;
   }
@@ -78,21 +78,20 @@ final class Writer {
 
   /** Asks the server for an object. */
   Optional<JsonNode> fetch(Address address) {
-    Reply reply = call(Request.get(address.path(), Map.of()));
+    Reply reply = call(address, Request.get(address.path(), Map.of()));
     return reply.code() == 404
         ? Optional.empty()
-        : Optional.of(
-            keep(address, reply.orThrow("get " + address + venue.informer().id().place())));
+        : Optional.of(keep(address, reply.orThrow("get " + address)));
   }
 
   /** Sends a write. Whatever the reply, the caller judges it. */
   Reply write(Address address, Request request) {
-    OwnWrites.Write write = writes.begin(address.type().kind(), venue.id(address));
+    OwnWrites.Write write = writes.begin(address.type().kind(), address.id());
     long version = -1;
     boolean removes = false;
     CompletableFuture<Void> seen = CompletableFuture.completedFuture(null);
     try {
-      Reply reply = call(request);
+      Reply reply = call(address, request);
       if (reply.isSuccess()) {
         JsonNode object = keep(address, reply.body());
         version = Json.version(object);
@@ -110,7 +109,7 @@ final class Writer {
     if (reply.code() == 409) {
       awaitNewerState(address);
     }
-    return reply.orThrow(verb + " " + address + venue.informer().id().place());
+    return reply.orThrow(verb + " " + address);
   }
 
   /** Holds the next run until the caches have something newer than this run had of an object. */
@@ -144,9 +143,9 @@ final class Writer {
     return object;
   }
 
-  private Reply call(Request request) {
+  private Reply call(Address address, Request request) {
     allowance.check();
-    return venue.informer().cluster().server().call(request, PATIENCE);
+    return venue.server(address.cluster()).call(request, PATIENCE);
   }
 
   /**
@@ -193,11 +192,13 @@ final class Writer {
 
   private void checkStillThere(CachedInformer<?> informer, Address address) {
     if (informer.stored().peek(address.key()).isEmpty()) {
-      subject.changed(Cause.gone(address.type().kind(), venue.id(address)));
+      subject.changed(Cause.gone(address.type().kind(), address.id()));
     }
   }
 
   private List<CachedInformer<?>> informersOf(Address address) {
-    return venue.kinds().informersOf(address.type().apiVersion(), address.type().kind());
+    return venue
+        .kindsIn(address.cluster())
+        .informersOf(address.type().apiVersion(), address.type().kind());
   }
 }

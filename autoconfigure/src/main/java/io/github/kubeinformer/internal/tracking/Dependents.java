@@ -96,6 +96,11 @@ public final class Dependents implements Store.Listener {
             ::obtain;
   }
 
+  /** Makes one for questions that no object's change alters. */
+  public static Dependents ofNoStore(InformerId asked) {
+    return new Dependents(asked, () -> "", Runnable::run, listener -> {});
+  }
+
   /** Call with no lock held, before making the read. Repeating it changes nothing. */
   public Dependency add(Read read, Dependent dependent) {
     Assert.state(listening.get(), "Not listening");

@@ -14,9 +14,22 @@ public final class ReadTracking {
   /** Not a ThreadLocal, which would cost each virtual thread that reads a view a map of its own. */
   private final Map<Thread, Recorder> recorders = new ConcurrentHashMap<>();
 
-  /** Returns this thread's recorder, if it has one. */
-  public @Nullable Recorder current() {
-    return recorders.get(Thread.currentThread());
+  /** Tells whether this thread is in a run. */
+  public boolean isTracking() {
+    return current() != null;
+  }
+
+  /** Has the run on this thread, if there is one, depend on a read that is about to be made. */
+  public void note(Dependents of, Selection selection, Lens lens) {
+    Recorder run = current();
+    if (run != null) {
+      run.note(of, new Read(selection, lens));
+    }
+  }
+
+  /** A thread's hash can take a call into the JVM, which costs more than a view's lookup. */
+  private @Nullable Recorder current() {
+    return recorders.isEmpty() ? null : recorders.get(Thread.currentThread());
   }
 
   /** Gives this thread a recorder, or none, and returns the one that it had. */
