@@ -45,7 +45,7 @@ final class Indexes {
     this.subject = id.toString();
     this.filter = definition.filter();
     add(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()), false);
-    add(Definition.BY_OWNER, FieldPath.OWNER_UIDS::values, false);
+    add(Definition.BY_OWNER, StoredObject::ownerUids, false);
     definition.indexes().forEach((index, path) -> cache.keep(add(index, path::values, false)));
   }
 

@@ -20,8 +20,7 @@ import tools.jackson.core.JsonToken;
  */
 public record FieldPath(List<String> steps) {
 
-  public static final FieldPath OWNER_UIDS =
-      new FieldPath(List.of("metadata", "ownerReferences", "uid"));
+  static final FieldPath OWNER_UIDS = new FieldPath(List.of("metadata", "ownerReferences", "uid"));
 
   public static final FieldPath FINALIZERS = new FieldPath(List.of("metadata", "finalizers"));
   private static final List<String> LABELS = List.of("metadata", "labels");

@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.wire.AppliedFields;
 import io.github.kubeinformer.internal.wire.ScannedObject;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,16 @@ import tools.jackson.databind.node.MissingNode;
  */
 public final class StoredObject {
 
+  /** In place of an owner's UID: there is none, or the JSON must be asked. */
+  private static final UUID NO_OWNER = new UUID(0, 0);
+
+  private static final UUID SEE_JSON = new UUID(0, 1);
+
   private final ResourceKey key;
   private final long uidHigh;
   private final long uidLow;
+  private final long ownerHigh;
+  private final long ownerLow;
   private final long version;
   private final long intent;
   private final int length;
@@ -45,6 +53,9 @@ public final class StoredObject {
     this.key = key;
     this.uidHigh = uid.getMostSignificantBits();
     this.uidLow = uid.getLeastSignificantBits();
+    UUID owner = packOwner(source.refusal() == null ? source.owner() : "");
+    this.ownerHigh = owner.getMostSignificantBits();
+    this.ownerLow = owner.getLeastSignificantBits();
     this.version = packVersion(source.version());
     this.intent = source.intent();
     this.length = source.json().length;
@@ -106,6 +117,14 @@ public final class StoredObject {
     return pack(uid).equals(new UUID(uidHigh, uidLow));
   }
 
+  public List<String> ownerUids() {
+    UUID owner = new UUID(ownerHigh, ownerLow);
+    if (owner.equals(SEE_JSON)) {
+      return FieldPath.OWNER_UIDS.values(this);
+    }
+    return owner.equals(NO_OWNER) ? List.of() : List.of(owner.toString());
+  }
+
   /** Tells whether nothing but the status can have changed between the two. */
   public boolean hasSameIntent(StoredObject other) {
     return intent != 0 && intent == other.intent;
@@ -155,6 +174,15 @@ public final class StoredObject {
     } catch (IllegalArgumentException anotherForm) {
       return UUID.nameUUIDFromBytes(uid.getBytes(UTF_8));
     }
+  }
+
+  /** An owner's UID has to be given back as it was written. */
+  private static UUID packOwner(@Nullable String uid) {
+    if (uid == null || uid.isEmpty()) {
+      return uid == null ? SEE_JSON : NO_OWNER;
+    }
+    UUID owner = pack(uid);
+    return owner.toString().equals(uid) && !owner.equals(NO_OWNER) ? owner : SEE_JSON;
   }
 
   private static long packVersion(String version) {

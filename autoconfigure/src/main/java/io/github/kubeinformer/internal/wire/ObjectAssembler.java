@@ -24,6 +24,8 @@ public final class ObjectAssembler implements JsonVisitor {
   private static final int DEEPEST = 1000;
   private static final long ENDLESS = 8L * LARGEST;
   private static final int LONGEST_NOTE = 64 * 1024;
+  private static final String OWNERS = "ownerReferences";
+  private static final String UID = "\"uid\":\"";
   private static final long FNV_PRIME = 0x100000001b3L;
   private static final byte[] METADATA_PREFIX = prefix("meta.k8s.io/v1", "PartialObjectMetadata");
 
@@ -104,7 +106,7 @@ public final class ObjectAssembler implements JsonVisitor {
   public void textEnded(int valueDepth) {
     depth = Math.max(depth, 1 + valueDepth);
     if (noted != null) {
-      notes.put(noted, note.asString());
+      notes.put(noted, noted.equals(OWNERS) ? note.toString() : note.asString());
     }
   }
 
@@ -124,6 +126,7 @@ public final class ObjectAssembler implements JsonVisitor {
             note("resourceVersion"),
             note("generateName"),
             hasGeneration ? intent | 1 : 0,
+            owner(),
             json,
             refusal == null ? fields : new byte[0],
             refusal));
@@ -162,6 +165,21 @@ public final class ObjectAssembler implements JsonVisitor {
     return out.closeObject(usual ? defaultPrefix : prefix(apiVersion, kind), 0, out.length());
   }
 
+  /**
+   * Knows a list of one owner as the server writes it, which spares the index nearly all parsing.
+   */
+  private @Nullable String owner() {
+    String owners = notes.get(OWNERS);
+    if (owners == null) {
+      return "";
+    }
+    int from = owners.indexOf(UID) + UID.length();
+    int to = owners.indexOf('"', from);
+    return from > UID.length() && to > from && owners.endsWith("}]") && owners.indexOf('{', 2) < 0
+        ? owners.substring(from, to)
+        : null;
+  }
+
   private ResourceKey key() {
     // Thousands of objects share a few namespaces.
     return new ResourceKey(note("namespace").intern(), note("name"));
@@ -189,13 +207,8 @@ public final class ObjectAssembler implements JsonVisitor {
       switch (key) {
         case "name", "generateName", "namespace", "uid", "resourceVersion" ->
             beginMember(rawKey, separator, true, key, false);
-        case "generation",
-            "labels",
-            "annotations",
-            "ownerReferences",
-            "finalizers",
-            "deletionTimestamp" -> {
-          beginMember(rawKey, separator, true, null, true);
+        case "generation", "labels", "annotations", OWNERS, "finalizers", "deletionTimestamp" -> {
+          beginMember(rawKey, separator, true, key.equals(OWNERS) ? key : null, true);
           hash = key.hashCode();
           hasGeneration |= key.equals("generation") && first >= '1' && first <= '9';
         }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param intent a hash of the generation, labels, annotations, owners, finalizers and deletion
  *     timestamp; 0 if there is no generation
+ * @param owner the UID of its one owner, or empty if it has none; null if only its JSON can tell
  * @param json the object to keep; empty if it is refused
  * @param applied its entry of {@link AppliedFields}; usually empty
  * @param refusal which limit the object is past, if any
@@ -20,6 +21,7 @@ public record ScannedObject(
     String version,
     String generateName,
     long intent,
+    @Nullable String owner,
     byte[] json,
     byte[] applied,
     @Nullable String refusal) {

@@ -89,6 +89,36 @@ class StoreTest {
     assertThat(heard).containsExactly("~a");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          [{'kind':'A','uid':'U1','controller':true}] | U1
+          [{'uid':'U1'},{'uid':'U2'}]                 | U1 U2
+          [{'kind':'A'},{'uid':'U2'}]                 | U2
+          [ { 'uid' : 'U1' } ]                        | U1
+          [{'name':'uid','uid':'plain'}]              | plain
+          [{'uid':'ABCDEF00-0000-0000-0000-000000000000'}] | ABCDEF00-0000-0000-0000-000000000000
+          [{'uid':'00000000-0000-0000-0000-000000000000'}] | 00000000-0000-0000-0000-000000000000
+          [{'uid':'00000000-0000-0000-0000-000000000001'}] | 00000000-0000-0000-0000-000000000001
+          [{'kind':'A'}]                              | ""
+          []                                          | ""
+          null                                        | ""
+          """)
+  void ownersAreGivenAsTheyWereWritten(String references, String uids) {
+    String prefix = "7d3c1f2e-0b9a-4c55-8e11-00000000000";
+    store.put(
+        Wire.scan(
+            Wire.json(
+                "{'metadata':{'namespace':'ns','name':'a','ownerReferences':%s}}",
+                Wire.json(references).replace("U", prefix))));
+
+    assertThat(String.join(" ", store.get(key("a")).ownerUids()))
+        .isEqualTo(uids.replace("U", prefix));
+  }
+
   @Test
   void eventForACachedVersionChangesNothing() {
     store.put(Wire.scan(Wire.widget("a", 1)));
