@@ -3,6 +3,7 @@ package io.github.kubeinformer.cluster;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static io.github.kubeinformer.testing.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -16,13 +17,17 @@ import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
+import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,6 +128,25 @@ class ChildrenIT extends OperatorCase {
                 .asString()
                 .contains("is controlled by Pod 'p'"));
     assertThat(dataOf("foreign")).isEqualTo(Map.of("value", "theirs"));
+    assertThat(new Inspection(operator.app.getBean(Engine.class)).needs("local"))
+        .as("a server may ask this of whoever adopts")
+        .anyMatch(need -> need.plural().equals("configmaps") && need.verbs().contains("delete"));
+  }
+
+  @Test
+  void runWritesNothingOnceItsInformerIsClosed() {
+    CloseableInformer<Site> sites = operator.app.open(InformerSpec.of(Site.class));
+    CompletableFuture<Throwable> refusal = new CompletableFuture<>();
+    sites.reconcile(
+        Operator.ANY_REPLICA,
+        (site, run) -> {
+          sites.close();
+          refusal.complete(catchThrowable(() -> run.apply(childOf(site))));
+        });
+    create("a", "1");
+
+    assertThat(Waits.join(refusal)).hasMessageContaining("may not write");
+    assertThat(operator.requests.writes).isEmpty();
   }
 
   @Test

@@ -27,6 +27,7 @@ import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
+import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Requests;
@@ -41,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -333,6 +335,27 @@ class FleetIT extends FleetCase {
       LOCAL.delete(ns, "same");
       eventually(() -> assertThat(LOCAL.versions(ns)).isEmpty());
       assertThat(mirror.cleanUps).containsExactly("local");
+    }
+  }
+
+  @Test
+  void fleetAndItsMemberCannotShareAFinalizer() throws IOException {
+    try (App app =
+        App.start(
+            settings(east("admin"), BOTH, "informers.watch.configmaps.label-selector=none"))) {
+      Source<?> whole = app.getBean(Engine.class).find("configmaps").orElseThrow();
+      Source<?> member = whole.member("east").orElseThrow();
+      BiConsumer<Source<?>, String> finalizing =
+          (source, name) ->
+              source.reconcile(
+                  Operator.ANY_REPLICA, (object, run) -> {}, name, (object, run) -> {});
+      finalizing.accept(whole, "fleet.test/whole");
+      finalizing.accept(member, "fleet.test/member");
+
+      assertThatThrownBy(() -> finalizing.accept(member, "fleet.test/whole"))
+          .hasMessageContaining("Another reconciler");
+      assertThatThrownBy(() -> finalizing.accept(whole, "fleet.test/member"))
+          .hasMessageContaining("Another reconciler");
     }
   }
 

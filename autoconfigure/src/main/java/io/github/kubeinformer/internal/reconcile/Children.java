@@ -73,7 +73,7 @@ final class Children {
       refuseIfUnreachable(informer, address.key().namespace());
     }
     spared.add(address.anyVersion());
-    return (C) binding.bind(apply(desired, mark, kinds, informer), child.getClass());
+    return (C) binding.bind(apply(desired, kinds, informer), child.getClass());
   }
 
   /** Returns how many it deleted. */
@@ -125,7 +125,7 @@ final class Children {
     }
   }
 
-  private JsonNode apply(Desired desired, OwnerMark mark, Kinds kinds, CachedInformer<?> informer) {
+  private JsonNode apply(Desired desired, Kinds kinds, CachedInformer<?> informer) {
     Address address = desired.address();
     boolean whole = Kinds.keepsWhole(informer, address.type().apiVersion());
     Optional<StoredObject> cached = informer.stored().get(address.key());
@@ -133,11 +133,7 @@ final class Children {
         writer.lastReply(address).filter(reply -> !Json.metadata(reply, "uid").isEmpty());
     Optional<JsonNode> current = ofThisRun.or(() -> cached.map(StoredObject::tree));
     if (current.isPresent()) {
-      refuseIfForeign(address, current.get(), TerminalReconcileException::new);
-      if (mark == OwnerMark.REFERENCE && !isOurs(current.get())) {
-        // The API server may be set to ask this of whoever gives an object an owner.
-        venue.rights().need(informer, "", "delete");
-      }
+      claim(desired, informer, current.get(), TerminalReconcileException::new);
       if (memos.holds(address, desired.memo(current.get(), whole))) {
         // The cache of a metadata-only informer has nothing to return.
         Optional<JsonNode> known = whole || ofThisRun.isPresent() ? current : writer.fetch(address);
@@ -155,7 +151,7 @@ final class Children {
     if (reply.code() == 409 && current.isEmpty()) {
       // It exists, but is too new for the cache or lacks the labels. No change to it would be seen.
       Optional<JsonNode> live = writer.fetch(address);
-      live.ifPresent(object -> refuseIfForeign(address, object, IllegalStateException::new));
+      live.ifPresent(object -> claim(desired, informer, object, IllegalStateException::new));
       reply = send(desired, live);
     }
     JsonNode applied = writer.accept(address, "apply", reply);
@@ -216,13 +212,20 @@ final class Children {
                 + " until the server serves its resource.");
   }
 
-  private void refuseIfForeign(
-      Address address, JsonNode child, Function<String, RuntimeException> refusal) {
-    if (OwnerMark.ownerUid(child).isPresent() && !isOurs(child)) {
+  /** Refuses an existing object that is another's, and notes what it takes to adopt nobody's. */
+  private void claim(
+      Desired desired,
+      CachedInformer<?> informer,
+      JsonNode child,
+      Function<String, RuntimeException> refusal) {
+    if (OwnerMark.ownerUid(child).isEmpty()) {
+      // The API server may be set to ask this of whoever gives an object an owner.
+      venue.rights().need(informer, "", "delete");
+    } else if (!isOurs(child)) {
       throw refusal.apply(
           "%s is controlled by %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted."
               .formatted(
-                  address,
+                  desired.address(),
                   OwnerMark.describeOwner(child),
                   writer.primary(),
                   printable(ownerUid())));
