@@ -80,7 +80,17 @@ record StatusWrites(Venue<?> venue, Writer writer, Binding binding, Memos memos)
 
   /** Returns as much of a status as the user's class can hold. */
   private JsonNode statusOf(JsonNode json, HasMetadata like) {
-    return binding.toJson(binding.bind(json, like.getClass())).path("status");
+    ObjectNode bound = binding.toJson(binding.bind(json, like.getClass()));
+    dropUnstored(bound, json);
+    return bound.path("status");
+  }
+
+  /** A class fills in what the server lacks, by a primitive, an initializer or initStatus. */
+  private static void dropUnstored(JsonNode bound, JsonNode stored) {
+    if (bound instanceof ObjectNode object) {
+      object.retain(stored.propertyNames());
+      object.forEachEntry((name, value) -> dropUnstored(value, stored.path(name)));
+    }
   }
 
   private CachedInformer<?> informerOf(JsonNode object) {
