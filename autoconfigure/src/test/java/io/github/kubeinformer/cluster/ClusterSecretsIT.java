@@ -129,12 +129,11 @@ class ClusterSecretsIT extends FleetCase {
   }
 
   @Test
-  void firstSyncCoversTheSecretsThatAreThereUnderAnyOfTheKeys() throws IOException {
+  void firstSyncCoversEachSecretThatIsThereOnceUnderAnyOfTheKeys() throws IOException {
+    String text = kubeconfig("admin").replace("user: u", "user: u, note: a").replace("\n", "\r\n");
     for (String key : List.of("kubeconfig", "value", "value.yaml")) {
       LOCAL.put(
-          Samples.labelled(
-              Samples.secret(ns, key, key, "\ufeff" + kubeconfig("admin").replace("\n", "\r\n")),
-              Map.of("cluster", "")));
+          Samples.labelled(Samples.secret(ns, key, key, "\ufeff" + text), Map.of("cluster", "")));
     }
     try (App app = App.start(settings)) {
       InformerFleet<ConfigMap> fleet = fleet(app);
@@ -148,6 +147,7 @@ class ClusterSecretsIT extends FleetCase {
                           .mapToInt(name -> fleet.in(name).status().objectCount())
                           .sum())
                   .isEqualTo(3));
+      assertThat(logs.with("Secret '" + ns + "/")).as("one warning of the note each").hasSize(3);
     }
   }
 

@@ -63,11 +63,14 @@ public final class ClusterSecrets {
   }
 
   private void start() {
-    secrets.handlers().tap((changes, cause) -> changes.forEach(change -> updateSoon(change.key())));
     Stages.onDone(
         secrets.whenSynced(),
         failure -> {
           if (failure == null) {
+            // No earlier, or the first list would come both ways.
+            secrets
+                .handlers()
+                .tap((changes, cause) -> changes.forEach(change -> updateSoon(change.key())));
             secrets.keys().forEach(this::updateSoon);
             strand.execute(clusters::complete);
           }
