@@ -139,6 +139,17 @@ class LeaseIT {
   }
 
   @Test
+  void leaseThatHasLostItsAcquireTimeIsStillRenewed() {
+    try (App app = start()) {
+      eventually(() -> assertThat(calls(app)).isNotEmpty());
+
+      patch("{'acquireTime':null,'renewTime':null}");
+
+      eventually(() -> assertThat(lease().getRenewTime()).isNotNull());
+    }
+  }
+
+  @Test
   void refusedRenewalsAreOneLineAndShowInHealth() throws Exception {
     try (WebApp web = new WebApp(settings(CLUSTER.port()), List.of(Replica.class))) {
       eventually(() -> assertThat(web.context.getBean(Replica.class).calls).isNotEmpty());

@@ -40,7 +40,7 @@ record LeaseRecord(
     return new LeaseRecord(
         identity,
         duration.toSeconds(),
-        renewal ? acquireTime : time,
+        renewal && !acquireTime.isEmpty() ? acquireTime : time,
         time,
         renewal || renewTime.isEmpty() ? transitions : transitions + 1);
   }
