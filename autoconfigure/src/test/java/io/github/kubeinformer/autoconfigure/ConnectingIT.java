@@ -56,6 +56,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.util.FileSystemUtils;
@@ -90,14 +91,14 @@ class ConnectingIT {
         exchange -> {
           boolean provider = exchange.getRequestURI().getPath().startsWith("/idp");
           boolean bare = !exchange.getRequestHeaders().containsKey("Authorization");
+          String form = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
           exchange.getResponseHeaders().add("Content-Type", "application/json");
-          exchange.sendResponseHeaders(provider ? 200 : 403, 0);
+          exchange.sendResponseHeaders(provider && !form.contains("=revoked") ? 200 : 403, 0);
           String body =
               provider
                   ? Wire.json(
-                      "{'token_endpoint':'%s/idp','access_token':'a','id_token':'%s',"
-                          + "'refresh_token':'renewed'}",
-                      url, jwt)
+                      "{'token_endpoint':'%s/idp','access_token':'a','id_token':'%s'%s}",
+                      url, jwt, form.contains("=lasting") ? "" : ",\"refresh_token\":\"renewed\"")
                   : Wire.json("{'kind':'Status','message':'%s'}", bare ? "no header" : "header");
           exchange.getResponseBody().write(body.getBytes(UTF_8));
           exchange.close();
@@ -113,6 +114,7 @@ class ConnectingIT {
             "proxy", "127.0.0.1:" + proxy.port(),
             "plain", url,
             "idp", url + "/idp",
+            "proxied idp", "http://api.localhost:" + proxy.port() + "/idp",
             "jwt", jwt));
     FOLDER.writeCredentials();
   }
@@ -526,17 +528,19 @@ class ConnectingIT {
     }
   }
 
-  @Test
-  void renewedRefreshTokenIsSavedForKubectl() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"first, renewed", "lasting, lasting"})
+  void refreshTokenIsLeftForKubectlWhetherOrNotItIsRenewed(String before, String after)
+      throws IOException {
     String user =
         "auth-provider: {name: oidc, config: {client-id: a, idp-issuer-url: '${idp}',"
-            + " refresh-token: first}}";
-    try (KubernetesClient client = client("oidc.yaml", user, VERTX)) {
+            + " refresh-token: %s}}".formatted(before);
+    try (KubernetesClient client = client("oidc-" + before, user, VERTX)) {
       nameOf(client);
     }
-    assertThat(FOLDER.path.resolve("oidc.yaml"))
+    assertThat(FOLDER.path.resolve("oidc-" + before))
         .content()
-        .contains("renewed", FOLDER.fill("${jwt}"));
+        .contains(after, FOLDER.fill("${jwt}"));
   }
 
   @Test

@@ -65,6 +65,7 @@ final class KubeconfigFolder {
     write("ec-parameters.key", ec.curve() + ec.traditional());
     write("both.pem", ec.pem() + ec.pkcs8());
     write("bundle.crt", "# Old\n" + stranger.pem() + "# New\n" + authority.pem() + "# End\n");
+    write("flawed.crt", stranger.pem().replaceFirst("MII", "AAA") + authority.pem());
     write("token", "${user-2}\r\n");
     placeholders.put("folder", path.toString());
     placeholders.put("ec.crt", Base64.getEncoder().encodeToString(ec.pem().getBytes(UTF_8)));

@@ -150,6 +150,12 @@ final class KubeconfigRow {
         user(oidc + "id-token: ${jwt}}}").is("system:serviceaccount:default:robot"),
         user(oidc + "refresh-token: r}}").is("system:serviceaccount:default:robot"),
         user(oidc + "client-secret: s}}").refused("has no id-token"),
+        user(oidc + "refresh-token: revoked}}").refused("was refused a new id-token"),
+        user(oidc + "refresh-token: r, idp-certificate-authority: ca.crt}}")
+            .refused("idp-certificate-authority 'ca.crt' cannot be read"),
+        user(oidc.replace("${idp}", "${proxied idp}") + "refresh-token: r}}")
+            .with("HTTP_PROXY", "${plain}")
+            .is("system:serviceaccount:default:robot"),
         user("auth-provider: {name: gcp}").refused("auth-provider: name is not oidc"));
   }
 
@@ -191,6 +197,7 @@ final class KubeconfigRow {
     return List.of(
         cluster(server + "certificate-authority-data: ${ca.crt}").is("user-1"),
         cluster(server + "certificate-authority: bundle.crt").is("user-1"),
+        cluster(server + "certificate-authority: flawed.crt").is("user-1"),
         cluster(server + "certificate-authority: stranger.crt").refused("PKIX"),
         cluster(server + "certificate-authority: token").refused("certificate-authority"),
         cluster(server + "insecure-skip-tls-verify: yes").is("user-1"),
@@ -221,6 +228,10 @@ final class KubeconfigRow {
         cluster(CLUSTER + ", proxy-url: 'https://${proxy}'").refused("proxy-url asks for TLS"),
         cluster(CLUSTER + ", proxy-url: 'ftp://${proxy}'").refused("proxy-url is not"),
         cluster(PROXIED).with("HTTPS_PROXY", "http://${proxy}").through("http"),
+        cluster(PROXIED)
+            .with("HTTPS_PROXY", "SOCKS5H://${proxy}")
+            .through("socks5")
+            .onJdk("proxy-url or HTTPS_PROXY names a SOCKS proxy"),
         cluster(PROXIED)
             .with("https_proxy", "${proxy}")
             .with("no_proxy", "*.acme.test, pi.localhost")

@@ -42,7 +42,7 @@ final class ClientCertificate extends X509ExtendedKeyManager {
     List<X509Certificate> chain;
     try {
       chain = Pem.certificates(certificates);
-    } catch (CertificateException | IllegalArgumentException malformed) {
+    } catch (CertificateException malformed) {
       throw new Mistake("The client-certificate holds no certificate.", "Give it as PEM.");
     }
     try {

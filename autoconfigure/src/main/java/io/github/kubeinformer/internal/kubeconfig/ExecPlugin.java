@@ -200,9 +200,7 @@ record ExecPlugin(
               Access.header(status.name("token"), status.text("token").strip()),
               status.text("clientCertificateData"),
               status.text("clientKeyData"),
-              status.has("expirationTimestamp")
-                  ? OffsetDateTime.parse(status.text("expirationTimestamp")).toInstant()
-                  : Instant.MAX);
+              expiry(status.text("expirationTimestamp")));
       if (status.has("clientKeyData")) {
         Mistake.at(status.place(), () -> ClientCertificate.of(grant.certificate(), grant.key()));
       }
@@ -210,6 +208,12 @@ record ExecPlugin(
     } catch (DateTimeParseException malformed) {
       throw failed("printed an expirationTimestamp that is not in the form of RFC 3339");
     }
+  }
+
+  /** A plugin in Go may print its zero time where it means none. */
+  private static Instant expiry(String text) {
+    OffsetDateTime time = text.isEmpty() ? null : OffsetDateTime.parse(text);
+    return time == null || time.getYear() <= 1 ? Instant.MAX : time.toInstant();
   }
 
   private Mistake failed(String how) {

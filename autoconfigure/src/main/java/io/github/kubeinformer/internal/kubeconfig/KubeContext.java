@@ -229,7 +229,7 @@ public final class KubeContext {
       return ExecPlugin.of(login, cluster.fields(), config, variables);
     }
     return login.fields().has("auth-provider") && !Access.hasAuthorization(config)
-        ? OidcProvider.of(login, context.fields().text("user"))
+        ? OidcProvider.of(login, context.fields().text("user"), variables)
         : null;
   }
 
@@ -242,7 +242,6 @@ public final class KubeContext {
   private static void warnOfUnknown(Fields fields, List<String> known, List<String> warnings) {
     for (String key : fields.written()) {
       if (!known.contains(key)) {
-
         warnings.add(
             "%s has %s, which kubectl ignores too. %s"
                 .formatted(fields.place(), Fields.unknown(key), Text.suggestion(key, known))

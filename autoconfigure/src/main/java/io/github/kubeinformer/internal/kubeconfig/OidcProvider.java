@@ -2,13 +2,16 @@ package io.github.kubeinformer.internal.kubeconfig;
 
 import static io.github.kubeinformer.internal.text.Text.quoted;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.AuthProviderConfig;
 import io.fabric8.kubernetes.api.model.Context;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import io.fabric8.kubernetes.client.utils.OpenIDConnectionUtils;
+import io.fabric8.kubernetes.client.utils.TokenRefreshInterceptor;
 import io.github.kubeinformer.internal.kubeconfig.Kubeconfig.Entry;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.io.File;
@@ -20,31 +23,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** A user's {@code auth-provider}. fabric8 renews the token, and saves it to the kubeconfig. */
-final class OidcProvider implements Issuer {
+/**
+ * A user's {@code auth-provider}. fabric8 renews the tokens and saves them to the kubeconfig, which
+ * is read again before the next renewal.
+ */
+record OidcProvider(
+    Map<String, String> written,
+    String user,
+    @Nullable Path file,
+    UnaryOperator<@Nullable String> variables)
+    implements Issuer {
 
   private static final String AUTHORITY = "idp-certificate-authority";
+  private static final String ISSUER = "idp-issuer-url";
+  private static final String ID_TOKEN = "id-token";
+  private static final String REFRESH_TOKEN = "refresh-token";
 
-  private final Map<String, String> written;
-  private final Config session;
-
-  private OidcProvider(Map<String, String> written, String user, @Nullable Path file) {
-    this.written = written;
-    this.session =
-        new Config(false) {
-          @Override
-          public @Nullable File getFileWithAuthInfo() {
-            return file == null ? null : file.toFile();
-          }
-        };
-    session.setAuthProvider(new AuthProviderConfig(new HashMap<>(written), "oidc"));
-    session.setCurrentContext(new NamedContext(new Context("", List.of(), "", user), ""));
-  }
-
-  static OidcProvider of(Entry user, String name) {
+  static OidcProvider of(Entry user, String name, UnaryOperator<@Nullable String> variables) {
     Fields provider = user.fields().child("auth-provider");
     if (!provider.text("name").equals("oidc")) {
       throw provider.mistake(
@@ -53,33 +52,55 @@ final class OidcProvider implements Issuer {
     Fields config = provider.child("config");
     Map<String, String> written = new HashMap<>();
     config.keys().forEach(key -> written.put(key, config.text(key)));
-    written.computeIfPresent(AUTHORITY, (key, relative) -> user.resolve(config, key));
     written.computeIfPresent(AUTHORITY + "-data", (key, text) -> KubeContext.data(config, key));
-    return new OidcProvider(written, name, user.file());
+    return new OidcProvider(written, name, user.file(), variables);
   }
 
   @Override
   public Grant issue(String authority) throws InterruptedException {
-    Map<String, String> current = new HashMap<>(session.getAuthProvider().getConfig());
-    String token = current.get("id-token");
-    if (OpenIDConnectionUtils.idTokenExpired(session)) {
-      String file = current.get(AUTHORITY);
-      String trusted = file == null ? authority : TextFile.read(AUTHORITY, Path.of(file));
-      current.putIfAbsent(
-          AUTHORITY + "-data", Base64.getEncoder().encodeToString(trusted.getBytes(UTF_8)));
-      token = renew(current);
-    }
-    if (token == null) {
-      throw failed("has no id-token, and got none for a refresh-token");
+    String token = written.getOrDefault(ID_TOKEN, "");
+    if (written.containsKey(REFRESH_TOKEN) && hasExpired(token)) {
+      token = renew(authority);
+    } else if (token.isEmpty()) {
+      throw failed("has no id-token, and no refresh-token to get one for");
     }
     return new Grant(Access.header("The id-token", token), "", "", Instant.MAX);
   }
 
-  private @Nullable String renew(Map<String, String> current) throws InterruptedException {
+  /** fabric8 reads the claims as plain base64, and takes what it cannot read for expired. */
+  private boolean hasExpired(String token) {
+    return OpenIDConnectionUtils.idTokenExpired(
+        session(Map.of(ID_TOKEN, token.replace('-', '+').replace('_', '/')), null));
+  }
 
+  /** An issuer need not send a new refresh token, and fabric8 would then erase the old one. */
+  private String renew(String authority) throws InterruptedException {
+    Map<String, String> issued = ask(authority);
+    String token = issued.get(ID_TOKEN);
+    if (token == null || token.isEmpty()) {
+      throw failed("was refused a new id-token");
+    }
+    String refresh = requireNonNullElse(issued.get(REFRESH_TOKEN), "");
+    var tokens = new OpenIDConnectionUtils.OAuthToken();
+    tokens.setIdToken(token);
+    tokens.setRefreshToken(refresh.isEmpty() ? written.get(REFRESH_TOKEN) : refresh);
+    OpenIDConnectionUtils.persistOAuthToken(session(Map.of(), file), tokens, null);
+    return token;
+  }
+
+  private Map<String, String> ask(String authority) throws InterruptedException {
+    Map<String, String> request = new HashMap<>(written);
+    request.computeIfAbsent(
+        AUTHORITY + "-data",
+        key -> {
+          String named = written.get(AUTHORITY);
+          String trusted = named == null ? authority : TextFile.read(AUTHORITY, Path.of(named));
+          return Base64.getEncoder().encodeToString(trusted.getBytes(UTF_8));
+        });
+    Config answer = session(Map.of(), null);
+    HttpClient.Builder client = client();
     try {
-      return OpenIDConnectionUtils.resolveOIDCTokenFromAuthConfig(
-              session, current, HttpClientUtils.getHttpClientFactory().newBuilder())
+      OpenIDConnectionUtils.resolveOIDCTokenFromAuthConfig(answer, request, client)
           .orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS)
           .get();
     } catch (ExecutionException | RuntimeException unanswered) {
@@ -87,6 +108,33 @@ final class OidcProvider implements Issuer {
           NestedExceptionUtils.getMostSpecificCause(unanswered).getClass().getSimpleName();
       throw failed("could not renew its id-token (" + cause + ")");
     }
+    return answer.getAuthProvider().getConfig();
+  }
+
+  /** The issuer is reached through the environment's proxy, and never the cluster's. */
+  private HttpClient.Builder client() {
+    Config config = Config.empty();
+    config.setMasterUrl(
+        Mistake.at(ISSUER, () -> Access.serverUrl(written.getOrDefault(ISSUER, ""))));
+    config.setRequestRetryBackoffLimit(0);
+    ProxyChoice.apply(config, new Fields(ISSUER, null), variables);
+    return HttpClientUtils.getHttpClientFactory()
+        .newBuilder(config)
+        .addOrReplaceInterceptor(TokenRefreshInterceptor.NAME, null);
+  }
+
+  /** fabric8 reads tokens from such a configuration, and writes them to it and to its file. */
+  private Config session(Map<String, String> tokens, @Nullable Path kubeconfig) {
+    Config session =
+        new Config(false) {
+          @Override
+          public @Nullable File getFileWithAuthInfo() {
+            return kubeconfig == null ? null : kubeconfig.toFile();
+          }
+        };
+    session.setAuthProvider(new AuthProviderConfig(new HashMap<>(tokens), "oidc"));
+    session.setCurrentContext(new NamedContext(new Context("", List.of(), "", user), ""));
+    return session;
   }
 
   private Mistake failed(String how) {
@@ -94,17 +142,7 @@ final class OidcProvider implements Issuer {
   }
 
   @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof OidcProvider provider && written.equals(provider.written);
-  }
-
-  @Override
-  public int hashCode() {
-    return written.hashCode();
-  }
-
-  @Override
   public String toString() {
-    return "auth-provider for " + quoted(written.get("idp-issuer-url"));
+    return "auth-provider for " + quoted(written.get(ISSUER));
   }
 }

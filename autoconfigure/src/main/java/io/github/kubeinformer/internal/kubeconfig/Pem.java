@@ -4,10 +4,10 @@ import java.io.ByteArrayInputStream;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One block of a PEM text. fabric8 takes the first block, whatever its type. */
 record Pem(String type, String base64, String text) {
@@ -23,21 +23,28 @@ record Pem(String type, String base64, String text) {
         .toList();
   }
 
-  /** Returns at least one. */
+  /** Returns at least one. As in Go, one that cannot be read is passed over. */
   static List<X509Certificate> certificates(String text) throws CertificateException {
-    List<X509Certificate> certificates = new ArrayList<>();
-    for (Pem block : blocks(text)) {
-      if (block.type().equals("CERTIFICATE")) {
-        certificates.add(
-            (X509Certificate)
-                CertificateFactory.getInstance("X.509")
-                    .generateCertificate(new ByteArrayInputStream(block.bytes())));
-      }
-    }
+    List<X509Certificate> certificates =
+        blocks(text).stream()
+            .filter(block -> block.type().equals("CERTIFICATE"))
+            .flatMap(Pem::certificate)
+            .toList();
     if (certificates.isEmpty()) {
       throw new CertificateException();
     }
     return certificates;
+  }
+
+  private Stream<X509Certificate> certificate() {
+    try {
+      return Stream.of(
+          (X509Certificate)
+              CertificateFactory.getInstance("X.509")
+                  .generateCertificate(new ByteArrayInputStream(bytes())));
+    } catch (CertificateException | IllegalArgumentException unreadable) {
+      return Stream.empty();
+    }
   }
 
   byte[] bytes() {

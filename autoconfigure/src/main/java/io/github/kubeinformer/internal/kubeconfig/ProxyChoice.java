@@ -98,14 +98,14 @@ final class ProxyChoice {
     String cure = "Write it like http://host:3128 or socks5://host:1080.";
     try {
       URI proxy = new URI(url).parseServerAuthority();
-      if ("https".equals(proxy.getScheme())) {
+      // Names are resolved by the proxy, with or without the h.
+      String scheme =
+          String.valueOf(proxy.getScheme()).toLowerCase(Locale.ROOT).replace("socks5h", "socks5");
+      if (scheme.equals("https")) {
         throw new Mistake(name + " asks for TLS to the proxy, which fabric8 cannot speak.", cure);
-      } else if (proxy.getHost() != null && url.matches("(http|socks4|socks5)://.*")) {
-        String port = proxy.getScheme().equals("http") ? ":80" : ":1080";
-        return proxy.getScheme()
-            + "://"
-            + proxy.getRawAuthority()
-            + (proxy.getPort() < 0 ? port : "");
+      } else if (proxy.getHost() != null && scheme.matches("http|socks4|socks5")) {
+        String port = scheme.equals("http") ? ":80" : ":1080";
+        return scheme + "://" + proxy.getRawAuthority() + (proxy.getPort() < 0 ? port : "");
       }
     } catch (URISyntaxException quotesThePassword) {
       throw new Mistake(name + " is not a URL.", cure);

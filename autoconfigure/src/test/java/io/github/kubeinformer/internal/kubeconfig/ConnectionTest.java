@@ -26,8 +26,10 @@ import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -51,6 +53,7 @@ class ConnectionTest {
   private Relay relay;
   private KubernetesClient client;
   private volatile String rejected = "Bearer expired";
+  private final List<String> asked = new CopyOnWriteArrayList<>();
 
   @BeforeEach
   void serve() throws IOException {
@@ -59,6 +62,7 @@ class ConnectionTest {
         "/",
         exchange -> {
           String name = exchange.getRequestURI().getPath().substring(1);
+          asked.add(name);
           String value = String.valueOf(exchange.getRequestHeaders().getFirst(name));
           exchange.sendResponseHeaders(value.equals(rejected) ? 401 : 200, value.length());
           exchange.getResponseBody().write(value.getBytes(UTF_8));
@@ -156,6 +160,30 @@ class ConnectionTest {
     openWithPlugin("(sleep 1.5; touch \"$(dirname \"$0\")/go\") &\n" + WAITS_FOR_A_FILE);
     assertThat(Waits.join(sent("Authorization", 1000))).isEqualTo("Bearer issued");
     assertThat(folder.resolve("runs")).content().hasLineCount(1);
+  }
+
+  @Test
+  void credentialsThatExpireAtGosZeroTimeNeverDo() throws IOException {
+    Files.createFile(folder.resolve("go"));
+    openWithPlugin(
+        WAITS_FOR_A_FILE.replace("}}", ",\"expirationTimestamp\":\"0001-01-01T00:00:00Z\"}}"));
+    assertThat(List.of(authorization(), authorization())).containsOnly("Bearer issued");
+    assertThat(folder.resolve("runs")).content().hasLineCount(1);
+  }
+
+  @Test
+  void validIdTokenNeedsNoIssuerWhateverLettersItsClaimsHave() throws IOException {
+    String claims = "{\"exp\":2147483647,\"name\":\"???~~~\"}";
+    String token =
+        "a."
+            + Base64.getUrlEncoder().withoutPadding().encodeToString(claims.getBytes(UTF_8))
+            + ".c";
+    open(
+        "",
+        "auth-provider: {name: oidc, config: {id-token: %s, refresh-token: r, idp-issuer-url: '%s'}}"
+            .formatted(token, "http://127.0.0.1:" + relay.port()));
+    assertThat(authorization()).isEqualTo("Bearer " + token).contains("-", "_");
+    assertThat(asked).containsExactly("Authorization");
   }
 
   @Test
