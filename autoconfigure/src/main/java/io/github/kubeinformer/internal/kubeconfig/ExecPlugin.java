@@ -12,33 +12,19 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
-/**
- * A user's {@code exec} block: a program that prints an ExecCredential.
- *
- * @param cluster what the program is told about the cluster, or empty if it did not ask
- */
+/** A user's {@code exec} block: a program that prints an ExecCredential. */
 record ExecPlugin(
-    List<String> command,
-    Map<String, String> env,
-    String apiVersion,
-    String installHint,
-    Map<String, Object> cluster)
+    List<String> command, Map<String, String> env, String installHint, ExecCredential format)
     implements Issuer {
 
-  private static final String GROUP = "client.authentication.k8s.io/";
   private static final int LONGEST_OUTPUT = 1 << 20;
   private static final String CURE =
       "Its own messages are on the application's standard error. Check that kubectl can log in"
@@ -50,10 +36,7 @@ record ExecPlugin(
     if (!exec.has("command")) {
       throw exec.mistake("command", "is missing.", "Name the plugin's program.");
     }
-    String apiVersion = exec.text("apiVersion");
-    if (!List.of(GROUP + "v1", GROUP + "v1beta1", GROUP + "v1alpha1").contains(apiVersion)) {
-      throw exec.mistake("apiVersion", "is missing or unknown.", "Write " + GROUP + "v1.");
-    }
+    ExecCredential format = ExecCredential.of(exec, cluster, config);
     if (!List.of("", "Never", "IfAvailable").contains(exec.text("interactiveMode"))) {
       throw exec.mistake(
           "interactiveMode",
@@ -75,12 +58,7 @@ record ExecPlugin(
       }
       env.put(variable.text("name"), variable.text("value"));
     }
-    return new ExecPlugin(
-        command,
-        env,
-        apiVersion,
-        exec.text("installHint"),
-        exec.flag("provideClusterInfo") ? describe(cluster, config) : Map.of());
+    return new ExecPlugin(command, env, exec.text("installHint"), format);
   }
 
   /** On Windows many plugins are .cmd files, and Java looks only for an .exe. */
@@ -100,32 +78,14 @@ record ExecPlugin(
     return program;
   }
 
-  private static Map<String, Object> describe(Fields cluster, Config config) {
-    Map<String, @Nullable Object> info = new HashMap<>();
-    String server = cluster.text("server");
-    // fabric8 adds a slash, and plugins look their cache up by the URL as it was written.
-    info.put("server", config.getMasterUrl().equals(server + "/") ? server : config.getMasterUrl());
-    info.put("tls-server-name", config.getTlsServerName());
-    info.put("insecure-skip-tls-verify", config.isTrustCerts());
-    info.put("proxy-url", cluster.text("proxy-url"));
-    info.put("disable-compression", cluster.flag("disable-compression"));
-    for (Fields extension : cluster.children("extensions")) {
-      if (extension.text("name").equals(GROUP + "exec")) {
-        info.put("config", extension.tree("extension"));
-      }
-    }
-    info.values().removeIf(value -> value == null || value.equals(false) || value.equals(""));
-    return Map.copyOf(info);
-  }
-
   @Override
   public Grant issue(String authority) throws InterruptedException {
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     builder.environment().putAll(env);
-    builder.environment().put("KUBERNETES_EXEC_INFO", request(authority));
+    builder.environment().put("KUBERNETES_EXEC_INFO", format.request(authority));
     try {
-      return grant(run(builder.start()));
+      return format.grant("The output of the " + this, run(builder.start()), this::failed);
     } catch (IOException unstartable) {
       throw new Mistake(
           "The " + this + " cannot be run: " + printable(unstartable.getMessage()) + ".",
@@ -133,23 +93,6 @@ record ExecPlugin(
               ? "Install it, or correct its command."
               : printable(installHint.strip().replaceAll("\\s+", " ")));
     }
-  }
-
-  private String request(String authority) {
-    Map<String, Object> spec = new HashMap<>(Map.of("interactive", false));
-    if (!cluster.isEmpty()) {
-      Map<String, @Nullable Object> info = new HashMap<>(cluster);
-      info.putIfAbsent("config", null);
-      if (!authority.isEmpty()) {
-        info.put(
-            "certificate-authority-data",
-            Base64.getEncoder().encodeToString(authority.getBytes(UTF_8)));
-      }
-      spec.put("cluster", info);
-    }
-    return JsonMapper.shared()
-        .writeValueAsString(
-            Map.of("kind", "ExecCredential", "apiVersion", apiVersion, "spec", spec));
   }
 
   private String run(Process process) throws IOException, InterruptedException {
@@ -180,40 +123,6 @@ record ExecPlugin(
       throw failed("ended with exit code " + process.exitValue());
     }
     return output.toString(UTF_8);
-  }
-
-  private Grant grant(String output) {
-    try {
-      Fields credential = Fields.parse("The output of the " + this, output);
-      if (!credential.text("apiVersion").equals(apiVersion)
-          || !List.of("", "ExecCredential").contains(credential.text("kind"))) {
-        throw failed("printed no ExecCredential of apiVersion " + apiVersion);
-      }
-      Fields status = credential.child("status");
-      if (status.has("clientCertificateData") != status.has("clientKeyData")) {
-        throw failed("printed only one of clientCertificateData and clientKeyData");
-      } else if (!status.has("token") && !status.has("clientKeyData")) {
-        throw failed("printed neither a token nor a certificate");
-      }
-      Grant grant =
-          new Grant(
-              Access.header(status.name("token"), status.text("token").strip()),
-              status.text("clientCertificateData"),
-              status.text("clientKeyData"),
-              expiry(status.text("expirationTimestamp")));
-      if (status.has("clientKeyData")) {
-        Mistake.at(status.place(), () -> ClientCertificate.of(grant.certificate(), grant.key()));
-      }
-      return grant;
-    } catch (DateTimeParseException malformed) {
-      throw failed("printed an expirationTimestamp that is not in the form of RFC 3339");
-    }
-  }
-
-  /** A plugin in Go may print its zero time where it means none. */
-  private static Instant expiry(String text) {
-    OffsetDateTime time = text.isEmpty() ? null : OffsetDateTime.parse(text);
-    return time == null || time.getYear() <= 1 ? Instant.MAX : time.toInstant();
   }
 
   private Mistake failed(String how) {
