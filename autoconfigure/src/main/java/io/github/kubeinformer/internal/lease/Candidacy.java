@@ -61,10 +61,11 @@ final class Candidacy {
     this.threads = threads;
     this.observer = observer;
     this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
+    LeaseClient leases = new LeaseClient(server, strand, terms);
     this.bid =
         role == Role.LEADER
-            ? new LeaseLock(server, strand, terms, terms.name(), identity, metadata -> {})
-            : new ShardBid(server, strand, terms, identity, holding, this::hurry);
+            ? new LeaseLock(leases, terms.name(), identity, metadata -> {})
+            : new ShardBid(leases, identity, holding, this::hurry);
     this.lease =
         "Lease "
             + Text.quoted(

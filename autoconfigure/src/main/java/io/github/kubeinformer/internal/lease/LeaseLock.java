@@ -1,10 +1,8 @@
 package io.github.kubeinformer.internal.lease;
 
 import io.github.kubeinformer.internal.concurrent.Strand;
-import io.github.kubeinformer.internal.transport.ApiServer;
 import io.github.kubeinformer.internal.transport.Exchange;
 import io.github.kubeinformer.internal.transport.Failure;
-import io.github.kubeinformer.internal.transport.JsonReply;
 import io.github.kubeinformer.internal.transport.Request;
 import io.github.kubeinformer.internal.wire.MalformedResponseException;
 import java.time.Duration;
@@ -26,12 +24,11 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class LeaseLock implements Bid {
 
-  private final ApiServer server;
+  private final LeaseClient leases;
   private final Strand strand;
   private final LeaseTerms terms;
   private final String identity;
-  private final List<String> leases;
-  private final List<String> path;
+
   private final String name;
   private final Consumer<ObjectNode> notes;
 
@@ -43,21 +40,13 @@ final class LeaseLock implements Bid {
   private String version = "";
 
   /** {@code notes} adds to the metadata of each write. */
-  LeaseLock(
-      ApiServer server,
-      Strand strand,
-      LeaseTerms terms,
-      String name,
-      String identity,
-      Consumer<ObjectNode> notes) {
+  LeaseLock(LeaseClient leases, String name, String identity, Consumer<ObjectNode> notes) {
+    this.leases = leases;
+    this.strand = leases.strand();
+    this.terms = leases.terms();
     this.name = name;
-    this.notes = notes;
-    this.server = server;
-    this.strand = strand;
-    this.terms = terms;
     this.identity = identity;
-    this.leases = terms.path();
-    this.path = terms.path(name);
+    this.notes = notes;
   }
 
   @Override
@@ -109,7 +98,7 @@ final class LeaseLock implements Bid {
           }
         };
     send(
-        Request.get(path, Map.of()),
+        Request.get(leases.path(name), Map.of()),
         decide,
         failure -> {
           // Deleting a Lease does not stop its holder, so what was last seen still has to expire.
@@ -138,10 +127,10 @@ final class LeaseLock implements Bid {
     if (creates) {
       lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease");
       metadata.put("namespace", terms.namespace()).put("name", name);
-      request = Request.create(leases, lease);
+      request = Request.create(leases.path(), lease);
     } else {
       metadata.put("resourceVersion", version);
-      request = Request.mergePatch(path, lease);
+      request = Request.mergePatch(leases.path(name), lease);
     }
     version = "";
     long asOf = strand.timer().nanos();
@@ -152,16 +141,14 @@ final class LeaseLock implements Bid {
   }
 
   private void send(Request request, Runnable then, Consumer<Failure> otherwise) {
-
-    Consumer<JsonNode> observing =
-        lease -> {
-          observe(lease);
-          then.run();
-        };
     exchange =
-        new Exchange(
-            server, strand, terms.patience(), new JsonReply("a Lease", observing, otherwise));
-    exchange.send(request);
+        leases.send(
+            request,
+            lease -> {
+              observe(lease);
+              then.run();
+            },
+            otherwise);
   }
 
   private void observe(JsonNode lease) {

@@ -2,10 +2,7 @@ package io.github.kubeinformer.internal.lease;
 
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
-import io.github.kubeinformer.internal.transport.Exchange;
 import java.time.Duration;
-import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * The Lease to contend for, and its timing.
@@ -38,19 +35,6 @@ public record LeaseTerms(
         renewDeadline,
         retryPeriod,
         shards);
-  }
-
-  /** Returns the path of the namespace's Leases, or of one of them. */
-  List<String> path(String... lease) {
-    return Stream.concat(
-            Stream.of("apis", "coordination.k8s.io", "v1", "namespaces", namespace, "leases"),
-            Stream.of(lease))
-        .toList();
-  }
-
-  /** One hung request must leave time for another before the deadline. */
-  Exchange.Patience patience() {
-    return Exchange.Patience.of(renewDeadline.dividedBy(3));
   }
 
   /** Throws unless the name is one that a Lease in this role can have. */

@@ -4,10 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.text.Text;
-import io.github.kubeinformer.internal.transport.ApiServer;
 import io.github.kubeinformer.internal.transport.Exchange;
-import io.github.kubeinformer.internal.transport.Failure;
-import io.github.kubeinformer.internal.transport.JsonReply;
 import io.github.kubeinformer.internal.transport.Request;
 import io.github.kubeinformer.internal.wire.MalformedResponseException;
 import java.time.Duration;
@@ -20,7 +17,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -38,7 +34,7 @@ final class ShardBid implements Bid {
   /** What the last round found. */
   record View(int unowned, Optional<String> obstacle) {}
 
-  private final ApiServer server;
+  private final LeaseClient leases;
   private final Strand strand;
   private final LeaseTerms terms;
   private final String name;
@@ -59,27 +55,15 @@ final class ShardBid implements Bid {
   private volatile View view;
 
   /** {@code hurry} brings the next round forward. */
-  ShardBid(
-      ApiServer server,
-      Strand strand,
-      LeaseTerms terms,
-      String identity,
-      Holding holding,
-      Runnable hurry) {
-    this.server = server;
-    this.strand = strand;
-    this.terms = terms;
+  ShardBid(LeaseClient leases, String identity, Holding holding, Runnable hurry) {
+    this.leases = leases;
+    this.strand = leases.strand();
+    this.terms = leases.terms();
     this.name = leaseOf(terms, identity);
     this.holding = holding;
     this.hurry = hurry;
     this.lock =
-        new LeaseLock(
-            server,
-            strand,
-            terms,
-            name,
-            identity,
-            metadata -> written.writeTo(metadata, terms.name()));
+        new LeaseLock(leases, name, identity, metadata -> written.writeTo(metadata, terms.name()));
     this.roster = new Roster(name, terms.leaseDuration());
     this.view = new View(terms.shards(), Optional.empty());
   }
@@ -135,9 +119,9 @@ final class ShardBid implements Bid {
   private void list(Held held, Consumer<Result> then) {
     long askedAt = strand.timer().nanos();
     listing =
-        send(
+        leases.send(
             Request.get(
-                    terms.path(), Map.of("labelSelector", ShardClaim.LABEL + "=" + terms.name()))
+                    leases.path(), Map.of("labelSelector", ShardClaim.LABEL + "=" + terms.name()))
                 .with("Accept-Encoding", "gzip"),
             reply -> {
               if (!reply.path("items").isArray()) {
@@ -218,21 +202,10 @@ final class ShardBid implements Bid {
   private void remove(Roster.Entry lease) {
     ObjectNode options = JsonMapper.shared().createObjectNode();
     options.putObject("preconditions").put("resourceVersion", lease.version());
-    send(
-        Request.delete(terms.path(lease.name()), options),
+    leases.send(
+        Request.delete(leases.path(lease.name()), options),
         reply -> {},
         failure ->
             log.debug("Could not remove Lease {}{}", Text.quoted(lease.name()), failure.answer()));
-  }
-
-  private Exchange send(Request request, Consumer<JsonNode> then, Consumer<Failure> otherwise) {
-    Exchange exchange =
-        new Exchange(
-            server,
-            strand,
-            terms.patience(),
-            new JsonReply("an answer about Leases", then, otherwise));
-    exchange.send(request);
-    return exchange;
   }
 }
