@@ -19,7 +19,7 @@ import org.springframework.context.annotation.Import;
 @java.lang.annotation.Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @Import(ClusterBeans.class)
-@PropertyMapping(value = ClusterBeans.SETTINGS, skip = PropertyMapping.Skip.ON_DEFAULT_VALUE)
+@PropertyMapping(value = ClusterFactory.SETTINGS, skip = PropertyMapping.Skip.ON_DEFAULT_VALUE)
 public @interface AutoConfigureEmbeddedCluster {
   /**
    * Whether to use a real etcd and kube-apiserver, from the folder that the environment variable

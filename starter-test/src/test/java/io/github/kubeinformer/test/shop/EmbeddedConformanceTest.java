@@ -9,6 +9,8 @@ import io.github.kubeinformer.test.AutoConfigureEmbeddedCluster;
 import io.github.kubeinformer.test.InformerTest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 @InformerTest(value = Object.class, crds = "racks.crd.yaml", properties = "informers.enabled=false")
@@ -41,16 +43,17 @@ class EmbeddedConformanceTest extends Conformance {
             });
   }
 
-  @Test
-  void crdPatternThatMatchesNothingStopsTheTest() {
+  @ParameterizedTest
+  @ValueSource(strings = {"rakcs.crd.yaml", "deploy/*.yaml", "file:deploy/*.yaml"})
+  void crdPatternThatMatchesNothingStopsTheTest(String pattern) {
     new ApplicationContextRunner()
         .withUserConfiguration(WithCluster.class)
-        .withPropertyValues("informer-test.crds=rakcs.crd.yaml")
+        .withPropertyValues("informer-test.crds=" + pattern)
         .run(
             context ->
                 assertThat(context)
                     .getFailure()
-                    .hasMessageContaining("no CRD at 'rakcs.crd.yaml'"));
+                    .hasMessageContaining("no CRD at '" + pattern + "'"));
   }
 
   @AutoConfigureEmbeddedCluster

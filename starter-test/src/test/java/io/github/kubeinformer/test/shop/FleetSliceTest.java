@@ -27,6 +27,8 @@ import org.springframework.util.Assert;
     properties = {
       "informers.clusters.east.kubeconfig=/nowhere/east.yaml",
       "informers.clusters.east.namespace=far",
+      "informers.clusters[eu.north].kubeconfig=/nowhere/north.yaml",
+      "informers.clusters[eu.north].namespace=cold",
       "informers.cluster-secrets.label-selector=cluster",
       "informers.watch.accounts.resource=serviceaccounts",
       "informers.watch.accounts.all-clusters=true"
@@ -65,7 +67,7 @@ class FleetSliceTest {
 
   @BeforeEach
   void eachClusterBeginsEmpty() {
-    assertThat(inventory.all).isEqualTo(Map.of("east", List.of(), "local", List.of()));
+    assertThat(inventory.all).isEqualTo(Map.of("east", List.of(), "eu.north", List.of(), "local", List.of()));
   }
 
   @Test
@@ -77,6 +79,11 @@ class FleetSliceTest {
     assertThat(accounts.in("east").get("far", "bad")).isPresent();
     assertThatThrownBy(cluster::assertNothingFailing)
         .hasMessageContaining("'far/bad' in cluster 'east'");
+  }
+
+  @Test
+  void clusterWithADotInItsNameHasItsOwnNamespaceToo() {
+    assertThat(cluster.in("eu.north").apply(account("a")).getMetadata().getNamespace()).isEqualTo("cold");
   }
 
   @Test

@@ -1,0 +1,93 @@
+package io.github.kubeinformer.test;
+
+import io.github.kubeinformer.internal.embedded.EmbeddedServer;
+import io.github.kubeinformer.internal.manifest.Manifest;
+import io.github.kubeinformer.internal.realserver.RealServer;
+import io.github.kubeinformer.internal.testcluster.Catalog;
+import io.github.kubeinformer.internal.testcluster.TestCluster;
+import io.github.kubeinformer.internal.testcluster.TestServer;
+import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.text.Text;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import org.springframework.core.io.support.ResourcePatternResolver;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes each cluster of a test, on the server and with the CRDs that its settings ask for. */
+final class ClusterFactory {
+  /** Not under {@code informers}, where the application refuses keys that it does not know. */
+  static final String SETTINGS = "informer-test";
+
+  private final Binder settings;
+  private final List<ObjectNode> crds = new ArrayList<>();
+
+  ClusterFactory(ApplicationContext context) throws IOException {
+    settings = Binder.get(context.getEnvironment());
+    // A web application's context would look among its pages.
+    ResourcePatternResolver files = new PathMatchingResourcePatternResolver(context.getClassLoader());
+    for (String pattern : settings.bind(SETTINGS + ".crds", String[].class).orElse(new String[0])) {
+      crds.addAll(crdsAt(pattern, files));
+    }
+  }
+
+  TestCluster create(String name) {
+    String namespace =
+        text("informers.clusters." + name + ".namespace")
+            // A name with a dot is written in brackets.
+            .or(() -> text("informers.clusters[" + name + "].namespace"))
+            .or(() -> text("informers.client.namespace"))
+            .orElse("default");
+    TestServer server =
+        settings.bind(SETTINGS + ".real-server", Boolean.class).orElse(false)
+            ? new RealServer(namespace, text("informers.leader-election.namespace").orElse(namespace))
+            : new EmbeddedServer(namespace);
+    TestCluster cluster = new TestCluster(server, namespace);
+    try {
+      cluster.clear(List.of());
+      crds.forEach(cluster::install);
+      return cluster;
+    } catch (RuntimeException failure) {
+      cluster.close();
+      throw failure;
+    }
+  }
+
+  private Optional<String> text(String key) {
+    String text =
+        settings.bind(ConfigurationPropertyName.adapt(key, '.'), Bindable.of(String.class)).orElse("");
+    return text.isBlank() ? Optional.empty() : Optional.of(text.strip());
+  }
+
+  private static List<ObjectNode> crdsAt(String pattern, ResourcePatternResolver files) throws IOException {
+    List<ObjectNode> crds =
+        matches(pattern, files)
+            .flatMap(file -> Manifest.read(file).stream())
+            .map(Manifest.Item::json)
+            .filter(object -> object.path("kind").asString().equals(Catalog.CRDS.kind()))
+            .toList();
+    if (crds.isEmpty()) {
+      throw new Mistake(
+          "There is no CRD at " + Text.quoted(pattern) + ".",
+          "Name a manifest on the class path, or put 'file:' before the path of one.");
+    }
+    return crds;
+  }
+
+  private static Stream<Resource> matches(String pattern, ResourcePatternResolver files) throws IOException {
+    try {
+      return Stream.of(files.getResources(pattern)).filter(Resource::exists);
+    } catch (FileNotFoundException noSuchFolder) {
+      return Stream.empty();
+    }
+  }
+}
