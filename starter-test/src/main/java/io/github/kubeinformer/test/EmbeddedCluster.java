@@ -134,7 +134,7 @@ public final class EmbeddedCluster {
       int round = 0;
       while (round++ < RESET_ROUNDS
           && settling.atOnce(
-              () -> clusters.each(one -> one.clear(settling.leases())).containsValue(true))) {
+              () -> clusters.clear(settling.leases()))) {
         awaitIdle();
       }
     } finally {

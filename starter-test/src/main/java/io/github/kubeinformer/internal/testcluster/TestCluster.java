@@ -4,6 +4,7 @@ import static io.github.kubeinformer.internal.text.Text.printable;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.ResourceKey;
@@ -15,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Collectors;
 import org.springframework.util.Assert;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,6 +24,8 @@ import tools.jackson.databind.node.ObjectNode;
  * thread; the rest is confined to the test's.
  */
 public final class TestCluster implements AutoCloseable {
+  private static final ResourceType LEASES = ResourceType.of(Lease.class);
+
   private final TestServer server;
   private final String namespace;
   private final KubernetesClient client;
@@ -31,8 +33,16 @@ public final class TestCluster implements AutoCloseable {
   private final List<KubernetesClient> clients = new CopyOnWriteArrayList<>();
   private final Collector collector;
 
-  /** The CRDs that each test begins with, and what tells that one is still as it was applied. */
-  private final Map<ObjectNode, String> lasting = new LinkedHashMap<>();
+  /** The CRDs that each test begins with, by name. */
+  private final Map<ResourceKey, Installed> installed = new LinkedHashMap<>();
+
+  private record Installed(ObjectNode manifest, Entry written) {
+    boolean isUnchangedIn(Entry live) {
+      return live.uid().equals(written.uid())
+          && live.metadata("generation").equals(written.metadata("generation"))
+          && !live.isDeleting();
+    }
+  }
 
   /** Objects with no namespace go into the one that is given. */
   public TestCluster(TestServer server, String namespace) {
@@ -59,9 +69,10 @@ public final class TestCluster implements AutoCloseable {
     return another;
   }
 
-  /** Applies a CRD, now and again whenever a test has changed it. */
+  /** Applies a CRD in place of any of its name, now and whenever a test has changed it. */
   public void install(ObjectNode crd) {
-    lasting.put(crd, stamp(put(crd, GenericKubernetesResource.class)));
+    Entry written = put(crd, GenericKubernetesResource.class);
+    installed.put(written.key(), new Installed(crd, written));
   }
 
   public void expect(List<Definition> informers) {
@@ -123,19 +134,18 @@ public final class TestCluster implements AutoCloseable {
    * there was anything.
    */
   public boolean clear(List<ResourceKey> leases) {
-    Map<Boolean, List<Entry>> stays =
-        server.objects().stream()
-            .filter(it -> !(it.type().kind().equals("Lease") && leases.contains(it.key())))
+    List<Entry> objects = server.objects();
+    List<Entry> going =
+        objects.stream()
+            .filter(it -> !(it.type().equals(LEASES) && leases.contains(it.key())))
+            .filter(it -> installed.values().stream().noneMatch(crd -> crd.isUnchangedIn(it)))
             .sorted(Comparator.comparing(it -> it.isCrd() || it.isNamespace()))
-            .collect(Collectors.partitioningBy(it -> lasting.containsValue(stamp(it))));
-    List<Entry> going = stays.getOrDefault(false, List.of());
+            .toList();
     going.forEach(server::remove);
-    List<String> kept =
-        stays.getOrDefault(true, List.of()).stream().map(TestCluster::stamp).toList();
     boolean served = server.catalog().reset();
-    List.copyOf(lasting.keySet()).stream()
-        .filter(crd -> !kept.contains(lasting.get(crd)))
-        .forEach(this::install);
+    List.copyOf(installed.values()).stream()
+        .filter(crd -> objects.stream().noneMatch(crd::isUnchangedIn))
+        .forEach(crd -> install(crd.manifest()));
     server.followCatalog();
     collector.forget();
     return served || !going.isEmpty();
@@ -152,7 +162,4 @@ public final class TestCluster implements AutoCloseable {
     return !type.namespaced() ? "" : given.isEmpty() ? namespace : given;
   }
 
-  private static String stamp(Entry object) {
-    return object.uid() + "/" + object.metadata("generation") + "/" + object.isDeleting();
-  }
 }

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.testcluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.kubeconfig.Access;
 import io.github.kubeinformer.internal.kubeconfig.Connector;
@@ -54,6 +55,12 @@ public final class TestClusters implements Connector, AutoCloseable {
     Map<String, R> answers = new LinkedHashMap<>();
     all().forEach((name, cluster) -> answers.put(name, question.apply(cluster)));
     return answers;
+  }
+
+  /** Clears each, and returns whether any had anything. Only the application's own has its Leases. */
+  public boolean clear(List<ResourceKey> leases) {
+    TestCluster own = get(ObjectId.LOCAL);
+    return each(cluster -> cluster.clear(cluster.equals(own) ? leases : List.of())).containsValue(true);
   }
 
   @Override

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.test.EmbeddedCluster;
@@ -18,6 +20,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.util.Assert;
@@ -84,6 +87,15 @@ class FleetSliceTest {
   @Test
   void clusterWithADotInItsNameHasItsOwnNamespaceToo() {
     assertThat(cluster.in("eu.north").apply(account("a")).getMetadata().getNamespace()).isEqualTo("cold");
+  }
+
+  @RepeatedTest(2)
+  void leaseLikeTheApplicationsOwnDoesNotStayInAnotherCluster(@Autowired InformerLeadership leadership) {
+    leadership.isLeader();
+    cluster.awaitIdle();
+    Lease own = cluster.client().leases().withName("shop").require();
+    assertThat(cluster.in("east").client().leases().inAnyNamespace().list().getItems()).isEmpty();
+    cluster.in("east").apply(own);
   }
 
   @Test
