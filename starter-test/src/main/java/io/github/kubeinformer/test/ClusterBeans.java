@@ -2,10 +2,13 @@ package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.TestControls;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.thread.Threading;
@@ -42,8 +45,9 @@ final class ClusterBeans {
   @Bean
   EmbeddedCluster embeddedCluster(
       TestClusters clusters, Activity activity, ObjectProvider<Engine> engine) {
-    return new EmbeddedCluster(
-        clusters, ObjectId.LOCAL, new Settling(clusters, activity, engine::getIfAvailable));
+    Supplier<Optional<TestControls>> controls =
+        () -> Optional.ofNullable(engine.getIfAvailable()).map(TestControls::new);
+    return new EmbeddedCluster(clusters, ObjectId.LOCAL, new Settling(clusters, activity, controls), new HandlerFailures(controls));
   }
 
   /** Before any bean can wait for an informer, the server must know what to serve. */

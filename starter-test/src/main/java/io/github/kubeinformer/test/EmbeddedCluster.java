@@ -37,11 +37,13 @@ public final class EmbeddedCluster {
   private final TestClusters clusters;
   private final TestCluster cluster;
   private final Settling settling;
+  private final HandlerFailures failures;
 
-  EmbeddedCluster(TestClusters clusters, String name, Settling settling) {
+  EmbeddedCluster(TestClusters clusters, String name, Settling settling, HandlerFailures failures) {
     this.clusters = clusters;
     this.cluster = clusters.get(name);
     this.settling = settling;
+    this.failures = failures;
   }
 
   /**
@@ -49,7 +51,7 @@ public final class EmbeddedCluster {
    * its own in the test, and the one that they name is never reached. Waiting and time cover all.
    */
   public EmbeddedCluster in(String name) {
-    return new EmbeddedCluster(clusters, name, settling);
+    return new EmbeddedCluster(clusters, name, settling, failures);
   }
 
   /**
@@ -118,9 +120,9 @@ public final class EmbeddedCluster {
    */
   public void assertNothingFailing() {
     awaitIdle();
-    List<String> failures = settling.failures();
-    if (!failures.isEmpty()) {
-      throw new AssertionError(String.join(" ", failures) + " The log has what was thrown.");
+    List<String> found = failures.describe();
+    if (!found.isEmpty()) {
+      throw new AssertionError(String.join(" ", found) + " The log has what was thrown.");
     }
   }
 
@@ -138,7 +140,7 @@ public final class EmbeddedCluster {
         awaitIdle();
       }
     } finally {
-      settling.restartHandlers();
+      failures.forget();
     }
     awaitIdle();
   }

@@ -1,7 +1,6 @@
 package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.TestControls;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
@@ -20,7 +19,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Waits until the application has nothing left to do about the cluster's objects. */
@@ -34,14 +32,13 @@ final class Settling {
 
   private final TestClusters clusters;
   private final Activity activity;
-  private final Supplier<@Nullable Engine> engine;
-  private Map<String, Long> givenUpEarlier = Map.of();
+  private final Supplier<Optional<TestControls>> controls;
 
-  /** There is no engine if informers are switched off. */
-  Settling(TestClusters clusters, Activity activity, Supplier<@Nullable Engine> engine) {
+  /** There are no controls if informers are switched off. */
+  Settling(TestClusters clusters, Activity activity, Supplier<Optional<TestControls>> controls) {
     this.clusters = clusters;
     this.activity = activity;
-    this.engine = engine;
+    this.controls = controls;
   }
 
   void await() {
@@ -64,9 +61,9 @@ final class Settling {
               && before.equals(activity.tasksIfIdle())
               && versions.equals(latest());
       if (quiet) {
-        Map<String, String> loops = controls().map(TestControls::releaseLoops).orElse(Map.of());
+        Map<String, String> loops = controls.get().map(TestControls::releaseLoops).orElse(Map.of());
         if (loops.isEmpty()) {
-          controls().ifPresent(TestControls::noteRest);
+          controls.get().ifPresent(TestControls::noteRest);
           return;
         }
         describe(loops).forEach(causes::add);
@@ -102,30 +99,16 @@ final class Settling {
     activity.clock.advance(time, this::await);
   }
 
-  void restartHandlers() {
-    controls().ifPresent(TestControls::restartHandlers);
-    givenUpEarlier = givenUp();
-  }
-
-  List<String> failures() {
-    return Stream.concat(
-            controls().stream().flatMap(controls -> controls.failing().stream()),
-            givenUp().entrySet().stream()
-                .filter(now -> now.getValue() > givenUpEarlier.getOrDefault(now.getKey(), 0L))
-                .map(now -> now.getKey() + " has given up an event."))
-        .toList();
-  }
-
   List<ResourceKey> leases() {
-    return controls().map(TestControls::leases).orElse(List.of());
+    return controls.get().map(TestControls::leases).orElse(List.of());
   }
 
   /** The longer it has waited, the less often it looks, since a look can take requests. */
   private void pause(long began, Duration limit, Map<String, Long> versions) {
     long waited = System.nanoTime() - began;
     if (waited > limit.toNanos()) {
-      Stream<String> running = controls().stream().flatMap(it -> it.running().stream());
-      Stream<String> causes = controls().stream().flatMap(it -> describe(it.lastCauses()));
+      Stream<String> running = controls.get().stream().flatMap(it -> it.running().stream());
+      Stream<String> causes = controls.get().stream().flatMap(it -> describe(it.lastCauses()));
       String reasons =
           first(
               Stream.of(running, lagging(versions).stream(), standing().stream())
@@ -152,7 +135,7 @@ final class Settling {
     versions.forEach(
         (name, version) -> {
           TestServer server = clusters.get(name).server();
-          controls()
+          controls.get()
               .ifPresent(
                   it ->
                       lagging.addAll(
@@ -165,15 +148,7 @@ final class Settling {
   }
 
   private List<String> standing() {
-    return controls().map(TestControls::standing).orElse(List.of());
-  }
-
-  private Map<String, Long> givenUp() {
-    return controls().map(TestControls::givenUp).orElse(Map.of());
-  }
-
-  private Optional<TestControls> controls() {
-    return Optional.ofNullable(engine.get()).map(TestControls::new);
+    return controls.get().map(TestControls::standing).orElse(List.of());
   }
 
   private static Stream<String> describe(Map<String, String> causes) {

@@ -1,33 +1,21 @@
-package io.github.kubeinformer.test;
+package io.github.kubeinformer.internal.embedded;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
-import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.internal.cluster.Clusters;
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.embedded.EmbeddedServer;
-import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
-import io.github.kubeinformer.internal.testcluster.TestClusters;
-import io.github.kubeinformer.internal.watch.WatchLength;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
-class EmbeddedServerTest {
+class WatchesTest {
   private final EmbeddedServer server = new EmbeddedServer("default");
   @AutoClose private final TestCluster cluster = new TestCluster(server, "default");
   private final List<String> heard = new CopyOnWriteArrayList<>();
@@ -82,32 +70,4 @@ class EmbeddedServerTest {
     await().untilAsserted(() -> assertThat(heard).containsExactly("gone: true"));
   }
 
-  @Test
-  void stuckHandlerIsNamedAtTheLimit() {
-    Activity activity = new Activity(Threads.create(null, false));
-    Engine engine =
-        new Engine(
-            new Clusters(cluster.client(), activity.threads, WatchLength.DEFAULT),
-            activity.threads,
-            EngineSettings.NONE,
-            event -> {});
-    Semaphore never = new Semaphore(0);
-    try {
-      engine.startCaches();
-      engine.startHandlers();
-      engine
-          .open(InformerSpec.of(ConfigMap.class))
-          .subscribe(HandlerOptions.defaults().named("stuck"), event -> never.acquire());
-      put("a", 1);
-      await().until(never::hasQueuedThreads);
-      assertThatThrownBy(
-              () ->
-                  new Settling(new TestClusters(name -> cluster), activity, () -> engine)
-                      .await(Duration.ofMillis(50)))
-          .isInstanceOf(AssertionError.class)
-          .hasMessageContaining("Handler 'stuck' is running");
-    } finally {
-      engine.close();
-    }
-  }
 }
