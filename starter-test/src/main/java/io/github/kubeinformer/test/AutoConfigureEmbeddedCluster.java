@@ -23,14 +23,15 @@ import org.springframework.context.annotation.Import;
 public @interface AutoConfigureEmbeddedCluster {
   /**
    * Whether to use a real etcd and kube-apiserver, from the folder that the environment variable
-   * {@code KUBEBUILDER_ASSETS} names. The setting {@code informer-test.real-server} does the same
-   * for every test.
+   * {@code KUBEBUILDER_ASSETS} names. The test fails if they are not there. If this is false, the
+   * setting {@code informer-test.real-server} decides.
    */
   boolean realServer() default false;
 
   /**
-   * Manifests of CRDs that each test begins with, as Spring's resource patterns, such as {@code
-   * file:deploy/*.crd.yaml}. One with no prefix is on the class path.
+   * Manifests of the CRDs that each test begins with, in every cluster. Each is a Spring resource
+   * pattern, such as {@code file:deploy/*.crd.yaml}, and is on the class path if it has no prefix.
+   * Other objects in the files are ignored, and the test fails if a pattern finds no CRD.
    */
   String[] crds() default {};
 }

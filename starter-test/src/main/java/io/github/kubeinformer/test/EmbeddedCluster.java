@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
@@ -47,11 +48,17 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Returns the handle on another cluster. Each that the settings or a Secret name has a server of
-   * its own in the test, and the one that they name is never reached. Waiting and time cover all.
+   * Returns the handle on the cluster of this name. That of the application's own is {@code local}.
+   *
+   * <p>Each cluster has a server of its own in the test, so the one that the settings or a Secret
+   * give for it is never reached. Any other name gets an empty one, which a test may fill before it
+   * applies the Secret. Writes and {@link #client} go to the handle's cluster; waiting, time and
+   * {@link #assertNothingFailing} cover all clusters, from any handle.
+   *
+   * @throws IllegalArgumentException if no cluster can have this name
    */
-  public EmbeddedCluster in(String name) {
-    return new EmbeddedCluster(clusters, name, settling, failures);
+  public EmbeddedCluster in(String cluster) {
+    return new EmbeddedCluster(clusters, Clusters.checkName(cluster), settling, failures);
   }
 
   /**
@@ -60,6 +67,7 @@ public final class EmbeddedCluster {
    * or an owner that the test has not made is taken to exist.
    *
    * @return the object as it was written, with its UID and version
+   * @throws IllegalArgumentException if it has no name, or the cluster refuses it or its kind
    */
   @SuppressWarnings("unchecked") // It is read as the argument's own class.
   public <T extends HasMetadata> T apply(T object) {
@@ -113,10 +121,11 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Waits until the application is idle, and fails if the last call of any handler or reconciler
-   * for any object threw, or one has given up an event during this test.
+   * Waits until the application is idle, and fails if the last call of any handler, reconciler or
+   * finalizer for any object threw, or a handler has given up an event during this test. A call that
+   * threw and has succeeded since does not count.
    *
-   * @throws AssertionError that names each, with its objects
+   * @throws AssertionError that names each that is failing
    */
   public void assertNothingFailing() {
     awaitIdle();

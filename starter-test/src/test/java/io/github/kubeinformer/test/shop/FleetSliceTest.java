@@ -1,6 +1,7 @@
 package io.github.kubeinformer.test.shop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ServiceAccount;
@@ -99,7 +100,12 @@ class FleetSliceTest {
   }
 
   @Test
-  void soHasOneFromASecretWhoseServerIsNeverReached() throws IOException {
+  void nameThatNoClusterCanHaveIsRefused() {
+    assertThatIllegalArgumentException().isThrownBy(() -> cluster.in("far east")).withMessageContaining("'far east' cannot be a cluster's name");
+  }
+
+  @Test
+  void serverThatASecretNamesIsNeverReached() throws IOException {
     try (ServerSocketChannel named =
         ServerSocketChannel.open()
             .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
