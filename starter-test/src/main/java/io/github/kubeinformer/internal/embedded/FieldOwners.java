@@ -41,8 +41,9 @@ record FieldOwners(Map<Writer, Set<List<String>>> fields) {
     Map<List<String>, JsonNode> now = fieldsOf(after, shape);
     Set<List<String>> changed = changed(fieldsOf(before, shape), now);
     Set<List<String>> own = new HashSet<>(fields.getOrDefault(writer, Set.of()));
-    own.addAll(changed);
-    return with(writer, own, changed, now.keySet());
+    own.removeAll(changed);
+    changed.stream().filter(now::containsKey).forEach(own::add);
+    return with(writer, own, changed);
   }
 
   /** An apply owns what it names. What it named before, and nobody owns now, is removed. */
@@ -62,12 +63,13 @@ record FieldOwners(Map<Writer, Set<List<String>>> fields) {
                 other ->
                     other.getValue().stream()
                         .filter(changed::contains)
+.filter(it -> !now.getOrDefault(it, PRESENT).equals(PRESENT))
                         .map(it -> Text.quoted(other.getKey().name()) + " owns " + it))
             .toList();
     if (!force && !conflicts.isEmpty()) {
       throw Refusal.conflict(live, "the apply has a conflict, as " + printable(conflicts.get(0)));
     }
-    return new Owned(result, with(writer, own, changed, now.keySet()));
+    return new Owned(result, with(writer, own, changed));
   }
 
   private Stream<Map.Entry<Writer, Set<List<String>>>> others(Writer writer) {
@@ -75,19 +77,22 @@ record FieldOwners(Map<Writer, Set<List<String>>> fields) {
   }
 
   private FieldOwners with(
-      Writer writer, Set<List<String>> own, Set<List<String>> taken, Set<List<String>> present) {
+      Writer writer, Set<List<String>> own, Set<List<String>> taken) {
     Map<Writer, Set<List<String>>> next = new HashMap<>();
     others(writer).forEach(other -> next.put(other.getKey(), new HashSet<>(other.getValue())));
     next.values().forEach(owned -> owned.removeAll(taken));
     next.put(writer, new HashSet<>(own));
-    next.values().forEach(owned -> owned.retainAll(present));
+    
     next.values().removeIf(Set::isEmpty);
     return new FieldOwners(next);
   }
 
+  /** Leaves out an empty object that is missing now, since it may only have been filled. */
   private static Set<List<String>> changed(
       Map<List<String>, JsonNode> before, Map<List<String>, JsonNode> after) {
-    return after.keySet().stream()
+    return Stream.concat(
+            after.keySet().stream(),
+            before.keySet().stream().filter(field -> !PRESENT.equals(before.get(field))))
         .filter(field -> !Objects.equals(before.get(field), after.get(field)))
         .collect(Collectors.toSet());
   }

@@ -83,11 +83,13 @@ final class Routes {
             FieldSelector.parse(parameters.getOrDefault("fieldSelector", "")));
     checkSubresource(traits, path.subresource());
     checkQuery(traits, query, parameters);
-    return "true".equals(parameters.get("watch"))
-        ? watch(request, query, parameters)
-        : reply(
-            request.getMethod().equals("POST") ? 201 : 200,
-            act(request, path, traits, query, parameters));
+    if ("true".equals(parameters.get("watch"))) {
+      return watch(request, query, parameters);
+    }
+    boolean creates =
+        request.getMethod().equals("POST")
+            || (request.getMethod().equals("PATCH") && storage.find(query::matches).isEmpty());
+    return reply(creates ? 201 : 200, act(request, path, traits, query, parameters));
   }
 
   private JsonNode act(

@@ -58,13 +58,7 @@ final class Watches {
       long version, List<Entry> initial, Query query, boolean bookmarks) {
     Watch watch = new Watch(query, bookmarks);
     if (version < forgotten) {
-      watch.send(
-          "ERROR",
-          JsonMapper.shared()
-              .createObjectNode()
-              .put("apiVersion", "v1")
-              .put("kind", "Status")
-              .put("code", 410));
+      watch.send("ERROR", Refusal.status("Failure").put("code", 410));
       return watch;
     }
     initial.forEach(entry -> watch.send("ADDED", query.show(entry)));

@@ -58,8 +58,8 @@ record Writes(Storage storage, Traits traits, Writer writer, boolean dryRun) {
     if (storage.get(created).isPresent()) {
       throw Refusal.about(created, 409, "AlreadyExists", "already exists");
     }
-    ObjectNode nothing = object.objectNode();
-    return store(created, FieldOwners.NONE.afterUpdate(writer, nothing, object, traits.shape()));
+    ObjectNode owned = writer.applies() ? named(wanted) : object;
+    return store(created, FieldOwners.NONE.afterUpdate(writer, object.objectNode(), owned, traits.shape()));
   }
 
   Entry update(Entry live, ObjectNode wanted) {
@@ -78,14 +78,19 @@ record Writes(Storage storage, Traits traits, Writer writer, boolean dryRun) {
       return create(wanted);
     }
     Entry live = found.get();
+    Owned result = storage.ownersOf(live).apply(writer, live, named(wanted), force, traits.shape());
+    return commit(live, admit(live, result.object()), result.owners());
+  }
+
+  /** Returns what an apply owns, which need not be stored: a Secret's stringData is not. */
+  private ObjectNode named(Entry wanted) {
     ObjectNode named = wanted.json().deepCopy();
     if (writer.subresource().equals("status")) {
       named.retain("metadata", "status").withObjectProperty("metadata").retain(SERVERS_OWN);
     } else if (traits.hasStatus()) {
       named.remove("status");
     }
-    Owned result = storage.ownersOf(live).apply(writer, live, named, force, traits.shape());
-    return commit(live, admit(live, result.object()), result.owners());
+    return named;
   }
 
   /** Returns what is to be stored of a change. */

@@ -6,6 +6,7 @@ import static io.github.kubeinformer.test.shop.Conformance.map;
 import static io.github.kubeinformer.test.shop.Requests.DEPLOYMENTS;
 import static io.github.kubeinformer.test.shop.Requests.MAPS;
 import static io.github.kubeinformer.test.shop.Requests.RACKS;
+import static io.github.kubeinformer.test.shop.Requests.SECRETS;
 import static io.github.kubeinformer.test.shop.Requests.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,6 +44,35 @@ interface PatchConformance {
     assertThat(server().apply(path, "one", map("a", "", "v: a")).code()).isEqualTo(409);
     server().apply(path, "one&force=true", map("a", "", "v: a")).at("");
     assertThat(server().apply(path, "one", map("a", "", "")).body().has("data")).isFalse();
+  }
+
+  @Test
+  default void applyThatCreatesSaysSo() {
+    assertThat(server().apply(MAPS + "/a", "one", map("a", "", "v: a")).code()).isEqualTo(201);
+    assertThat(server().apply(MAPS + "/a", "one", map("a", "", "v: b")).code()).isEqualTo(200);
+  }
+
+  @Test
+  default void applyOwnsStringDataAndNotTheDataThatItBecomes() {
+    String path = SECRETS + "/a";
+    String secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {%s}}";
+    String both = secret.formatted("a: a, b: a");
+    String made = server().apply(path, "one", both).version();
+    assertThat(server().apply(path, "one", both).version()).isEqualTo(made);
+    String labelled = server().merge(path, "{metadata: {labels: {a: b}}}").version();
+    assertThat(server().apply(path, "one", both).version()).isEqualTo(labelled);
+
+    assertThat(server().apply(path, "one", secret.formatted("a: a")).at("/data")).isEqualTo(json("{a: YQ==, b: YQ==}"));
+  }
+
+  @Test
+  default void fieldThatWasRemovedHasNoOwner() {
+    String path = DEPLOYMENTS + "/a";
+    server().apply(path, "one", deployment("", "env: [{name: A, value: a}]")).at("");
+    server().patch(PatchType.JSON, path, "[{op: remove, path: " + APP + "/env}]").at("");
+
+    assertThat(server().apply(path, "two", deployment("", "env: [{name: A, value: b}]")).code()).isEqualTo(200);
+    assertThat(server().apply(path, "two", deployment("", "")).at(APP).has("env")).isFalse();
   }
 
   @Test
