@@ -13,15 +13,12 @@ import java.security.KeyPairGenerator;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import org.springframework.util.FileSystemUtils;
 
@@ -33,7 +30,7 @@ public final class ControlPlane implements AutoCloseable {
   /** Each has no rights until a test grants some, and a token that only {@link #token} knows. */
   private static final int USERS = 256;
 
-  private static final Path SHELL = Path.of("/bin/sh");
+  
 
   public final int port = Ports.free();
   public final Path folder;
@@ -43,14 +40,15 @@ public final class ControlPlane implements AutoCloseable {
   private final String secret = UUID.randomUUID().toString();
   private final List<String> flags;
   private final Thread cleanUp = new Thread(this::discard);
-  private final Map<Process, Process> guards = new ConcurrentHashMap<>();
-  private volatile @Nullable Process etcd;
-  private volatile @Nullable Process api;
+  private final ServerProcess etcd;
+  private final ServerProcess api;
 
   public ControlPlane(List<String> flags) throws IOException, GeneralSecurityException {
     requirePrograms(ASSETS);
     this.folder = Files.createTempDirectory("control-plane");
     this.flags = flags;
+    this.etcd = new ServerProcess(Path.of(ASSETS, "etcd"), folder.resolve("etcd.log"));
+    this.api = new ServerProcess(Path.of(ASSETS, "kube-apiserver"), folder.resolve("kube-apiserver.log"));
     this.admin =
         new KubernetesClientBuilder()
             .withConfig(
@@ -113,9 +111,7 @@ public final class ControlPlane implements AutoCloseable {
   public void start() throws IOException {
     String client = storage.url();
     String peer = "http://127.0.0.1:" + peerPort;
-    etcd =
-        run(
-            "etcd",
+    etcd.start(
             List.of(
                 "--data-dir=" + folder.resolve("etcd"),
                 "--unsafe-no-fsync",
@@ -145,16 +141,11 @@ public final class ControlPlane implements AutoCloseable {
                 "--service-account-signing-key-file=" + folder.resolve("sa.key"),
                 "--service-cluster-ip-range=10.96.0.0/16"));
     arguments.addAll(flags);
-    api = run("kube-apiserver", arguments);
+    api.start(arguments);
     long began = System.nanoTime();
     while (!isReady()) {
-      boolean etcdRuns = etcd != null && etcd.isAlive();
-      if (!etcdRuns
-          || api == null
-          || !api.isAlive()
-          || System.nanoTime() - began > TimeUnit.MINUTES.toNanos(3)) {
-        throw new IllegalStateException(
-            Files.readString(folder.resolve(etcdRuns ? "kube-apiserver.log" : "etcd.log")));
+      if (!etcd.isAlive() || !api.isAlive() || System.nanoTime() - began > TimeUnit.MINUTES.toNanos(3)) {
+        throw new IllegalStateException((etcd.isAlive() ? api : etcd).output());
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(250));
     }
@@ -169,12 +160,12 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   public void stopApi() {
-    kill(api);
+    api.kill();
   }
 
   public void stop() {
-    kill(api);
-    kill(etcd);
+    api.kill();
+    etcd.kill();
   }
 
   /** Forgets the history before a version. */
@@ -198,30 +189,6 @@ public final class ControlPlane implements AutoCloseable {
   private void discard() {
     stop();
     FileSystemUtils.deleteRecursively(folder.toFile());
-  }
-
-  private Process run(String program, List<String> arguments) throws IOException {
-    Process process =
-        new ProcessBuilder(
-                Stream.concat(Stream.of(Path.of(ASSETS, program).toString()), arguments.stream())
-                    .toList())
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve(program + ".log").toFile())
-            .start();
-    if (Files.isExecutable(SHELL)) {
-      // A JVM that is killed runs no hook, but its end of this pipe closes.
-      Process guard =
-          new ProcessBuilder(SHELL.toString(), "-c", "read line; kill -9 " + process.pid()).start();
-      guards.put(process, guard);
-    }
-    return process;
-  }
-
-  private void kill(@Nullable Process process) {
-    if (process != null) {
-      kill(guards.remove(process));
-      process.destroyForcibly().onExit().join();
-    }
   }
 
   /** The port may be that of a relay. */
