@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.Key;
+import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -60,12 +62,10 @@ public final class ControlPlane implements AutoCloseable {
                     .withRequestTimeout(60_000)
                     .build())
             .build();
-    byte[] key = KeyPairGenerator.getInstance("RSA").generateKeyPair().getPrivate().getEncoded();
+    // The server cannot derive the public half from this form of an EC key.
+    KeyPair keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
     Files.writeString(
-        folder.resolve("sa.key"),
-        "-----BEGIN PRIVATE KEY-----\n"
-            + Base64.getMimeEncoder().encodeToString(key)
-            + "\n-----END PRIVATE KEY-----\n");
+        folder.resolve("sa.key"), pem("PRIVATE KEY", keys.getPrivate()) + pem("PUBLIC KEY", keys.getPublic()));
     Stream<String> users =
         IntStream.rangeClosed(1, USERS)
             .mapToObj(i -> "%s,user-%d,%d".formatted(token("user-" + i), i, i));
@@ -87,6 +87,10 @@ public final class ControlPlane implements AutoCloseable {
                   + " etcd' and set it to DIR/bin, or set it to what 'setup-envtest use -p path'"
                   + " prints.");
     }
+  }
+
+  private static String pem(String label, Key key) {
+    return "-----BEGIN " + label + "-----\n" + Base64.getMimeEncoder().encodeToString(key.getEncoded()) + "\n-----END " + label + "-----\n";
   }
 
   /** For a plane that is never closed, and whose users need it while the JVM shuts down. */
