@@ -1,4 +1,4 @@
-/** A service directory, a pod tracker and a small controller, built on the starter. */
+/** A service directory, a pod tracker and an operator, built on the starter. */
 @NullMarked
 package io.github.kubeinformer.sample;
 
