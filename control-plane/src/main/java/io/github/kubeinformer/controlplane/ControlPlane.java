@@ -32,8 +32,6 @@ public final class ControlPlane implements AutoCloseable {
   /** Each has no rights until a test grants some, and a token that only {@link #token} knows. */
   private static final int USERS = 256;
 
-  
-
   public final int port = Ports.free();
   public final Path folder;
   public final KubernetesClient admin;
@@ -50,7 +48,8 @@ public final class ControlPlane implements AutoCloseable {
     this.folder = Files.createTempDirectory("control-plane");
     this.flags = flags;
     this.etcd = new ServerProcess(Path.of(ASSETS, "etcd"), folder.resolve("etcd.log"));
-    this.api = new ServerProcess(Path.of(ASSETS, "kube-apiserver"), folder.resolve("kube-apiserver.log"));
+    this.api =
+        new ServerProcess(Path.of(ASSETS, "kube-apiserver"), folder.resolve("kube-apiserver.log"));
     this.admin =
         new KubernetesClientBuilder()
             .withConfig(
@@ -65,7 +64,8 @@ public final class ControlPlane implements AutoCloseable {
     // The server cannot derive the public half from this form of an EC key.
     KeyPair keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
     Files.writeString(
-        folder.resolve("sa.key"), pem("PRIVATE KEY", keys.getPrivate()) + pem("PUBLIC KEY", keys.getPublic()));
+        folder.resolve("sa.key"),
+        pem("PRIVATE KEY", keys.getPrivate()) + pem("PUBLIC KEY", keys.getPublic()));
     Stream<String> users =
         IntStream.rangeClosed(1, USERS)
             .mapToObj(i -> "%s,user-%d,%d".formatted(token("user-" + i), i, i));
@@ -90,7 +90,13 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   private static String pem(String label, Key key) {
-    return "-----BEGIN " + label + "-----\n" + Base64.getMimeEncoder().encodeToString(key.getEncoded()) + "\n-----END " + label + "-----\n";
+    return "-----BEGIN "
+        + label
+        + "-----\n"
+        + Base64.getMimeEncoder().encodeToString(key.getEncoded())
+        + "\n-----END "
+        + label
+        + "-----\n";
   }
 
   /** For a plane that is never closed, and whose users need it while the JVM shuts down. */
@@ -116,14 +122,14 @@ public final class ControlPlane implements AutoCloseable {
     String client = storage.url();
     String peer = "http://127.0.0.1:" + peerPort;
     etcd.start(
-            List.of(
-                "--data-dir=" + folder.resolve("etcd"),
-                "--unsafe-no-fsync",
-                "--listen-client-urls=" + client,
-                "--advertise-client-urls=" + client,
-                "--listen-peer-urls=" + peer,
-                "--initial-advertise-peer-urls=" + peer,
-                "--initial-cluster=default=" + peer));
+        List.of(
+            "--data-dir=" + folder.resolve("etcd"),
+            "--unsafe-no-fsync",
+            "--listen-client-urls=" + client,
+            "--advertise-client-urls=" + client,
+            "--listen-peer-urls=" + peer,
+            "--initial-advertise-peer-urls=" + peer,
+            "--initial-cluster=default=" + peer));
     startApi();
   }
 
@@ -148,7 +154,9 @@ public final class ControlPlane implements AutoCloseable {
     api.start(arguments);
     long began = System.nanoTime();
     while (!isReady()) {
-      if (!etcd.isAlive() || !api.isAlive() || System.nanoTime() - began > TimeUnit.MINUTES.toNanos(3)) {
+      if (!etcd.isAlive()
+          || !api.isAlive()
+          || System.nanoTime() - began > TimeUnit.MINUTES.toNanos(3)) {
         throw new IllegalStateException((etcd.isAlive() ? api : etcd).output());
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(250));

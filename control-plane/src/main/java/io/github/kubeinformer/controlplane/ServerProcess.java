@@ -25,13 +25,15 @@ final class ServerProcess {
 
   synchronized void start(List<String> arguments) throws IOException {
     process =
-        new ProcessBuilder(Stream.concat(Stream.of(program.toString()), arguments.stream()).toList())
+        new ProcessBuilder(
+                Stream.concat(Stream.of(program.toString()), arguments.stream()).toList())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
     if (Files.isExecutable(SHELL)) {
       // A JVM that is killed runs no hook, but its end of this pipe closes.
-      guard = new ProcessBuilder(SHELL.toString(), "-c", "read line; kill -9 " + process.pid()).start();
+      guard =
+          new ProcessBuilder(SHELL.toString(), "-c", "read line; kill -9 " + process.pid()).start();
     }
   }
 

@@ -12,28 +12,28 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 
 /**
- * Makes every client bean one of the test's cluster. It runs once all definitions are known, so that
- * the application's own client is never even built.
+ * Makes every client bean one of the test's cluster. It runs once all definitions are known, so
+ * that the application's own client is never even built.
  */
 final class ClientReplacer implements BeanFactoryPostProcessor {
   @Override
   public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
-      String[] names = beans.getBeanNamesForType(KubernetesClient.class, true, false);
-      if (names.length == 0) {
-        register(beans, "kubernetesClient", KubernetesClient.class, new RootBeanDefinition());
+    String[] names = beans.getBeanNamesForType(KubernetesClient.class, true, false);
+    if (names.length == 0) {
+      register(beans, "kubernetesClient", KubernetesClient.class, new RootBeanDefinition());
+    }
+    for (String name : names) {
+      if (!beans.containsBeanDefinition(name)) {
+        throw new IllegalStateException(
+            "The client "
+                + Text.quoted(name)
+                + " was not made from a bean definition, so it cannot be pointed at the embedded"
+                + " cluster. Define it with @Bean.");
       }
-      for (String name : names) {
-        if (!beans.containsBeanDefinition(name)) {
-          throw new IllegalStateException(
-              "The client "
-                  + Text.quoted(name)
-                  + " was not made from a bean definition, so it cannot be pointed at the embedded"
-                  + " cluster. Define it with @Bean.");
-        }
-        Class<? extends KubernetesClient> type =
-            requireNonNull(beans.getType(name, false)).asSubclass(KubernetesClient.class);
-        register(beans, name, type, (RootBeanDefinition) beans.getMergedBeanDefinition(name));
-      }
+      Class<? extends KubernetesClient> type =
+          requireNonNull(beans.getType(name, false)).asSubclass(KubernetesClient.class);
+      register(beans, name, type, (RootBeanDefinition) beans.getMergedBeanDefinition(name));
+    }
   }
 
   private static <C extends KubernetesClient> void register(

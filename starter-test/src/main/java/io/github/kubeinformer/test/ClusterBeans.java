@@ -24,7 +24,6 @@ final class ClusterBeans {
     return new TestClusters(new ClusterFactory(context)::create);
   }
 
-
   @Bean
   ClusterLifecycle informerTestClusterLifecycle(TestClusters clusters) {
     return new ClusterLifecycle(clusters);
@@ -47,7 +46,11 @@ final class ClusterBeans {
       TestClusters clusters, Activity activity, ObjectProvider<Engine> engine) {
     Supplier<Optional<TestControls>> controls =
         () -> Optional.ofNullable(engine.getIfAvailable()).map(TestControls::new);
-    return new EmbeddedCluster(clusters, ObjectId.LOCAL, new Settling(clusters, activity, controls), new HandlerFailures(controls));
+    return new EmbeddedCluster(
+        clusters,
+        ObjectId.LOCAL,
+        new Settling(clusters, activity, controls),
+        new HandlerFailures(controls));
   }
 
   /** Before any bean can wait for an informer, the server must know what to serve. */

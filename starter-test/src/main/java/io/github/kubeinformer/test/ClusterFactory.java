@@ -34,7 +34,8 @@ final class ClusterFactory {
   ClusterFactory(ApplicationContext context) throws IOException {
     settings = Binder.get(context.getEnvironment());
     // A web application's context would look among its pages.
-    ResourcePatternResolver files = new PathMatchingResourcePatternResolver(context.getClassLoader());
+    ResourcePatternResolver files =
+        new PathMatchingResourcePatternResolver(context.getClassLoader());
     for (String pattern : settings.bind(SETTINGS + ".crds", String[].class).orElse(new String[0])) {
       crds.addAll(crdsAt(pattern, files));
     }
@@ -49,7 +50,8 @@ final class ClusterFactory {
             .orElse("default");
     TestServer server =
         settings.bind(SETTINGS + ".real-server", Boolean.class).orElse(false)
-            ? new RealServer(namespace, text("informers.leader-election.namespace").orElse(namespace))
+            ? new RealServer(
+                namespace, text("informers.leader-election.namespace").orElse(namespace))
             : new EmbeddedServer(namespace);
     TestCluster cluster = new TestCluster(server, namespace);
     try {
@@ -64,11 +66,14 @@ final class ClusterFactory {
 
   private Optional<String> text(String key) {
     String text =
-        settings.bind(ConfigurationPropertyName.adapt(key, '.'), Bindable.of(String.class)).orElse("");
+        settings
+            .bind(ConfigurationPropertyName.adapt(key, '.'), Bindable.of(String.class))
+            .orElse("");
     return text.isBlank() ? Optional.empty() : Optional.of(text.strip());
   }
 
-  private static List<ObjectNode> crdsAt(String pattern, ResourcePatternResolver files) throws IOException {
+  private static List<ObjectNode> crdsAt(String pattern, ResourcePatternResolver files)
+      throws IOException {
     List<ObjectNode> crds =
         matches(pattern, files)
             .flatMap(file -> Manifest.read(file).stream())
@@ -83,7 +88,8 @@ final class ClusterFactory {
     return crds;
   }
 
-  private static Stream<Resource> matches(String pattern, ResourcePatternResolver files) throws IOException {
+  private static Stream<Resource> matches(String pattern, ResourcePatternResolver files)
+      throws IOException {
     try {
       return Stream.of(files.getResources(pattern)).filter(Resource::exists);
     } catch (FileNotFoundException noSuchFolder) {

@@ -122,8 +122,8 @@ public final class EmbeddedCluster {
 
   /**
    * Waits until the application is idle, and fails if the last call of any handler, reconciler or
-   * finalizer for any object threw, or a handler has given up an event during this test. A call that
-   * threw and has succeeded since does not count.
+   * finalizer for any object threw, or a handler has given up an event during this test. A call
+   * that threw and has succeeded since does not count.
    *
    * @throws AssertionError that names each that is failing
    */
@@ -143,9 +143,7 @@ public final class EmbeddedCluster {
   void reset() {
     try {
       int round = 0;
-      while (round++ < RESET_ROUNDS
-          && settling.atOnce(
-              () -> clusters.clear(settling.leases()))) {
+      while (round++ < RESET_ROUNDS && settling.atOnce(() -> clusters.clear(settling.leases()))) {
         awaitIdle();
       }
     } finally {

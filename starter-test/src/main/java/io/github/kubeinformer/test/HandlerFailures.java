@@ -7,7 +7,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** What handlers and reconcilers have failed at in the present test. Confined to the test's thread. */
+/**
+ * What handlers and reconcilers have failed at in the present test. Confined to the test's thread.
+ */
 final class HandlerFailures {
   private final Supplier<Optional<TestControls>> controls;
   private Map<String, Long> givenUpEarlier = Map.of();

@@ -135,7 +135,8 @@ final class Settling {
     versions.forEach(
         (name, version) -> {
           TestServer server = clusters.get(name).server();
-          controls.get()
+          controls
+              .get()
               .ifPresent(
                   it ->
                       lagging.addAll(

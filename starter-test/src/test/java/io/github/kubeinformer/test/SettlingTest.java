@@ -23,7 +23,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class SettlingTest {
-  @AutoClose private final TestCluster cluster = new TestCluster(new EmbeddedServer("default"), "default");
+  @AutoClose
+  private final TestCluster cluster = new TestCluster(new EmbeddedServer("default"), "default");
 
   @Test
   void stuckHandlerIsNamedAtTheLimit() {
@@ -41,11 +42,17 @@ class SettlingTest {
       engine
           .open(InformerSpec.of(ConfigMap.class))
           .subscribe(HandlerOptions.defaults().named("stuck"), event -> never.acquire());
-      cluster.client().resource(new ConfigMapBuilder().withNewMetadata().withName("a").endMetadata().build()).create();
+      cluster
+          .client()
+          .resource(new ConfigMapBuilder().withNewMetadata().withName("a").endMetadata().build())
+          .create();
       await().until(never::hasQueuedThreads);
       assertThatThrownBy(
               () ->
-                  new Settling(new TestClusters(name -> cluster), activity, () -> Optional.of(new TestControls(engine)))
+                  new Settling(
+                          new TestClusters(name -> cluster),
+                          activity,
+                          () -> Optional.of(new TestControls(engine)))
                       .await(Duration.ofMillis(50)))
           .isInstanceOf(AssertionError.class)
           .hasMessageContaining("Handler 'stuck' is running");

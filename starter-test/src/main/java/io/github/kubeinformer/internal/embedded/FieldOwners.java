@@ -63,7 +63,7 @@ record FieldOwners(Map<Writer, Set<List<String>>> fields) {
                 other ->
                     other.getValue().stream()
                         .filter(changed::contains)
-.filter(it -> !now.getOrDefault(it, PRESENT).equals(PRESENT))
+                        .filter(it -> !now.getOrDefault(it, PRESENT).equals(PRESENT))
                         .map(it -> Text.quoted(other.getKey().name()) + " owns " + it))
             .toList();
     if (!force && !conflicts.isEmpty()) {
@@ -76,13 +76,12 @@ record FieldOwners(Map<Writer, Set<List<String>>> fields) {
     return fields.entrySet().stream().filter(other -> !other.getKey().equals(writer));
   }
 
-  private FieldOwners with(
-      Writer writer, Set<List<String>> own, Set<List<String>> taken) {
+  private FieldOwners with(Writer writer, Set<List<String>> own, Set<List<String>> taken) {
     Map<Writer, Set<List<String>>> next = new HashMap<>();
     others(writer).forEach(other -> next.put(other.getKey(), new HashSet<>(other.getValue())));
     next.values().forEach(owned -> owned.removeAll(taken));
     next.put(writer, new HashSet<>(own));
-    
+
     next.values().removeIf(Set::isEmpty);
     return new FieldOwners(next);
   }

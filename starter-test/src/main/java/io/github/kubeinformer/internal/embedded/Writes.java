@@ -59,7 +59,8 @@ record Writes(Storage storage, Traits traits, Writer writer, boolean dryRun) {
       throw Refusal.about(created, 409, "AlreadyExists", "already exists");
     }
     ObjectNode owned = writer.applies() ? named(wanted) : object;
-    return store(created, FieldOwners.NONE.afterUpdate(writer, object.objectNode(), owned, traits.shape()));
+    return store(
+        created, FieldOwners.NONE.afterUpdate(writer, object.objectNode(), owned, traits.shape()));
   }
 
   Entry update(Entry live, ObjectNode wanted) {

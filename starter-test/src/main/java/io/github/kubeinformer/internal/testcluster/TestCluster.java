@@ -161,5 +161,4 @@ public final class TestCluster implements AutoCloseable {
   private String namespaceOf(ResourceType type, String given) {
     return !type.namespaced() ? "" : given.isEmpty() ? namespace : given;
   }
-
 }

@@ -57,10 +57,13 @@ public final class TestClusters implements Connector, AutoCloseable {
     return answers;
   }
 
-  /** Clears each, and returns whether any had anything. Only the application's own has its Leases. */
+  /**
+   * Clears each, and returns whether any had anything. Only the application's own has its Leases.
+   */
   public boolean clear(List<ResourceKey> leases) {
     TestCluster own = get(ObjectId.LOCAL);
-    return each(cluster -> cluster.clear(cluster.equals(own) ? leases : List.of())).containsValue(true);
+    return each(cluster -> cluster.clear(cluster.equals(own) ? leases : List.of()))
+        .containsValue(true);
   }
 
   @Override

@@ -69,5 +69,4 @@ class WatchesTest {
     watchFrom(version);
     await().untilAsserted(() -> assertThat(heard).containsExactly("gone: true"));
   }
-
 }

@@ -11,7 +11,8 @@ import org.springframework.core.io.ClassPathResource;
 import tools.jackson.databind.node.ObjectNode;
 
 class TestClusterTest {
-  @AutoClose private final TestCluster cluster = new TestCluster(new EmbeddedServer("default"), "default");
+  @AutoClose
+  private final TestCluster cluster = new TestCluster(new EmbeddedServer("default"), "default");
 
   @Test
   void laterOfTwoCrdsOfOneNameIsTheOneThatEachTestGets() {

@@ -71,7 +71,8 @@ class FleetSliceTest {
 
   @BeforeEach
   void eachClusterBeginsEmpty() {
-    assertThat(inventory.all).isEqualTo(Map.of("east", List.of(), "eu.north", List.of(), "local", List.of()));
+    assertThat(inventory.all)
+        .isEqualTo(Map.of("east", List.of(), "eu.north", List.of(), "local", List.of()));
   }
 
   @Test
@@ -87,11 +88,13 @@ class FleetSliceTest {
 
   @Test
   void clusterWithADotInItsNameHasItsOwnNamespaceToo() {
-    assertThat(cluster.in("eu.north").apply(account("a")).getMetadata().getNamespace()).isEqualTo("cold");
+    assertThat(cluster.in("eu.north").apply(account("a")).getMetadata().getNamespace())
+        .isEqualTo("cold");
   }
 
   @RepeatedTest(2)
-  void leaseLikeTheApplicationsOwnDoesNotStayInAnotherCluster(@Autowired InformerLeadership leadership) {
+  void leaseLikeTheApplicationsOwnDoesNotStayInAnotherCluster(
+      @Autowired InformerLeadership leadership) {
     leadership.isLeader();
     cluster.awaitIdle();
     Lease own = cluster.client().leases().withName("shop").require();
@@ -101,7 +104,9 @@ class FleetSliceTest {
 
   @Test
   void nameThatNoClusterCanHaveIsRefused() {
-    assertThatIllegalArgumentException().isThrownBy(() -> cluster.in("far east")).withMessageContaining("'far east' cannot be a cluster's name");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> cluster.in("far east"))
+        .withMessageContaining("'far east' cannot be a cluster's name");
   }
 
   @Test

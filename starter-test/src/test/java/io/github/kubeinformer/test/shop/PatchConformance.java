@@ -62,7 +62,8 @@ interface PatchConformance {
     String labelled = server().merge(path, "{metadata: {labels: {a: b}}}").version();
     assertThat(server().apply(path, "one", both).version()).isEqualTo(labelled);
 
-    assertThat(server().apply(path, "one", secret.formatted("a: a")).at("/data")).isEqualTo(json("{a: YQ==, b: YQ==}"));
+    assertThat(server().apply(path, "one", secret.formatted("a: a")).at("/data"))
+        .isEqualTo(json("{a: YQ==, b: YQ==}"));
   }
 
   @Test
@@ -71,7 +72,8 @@ interface PatchConformance {
     server().apply(path, "one", deployment("", "env: [{name: A, value: a}]")).at("");
     server().patch(PatchType.JSON, path, "[{op: remove, path: " + APP + "/env}]").at("");
 
-    assertThat(server().apply(path, "two", deployment("", "env: [{name: A, value: b}]")).code()).isEqualTo(200);
+    assertThat(server().apply(path, "two", deployment("", "env: [{name: A, value: b}]")).code())
+        .isEqualTo(200);
     assertThat(server().apply(path, "two", deployment("", "")).at(APP).has("env")).isFalse();
   }
 
