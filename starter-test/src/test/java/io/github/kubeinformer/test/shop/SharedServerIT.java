@@ -6,7 +6,6 @@ import io.github.kubeinformer.test.EmbeddedCluster;
 import io.github.kubeinformer.test.InformerTest;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
@@ -18,6 +17,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 @TestClassOrder(ClassOrderer.OrderAnnotation.class)
 class SharedServerIT {
   private static final Set<String> SERVERS = new HashSet<>();
+  private static String foreignVersion;
 
   @InformerTest(value = Ledger.class, realServer = true)
   abstract static class WithLedger {
@@ -43,7 +43,10 @@ class SharedServerIT {
   class Between {
     @Test
     void hasTheSameServerToItself(@Autowired EmbeddedCluster cluster) {
-      IntStream.range(0, 5).forEach(i -> cluster.apply(Ledger.configMap("foreign", "v", i)));
+      for (int i = 0; i < 5; i++) {
+        foreignVersion =
+            cluster.apply(Ledger.configMap("foreign", "v", i)).getMetadata().getResourceVersion();
+      }
       assertThat(cluster.client().leases().list().getItems()).isEmpty();
       assertThat(SERVERS).containsExactly(cluster.client().getMasterUrl().toString());
     }
@@ -51,5 +54,12 @@ class SharedServerIT {
 
   @Nested
   @Order(3)
-  class After extends WithLedger {}
+  class After extends WithLedger {
+    /** Whether a watch would pass on that history before the handlers start is a matter of luck. */
+    @Test
+    void historyOfOtherTestsIsGone() {
+      String earlier = "?resourceVersionMatch=Exact&resourceVersion=" + foreignVersion;
+      assertThat(new Requests(cluster).get(Requests.MAPS + earlier).code()).isEqualTo(410);
+    }
+  }
 }
