@@ -9,19 +9,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.Key;
+import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import org.springframework.util.FileSystemUtils;
 
@@ -33,8 +32,6 @@ public final class ControlPlane implements AutoCloseable {
   /** Each has no rights until a test grants some, and a token that only {@link #token} knows. */
   private static final int USERS = 256;
 
-  private static final Path SHELL = Path.of("/bin/sh");
-
   public final int port = Ports.free();
   public final Path folder;
   public final KubernetesClient admin;
@@ -43,14 +40,16 @@ public final class ControlPlane implements AutoCloseable {
   private final String secret = UUID.randomUUID().toString();
   private final List<String> flags;
   private final Thread cleanUp = new Thread(this::discard);
-  private final Map<Process, Process> guards = new ConcurrentHashMap<>();
-  private volatile @Nullable Process etcd;
-  private volatile @Nullable Process api;
+  private final ServerProcess etcd;
+  private final ServerProcess api;
 
   public ControlPlane(List<String> flags) throws IOException, GeneralSecurityException {
     requirePrograms(ASSETS);
     this.folder = Files.createTempDirectory("control-plane");
     this.flags = flags;
+    this.etcd = new ServerProcess(Path.of(ASSETS, "etcd"), folder.resolve("etcd.log"));
+    this.api =
+        new ServerProcess(Path.of(ASSETS, "kube-apiserver"), folder.resolve("kube-apiserver.log"));
     this.admin =
         new KubernetesClientBuilder()
             .withConfig(
@@ -62,12 +61,11 @@ public final class ControlPlane implements AutoCloseable {
                     .withRequestTimeout(60_000)
                     .build())
             .build();
-    byte[] key = KeyPairGenerator.getInstance("RSA").generateKeyPair().getPrivate().getEncoded();
+    // The server cannot derive the public half from this form of an EC key.
+    KeyPair keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
     Files.writeString(
         folder.resolve("sa.key"),
-        "-----BEGIN PRIVATE KEY-----\n"
-            + Base64.getMimeEncoder().encodeToString(key)
-            + "\n-----END PRIVATE KEY-----\n");
+        pem("PRIVATE KEY", keys.getPrivate()) + pem("PUBLIC KEY", keys.getPublic()));
     Stream<String> users =
         IntStream.rangeClosed(1, USERS)
             .mapToObj(i -> "%s,user-%d,%d".formatted(token("user-" + i), i, i));
@@ -89,6 +87,16 @@ public final class ControlPlane implements AutoCloseable {
                   + " etcd' and set it to DIR/bin, or set it to what 'setup-envtest use -p path'"
                   + " prints.");
     }
+  }
+
+  private static String pem(String label, Key key) {
+    return "-----BEGIN "
+        + label
+        + "-----\n"
+        + Base64.getMimeEncoder().encodeToString(key.getEncoded())
+        + "\n-----END "
+        + label
+        + "-----\n";
   }
 
   /** For a plane that is never closed, and whose users need it while the JVM shuts down. */
@@ -113,17 +121,15 @@ public final class ControlPlane implements AutoCloseable {
   public void start() throws IOException {
     String client = storage.url();
     String peer = "http://127.0.0.1:" + peerPort;
-    etcd =
-        run(
-            "etcd",
-            List.of(
-                "--data-dir=" + folder.resolve("etcd"),
-                "--unsafe-no-fsync",
-                "--listen-client-urls=" + client,
-                "--advertise-client-urls=" + client,
-                "--listen-peer-urls=" + peer,
-                "--initial-advertise-peer-urls=" + peer,
-                "--initial-cluster=default=" + peer));
+    etcd.start(
+        List.of(
+            "--data-dir=" + folder.resolve("etcd"),
+            "--unsafe-no-fsync",
+            "--listen-client-urls=" + client,
+            "--advertise-client-urls=" + client,
+            "--listen-peer-urls=" + peer,
+            "--initial-advertise-peer-urls=" + peer,
+            "--initial-cluster=default=" + peer));
     startApi();
   }
 
@@ -145,16 +151,13 @@ public final class ControlPlane implements AutoCloseable {
                 "--service-account-signing-key-file=" + folder.resolve("sa.key"),
                 "--service-cluster-ip-range=10.96.0.0/16"));
     arguments.addAll(flags);
-    api = run("kube-apiserver", arguments);
+    api.start(arguments);
     long began = System.nanoTime();
     while (!isReady()) {
-      boolean etcdRuns = etcd != null && etcd.isAlive();
-      if (!etcdRuns
-          || api == null
+      if (!etcd.isAlive()
           || !api.isAlive()
           || System.nanoTime() - began > TimeUnit.MINUTES.toNanos(3)) {
-        throw new IllegalStateException(
-            Files.readString(folder.resolve(etcdRuns ? "kube-apiserver.log" : "etcd.log")));
+        throw new IllegalStateException((etcd.isAlive() ? api : etcd).output());
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(250));
     }
@@ -169,12 +172,12 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   public void stopApi() {
-    kill(api);
+    api.kill();
   }
 
   public void stop() {
-    kill(api);
-    kill(etcd);
+    api.kill();
+    etcd.kill();
   }
 
   /** Forgets the history before a version. */
@@ -198,30 +201,6 @@ public final class ControlPlane implements AutoCloseable {
   private void discard() {
     stop();
     FileSystemUtils.deleteRecursively(folder.toFile());
-  }
-
-  private Process run(String program, List<String> arguments) throws IOException {
-    Process process =
-        new ProcessBuilder(
-                Stream.concat(Stream.of(Path.of(ASSETS, program).toString()), arguments.stream())
-                    .toList())
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve(program + ".log").toFile())
-            .start();
-    if (Files.isExecutable(SHELL)) {
-      // A JVM that is killed runs no hook, but its end of this pipe closes.
-      Process guard =
-          new ProcessBuilder(SHELL.toString(), "-c", "read line; kill -9 " + process.pid()).start();
-      guards.put(process, guard);
-    }
-    return process;
-  }
-
-  private void kill(@Nullable Process process) {
-    if (process != null) {
-      kill(guards.remove(process));
-      process.destroyForcibly().onExit().join();
-    }
   }
 
   /** The port may be that of a relay. */

@@ -1,12 +1,15 @@
 package io.github.kubeinformer.test.shop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.test.EmbeddedCluster;
@@ -18,6 +21,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.util.Assert;
@@ -27,6 +31,8 @@ import org.springframework.util.Assert;
     properties = {
       "informers.clusters.east.kubeconfig=/nowhere/east.yaml",
       "informers.clusters.east.namespace=far",
+      "informers.clusters[eu.north].kubeconfig=/nowhere/north.yaml",
+      "informers.clusters[eu.north].namespace=cold",
       "informers.cluster-secrets.label-selector=cluster",
       "informers.watch.accounts.resource=serviceaccounts",
       "informers.watch.accounts.all-clusters=true"
@@ -65,7 +71,8 @@ class FleetSliceTest {
 
   @BeforeEach
   void eachClusterBeginsEmpty() {
-    assertThat(inventory.all).isEqualTo(Map.of("east", List.of(), "local", List.of()));
+    assertThat(inventory.all)
+        .isEqualTo(Map.of("east", List.of(), "eu.north", List.of(), "local", List.of()));
   }
 
   @Test
@@ -80,7 +87,30 @@ class FleetSliceTest {
   }
 
   @Test
-  void soHasOneFromASecretWhoseServerIsNeverReached() throws IOException {
+  void clusterWithADotInItsNameHasItsOwnNamespaceToo() {
+    assertThat(cluster.in("eu.north").apply(account("a")).getMetadata().getNamespace())
+        .isEqualTo("cold");
+  }
+
+  @RepeatedTest(2)
+  void leaseLikeTheApplicationsOwnDoesNotStayInAnotherCluster(
+      @Autowired InformerLeadership leadership) {
+    leadership.isLeader();
+    cluster.awaitIdle();
+    Lease own = cluster.client().leases().withName("shop").require();
+    assertThat(cluster.in("east").client().leases().inAnyNamespace().list().getItems()).isEmpty();
+    cluster.in("east").apply(own);
+  }
+
+  @Test
+  void nameThatNoClusterCanHaveIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> cluster.in("far east"))
+        .withMessageContaining("'far east' cannot be a cluster's name");
+  }
+
+  @Test
+  void serverThatASecretNamesIsNeverReached() throws IOException {
     try (ServerSocketChannel named =
         ServerSocketChannel.open()
             .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
