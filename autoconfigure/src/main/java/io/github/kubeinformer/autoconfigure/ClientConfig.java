@@ -133,7 +133,7 @@ final class ClientConfig {
     return config -> {
       settings.parse("master-url", Access::serverUrl).ifPresent(config::setMasterUrl);
       settings.parse("namespace", Scope::namespace).ifPresent(config::setNamespace);
-      settings.flag("trust-certs").ifPresent(config::setTrustCerts);
+      settings.parse("trust-certs", Key::flag).ifPresent(config::setTrustCerts);
       authority.ifPresent(
           file -> {
             config.setCaCertData(null);

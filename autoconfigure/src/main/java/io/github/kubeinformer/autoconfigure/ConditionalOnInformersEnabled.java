@@ -23,10 +23,7 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       String text = context.getEnvironment().getProperty("informers.enabled", "").strip();
-      boolean enabled =
-          text.isEmpty()
-              || Mistake.at(
-                  "informers.enabled", () -> Section.choice(text, Boolean.class, "true or false"));
+      boolean enabled = text.isEmpty() || Mistake.at("informers.enabled", () -> Key.flag(text));
       if (enabled) {
         // Nothing of this library runs earlier than its condition.
         SupportedVersions.check();

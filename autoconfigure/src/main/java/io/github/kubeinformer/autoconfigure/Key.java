@@ -18,7 +18,9 @@ import java.util.stream.Stream;
 import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.convert.ConversionException;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
@@ -78,19 +80,32 @@ record Key(String name, Parameter declaration) {
     } else if (type == DataSize.class) {
       return size(text);
     } else if (type == Integer.class) {
-      return Section.choice(text, type, "a whole number");
+      return choice(text, type, "a whole number");
     } else if (type == Boolean.class) {
-      return Section.choice(text, type, "true or false");
+      return flag(text);
     } else if (type.isEnum()) {
       String all =
           StringUtils.arrayToDelimitedString(type.getEnumConstants(), ", ")
               .toLowerCase(Locale.ROOT);
-      return Section.choice(text, type, all.replaceFirst(", (?=\\w+$)", " or "));
+      return choice(text, type, all.replaceFirst(", (?=\\w+$)", " or "));
     } else if (type == List.class) {
       String[] items = StringUtils.tokenizeToStringArray(text, ",");
       return items.length == 0 ? List.of(text) : List.of(items);
     }
     return type == Class.class ? load(text) : type.cast(text);
+  }
+
+  static boolean flag(String text) {
+    return choice(text, Boolean.class, "true or false");
+  }
+
+  private static <R> R choice(String text, Class<R> type, String choices) {
+    try {
+      return requireNonNull(ApplicationConversionService.getSharedInstance().convert(text, type));
+    } catch (ConversionException unknown) {
+      throw new Mistake(
+          Text.quoted(text) + " is not one of the choices.", "Write " + choices + ".");
+    }
   }
 
   /** Spring's units are powers of two, as those of Kubernetes with an i are. */

@@ -120,26 +120,11 @@ final class Section {
     return text(key).map(text -> Mistake.at(name(key), () -> parser.apply(text)));
   }
 
-  Optional<Boolean> flag(String key) {
-    return parse(key, text -> choice(text, Boolean.class, "true or false"));
-  }
-
   private Map<String, String> entries(String key) {
     Map<String, String> entries = new LinkedHashMap<>();
     entryNames
         .values()
         .forEach(name -> text(key + "." + name).ifPresent(value -> entries.put(name, value)));
     return entries;
-  }
-
-  static <R> R choice(String text, Class<R> type, String choices) {
-    try {
-      return requireNonNull(
-          org.springframework.boot.convert.ApplicationConversionService.getSharedInstance()
-              .convert(text, type));
-    } catch (org.springframework.core.convert.ConversionException unknown) {
-      throw new Mistake(
-          Text.quoted(text) + " is not one of the choices.", "Write " + choices + ".");
-    }
   }
 }

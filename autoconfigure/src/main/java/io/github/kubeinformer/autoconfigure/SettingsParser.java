@@ -110,7 +110,7 @@ final class SettingsParser {
     String written = String.join("-", parts.subList(0, length));
     Section entry =
         entries.computeIfAbsent(
-            known(written, entries.keySet()).orElse(written),
+            Text.sameName(written, entries.keySet()).orElse(written),
             name -> new Section(section.prefix + "." + key.name() + "." + name, declaration));
     file(entry, parts.subList(length, parts.size()), property);
   }
@@ -135,15 +135,10 @@ final class SettingsParser {
     return Stream.concat(
             likely.stream(),
             IntStream.rangeClosed(lengths.isEmpty() ? 1 : parts.size(), parts.size()).boxed())
-        .filter(length -> known(String.join("", parts.subList(0, length)), names).isPresent())
+        .filter(
+            length -> Text.sameName(String.join("", parts.subList(0, length)), names).isPresent())
         .findFirst()
         .orElse(likely.isEmpty() ? 1 : likely.get(0));
-  }
-
-  private static Optional<String> known(String name, Set<String> names) {
-    return names.stream()
-        .filter(entry -> Text.relaxed(entry).equals(Text.relaxed(name)))
-        .findFirst();
   }
 
   private static void file(Section section, List<String> parts, Property property) {
@@ -225,11 +220,9 @@ final class SettingsParser {
    */
   private static @Nullable Match match(List<String> parts, List<String> keys) {
     for (int length = parts.size(); length > 0; length--) {
-      String spelled = Text.relaxed(String.join("", parts.subList(0, length)));
-      for (String key : keys) {
-        if (Text.relaxed(key).equals(spelled)) {
-          return new Match(key, parts.subList(length, parts.size()));
-        }
+      Optional<String> key = Text.sameName(String.join("", parts.subList(0, length)), keys);
+      if (key.isPresent()) {
+        return new Match(key.get(), parts.subList(length, parts.size()));
       }
     }
     return null;

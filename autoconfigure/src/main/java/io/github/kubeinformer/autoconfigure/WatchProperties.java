@@ -174,9 +174,7 @@ record WatchProperties(
   }
 
   private static String among(Set<String> known, String name) {
-    return known.stream()
-        .filter(one -> Text.relaxed(one).equals(Text.relaxed(name)))
-        .findFirst()
+    return Text.sameName(name, known)
         .orElseThrow(
             () ->
                 name.equals("*")

@@ -50,6 +50,12 @@ public final class Text {
     return name.strip().toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
   }
 
+  /** Returns the first candidate that is the same name in {@link #relaxed} form. */
+  public static Optional<String> sameName(String name, Collection<String> candidates) {
+    String wanted = relaxed(name);
+    return candidates.stream().filter(candidate -> relaxed(candidate).equals(wanted)).findFirst();
+  }
+
   /** Returns the name, or the first of "name#2", "name#3" and so on that is not taken. */
   public static String firstFree(String name, Set<String> taken) {
     String free = name;
