@@ -53,7 +53,7 @@ public record Threads(
   }
 
   /** The factory makes the platform threads. */
-  public static Threads create(
+  static Threads create(
       @Nullable ClassLoader loader, ThreadFactory platform, boolean virtualHandlers) {
     SystemTimer timer = new SystemTimer(factory("informer-timer-", loader, platform));
     ElasticPool engine =

@@ -13,10 +13,6 @@ public record RetryPolicy(BackOff backOff, int maxAttempts) {
   public static final BackOff USUAL =
       new BackOff(Duration.ofMillis(100), Duration.ofMinutes(5), 0.25);
 
-  public static RetryPolicy upTo(int maxAttempts) {
-    return new RetryPolicy(USUAL, maxAttempts);
-  }
-
   /** Returns the wait after so many failures in a row, or nothing if it is time to give up. */
   Optional<Duration> after(int failures) {
     return failures == maxAttempts ? Optional.empty() : Optional.of(backOff.after(failures));

@@ -25,13 +25,16 @@ final class Backlog {
   /** Returns what to {@link #release} later, which is zero if there is no room. */
   int admit(StoredObject state) {
     int bytes = state.storedBytes() + OVERHEAD;
-    if (!overflowing && held + bytes > limit) {
+    if (overflowing) {
+      return 0;
+    } else if (held + bytes > limit) {
       stats.overflowed(limit);
+      // With nothing held, no release would come to end the overflow.
       overflowing = held > 0;
       return 0;
     }
-    held += overflowing ? 0 : bytes;
-    return overflowing ? 0 : bytes;
+    held += bytes;
+    return bytes;
   }
 
   /** Half counts as caught up, since an object that keeps failing would prevent all. */

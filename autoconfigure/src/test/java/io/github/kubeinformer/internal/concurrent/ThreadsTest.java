@@ -72,7 +72,7 @@ class ThreadsTest {
     WorkQueue<String> queue =
         new WorkQueue<>(
             1,
-            RetryPolicy.upTo(0),
+            new RetryPolicy(RetryPolicy.USUAL, 0),
             key -> true,
             turn -> {
               calls.add(turn.key());

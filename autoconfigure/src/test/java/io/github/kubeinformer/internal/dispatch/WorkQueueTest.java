@@ -27,7 +27,7 @@ class WorkQueueTest {
   private final WorkQueue<Integer> queue =
       new WorkQueue<>(
           2,
-          RetryPolicy.upTo(3),
+          new RetryPolicy(RetryPolicy.USUAL, 3),
           key -> !foreign.contains(key),
           this::work,
           new HandlerStats("h", timer),
