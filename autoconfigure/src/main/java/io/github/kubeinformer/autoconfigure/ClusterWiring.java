@@ -75,5 +75,7 @@ final class ClusterWiring {
 
   void close() {
     closer.run();
+    // The engine does this too, but there is none if a cluster's settings have stopped start-up.
+    threads.closer().run();
   }
 }

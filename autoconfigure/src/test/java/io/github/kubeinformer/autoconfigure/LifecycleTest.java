@@ -23,12 +23,15 @@ import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.controlplane.Ports;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.VirtualTimer;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Footprint;
 import io.github.kubeinformer.testing.MockCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Waits;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -40,6 +43,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -77,6 +81,20 @@ class LifecycleTest {
     leave.release(2);
     Waits.join(closed);
     assertThat(finished).containsExactly("cache has 2");
+  }
+
+  @Test
+  void clusterThatStopsStartUpLeavesNoThreadBehind(@TempDir Path folder) {
+    AtomicInteger closes = new AtomicInteger();
+    App failing =
+        new App(
+            CLUSTER.connection(), "informers.clusters.east.kubeconfig=" + folder.resolve("none"));
+    failing.registerBean(
+        Threads.class,
+        () -> new Threads(new VirtualTimer(), task -> {}, task -> {}, closes::incrementAndGet));
+
+    assertThatThrownBy(failing::with).hasMessageContaining("There is no file");
+    assertThat(closes).hasPositiveValue();
   }
 
   @Test
