@@ -3,6 +3,7 @@ package io.github.kubeinformer.autoconfigure;
 import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.secrets.ClusterSecrets;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.Map;
@@ -27,10 +28,21 @@ record ClusterSettings(Map<String, Section> named, Optional<String> secrets) {
    */
   record SecretProperties(@Nullable String labelSelector) {}
 
-  static ClusterSettings read(Map<String, Section> named, Section secrets) {
+  /** The informers are the names of the declared ones. */
+  static ClusterSettings read(Map<String, Section> named, Section secrets, Set<String> informers) {
     named.forEach(ClusterSettings::check);
-    return new ClusterSettings(
-        named, secrets.parse("label-selector", text -> LabelSelector.parse(text).toString()));
+    Optional<String> selector =
+        secrets.parse("label-selector", text -> LabelSelector.parse(text).toString());
+    if (selector.isPresent() && informers.contains(ClusterSecrets.INFORMER)) {
+      throw new Mistake(
+          "informers.watch."
+              + ClusterSecrets.INFORMER
+              + " has the name of the informer that "
+              + secrets.name("label-selector")
+              + " opens.",
+          "Choose another name.");
+    }
+    return new ClusterSettings(named, selector);
   }
 
   /** Returns the names that an informer may refer to. */

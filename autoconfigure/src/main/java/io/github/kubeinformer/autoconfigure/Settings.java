@@ -70,7 +70,10 @@ record Settings(
     Section root = SettingsParser.parse(environment);
     Duration longestWatch = root.value("longest-watch", Duration.class);
     ClusterSettings clusters =
-        ClusterSettings.read(root.sections("clusters"), root.section("cluster-secrets"));
+        ClusterSettings.read(
+            root.sections("clusters"),
+            root.section("cluster-secrets"),
+            root.sections("watch").keySet());
     return new Settings(
         WatchProperties.read(root.sections("watch"), root.section("defaults"), clusters.names()),
         root.value("startup-timeout", Duration.class),

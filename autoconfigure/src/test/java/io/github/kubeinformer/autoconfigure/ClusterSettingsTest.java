@@ -93,6 +93,16 @@ class ClusterSettingsTest {
   }
 
   @Test
+  void informerMayBeCalledClusterSecretsOnlyIfNoSecretsAreClusters() {
+    String informer = "informers.watch.cluster-secrets.resource: secrets\n";
+
+    assertThat(read(informer, Map.of()).informers()).hasSize(1);
+    assertThatThrownBy(
+            () -> read(informer + "informers.cluster-secrets.label-selector: a", Map.of()))
+        .hasMessageContainingAll("informers.watch.cluster-secrets", "Choose another name");
+  }
+
+  @Test
   void contextAloneIsOneOfTheApplicationsKubeconfigAndNoOverrideOfItsOwnApplies()
       throws IOException {
     Path file =
