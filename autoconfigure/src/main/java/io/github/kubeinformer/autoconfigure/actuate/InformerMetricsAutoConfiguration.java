@@ -3,7 +3,6 @@ package io.github.kubeinformer.autoconfigure.actuate;
 import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -21,14 +20,14 @@ public final class InformerMetricsAutoConfiguration {
   InformerMetricsAutoConfiguration() {}
 
   @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(MeterBinder.class)
+  @ConditionalOnClass(MeterRegistry.class)
   static class Meters {
 
     /** Bound late: a registry may be needed by something that the engine's client depends on. */
     @Bean
     SmartInitializingSingleton informerMeters(
         Engine engine, ObjectProvider<MeterRegistry> registry) {
-      return () -> registry.ifUnique(new InformerMeters(engine)::bindTo);
+      return () -> registry.ifUnique(found -> InformerMeters.bind(engine, found));
     }
   }
 

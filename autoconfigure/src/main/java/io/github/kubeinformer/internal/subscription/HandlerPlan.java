@@ -43,6 +43,10 @@ public record HandlerPlan(
         : Optional.of(Role.LEADER).filter(role -> options.isLeaderOnly());
   }
 
+  public boolean isReconciler() {
+    return !(factory instanceof ListenerFactory);
+  }
+
   /** Something that may throw. */
   public interface Body<E extends Exception> {
     void run() throws E;
@@ -69,6 +73,9 @@ public record HandlerPlan(
     Delivery make(DeliveryContext context);
   }
 
+  /** The factories of this class. Any other is a reconciler's. */
+  private interface ListenerFactory extends DeliveryFactory {}
+
   /** {@code usualResync} is the informer's, and the decoders are by cluster. */
   public static <T extends HasMetadata> HandlerPlan forEvents(
       HandlerOptions options,
@@ -87,10 +94,7 @@ public record HandlerPlan(
           "It takes only RESYNC events, but has no resync period.",
           "Give it one, such as resync = \"10m\".");
     }
-    return new HandlerPlan(
-        options,
-        false,
-        resync,
+    ListenerFactory factory =
         context ->
             new EventDelivery<>(
                 context,
@@ -103,7 +107,8 @@ public record HandlerPlan(
                                 event.type().name(),
                                 new ObjectId(event.cluster(), event.key()),
                                 event.attempt()),
-                            () -> listener.onEvent(event))));
+                            () -> listener.onEvent(event)));
+    return new HandlerPlan(options, false, resync, factory);
   }
 
   public static <T> HandlerPlan forWholeSet(
@@ -124,10 +129,7 @@ public record HandlerPlan(
               + " mean nothing to it.",
           "Remove them, or take an InformerEvent instead.");
     }
-    return new HandlerPlan(
-        options,
-        true,
-        options.resync().orElse(usualResync),
+    ListenerFactory factory =
         context ->
             new SetDelivery<>(
                 context,
@@ -137,6 +139,7 @@ public record HandlerPlan(
                     context
                         .observing()
                         .observe(
-                            new CallObserver.Call("ALL", null, 0), () -> listener.accept(all))));
+                            new CallObserver.Call("ALL", null, 0), () -> listener.accept(all)));
+    return new HandlerPlan(options, true, options.resync().orElse(usualResync), factory);
   }
 }

@@ -8,9 +8,12 @@ import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerLeadership;
+import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.MockCluster;
@@ -20,6 +23,7 @@ import io.github.kubeinformer.testing.WebApp;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.search.Search;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -36,7 +40,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -47,8 +50,7 @@ class MetersTest {
   @AutoClose private WebApp app;
   private MeterRegistry registry;
 
-  @BeforeEach
-  void start() {
+  private void start() {
     app =
         new WebApp(
             CLUSTER.connection(),
@@ -79,8 +81,11 @@ class MetersTest {
     @InformerHandler(leaderOnly = true)
     void lead(List<ConfigMap> all) {}
 
-    @InformerHandler(sharded = true)
+    @InformerHandler(sharded = true, everyChange = true)
     void share(InformerEvent<ConfigMap> event) {}
+
+    @InformerReconciler
+    void reconcile(ConfigMap map, Reconciliation run) {}
   }
 
   private double value(String name, String... tags) {
@@ -99,6 +104,7 @@ class MetersTest {
 
   @Test
   void metersFollowWhatHappens() {
+    start();
     Handlers handlers = app.context.getBean(Handlers.class);
     Waits.join(app.context.getBean(Informer.class).whenSynced());
     eventually(() -> assertThat(value("informer.leader", "lease", "shop")).isOne());
@@ -132,11 +138,32 @@ class MetersTest {
     assertThat(registry.getMeters())
         .flatMap(meter -> meter.getId().getTags())
         .noneMatch(tag -> tag.getValue().contains("test/bad"));
+    assertThat(handlersWith("overflows")).containsExactly("metersTest.Handlers.share");
+    assertThat(handlersWith("slowed")).containsExactly("metersTest.Handlers.reconcile");
     handlers.leave.release();
+  }
+
+  private Stream<String> handlersWith(String counter) {
+    return registry.find("informer.handler." + counter).meters().stream()
+        .map(meter -> meter.getId().getTag("handler"));
+  }
+
+  @Test
+  void leaseThatABeanAskedForAtStartHasItsMeterWithNoInformer() {
+    registry = new SimpleMeterRegistry();
+    try (App bare = App.start(CLUSTER.connection(), "spring.application.name=shop")) {
+      InformerLeadership leadership = bare.getBean(InformerLeadership.class);
+      eventually(() -> assertThat(leadership.isLeader()).isTrue());
+
+      InformerMeters.bind(bare.getBean(Engine.class), registry);
+
+      assertThat(value("informer.leader", "lease", "shop")).isOne();
+    }
   }
 
   @Test
   void metersGoWhenTheirInformerDoes() {
+    start();
     CLUSTER.put("test", "a", "1");
     Supplier<List<String>> names =
         () ->
@@ -162,6 +189,7 @@ class MetersTest {
 
   @Test
   void alertRulesAndTheManualNameWhatAScrapeShows() throws Exception {
+    start();
     CLUSTER.put("test", "a", "1");
     eventually(
         () ->
@@ -169,7 +197,7 @@ class MetersTest {
                 .contains("informer_handler_calls_seconds_count"));
     PrometheusMeterRegistry ofFleet = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     try (App fleet = App.start(CLUSTER.connection(), "informers.watch.pods.all-clusters=true")) {
-      new InformerMeters(fleet.getBean(Engine.class)).bindTo(ofFleet);
+      InformerMeters.bind(fleet.getBean(Engine.class), ofFleet);
     }
     assertThat(matches("informer_\\w+", Files.readString(Path.of("../docs/alerts.yaml"))))
         .hasSizeGreaterThan(5)
