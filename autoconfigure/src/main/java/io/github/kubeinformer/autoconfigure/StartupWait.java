@@ -9,7 +9,6 @@ import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.resource.ObjectId;
-import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.secrets.ClusterSecrets;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
@@ -22,7 +21,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.core.PriorityOrdered;
@@ -48,6 +46,9 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
       return;
     }
     Map<Source<?>, CompletableFuture<Void>> awaited = new LinkedHashMap<>();
+    engine
+        .find(ClusterSecrets.INFORMER)
+        .ifPresent(secrets -> awaited.put(secrets, engine.clusters().whenComplete()));
     engine.sources().stream()
         .filter(informer -> informer.definition().readiness() != Readiness.IGNORE)
         .forEach(informer -> awaited.put(informer, informer.whenSynced().toCompletableFuture()));
@@ -55,41 +56,33 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
       Stages.all(awaited.values().stream()).get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException late) {
       awaited.values().removeIf(CompletableFuture::isDone);
-      List<InformerStatus> unsynced =
+      throw notSynced(
           awaited.keySet().stream()
-              .flatMap(this::holdingUp)
+              .flatMap(source -> source.members().stream())
               .map(Informer::status)
               .filter(status -> status.state() != InformerState.SYNCED)
-              .toList();
-      throw new Mistake(
-          "Not every informer synced within informers.startup-timeout."
-              + unsynced.stream()
-                  .map(
-                      status ->
-                          "\n  "
-                              + Text.quoted(status.name())
-                              + ObjectId.in(status.cluster())
-                              + ": "
-                              + status
-                                  .problem()
-                                  .map(InformerProblem::message)
-                                  .orElse("Still listing."))
-                  .collect(Collectors.joining()),
-          unsynced.stream()
-                  .flatMap(status -> status.problem().stream())
-                  .map(problem -> problem.cure() + " ")
-                  .distinct()
-                  .collect(Collectors.joining())
-              + "If it needs more time, raise the timeout.");
+              .toList());
     }
   }
 
-  private Stream<Informer<?>> holdingUp(Source<?> unsynced) {
-    boolean seeksClusters =
-        unsynced.definition().placement() instanceof Placement.All
-            && !engine.clusters().isComplete();
-    return (seeksClusters ? engine.find(ClusterSecrets.INFORMER).orElse(unsynced) : unsynced)
-        .members().stream().map(member -> member);
+  private static Mistake notSynced(List<InformerStatus> unsynced) {
+    return new Mistake(
+        "Not every informer synced within informers.startup-timeout."
+            + unsynced.stream().map(StartupWait::line).collect(Collectors.joining()),
+        unsynced.stream()
+                .flatMap(status -> status.problem().stream())
+                .map(problem -> problem.cure() + " ")
+                .distinct()
+                .collect(Collectors.joining())
+            + "If it needs more time, raise the timeout.");
+  }
+
+  private static String line(InformerStatus status) {
+    return "\n  "
+        + Text.quoted(status.name())
+        + ObjectId.in(status.cluster())
+        + ": "
+        + status.problem().map(InformerProblem::message).orElse("Still listing.");
   }
 
   @Override

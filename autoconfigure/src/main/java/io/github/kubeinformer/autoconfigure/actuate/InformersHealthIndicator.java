@@ -5,17 +5,20 @@ import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.secrets.ClusterSecrets;
 import io.github.kubeinformer.internal.subscription.Handler;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
 /**
  * Out of service while some informer holds readiness. The details describe each informer, and any
- * trouble with Leases.
+ * trouble with clusters or Leases.
  */
 final class InformersHealthIndicator implements HealthIndicator {
 
@@ -27,85 +30,76 @@ final class InformersHealthIndicator implements HealthIndicator {
 
   @Override
   public Health health() {
-    Health.Builder health = Health.up();
-    for (Source<?> source : engine.sources()) {
-      boolean holds = source.holdsReadiness();
-      Map<String, Object> details = new LinkedHashMap<>();
-      if (source instanceof CachedInformer<?> informer) {
-        details = describe(informer, Map.of("ready", !holds));
-        if (!informer.id().place().isEmpty()) {
-          details.put("cluster", informer.id().cluster());
-        }
-      } else {
-        Map<String, Object> clusters = new LinkedHashMap<>();
-        source
-            .members()
-            .forEach(member -> clusters.put(member.id().cluster(), describe(member, Map.of())));
-        details.put("ready", !holds);
-        details.put("clusters", clusters);
-        addFailing(details, source);
-      }
-      health.withDetail(source.name(), details);
-      if (holds) {
-        health.outOfService();
-      }
-    }
-    if (!engine.clusters().isComplete()) {
-      health.outOfService();
-    }
-    Map<String, String> refusals = engine.clusters().refusals();
-    if (!refusals.isEmpty()) {
-      add(health, "refusedClusters", refusals);
-    }
-    Inspection inspection = new Inspection(engine);
-    inspection
-        .lease()
-        .flatMap(Inspection.Lease::problem)
-        .ifPresent(problem -> add(health, "lease", Map.of("problem", problem)));
-    inspection
-        .shards()
-        .ifPresent(
-            shards -> {
-              Map<String, Object> details = new LinkedHashMap<>();
-              details.put("owned", shards.owned());
-              details.put("unowned", shards.unowned());
-              shards.problem().ifPresent(problem -> details.put("problem", problem));
-              add(health, "shards", details);
-            });
-    return health.build();
-  }
-
-  private static Map<String, Object> describe(
-      CachedInformer<?> informer, Map<String, Object> readiness) {
-    InformerStatus status = informer.status();
+    boolean clustersKnown = engine.clusters().isComplete();
+    boolean allReady = clustersKnown;
     Map<String, Object> details = new LinkedHashMap<>();
-    details.put("state", status.state().name());
-    details.put("since", status.since().toString());
-    details.put("objects", status.objectCount());
-    details.putAll(readiness);
-    status
-        .problem()
-        .ifPresent(problem -> details.put("problem", problem.message() + " " + problem.cure()));
-    if (!status.misfits().isEmpty()) {
-      details.put("misfits", status.misfits().size());
+    for (Source<?> source : engine.sources()) {
+      boolean ready =
+          !source.holdsReadiness()
+              && (clustersKnown || !source.name().equals(ClusterSecrets.INFORMER));
+      allReady &= ready;
+      details.put(source.name(), describe(source, ready).map());
     }
-    addFailing(details, informer);
-    return details;
+    // An informer may have one of these names.
+    others().map().forEach((name, it) -> details.put(Text.firstFree(name, details.keySet()), it));
+    return (allReady ? Health.up() : Health.outOfService()).withDetails(details).build();
   }
 
-  private static void addFailing(Map<String, Object> details, Source<?> source) {
-    List<String> failing =
-        source.handlers().list().stream()
-            .filter(handler -> handler.status().failing() > 0)
-            .map(Handler::name)
-            .toList();
-    if (!failing.isEmpty()) {
-      details.put("failingHandlers", failing);
+  private static Fields describe(Source<?> source, boolean ready) {
+    if (source instanceof CachedInformer<?> informer) {
+      return informer(informer, Optional.of(ready))
+          .with(
+              "cluster",
+              Optional.of(informer.id().cluster()).filter(name -> !name.equals(ObjectId.LOCAL)));
     }
+    Fields clusters = new Fields();
+    for (CachedInformer<?> member : source.members()) {
+      clusters.with(member.id().cluster(), informer(member, Optional.empty()).map());
+    }
+    return new Fields()
+        .with("ready", ready)
+        .with("clusters", clusters.map())
+        .withAny("failingHandlers", failingHandlers(source));
   }
 
-  /** An informer may have that name. */
-  private static void add(Health.Builder health, String name, Map<String, ?> details) {
-    health.withDetail(Text.firstFree(name, health.build().getDetails().keySet()), details);
+  /** A fleet's member has no readiness of its own. */
+  private static Fields informer(CachedInformer<?> informer, Optional<Boolean> ready) {
+    InformerStatus status = informer.status();
+    return new Fields()
+        .with("state", status.state().name())
+        .with("since", status.since().toString())
+        .with("objects", status.objectCount())
+        .with("ready", ready)
+        .with("problem", status.problem().map(problem -> problem.message() + " " + problem.cure()))
+        .with("misfits", Optional.of(status.misfits().size()).filter(count -> count > 0))
+        .withAny("failingHandlers", failingHandlers(informer));
+  }
+
+  private static List<String> failingHandlers(Source<?> source) {
+    return source.handlers().list().stream()
+        .filter(handler -> handler.status().failing() > 0)
+        .map(Handler::name)
+        .toList();
+  }
+
+  private Fields others() {
+    Inspection inspection = new Inspection(engine);
+    return new Fields()
+        .withAny("refusedClusters", engine.clusters().refusals())
+        .with(
+            "lease",
+            inspection
+                .lease()
+                .flatMap(Inspection.Lease::problem)
+                .map(why -> Map.of("problem", why)))
+        .with("shards", inspection.shards().map(InformersHealthIndicator::shards));
+  }
+
+  private static Map<String, Object> shards(Inspection.Shards shards) {
+    return new Fields()
+        .with("owned", shards.owned())
+        .with("unowned", shards.unowned())
+        .with("problem", shards.problem())
+        .map();
   }
 }

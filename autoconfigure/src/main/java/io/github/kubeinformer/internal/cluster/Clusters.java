@@ -46,7 +46,7 @@ public final class Clusters implements InformerClusters {
 
   // Written under this object's lock.
   private final Map<String, Cluster> byName = new ConcurrentSkipListMap<>();
-  private volatile boolean complete = true;
+  private volatile CompletableFuture<Void> complete = CompletableFuture.completedFuture(null);
 
   // Guarded by this.
   private Optional<Follower> follower = Optional.empty();
@@ -88,7 +88,7 @@ public final class Clusters implements InformerClusters {
     return Optional.ofNullable(byName.get(name))
         .orElseThrow(
             () ->
-                complete
+                isComplete()
                     ? unknown(name, names())
                     : new InformerNotSyncedException(
                         "There is no cluster "
@@ -141,23 +141,28 @@ public final class Clusters implements InformerClusters {
   public synchronized void follow(Follower told) {
     follower = Optional.of(told);
     byName.values().forEach(told::added);
-    if (complete) {
+    if (isComplete()) {
       told.completed();
     }
   }
 
   /** Says, before anything follows, that some are still to be found. */
   public synchronized void expectMore() {
-    complete = false;
+    complete = new CompletableFuture<>();
   }
 
   public synchronized void complete() {
-    complete = true;
+    complete.complete(null);
     follower.ifPresent(Follower::completed);
   }
 
   public boolean isComplete() {
-    return complete;
+    return complete.isDone();
+  }
+
+  /** Completes, under this object's lock, when all that there were at the start have been added. */
+  public CompletableFuture<Void> whenComplete() {
+    return complete.copy();
   }
 
   /** Notes why what should have become a cluster has not; null withdraws that. */

@@ -13,6 +13,8 @@ import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.MockCluster;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.WebApp;
@@ -22,6 +24,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,7 +33,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.CommandLineRunner;
+import org.springframework.boot.DefaultApplicationArguments;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.ReadinessState;
 import org.springframework.boot.health.contributor.Health;
@@ -39,6 +45,10 @@ class ReadinessTest {
 
   @RegisterExtension static final MockCluster CLUSTER = new MockCluster();
 
+  private static final String OWN_GROUP =
+      "management.endpoint.health.group.mine.include=livenessState";
+  private static final String NO_SERVER = "spring.main.web-application-type=none";
+
   @AutoClose private Relay relay;
 
   @BeforeEach
@@ -46,12 +56,15 @@ class ReadinessTest {
     relay = new Relay(CLUSTER.server.getPort());
   }
 
+  private List<String> connection() {
+    return List.of(
+        "informers.client.master-url=http://127.0.0.1:" + relay.port(),
+        "informers.client.namespace=test");
+  }
+
   private WebApp start(List<Class<?>> beans, String... settings) {
     return new WebApp(
-        List.of(
-            "informers.client.master-url=http://127.0.0.1:" + relay.port(),
-            "informers.client.namespace=test",
-            "informers.watch.configmaps="),
+        Stream.concat(connection().stream(), Stream.of("informers.watch.configmaps=")).toList(),
         beans,
         settings);
   }
@@ -159,17 +172,14 @@ class ReadinessTest {
   @ParameterizedTest
   @CsvSource({
     "informers.defaults.readiness=ignore, 200",
-    "management.endpoint.health.group.readiness.exclude=informers, 200",
     "management.health.informers.enabled=false, 200",
     "management.endpoint.health.group.readiness.include=ping, 503",
-    "management.health.defaults.enabled=false, 503",
-    "spring.main.lazy-initialization=true, 503"
+    "management.health.defaults.enabled=false, 503"
   })
   void onlyAnExplicitChoiceLeavesInformersOutOfReadiness(String setting, int code)
       throws Exception {
     relay.setDown(true);
-    try (WebApp app =
-        start(List.of(), setting, "management.endpoint.health.group.mine.include=livenessState")) {
+    try (WebApp app = start(List.of(), setting, OWN_GROUP)) {
       assertThat(app.probe("readiness")).isEqualTo(code);
       assertThat(app.probe("mine")).isEqualTo(200);
     }
@@ -184,11 +194,13 @@ class ReadinessTest {
 
   @Test
   void leavingInformersOutOfReadinessPullsNothingElseIn() throws Exception {
+    relay.setDown(true);
     try (WebApp app =
         start(
             List.of(Database.class),
-            "management.endpoint.health.group.readiness.exclude=informers")) {
-      assertThat(app.probe("readiness")).isEqualTo(200);
+            "management.endpoint.health.group.readiness.exclude=informers",
+            OWN_GROUP)) {
+      assertThat(List.of(app.probe("readiness"), app.probe("mine"))).containsExactly(200, 200);
 
       AvailabilityChangeEvent.publish(app.context, ReadinessState.REFUSING_TRAFFIC);
       assertThat(app.probe("readiness")).isEqualTo(503);
@@ -216,13 +228,37 @@ class ReadinessTest {
           eventually(() -> assertThat(relay.connections()).isPositive());
           relay.cut();
         });
-    try (WebApp app = start(List.of(Runner.class), "informers.startup-timeout=1m")) {
+    try (WebApp app = start(List.of(Runner.class), "informers.startup-timeout=1m", NO_SERVER)) {
       assertThat(app.context.getBean(Runner.class).found()).containsExactly(1);
     }
     relay.setDown(true);
-    assertThatThrownBy(() -> start(List.of(), "informers.startup-timeout=2s"))
+    assertThatThrownBy(() -> start(List.of(), "informers.startup-timeout=2s", NO_SERVER))
         .hasMessageContainingAll(
             "informers.startup-timeout", "'configmaps': Cannot list", "raise the timeout");
+  }
+
+  @Test
+  void unlistedClusterSecretsShowAsWhatHoldsReadinessAndHoldRunnersBack() throws Exception {
+    relay.setDown(true);
+    try (App app =
+        App.start(
+            connection(),
+            "informers.cluster-secrets.label-selector=cluster",
+            "informers.startup-timeout=1ms")) {
+      HealthIndicator indicator = new InformersHealthIndicator(app.getBean(Engine.class));
+      Supplier<String> health =
+          () -> indicator.health().getStatus() + " " + indicator.health().getDetails();
+
+      eventually(() -> assertThat(health.get()).contains("Cannot list secrets"));
+      assertThat(health.get()).contains("OUT_OF_SERVICE {cluster-secrets=", "ready=false");
+      ApplicationRunner wait = app.getBean(ApplicationRunner.class);
+      assertThatThrownBy(() -> wait.run(new DefaultApplicationArguments()))
+          .hasMessageContaining("'cluster-secrets': Cannot list secrets");
+
+      relay.setDown(false);
+      eventually(() -> assertThat(health.get()).contains("UP {cluster-secrets=", "ready=true"));
+      wait.run(new DefaultApplicationArguments());
+    }
   }
 
   @Test
@@ -247,9 +283,13 @@ class ReadinessTest {
   }
 
   @Test
-  void lazyInitializationStillFindsHandlers() {
+  void lazyInitializationStillHoldsReadinessAndFindsHandlers() throws Exception {
     CLUSTER.put("test", "a", "1");
-    try (WebApp app = start(List.of(Slow.class), "spring.main.lazy-initialization=true")) {
+    relay.setDown(true);
+    try (WebApp app =
+        start(List.of(Slow.class), "spring.main.lazy-initialization=true", OWN_GROUP)) {
+      assertThat(List.of(app.probe("readiness"), app.probe("mine"))).containsExactly(503, 200);
+      relay.setDown(false);
       Informer<?> informer = app.context.getBean(Informer.class);
       eventually(
           () ->
