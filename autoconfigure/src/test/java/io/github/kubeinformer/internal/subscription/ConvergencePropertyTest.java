@@ -71,7 +71,8 @@ class ConvergencePropertyTest {
     }
     calm = true;
     relist();
-    bench.run(Duration.ofMinutes(1));
+    // Longer than any back-off that these steps build up, and than several resync periods.
+    bench.run(Duration.ofSeconds(10));
 
     Map<ResourceKey, ObjectMeta> stored =
         bench.store.snapshot().stream()
