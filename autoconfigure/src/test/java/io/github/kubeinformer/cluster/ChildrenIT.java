@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
@@ -14,6 +15,7 @@ import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -37,6 +39,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -332,6 +336,86 @@ class ChildrenIT extends OperatorCase {
                     run.apply(
                         new KubernetesSerialization()
                             .unmarshal(yaml.formatted(name, fields), Deployment.class))));
+  }
+
+  @Test
+  void textThatYamlWouldRefuseOrFoldIsAppliedAsItIs() {
+    String text =
+        IntStream.of(0, 0x7f, 0x80, 0x85, 0x9f, 0x2028, 0x2029, 0xfeff, 0xfffe, 0xffff, 0x1f600)
+            .mapToObj(Character::toString)
+            .collect(Collectors.joining(" ", "a ", " $1 \\ b"));
+    operator.reconcile((site, run) -> run.apply(Samples.configMap(null, "a", text)));
+    create("a", "");
+
+    eventually(() -> assertThat(dataOf("a")).isEqualTo(Map.of("value", text)));
+  }
+
+  @Test
+  void additionToAValueThatIsReplacedWholeIsUndone() {
+    Waits.join(operator.app.open(InformerSpec.of(PodDisruptionBudget.class)).whenSynced());
+    operator.reconcile(
+        (site, run) ->
+            run.apply(
+                new KubernetesSerialization()
+                    .unmarshal(
+                        "metadata: {name: a}\nspec: {selector: {matchLabels: {a: b}}}",
+                        PodDisruptionBudget.class)));
+    create("a", "");
+    operator.settle();
+
+    patch(
+        PodDisruptionBudget.class,
+        "a",
+        "{'spec':{'selector':{'matchExpressions':[{'key':'x','operator':'Exists'}]}}}");
+
+    eventually(
+        () ->
+            assertThat(
+                    live(PodDisruptionBudget.class, "a")
+                        .get()
+                        .getSpec()
+                        .getSelector()
+                        .getMatchExpressions())
+                .isEmpty());
+  }
+
+  @Test
+  void childThatWasJustOrphanedIsNotAdoptedAgain() {
+    operator.reconcile(
+        (site, run) -> {
+          if (site.getSpec().text().equals("2")) {
+            live(Site.class, "a").withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
+            // The garbage collector's part.
+            ConfigMap orphan = patch(ConfigMap.class, "a", "{'metadata':{'ownerReferences':null}}");
+            Waits.join(operator.configMaps.whenSeen(orphan, Duration.ofMinutes(1)));
+          }
+          run.apply(childOf(site));
+        });
+    create("a", "1");
+    operator.settle();
+
+    setText("a", "2");
+    operator.settle();
+
+    assertThat(live(ConfigMap.class, "a").get().getMetadata().getOwnerReferences()).isEmpty();
+    assertThat(loggedOf("a")).isEmpty();
+  }
+
+  @Test
+  void childThatIsReplacedJustBeforeAnApplyIsAQuietConflict() {
+    operator.reconcile((site, run) -> run.apply(childOf(site)));
+    create("a", "1");
+    operator.settle();
+
+    operator.requests.beforeNextWrite(
+        () -> {
+          CLUSTER.delete(ns, "a");
+          CLUSTER.put(ns, "a", "another");
+        });
+    setText("a", "2");
+
+    eventually(() -> assertThat(dataOf("a")).isEqualTo(Map.of("value", "2")));
+    assertThat(loggedOf("a")).isEmpty();
   }
 
   @Test

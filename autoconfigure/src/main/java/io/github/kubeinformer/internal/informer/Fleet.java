@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One informer in each of several clusters, and the handlers that serve them all. Thread-safe. Its
- * lock is taken after a member's, and it calls none while it holds that.
+ * lock is taken after a member's, so while it holds that it calls nothing that takes one.
  *
  * @param <T> the bound type
  */

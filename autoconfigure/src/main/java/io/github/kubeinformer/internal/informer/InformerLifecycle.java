@@ -35,8 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The life of one informer, from its start to its close: it keeps its partitions, its cache's view
- * of them, its state and its handlers in step. Thread-safe. Its lock is the first that is taken;
- * reads and events never take it.
+ * of them, its state and its handlers in step. Thread-safe. Reads and events never take its lock.
  */
 public final class InformerLifecycle {
   private record Snapshot(

@@ -134,7 +134,10 @@ final class Children {
     Optional<JsonNode> current = ofThisRun.or(() -> cached.map(StoredObject::tree));
     if (current.isPresent()) {
       claim(desired, informer, current.get(), TerminalReconcileException::new);
-      if (memos.holds(address, desired.memo(current.get(), whole))) {
+      JsonNode owned =
+          ofThisRun.isPresent() ? writer.lastApplied(address) : cached.orElseThrow().applied();
+      WriteMemo memo = desired.memo(current.get(), owned, whole);
+      if (memos.holds(address, memo)) {
         // The cache of a metadata-only informer has nothing to return.
         Optional<JsonNode> known = whole || ofThisRun.isPresent() ? current : writer.fetch(address);
         if (known.isPresent()) {
@@ -143,7 +146,7 @@ final class Children {
       } else if (whole
           && ofThisRun.isEmpty()
           && FieldSet.isApplied(desired, cached.orElseThrow())) {
-        memos.put(address, desired.memo(current.get(), true));
+        memos.put(address, memo);
         return current.get();
       }
     }
@@ -158,7 +161,7 @@ final class Children {
     if (!Kinds.covers(informer, applied, true)) {
       throw kinds.uncovered(address);
     }
-    memos.put(address, desired.memo(applied, whole));
+    memos.put(address, desired.memo(applied, writer.lastApplied(address), whole));
     return applied;
   }
 
@@ -176,8 +179,11 @@ final class Children {
       metadata.put(
           condition, Json.metadata(writer.keep(desired.address(), current.get()), condition));
     }
-    return writer.write(
-        desired.address(), managed(Request.forcedApply(desired.address().path(), body)));
+    Reply reply =
+        writer.write(
+            desired.address(), managed(Request.forcedApply(desired.address().path(), body)));
+    // Another object has taken the name.
+    return reply.faults("metadata.uid") ? reply.asConflict() : reply;
   }
 
   private void delete(Address address, JsonNode child) {
@@ -212,7 +218,7 @@ final class Children {
                 + " until the server serves its resource.");
   }
 
-  /** Refuses an existing object that is another's, and notes what it takes to adopt nobody's. */
+  /** Refuses an existing object that is another's, and prepares to adopt nobody's. */
   private void claim(
       Desired desired,
       CachedInformer<?> informer,
@@ -221,6 +227,9 @@ final class Children {
     if (OwnerMark.ownerUid(child).isEmpty()) {
       // The API server may be set to ask this of whoever gives an object an owner.
       venue.rights().need(informer, "", "delete");
+      // It may have just been orphaned, and would then be deleted with its owner after all.
+      venue.rights().need(venue.informer(), "", "get");
+      writer.checkPrimaryLives();
     } else if (!isOurs(child)) {
       throw refusal.apply(
           "%s is controlled by %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted."

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.wire.AppliedFields;
 import java.util.Base64;
 import java.util.List;
 import java.util.Set;
@@ -81,12 +82,15 @@ record Desired(Address address, ObjectNode json) {
   /**
    * Returns the memo that would say that this was applied and left the child so.
    *
+   * @param applied its {@link AppliedFields}, which alone show that another has added to a value
+   *     that is replaced whole
    * @param whole the child's state has more than its metadata
    */
-  WriteMemo memo(JsonNode child, boolean whole) {
+  WriteMemo memo(JsonNode child, JsonNode applied, boolean whole) {
     ObjectNode seen = Json.object().put("uid", Json.metadata(child, "uid"));
     if (whole) {
-      seen.set("fields", partOf(child, json, false));
+      seen.set("fields", partOf(child, json, false))
+          .set("owned", applied.isMissingNode() ? null : applied);
     } else {
       String generation = Json.metadata(child, "generation");
       seen.put("age", generation.isEmpty() ? Json.metadata(child, "resourceVersion") : generation)

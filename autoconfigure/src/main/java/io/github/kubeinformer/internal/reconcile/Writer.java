@@ -10,6 +10,7 @@ import io.github.kubeinformer.internal.tracking.Cause;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.transport.Reply;
 import io.github.kubeinformer.internal.transport.Request;
+import io.github.kubeinformer.internal.wire.AppliedFields;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -40,6 +42,8 @@ final class Writer {
 
   /** The latest that this run has had from the server, which is newer than the cache. */
   private final Map<Address, JsonNode> replies = new HashMap<>();
+
+  private final Map<Address, JsonNode> applied = new HashMap<>();
 
   private @Nullable Address primary;
   private boolean awaitsNewerState;
@@ -74,6 +78,25 @@ final class Writer {
     return address.equals(primary())
         ? Optional.of(primaryJson())
         : Optional.ofNullable(replies.get(address));
+  }
+
+  /** Returns the {@link AppliedFields} of the last reply. */
+  JsonNode lastApplied(Address address) {
+    return applied.getOrDefault(address, MissingNode.getInstance());
+  }
+
+  /**
+   * Fails as a conflict does if the run's object has been deleted, which the cache may not know.
+   */
+  void checkPrimaryLives() {
+    Reply reply = call(primary(), Request.get(primary().path(), Map.of()));
+    boolean lives =
+        reply.code() != 404
+            && state.hasUid(Json.metadata(accept(primary(), "get", reply), "uid"))
+            && Json.isDeleting(reply.body()) == Json.isDeleting(primaryJson());
+    if (!lives) {
+      accept(primary(), "adopt a child for", reply.asConflict());
+    }
   }
 
   /** Asks the server for an object. */
@@ -136,8 +159,8 @@ final class Writer {
 
   /** Notes the state that a write is about to be based on. */
   JsonNode keep(Address address, JsonNode object) {
-    if (object.path("metadata") instanceof ObjectNode metadata) {
-      metadata.remove("managedFields");
+    if (object.path("metadata") instanceof ObjectNode metadata && metadata.has("managedFields")) {
+      applied.put(address, AppliedFields.find(metadata.remove("managedFields")));
     }
     replies.put(address, object);
     return object;

@@ -76,7 +76,11 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
   public static Failure refused(int code, @Nullable String retryAfterHeader, byte[] body) {
     JsonNode status = JsonReply.parse(body);
     int effective = code != 0 ? code : status.path("code").asInt(500);
-    String detail = ServerMessage.shown(effective, status.path("message").asString(""));
+    // What is said of an invalid object quotes it.
+    String detail =
+        effective == 422 && status.path("details").has("name")
+            ? ServerMessage.shownOfWrite(status)
+            : ServerMessage.shown(effective, status.path("message").asString(""));
     long seconds =
         Math.max(
             seconds(retryAfterHeader), status.path("details").path("retryAfterSeconds").asLong(0));

@@ -18,6 +18,14 @@ public record Reply(int code, JsonNode body) {
     return code / 100 == 2 && body.isObject();
   }
 
+  /** Tells whether the server has found one field of the object invalid. */
+  public boolean faults(String field) {
+    return code == 422
+        && body.at("/details/causes")
+            .valueStream()
+            .anyMatch(cause -> cause.path("field").asString("").equals(field));
+  }
+
   public Reply asConflict() {
     return new Reply(409, JsonMapper.shared().createObjectNode().put("reason", "Conflict"));
   }

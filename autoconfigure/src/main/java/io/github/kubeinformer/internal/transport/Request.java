@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -25,6 +26,10 @@ public record Request(
     Map<String, String> headers,
     @Nullable Body body) {
   private static final String JSON = "application/json";
+
+  /** JSON has these as they are. The server reads an apply as YAML, which refuses or folds them. */
+  private static final Pattern NOT_IN_YAML =
+      Pattern.compile("[\\x7f-\\x9f\\x{2028}\\x{2029}\\x{feff}\\x{fffe}\\x{ffff}]");
 
   record Body(String method, String type, String text) {}
 
@@ -55,7 +60,12 @@ public record Request(
         path,
         Map.of("force", "true"),
         Map.of("Accept", JSON),
-        new Body("PATCH", "application/apply-patch+yaml", object.toString()));
+        new Body(
+            "PATCH",
+            "application/apply-patch+yaml",
+            NOT_IN_YAML
+                .matcher(object.toString())
+                .replaceAll(one -> "\\\\u%04x".formatted((int) one.group().charAt(0)))));
   }
 
   public static Request delete(List<String> path, JsonNode options) {

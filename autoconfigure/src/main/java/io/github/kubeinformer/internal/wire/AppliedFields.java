@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.wire;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -35,17 +36,23 @@ public final class AppliedFields {
       return NONE;
     }
     try {
-      for (JsonNode entry : JsonMapper.shared().readTree(text)) {
-        if (entry instanceof ObjectNode fields
-            && fields.path("manager").asString("").equals(MANAGER)
-            && fields.path("operation").asString("").equals("Apply")
-            && !fields.has("subresource")) {
-          return JsonMapper.shared().writeValueAsBytes(fields.retain("apiVersion", "fieldsV1"));
-        }
-      }
-      return NONE;
+      JsonNode entry = find(JsonMapper.shared().readTree(text));
+      return entry.isMissingNode() ? NONE : JsonMapper.shared().writeValueAsBytes(entry);
     } catch (JacksonException unreadable) {
       return NONE;
     }
+  }
+
+  /** Takes over an object's {@code managedFields}, and returns the entry or a missing node. */
+  public static JsonNode find(JsonNode managedFields) {
+    for (JsonNode entry : managedFields) {
+      if (entry instanceof ObjectNode fields
+          && fields.path("manager").asString("").equals(MANAGER)
+          && fields.path("operation").asString("").equals("Apply")
+          && !fields.has("subresource")) {
+        return fields.retain("apiVersion", "fieldsV1");
+      }
+    }
+    return MissingNode.getInstance();
   }
 }

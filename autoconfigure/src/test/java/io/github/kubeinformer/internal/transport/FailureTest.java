@@ -1,0 +1,21 @@
+package io.github.kubeinformer.internal.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.kubeinformer.testing.Wire;
+import org.junit.jupiter.api.Test;
+
+class FailureTest {
+
+  @Test
+  void refusalOfAnInvalidObjectNamesTheFieldAndNotTheValue() {
+    String status =
+        Wire.json(
+            "{'message':'Lease a is invalid: spec: Invalid value:"
+                + " private','details':{'name':'a','causes':[{'field':'spec','reason':'FieldValueInvalid'}]}}");
+
+    assertThat(Failure.refused(422, null, status.getBytes(UTF_8)).detail())
+        .isEqualTo("spec: FieldValueInvalid");
+  }
+}
