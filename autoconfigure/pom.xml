@@ -102,6 +102,12 @@
       <artifactId>informer-control-plane</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Spring knows a suspend function only when this is there. -->
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -31,6 +31,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import kotlin.Unit;
+import kotlin.coroutines.Continuation;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -301,6 +303,14 @@ class HandlerMethodsTest {
     }
   }
 
+  /** As Kotlin compiles a suspend function. */
+  static class Suspending {
+    @InformerHandler
+    Object m(List<ConfigMap> all, Continuation<Unit> rest) {
+      return Unit.INSTANCE;
+    }
+  }
+
   @org.springframework.context.annotation.Scope("prototype")
   static class Prototype {
     @InformerHandler
@@ -341,6 +351,7 @@ class HandlerMethodsTest {
         Arguments.of(UnheardResync.class, "Add RESYNC"),
         Arguments.of(Asynchronous.class, "Remove @Async"),
         Arguments.of(Deferred.class, "return void"),
+        Arguments.of(Suspending.class, "It is a suspend function"),
         Arguments.of(Prototype.class, "not a singleton"),
         Arguments.of(NoLease.class, "informers.leader-election.lease"),
         Arguments.of(NumericIndex.class, "return String"),

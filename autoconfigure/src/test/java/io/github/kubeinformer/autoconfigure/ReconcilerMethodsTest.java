@@ -13,6 +13,8 @@ import io.github.kubeinformer.testing.App;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import kotlin.Unit;
+import kotlin.coroutines.Continuation;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -62,11 +64,20 @@ class ReconcilerMethodsTest {
     void m(PartialObjectMetadata one) {}
   }
 
+  /** As Kotlin compiles a suspend function. */
+  static class Suspending {
+    @InformerReconciler
+    Object m(ConfigMap one, Continuation<Unit> rest) {
+      return Unit.INSTANCE;
+    }
+  }
+
   static Stream<Arguments> mistakes() {
     return Stream.of(
         arguments(NoObject.class, "It takes (Reconciliation). Have it take (Site site)"),
         arguments(TakesAnEvent.class, "It takes (InformerEvent)"),
         arguments(Returns.class, "Return void."),
+        arguments(Suspending.class, "Remove 'suspend', and put the body in runBlocking"),
         arguments(WordyConcurrency.class, "concurrency: '${unset}' is not a whole number."),
         arguments(LoneFinalizer.class, "Add an @InformerReconciler"),
         arguments(NoDomain.class, "'dns' is not a finalizer's name. Write a domain"),
