@@ -57,6 +57,11 @@ record Finalizers(Writer writer) {
     return writer.fetch(writer.primary());
   }
 
+  /** Tells whether the run's object is known not to exist. */
+  boolean isGone() {
+    return writer.isGone(writer.primary());
+  }
+
   private Reply set(JsonNode object, Stream<String> finalizers) {
     ObjectNode patch = Json.object();
     ArrayNode list =

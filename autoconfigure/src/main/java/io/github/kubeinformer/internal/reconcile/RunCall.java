@@ -100,7 +100,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
   private void seeOff(InformerContext.Finalizer<T> finalizer) throws Exception {
     JsonNode last = run.state().tree();
     Optional<JsonNode> live = run.finalizers().fetch();
-    if (live.isEmpty() && !Json.isDeleting(last)) {
+    if (live.isEmpty() && !Json.isDeleting(last) && run.finalizers().isGone()) {
       // The server passes over a finalizer that is added while it handles a deletion.
       call("FINALIZE", finalizer.cleanUp(), run.bind(last));
     } else if (live.isPresent()

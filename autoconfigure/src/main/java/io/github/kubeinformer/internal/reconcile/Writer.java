@@ -85,6 +85,16 @@ final class Writer {
             keep(address, reply.orThrow("get " + address + venue.informer().id().place())));
   }
 
+  /** A 404 that names no object says only that the resource is not served, at this version. */
+  boolean isGone(Address address) {
+    Reply reply = call(Request.get(address.path(), Map.of()));
+    if (reply.code() != 404) {
+      reply.orThrow("get " + address + venue.informer().id().place());
+      return false;
+    }
+    return reply.body().at("/details/name").asString("").equals(address.key().name());
+  }
+
   /** Sends a write. Whatever the reply, the caller judges it. */
   Reply write(Address address, Request request) {
     OwnWrites.Write write = writes.begin(address.type().kind(), venue.id(address));
