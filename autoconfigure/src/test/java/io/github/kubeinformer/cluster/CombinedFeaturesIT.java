@@ -1,128 +1,263 @@
 package io.github.kubeinformer.cluster;
 
+import static io.github.kubeinformer.testing.Waits.awaitState;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.InformerHandler;
-import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.testing.AheadOfTime;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /**
- * All features at once, and so each pair: an optional CRD in another cluster, by namespace selector
- * and by name, with only its metadata, for a sharded reconciler and a sharded every-change handler.
- * Their threads are virtual where Java has those.
+ * All features at once, and so each pair: the metadata of the gears goes to a sharded reconciler
+ * and a sharded every-change handler. One replica is built ahead of time. Each step would end
+ * otherwise without the feature that it is named for.
  */
 @SideBySide
-class CombinedFeaturesIT extends FleetCase {
-  private final String group = ns + ".combined.test";
+class CombinedFeaturesIT extends CombinationCase {
+  private static final List<String> CLUSTERS = List.of("local", "east");
+
+  private final List<String> children = declared("configmaps", "metadata-only=true");
 
   CombinedFeaturesIT() throws IOException {}
 
   static class Work {
+    final Function<String, Informer<PartialObjectMetadata>> gears;
     final List<String> events = new CopyOnWriteArrayList<>();
+    final Set<String> reconciled = ConcurrentHashMap.newKeySet();
+    final Set<String> threads = ConcurrentHashMap.newKeySet();
+    volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
 
-    @InformerReconciler(sharded = true)
+    Work(Function<String, Informer<PartialObjectMetadata>> gears) {
+      this.gears = gears;
+    }
+
+    /** Each child has the steps of all gears, so it depends on those of the other shard. */
+    @InformerReconciler(value = "gears", sharded = true)
     void reconcile(PartialObjectMetadata gear, Reconciliation run) {
-      run.apply(
-          Samples.configMap(
-              null, gear.getMetadata().getName(), gear.getMetadata().getLabels().get("step")));
+      threads.add(Thread.currentThread().getClass().getSimpleName());
+      reconciled.add(gear.getMetadata().getName());
+      List<String> steps =
+          gears.apply(run.cluster()).stream().map(CombinedFeaturesIT::step).sorted().toList();
+      run.apply(Samples.configMap(null, gear.getMetadata().getName(), steps.toString()));
     }
 
-    @InformerHandler(sharded = true, everyChange = true)
+    @InformerHandler(value = "gears", sharded = true, everyChange = true)
     void changed(InformerEvent<PartialObjectMetadata> event) {
+      threads.add(Thread.currentThread().getClass().getSimpleName());
+      Waits.join(gate);
       events.add(
-          event.type()
-              + " "
-              + event.cluster()
-              + " "
-              + event.resource().getMetadata().getLabels().get("step"));
+          "%s %s %s %s%s"
+              .formatted(
+                  event.key().name(),
+                  event.type(),
+                  event.cluster(),
+                  step(event.resource()),
+                  event.afterGap() ? " after a gap" : ""));
     }
   }
 
-  private App app(String... more) throws IOException {
-    return new App(
-        settings(
-            east("admin"),
-            "spring.threads.virtual.enabled=true",
-            "informers.sharding.shards=2",
-            "informers.watch.configmaps.all-clusters=true"),
-        more);
+  static class Declared extends Work {
+    Declared(InformerFleet<PartialObjectMetadata> gears) {
+      super(gears::in);
+    }
   }
 
-  @Test
-  void declaredAsAFleet() throws IOException {
-    String[] keys =
-        Stream.of(
-                "resource=gears." + group,
-                "all-clusters=true",
-                "optional=true",
-                "namespace-selector=combined=" + ns,
-                "names=mine",
-                "metadata-only=true")
-            .map(key -> "informers.watch.gears." + key)
-            .toArray(String[]::new);
-    try (App app = app(keys).with(Work.class)) {
-      comesChangesAndGoes(app, app.getBean(Work.class));
+  /** The gear is the one in its shard. */
+  private record Replica(ConfigurableApplicationContext context, Work work, String gear) {
+    void await(String... events) {
+      awaitOf(gear, events);
+    }
+
+    void awaitOf(String name, String... events) {
+      eventually(
+          () ->
+              assertThat(work.events)
+                  .containsExactlyElementsOf(
+                      Stream.of(events).map(event -> name + " " + event).toList()));
+      work.events.clear();
+    }
+
+    Informer<PartialObjectMetadata> in(String cluster) {
+      return work.gears.apply(cluster);
     }
   }
 
   @Test
-  void openedAtRunTime() throws IOException {
-    try (App app = app().with()) {
-      Work work = new Work();
-      Informer<PartialObjectMetadata> gears =
-          app.open(
-              InformerSpec.of("gears." + group)
-                  .inCluster("east")
-                  .optional()
-                  .inNamespacesMatching("combined=" + ns)
-                  .withNames("mine")
-                  .metadataOnly());
+  void declaredAsAFleet() throws Exception {
+    List<String> settings = replica(children);
+    settings.addAll(
+        declared("gears", "resource=gears." + group, "optional=true", "metadata-only=true"));
+    try (var built = AheadOfTime.build(folder, settings, Declared.class).start(settings);
+        App plain = new App(settings).with(Declared.class)) {
+      eventually(() -> assertThat(plain.isReady()).isTrue());
+      comesChangesAndGoes(built, built.getBean(Work.class), plain, plain.getBean(Work.class));
+    }
+  }
+
+  @Test
+  void openedAtRunTime() throws Exception {
+    List<String> settings = replica(children);
+    try (var built = AheadOfTime.build(folder, settings).start(settings);
+        App plain = App.start(settings)) {
+      comesChangesAndGoes(built, openIn(built), plain, openIn(plain));
+    }
+  }
+
+  /** A spec has one cluster, so there is an informer for each. */
+  private Work openIn(ConfigurableApplicationContext context) {
+    Map<String, CloseableInformer<PartialObjectMetadata>> opened = new HashMap<>();
+    Work work = new Work(opened::get);
+    InformerSpec<PartialObjectMetadata> spec =
+        InformerSpec.of("gears." + group)
+            .optional()
+            .inNamespacesMatching(selector)
+            .withNames(names.toArray(String[]::new))
+            .metadataOnly();
+    CLUSTERS.forEach(
+        cluster ->
+            opened.put(cluster, context.getBean(Informers.class).open(spec.inCluster(cluster))));
+    for (Informer<PartialObjectMetadata> gears : opened.values()) {
       gears.reconcile(ReconcilerOptions.defaults().sharded(), work::reconcile);
       gears.subscribe(HandlerOptions.defaults().sharded().everyChange(), work::changed);
+    }
+    return work;
+  }
 
-      comesChangesAndGoes(app, work);
+  private void comesChangesAndGoes(
+      ConfigurableApplicationContext one,
+      Work ofOne,
+      ConfigurableApplicationContext other,
+      Work ofOther) {
+    List<String> owned = awaitShares(one, other);
+    Replica built = new Replica(one, ofOne, owned.get(0));
+    Replica plain = new Replica(other, ofOther, owned.get(1));
+    List<Replica> both = List.of(built, plain);
+
+    crdComesToOneCluster(both);
+    namespaceIsSelectedInTheOther(both);
+    reconcilersFollowWhatTheyReadAndHandlersGetEachStateLater(both);
+    shardIsHandedOver(plain, built);
+    crdGoes(built);
+
+    assertThat(both)
+        .allSatisfy(
+            replica ->
+                assertThat(replica.work.threads)
+                    .containsExactly(
+                        Runtime.version().feature() >= 21 ? "VirtualThread" : "Thread"));
+  }
+
+  private void crdComesToOneCluster(List<Replica> both) {
+    select(EAST, true);
+    both.forEach(replica -> awaitState(replica.in("east"), InformerState.ABSENT));
+    both.forEach(replica -> assertThat(replica.in("east").list()).isEmpty());
+
+    install(EAST);
+
+    awaitChildren(EAST, "[1, 1]");
+    for (Replica replica : both) {
+      replica.await("ADDED east 1");
+      awaitState(replica.in("local"), InformerState.ABSENT);
+      assertThat(replica.in("east").keys())
+          .map(ResourceKey::name)
+          .containsExactlyInAnyOrderElementsOf(names);
+      assertThatIllegalArgumentException().isThrownBy(() -> replica.in("east").get(ns, "other"));
+      assertThat(((CachedInformer<?>) replica.in("east")).lifecycle().figures().storedBytes())
+          .isLessThan(SPEC_BYTES);
+    }
+    assertThat(LOCAL.versions(ns)).isEmpty();
+  }
+
+  private void namespaceIsSelectedInTheOther(List<Replica> both) {
+    install(LOCAL);
+    both.forEach(replica -> awaitState(replica.in("local"), InformerState.SYNCED));
+    both.forEach(replica -> assertThat(replica.in("local").keys()).isEmpty());
+
+    select(LOCAL, true);
+
+    both.forEach(replica -> replica.await("ADDED local 1"));
+    awaitChildren(LOCAL, "[1, 1]");
+  }
+
+  private void reconcilersFollowWhatTheyReadAndHandlersGetEachStateLater(List<Replica> both) {
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    both.forEach(replica -> replica.work.gate = gate);
+
+    IntStream.of(2, 3, 4).forEach(step -> EAST.put(gear(names.get(0), step)));
+    awaitChildren(EAST, "[1, 4]");
+    IntStream.of(2, 3, 4).forEach(step -> EAST.put(gear(names.get(1), step)));
+    awaitChildren(EAST, "[4, 4]");
+    names.forEach(name -> LOCAL.delete(ns, name));
+    awaitChildren(LOCAL, "[1, 1]");
+    select(EAST, false);
+    both.forEach(replica -> eventually(() -> assertThat(replica.in("east").keys()).isEmpty()));
+    gate.complete(null);
+
+    for (Replica replica : both) {
+      replica.await("UPDATED east 2", "UPDATED east 3", "UPDATED east 4", "DELETED east 4");
+      assertThat(replica.work.reconciled).containsExactly(replica.gear);
     }
   }
 
-  private HasMetadata gear(String name, int step) {
-    return Samples.labelled(
-        Samples.generic(group + "/v1", "Gear", ns, name), Map.of("step", Integer.toString(step)));
+  private void shardIsHandedOver(Replica leaving, Replica staying) {
+    leaving.context.close();
+
+    staying.awaitOf(leaving.gear, "ADDED local 1");
+    eventually(() -> assertThat(staying.work.reconciled).hasSameElementsAs(names));
+    assertThat(leaving.work.events).isEmpty();
   }
 
-  private void comesChangesAndGoes(App app, Work work) {
-    eventually(
-        () ->
-            assertThat(app.getBean(InformerLeadership.class).owns(new ResourceKey(ns, "mine")))
-                .isTrue());
-    EAST.label(ns, Map.of("combined", ns));
-    EAST.install(Samples.crd("Gear", group, "v1"), gear("other", 0));
-    EAST.put(gear("mine", 1));
-    eventually(() -> assertThat(work.events).containsExactly("ADDED east 1"));
+  /** Deleting it would delete the gears first. */
+  private void crdGoes(Replica replica) {
+    LOCAL.put(crd("-v1"));
 
-    IntStream.of(2, 3).forEach(step -> EAST.put(gear("mine", step)));
+    awaitState(replica.in("local"), InformerState.ABSENT);
     eventually(
         () ->
-            assertThat(EAST.admin.configMaps().inNamespace(ns).list().getItems())
+            assertThat(replica.work.events)
+                .containsExactlyInAnyOrderElementsOf(
+                    names.stream().map(name -> name + " DELETED local 1").toList()));
+    assertThat(replica.in("east").status().state()).isNotEqualTo(InformerState.ABSENT);
+  }
+
+  private void awaitChildren(RealCluster cluster, String value) {
+    eventually(
+        () ->
+            assertThat(cluster.admin.configMaps().inNamespace(ns).list().getItems())
                 .map(
                     child ->
                         child.getMetadata().getOwnerReferences().get(0).getKind()
@@ -130,14 +265,11 @@ class CombinedFeaturesIT extends FleetCase {
                             + child.getMetadata().getName()
                             + " "
                             + child.getData().get("value"))
-                .containsExactly("Gear mine 3"));
-    EAST.label(ns, Map.of());
+                .containsExactlyInAnyOrderElementsOf(
+                    names.stream().map(name -> "Gear " + name + " " + value).toList()));
+  }
 
-    eventually(
-        () ->
-            assertThat(work.events)
-                .containsExactly(
-                    "ADDED east 1", "UPDATED east 2", "UPDATED east 3", "DELETED east 3"));
-    assertThat(LOCAL.versions(ns)).isEmpty();
+  private static String step(HasMetadata gear) {
+    return gear.getMetadata().getLabels().get("step");
   }
 }
