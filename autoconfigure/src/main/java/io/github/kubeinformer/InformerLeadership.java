@@ -7,6 +7,8 @@ package io.github.kubeinformer;
  * <p>The first question of either kind makes the replica stand, if no handler has, and is then
  * answered with false. An answer holds for that instant: a hand-over waits for handlers and
  * reconcilers, but not for the code that asked.
+ *
+ * <p>A later release may add default methods to this interface, but no abstract one.
  */
 public interface InformerLeadership {
 

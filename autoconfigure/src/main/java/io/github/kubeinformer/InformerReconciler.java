@@ -35,7 +35,10 @@ public @interface InformerReconciler {
   /** The period within which each object gets a run without a cause, as for a handler. */
   String resync() default "";
 
-  /** After this long a run is interrupted, may write no more, and counts as failed. */
+  /**
+   * After this long, such as {@code 30s} or a placeholder, a run is interrupted, may write no more,
+   * and counts as failed. By default there is no limit.
+   */
   String timeout() default "";
 
   /** How many objects may have a run at once: a number or a placeholder. */

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * content. One that is tried after the method has returned or timed out, or the replica has lost
  * its Lease or shard, throws {@link IllegalStateException}. Use it from one thread at a time.
  *
- * <p>Applications use this interface and do not implement it.
+ * <p>A later release may add default methods to this interface, but no abstract one.
  */
 public interface Reconciliation {
 
@@ -64,7 +64,11 @@ public interface Reconciliation {
    */
   void updateStatus(HasMetadata object);
 
-  /** Asks for another run after a delay, unless one comes sooner. The earliest call counts. */
+  /**
+   * Asks for another run after a delay, unless one comes sooner. The earliest call counts.
+   *
+   * @throws IllegalArgumentException if the delay is longer than 365 days
+   */
   void againAfter(Duration delay);
 
   /** Reads from informers without depending on the answers. */

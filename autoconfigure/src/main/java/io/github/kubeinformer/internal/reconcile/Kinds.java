@@ -108,7 +108,9 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
         """
             .formatted(
                 what + ObjectId.in(cluster),
-                someExist ? "Fit it to an informer's namespaces and selectors, or add:" : "Add:",
+                someExist
+                    ? "Fit it to an informer's namespaces, names and selectors, or add:"
+                    : "Add:",
                 printable((someExist ? "all-" : "") + name.likelyPlural()),
                 printable(new ResourceName(kind, "", group)),
                 cluster.equals(ObjectId.LOCAL) ? "" : "\n      all-clusters: true"));

@@ -89,10 +89,10 @@ final class Writer {
    * Fails as a conflict does if the run's object has been deleted, which the cache may not know.
    */
   void checkPrimaryLives() {
-    Reply reply = call(primary(), Request.get(primary().path(), Map.of()));
+    Reply reply = get(primary());
     boolean lives =
-        reply.code() != 404
-            && state.hasUid(Json.metadata(accept(primary(), "get", reply), "uid"))
+        reply.isSuccess()
+            && state.hasUid(Json.metadata(reply.body(), "uid"))
             && Json.isDeleting(reply.body()) == Json.isDeleting(primaryJson());
     if (!lives) {
       accept(primary(), "adopt a child for", reply.asConflict());
@@ -101,20 +101,16 @@ final class Writer {
 
   /** Asks the server for an object. */
   Optional<JsonNode> fetch(Address address) {
-    Reply reply = call(address, Request.get(address.path(), Map.of()));
-    return reply.code() == 404
-        ? Optional.empty()
-        : Optional.of(keep(address, reply.orThrow("get " + address)));
+    return Optional.of(get(address))
+        .filter(Reply::isSuccess)
+        .map(reply -> keep(address, reply.body()));
   }
 
   /** A 404 that names no object says only that the resource is not served, at this version. */
   boolean isGone(Address address) {
-    Reply reply = call(Request.get(address.path(), Map.of()));
-    if (reply.code() != 404) {
-      reply.orThrow("get " + address + venue.informer().id().place());
-      return false;
-    }
-    return reply.body().at("/details/name").asString("").equals(address.key().name());
+    Reply reply = get(address);
+    return !reply.isSuccess()
+        && reply.body().at("/details/name").asString("").equals(address.key().name());
   }
 
   /** Sends a write. Whatever the reply, the caller judges it. */
@@ -174,6 +170,15 @@ final class Writer {
     }
     replies.put(address, object);
     return object;
+  }
+
+  /** Returns a success or a 404, and throws any other answer. */
+  private Reply get(Address address) {
+    Reply reply = call(address, Request.get(address.path(), Map.of()));
+    if (reply.code() != 404) {
+      reply.orThrow("get " + address);
+    }
+    return reply;
   }
 
   private Reply call(Address address, Request request) {
