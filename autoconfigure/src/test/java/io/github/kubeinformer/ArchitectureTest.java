@@ -59,7 +59,8 @@ class ArchitectureTest {
           Map.entry("informer", "resource watch store tracking cluster dispatch subscription"),
           Map.entry(
               "reconcile",
-              "resource transport store tracking cluster dispatch lease subscription informer"),
+              "resource wire transport store tracking cluster dispatch lease subscription"
+                  + " informer"),
           Map.entry("secrets", "kubeconfig store cluster subscription informer engine"),
           Map.entry(
               "engine",
