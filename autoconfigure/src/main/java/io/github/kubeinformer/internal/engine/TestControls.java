@@ -68,7 +68,7 @@ public final class TestControls {
   public List<String> running() {
     return handlers()
         .filter(handler -> handler.status().longestRunningCall().isPresent())
-        .map(handler -> "Handler " + Text.quoted(handler.name()) + " is running.")
+        .map(handler -> handler.title() + " is running.")
         .toList();
   }
 

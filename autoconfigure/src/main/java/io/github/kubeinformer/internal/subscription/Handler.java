@@ -68,11 +68,7 @@ public final class Handler implements Subscription {
     this.whenCallsEnd = whenCallsEnd;
     this.stats =
         new HandlerStats(
-            "Handler "
-                + Text.quoted(name)
-                + " of informer "
-                + Text.quoted(informer.name())
-                + informer.place(),
+            title() + " of informer " + Text.quoted(informer.name()) + informer.place(),
             runtime.threads().timer());
   }
 
@@ -88,6 +84,11 @@ public final class Handler implements Subscription {
 
   public String name() {
     return name;
+  }
+
+  /** Returns what begins a sentence about it, such as "Reconciler 'a.b'". */
+  public String title() {
+    return (plan.isReconciler() ? "Reconciler " : "Handler ") + Text.quoted(name);
   }
 
   public HandlerPlan plan() {

@@ -92,7 +92,8 @@ class ReconcilerSliceTest {
     apply("a", Map.of("refuse", ""));
     assertThatThrownBy(cluster::assertNothingFailing)
         .isInstanceOf(AssertionError.class)
-        .hasMessageContaining("'echo.reconcile' of informer 'gadgets' is failing on ['shop/a']");
+        .hasMessageContaining(
+            "Reconciler 'echo.reconcile' of informer 'gadgets' is failing on ['shop/a']");
   }
 
   @Test
