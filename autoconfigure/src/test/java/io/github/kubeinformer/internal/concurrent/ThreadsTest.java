@@ -30,17 +30,13 @@ class ThreadsTest {
   private final AtomicInteger refused = new AtomicInteger();
   private final Threads threads = Threads.create(null, this::thread, false);
 
+  /** It refuses here, since later JDKs' pools do not call a thread's own {@code start}. */
   private Thread thread(Runnable task) {
-    return new Thread(task) {
-      @Override
-      public synchronized void start() {
-        if (exhausted.get()) {
-          refused.incrementAndGet();
-          throw new OutOfMemoryError("unable to create native thread");
-        }
-        super.start();
-      }
-    };
+    if (exhausted.get()) {
+      refused.incrementAndGet();
+      throw new OutOfMemoryError("unable to create native thread");
+    }
+    return new Thread(task);
   }
 
   @AfterEach

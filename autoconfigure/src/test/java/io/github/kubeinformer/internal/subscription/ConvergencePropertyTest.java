@@ -11,6 +11,7 @@ import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.concurrent.BackOff;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.testing.Deliberate;
 import io.github.kubeinformer.testing.Widget;
@@ -35,6 +36,10 @@ class ConvergencePropertyTest {
 
   private static final List<String> NAMES = List.of("a", "b", "c", "d");
 
+  /** It has no jitter, which the seed would not decide. */
+  private static final BackOff BACK_OFF =
+      new BackOff(Duration.ofMillis(100), Duration.ofSeconds(5), 0);
+
   /** The server's objects, which get ahead of the store while it is disconnected. */
   private final Map<String, String> server = new HashMap<>();
 
@@ -55,6 +60,7 @@ class ConvergencePropertyTest {
     uids.clear();
     models.clear();
     bench = new Bench();
+    bench.limits = new HandlerLimits(BACK_OFF, HandlerLimits.DEFAULTS.backlogBytes());
     random = new Random(seed);
     connected = true;
     calm = false;
@@ -71,7 +77,7 @@ class ConvergencePropertyTest {
     }
     calm = true;
     relist();
-    // Longer than any back-off that these steps build up, and than several resync periods.
+    // Longer than the longest back-off, and than several resync periods.
     bench.run(Duration.ofSeconds(10));
 
     Map<ResourceKey, ObjectMeta> stored =
