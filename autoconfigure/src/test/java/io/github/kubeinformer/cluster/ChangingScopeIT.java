@@ -167,8 +167,13 @@ class ChangingScopeIT {
               assertThat(informer.get(ns, "a").orElseThrow().getApiVersion())
                   .isEqualTo("versions.test/v2"));
       CLUSTER.put(custom("Gizmo", "versions.test/v2", "b"));
+      // A watch of a version that is only just served may be refused, and a second list finds it.
       eventually(
-          () -> assertThat(handler.seen()).containsExactly("ADDED a INITIAL", "ADDED b WATCH"));
+          () ->
+              assertThat(handler.seen())
+                  .isIn(
+                      List.of("ADDED a INITIAL", "ADDED b WATCH"),
+                      List.of("ADDED a INITIAL", "ADDED b RELIST")));
     }
   }
 
