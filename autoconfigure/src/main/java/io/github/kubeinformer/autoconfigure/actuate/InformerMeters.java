@@ -16,18 +16,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
  * Keeps a registry's meters in step with the informers, handlers and Leases that exist. Confined to
- * the engine's serial calls of {@link #reconcile}, but for {@link #observed}.
+ * the engine's serial calls of {@link #reconcile}.
  */
 final class InformerMeters {
 
   private final Engine engine;
   private final MeterRegistry registry;
   private final MeterCatalog catalog;
+  private final CallMeters calls;
 
   /** By informer's name, and then by the informer or handler that they describe. */
   private final Map<String, Map<Object, List<Meter>>> ofInformers = new HashMap<>();
@@ -35,18 +35,15 @@ final class InformerMeters {
   /** By what the Lease is for. */
   private final Map<Object, List<Meter>> ofLeases = new HashMap<>();
 
-  /** Those that observations have made, on any thread, by informer's name. */
-  private final Map<String, Set<Meter>> observed = new ConcurrentHashMap<>();
-
   private InformerMeters(Engine engine, MeterRegistry registry) {
     this.engine = engine;
     this.registry = registry;
     this.catalog = new MeterCatalog(registry);
+    this.calls = CallMeters.of(registry);
   }
 
   static void bind(Engine engine, MeterRegistry registry) {
     InformerMeters meters = new InformerMeters(engine, registry);
-    registry.config().onMeterAdded(meters::noteIfObserved);
     if (engine.spansClusters()) {
       meters.catalog.ofClusters(engine.clusters());
     }
@@ -55,14 +52,9 @@ final class InformerMeters {
     engine.follow(meters::reconcile);
   }
 
-  private void noteIfObserved(Meter meter) {
-    String informer = meter.getId().getTag("informer");
-    if (informer != null && meter.getId().getName().startsWith(CallObservations.NAME)) {
-      observed.computeIfAbsent(informer, none -> ConcurrentHashMap.newKeySet()).add(meter);
-    }
-  }
-
   private void reconcile(String name) {
+    // Before the handlers are listed, or one that came in between would lose its first calls.
+    List<Meter> ofCalls = calls.ofInformer(name);
     Map<Object, Supplier<List<Meter>>> wanted = new HashMap<>();
     Set<Tags> handlers = new HashSet<>();
     for (Source<?> source : engine.find(name).stream().flatMap(Source::withMembers).toList()) {
@@ -77,10 +69,11 @@ final class InformerMeters {
       }
     }
     keepOnly(wanted, ofInformers.computeIfAbsent(name, none -> new HashMap<>()));
-    keepObservedOnlyFor(handlers, name);
+    ofCalls.stream()
+        .filter(meter -> !handlers.contains(handlerOf(meter.getId(), name)))
+        .forEach(registry::remove);
     if (wanted.isEmpty()) {
       ofInformers.remove(name);
-      observed.remove(name);
     }
     reconcileLeases();
   }
@@ -111,17 +104,9 @@ final class InformerMeters {
     wanted.forEach((owner, make) -> present.computeIfAbsent(owner, none -> make.get()));
   }
 
-  private void keepObservedOnlyFor(Set<Tags> handlers, String informer) {
-    Set<Meter> ofCalls = observed.getOrDefault(informer, Set.of());
-    for (Meter meter : List.copyOf(ofCalls)) {
-      Meter.Id id = meter.getId();
-      if (!handlers.contains(
-          tags(informer, String.valueOf(id.getTag("cluster")))
-              .and("handler", String.valueOf(id.getTag("handler"))))) {
-        ofCalls.remove(meter);
-        registry.remove(meter);
-      }
-    }
+  private Tags handlerOf(Meter.Id ofCalls, String informer) {
+    return tags(informer, String.valueOf(ofCalls.getTag("cluster")))
+        .and("handler", String.valueOf(ofCalls.getTag("handler")));
   }
 
   /** Prometheus needs the same keys on all meters of one name. */
