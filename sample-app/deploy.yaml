@@ -69,7 +69,7 @@ spec:
       serviceAccountName: informer-sample
       containers:
         - name: app
-          image: informer-sample-app:0.2.0
+          image: informer-sample-app:0.3.0
           env:
             - {name: SPRING_PROFILES_ACTIVE, value: cluster}
           ports:

@@ -66,7 +66,11 @@ final class ClusterWiring {
         new Engine(
             clusters,
             threads,
-            new EngineSettings(settings.informers(), settings.lease(), settings.handlers()),
+            new EngineSettings(
+                settings.application(),
+                settings.informers(),
+                settings.lease(),
+                settings.handlers()),
             events);
     secrets.ifPresent(
         selector -> ClusterSecrets.follow(engine, selector, connector.obtain(), threads));

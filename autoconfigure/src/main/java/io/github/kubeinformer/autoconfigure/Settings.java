@@ -16,9 +16,11 @@ import org.springframework.core.env.Environment;
 /**
  * The settings under {@code informers}, checked.
  *
+ * @param application spring.application.name, or empty
  * @param startupTimeout zero is off
  */
 record Settings(
+    String application,
     List<Definition> informers,
     Duration startupTimeout,
     WatchLength watchLength,
@@ -74,13 +76,15 @@ record Settings(
             root.sections("clusters"),
             root.section("cluster-secrets"),
             root.sections("watch").keySet());
+    String application = environment.getProperty("spring.application.name", "").strip();
     return new Settings(
+        application,
         WatchProperties.read(root.sections("watch"), root.section("defaults"), clusters.names()),
         root.value("startup-timeout", Duration.class),
         Mistake.at(root.name("longest-watch"), () -> new WatchLength(longestWatch)),
         LeaderElectionProperties.read(
             root.section("leader-election"),
-            environment.getProperty("spring.application.name", ""),
+            application,
             ShardingProperties.read(root.section("sharding"))),
         HandlerProperties.read(root.section("handlers")),
         root.section("client"),

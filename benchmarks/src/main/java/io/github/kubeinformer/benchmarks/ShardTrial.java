@@ -43,7 +43,7 @@ final class ShardTrial implements Trial {
     starter =
         new Starter(
             leaseRequests.addTo(Clients.builder(Path.of(arguments.get(0)))),
-            new EngineSettings(List.of(), terms, HandlerLimits.DEFAULTS));
+            new EngineSettings(terms.name(), List.of(), terms, HandlerLimits.DEFAULTS));
     sites = starter.synced(InformerSpec.of(Site.class).inNamespaces(arguments.get(1)));
     sites.reconcile(
         ReconcilerOptions.defaults().sharded(),
