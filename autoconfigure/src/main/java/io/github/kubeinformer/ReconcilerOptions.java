@@ -12,14 +12,20 @@ public final class ReconcilerOptions {
       new ReconcilerOptions(
           HandlerOptions.defaults().named("reconciler").withConcurrency(4),
           HandlerOptions::leaderOnly,
-          Duration.ZERO);
+          Duration.ZERO,
+          false);
 
   private final HandlerOptions queue;
   private final UnaryOperator<HandlerOptions> where;
   private final Duration timeout;
+  private final boolean whenUnselected;
 
   private ReconcilerOptions(
-      HandlerOptions queue, UnaryOperator<HandlerOptions> where, Duration timeout) {
+      HandlerOptions queue,
+      UnaryOperator<HandlerOptions> where,
+      Duration timeout,
+      boolean whenUnselected) {
+    this.whenUnselected = whenUnselected;
     this.queue = queue;
     this.where = where;
     this.timeout = timeout;
@@ -30,39 +36,54 @@ public final class ReconcilerOptions {
     return DEFAULTS;
   }
 
-  /** Names the reconciler in logs and status. */
+  /**
+   * Names the reconciler in logs and status, and on its children. Under another name it is another
+   * reconciler, which prunes none of these.
+   */
   public ReconcilerOptions named(String name) {
-    return new ReconcilerOptions(queue.named(name), where, timeout);
+    return new ReconcilerOptions(queue.named(name), where, timeout, whenUnselected);
   }
 
   /** See {@link InformerReconciler#resync}. Zero is off. */
   public ReconcilerOptions withResync(Duration period) {
-    return new ReconcilerOptions(queue.withResync(period), where, timeout);
+    return new ReconcilerOptions(queue.withResync(period), where, timeout, whenUnselected);
   }
 
   /** See {@link InformerReconciler#timeout}. Zero is off. */
   public ReconcilerOptions withTimeout(Duration limit) {
-    return new ReconcilerOptions(queue, where, HandlerOptions.checkPeriod("timeout", limit));
+    return new ReconcilerOptions(
+        queue, where, HandlerOptions.checkPeriod("timeout", limit), whenUnselected);
   }
 
   /** See {@link InformerReconciler#concurrency}. */
   public ReconcilerOptions withConcurrency(int concurrency) {
-    return new ReconcilerOptions(queue.withConcurrency(concurrency), where, timeout);
+    return new ReconcilerOptions(
+        queue.withConcurrency(concurrency), where, timeout, whenUnselected);
   }
 
   /** See {@link InformerReconciler#skipStatusUpdates}. */
   public ReconcilerOptions skippingStatusUpdates() {
-    return new ReconcilerOptions(queue.skippingStatusUpdates(), where, timeout);
+    return new ReconcilerOptions(queue.skippingStatusUpdates(), where, timeout, whenUnselected);
   }
 
   /** Runs without a Lease, as {@code leaderOnly = false} does. */
   public ReconcilerOptions onEveryReplica() {
-    return new ReconcilerOptions(queue, UnaryOperator.identity(), timeout);
+    return new ReconcilerOptions(queue, UnaryOperator.identity(), timeout, whenUnselected);
   }
 
   /** See {@link InformerReconciler#sharded}. */
   public ReconcilerOptions sharded() {
-    return new ReconcilerOptions(queue, HandlerOptions::sharded, timeout);
+    return new ReconcilerOptions(queue, HandlerOptions::sharded, timeout, whenUnselected);
+  }
+
+  /** See {@link InformerFinalizer#whenUnselected}. */
+  public ReconcilerOptions cleaningUpWhenUnselected() {
+    return new ReconcilerOptions(queue, where, timeout, true);
+  }
+
+  /** Tells whether its finalizer also cleans up an object that has left the selectors. */
+  public boolean cleansUpWhenUnselected() {
+    return whenUnselected;
   }
 
   /** Returns all that a reconciler has in common with a handler. */

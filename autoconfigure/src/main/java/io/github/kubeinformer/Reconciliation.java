@@ -7,13 +7,11 @@ import java.util.function.Supplier;
 
 /**
  * One run of a reconciler or finalizer. What is written through it causes no further run of the
- * same object, and the next run waits up to 5 seconds for the caches to have it.
+ * same object, and the next run waits until the caches have it.
  *
  * <p>A write that the server refuses throws a {@link KubernetesClientException} that quotes no
  * content. One that is tried after the method has returned or timed out, or the replica has lost
  * its Lease or shard, throws {@link IllegalStateException}. Use it from one thread at a time.
- *
- * <p>A later release may add default methods to this interface, but no abstract one.
  */
 public interface Reconciliation {
 
@@ -24,14 +22,20 @@ public interface Reconciliation {
    * deletion of the child causes a run.
    *
    * @return the child as the server has it
-   * @throws TerminalReconcileException if no informer covers the child, something else controls it,
-   *     or it cannot have this owner
+   * @throws TerminalReconcileException if no informer covers the child, it cannot have this owner,
+   *     or an object of its name exists that is not this owner's
+   * @throws KubernetesClientException also, as a conflict, if the child exists although the run
+   *     could not see it. It is not overwritten, and another run follows.
    */
-  <C extends HasMetadata> C apply(C child);
+  <C extends HasMetadata> C apply(C child, ApplyOption... options);
 
   /**
-   * Deletes the objects of a type that the run's object controls, except those that this run has
-   * applied so far. {@code GenericKubernetesResource} stands for every informer of that type.
+   * Deletes the children of a type that this reconciler has applied for the run's object, except
+   * those that this run has applied so far. {@code GenericKubernetesResource} stands for every
+   * informer of that type.
+   *
+   * <p>It deletes nothing if an earlier read of this run was incomplete, or the server has a newer
+   * state of the object. Another run follows when that has passed.
    *
    * @throws TerminalReconcileException if there is no informer for the type
    */
@@ -46,10 +50,11 @@ public interface Reconciliation {
    * @throws TerminalReconcileException also if the reconciler has no finalizer
    * @throws KubernetesClientException at once, while the cluster is known not to answer
    */
-  <C extends HasMetadata> C applyIn(String cluster, C child);
+  <C extends HasMetadata> C applyIn(String cluster, C child, ApplyOption... options);
 
   /**
-   * Does as {@link #prune}, for the children in one cluster that {@link #applyIn} has made.
+   * Does as {@link #prune}, for the children in one cluster that {@link #applyIn} has made. In a
+   * finalizer it asks the server for them, and the finalizer stays until all are deleted.
    *
    * @throws KubernetesClientException at once, while the cluster is known not to answer
    */
@@ -65,13 +70,17 @@ public interface Reconciliation {
   void updateStatus(HasMetadata object);
 
   /**
-   * Asks for another run after a delay, unless one comes sooner. The earliest call counts.
+   * Asks for another run after a delay, unless one comes sooner. The earliest call counts. In a
+   * finalizer it means "not yet": the finalizer stays on the object.
    *
    * @throws IllegalArgumentException if the delay is longer than 365 days
    */
   void againAfter(Duration delay);
 
-  /** Reads from informers without depending on the answers. */
+  /**
+   * Reads from informers without depending on the answers. An incomplete read of objects still
+   * holds {@link #prune} back, but a look at an informer's status does not.
+   */
   <R> R untracked(Supplier<R> reads);
 
   /** Returns the number of this try, from 1. A new cause starts again at 1. */

@@ -83,12 +83,8 @@ final class InformersEndpoint {
           new ObjectId(
               StringUtils.hasText(cluster) ? cluster.strip() : usual,
               new ResourceKey(namespace, name));
-      Reconcilers.running(source)
-          .forEach(
-              (reconciler, delivery) ->
-                  delivery
-                      .explain(id)
-                      .ifPresent(last -> explained.add(reconciler(reconciler, last))));
+      Reconcilers.explain(source, id)
+          .forEach((reconciler, last) -> explained.add(reconciler(reconciler, last)));
     }
     return explained.isEmpty() ? null : Map.of("reconcilers", explained);
   }

@@ -22,6 +22,8 @@ import org.springframework.boot.health.contributor.HealthIndicator;
  */
 final class InformersHealthIndicator implements HealthIndicator {
 
+  private static final int MOST_REASONS = 5;
+
   private final Engine engine;
 
   InformersHealthIndicator(Engine engine) {
@@ -59,7 +61,8 @@ final class InformersHealthIndicator implements HealthIndicator {
     return new Fields()
         .with("ready", ready)
         .with("clusters", clusters.map())
-        .withAny("failingHandlers", failingHandlers(source));
+        .withAny("failingHandlers", failingHandlers(source))
+        .withAny("heldBack", heldBack(source));
   }
 
   /** A fleet's member has no readiness of its own. */
@@ -72,7 +75,8 @@ final class InformersHealthIndicator implements HealthIndicator {
         .with("ready", ready)
         .with("problem", status.problem().map(problem -> problem.message() + " " + problem.cure()))
         .with("misfits", Optional.of(status.misfits().size()).filter(count -> count > 0))
-        .withAny("failingHandlers", failingHandlers(informer));
+        .withAny("failingHandlers", failingHandlers(informer))
+        .withAny("heldBack", heldBack(informer));
   }
 
   private static List<String> failingHandlers(Source<?> source) {
@@ -80,6 +84,16 @@ final class InformersHealthIndicator implements HealthIndicator {
         .filter(handler -> handler.status().failing() > 0)
         .map(Handler::name)
         .toList();
+  }
+
+  /** Returns a few of the reasons, by reconciler. */
+  private static Map<String, Object> heldBack(Source<?> source) {
+    Fields reasons = new Fields();
+    for (Handler handler : source.handlers().list()) {
+      reasons.withAny(
+          handler.name(), handler.heldBack().stream().sorted().limit(MOST_REASONS).toList());
+    }
+    return reasons.map();
   }
 
   private Fields others() {
@@ -90,8 +104,13 @@ final class InformersHealthIndicator implements HealthIndicator {
             "lease",
             inspection
                 .lease()
-                .flatMap(Inspection.Lease::problem)
-                .map(why -> Map.of("problem", why)))
+                .map(
+                    lease ->
+                        new Fields()
+                            .with("problem", lease.problem())
+                            .with("catchingUp", lease.catchingUp())
+                            .map())
+                .filter(details -> !details.isEmpty()))
         .with("shards", inspection.shards().map(InformersHealthIndicator::shards));
   }
 
@@ -100,6 +119,7 @@ final class InformersHealthIndicator implements HealthIndicator {
         .with("owned", shards.owned())
         .with("unowned", shards.unowned())
         .with("problem", shards.problem())
+        .with("catchingUp", shards.catchingUp())
         .map();
   }
 }

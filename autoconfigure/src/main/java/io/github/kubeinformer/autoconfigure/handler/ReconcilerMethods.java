@@ -3,9 +3,9 @@ package io.github.kubeinformer.autoconfigure.handler;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
-import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.time.Duration;
@@ -23,7 +23,7 @@ final class ReconcilerMethods {
       "Have it take (Site site) or (Site site, Reconciliation run), with your resource's class for"
           + " Site, and return void.";
 
-  private record Finalizer(BeanMethod method, String name) {}
+  private record Finalizer(BeanMethod method, String name, boolean whenUnselected) {}
 
   private final DeclaredInformers informers;
   private final Attributes attributes;
@@ -38,7 +38,10 @@ final class ReconcilerMethods {
   /** Call for each finalizer before any reconciler is added. */
   void addFinalizer(BeanMethod method, InformerFinalizer finalizer) {
     Class<?> type = typeOf(method);
-    if (finalizers.put(type, new Finalizer(method, attributes.text(finalizer.value()))) != null) {
+    if (finalizers.put(
+            type,
+            new Finalizer(method, attributes.text(finalizer.value()), finalizer.whenUnselected()))
+        != null) {
       throw new Mistake(
           "Its bean has another finalizer for " + type.getSimpleName() + ".",
           "Do all the cleaning up in one, or move it to a bean with a reconciler of its own.");
@@ -88,11 +91,14 @@ final class ReconcilerMethods {
           "with its finalizer " + finalizer.method().name(),
           () ->
               informer.reconcile(
-                  options, calling(method), finalizer.name(), calling(finalizer.method())));
+                  finalizer.whenUnselected() ? options.cleaningUpWhenUnselected() : options,
+                  calling(method),
+                  finalizer.name(),
+                  calling(finalizer.method())));
     }
   }
 
-  private static <T extends HasMetadata> Reconciler<T> calling(BeanMethod method) {
+  private static <T extends HasMetadata> InformerContext.Declared<T> calling(BeanMethod method) {
     return method.invocable().getParameterCount() == 1
         ? (object, run) -> method.call(object)
         : (object, run) -> method.call(object, run);

@@ -1,10 +1,13 @@
 package io.github.kubeinformer.internal.cluster;
 
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.transport.ApiServer;
+import io.github.kubeinformer.internal.watch.CatchUp;
 import io.github.kubeinformer.internal.watch.Condition;
 import io.github.kubeinformer.internal.watch.Phase;
 import io.github.kubeinformer.internal.watch.Problem;
@@ -18,9 +21,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One watch and its one copy of the objects, for however many informers. Thread-safe. */
 public final class SharedWatch {
+  /** A term has begun without this watch, which is behind until the future completes. */
+  private record Lag(CompletableFuture<Void> caughtUp, Problem problem) {}
+
   private final Target target;
   private final Store store;
   private final Strand strand;
@@ -29,6 +36,8 @@ public final class SharedWatch {
   private final Relists relists = new Relists();
   private final VersionWaiters versions = new VersionWaiters();
   private final Set<Runnable> users = ConcurrentHashMap.newKeySet(1);
+  private final CatchUpWaiters catchUps;
+  private volatile @Nullable Lag lag;
 
   SharedWatch(
       ApiServer server, ListPermits permits, Target target, WatchLength length, Threads threads) {
@@ -39,6 +48,7 @@ public final class SharedWatch {
     Intake intake = new Intake(target, store, threads.timer());
     this.reflector = new Reflector(server, permits, strand, target, length, intake, this::stepped);
     this.watchdog = new Watchdog(target, length, strand, reflector::state, this::tellUsers);
+    this.catchUps = new CatchUpWaiters(strand, () -> reflector.signal(Signal.Command.CATCH_UP));
   }
 
   public Target target() {
@@ -52,7 +62,44 @@ public final class SharedWatch {
   public Condition condition() {
     Condition known = reflector.state().condition();
     Problem stall = watchdog.stall();
-    return stall == null ? known : known.with(stall);
+    Lag behind = lag;
+    if (stall != null) {
+      return known.with(stall);
+    }
+    return behind != null && isBehind() && known.hasContent() && known.problem() == null
+        ? known.with(behind.problem())
+        : known;
+  }
+
+  /**
+   * Completes, on the strand, once the store holds everything that happened before this call, or
+   * the watch has no user left. Cuts no back-off short.
+   */
+  public CompletableFuture<Void> catchUp() {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    strand.execute(() -> catchUps.add(done));
+    return done;
+  }
+
+  /** Says that a term begins although this watch has not caught up. Call with no lock held. */
+  public void fallBehind(CompletableFuture<Void> caughtUp) {
+    lag =
+        new Lag(
+            caughtUp,
+            Problem.of(
+                InformerProblem.Stage.WATCH,
+                target.namespace(),
+                "The watch of " + target + " has not caught up since this replica took over.",
+                "Check the API server's load, and anything between here and it.",
+                strand.timer().now()));
+    Stages.onDone(caughtUp, failure -> tellUsers());
+    tellUsers();
+  }
+
+  /** Tells whether the store may lack what the previous leader or shard owner has seen. */
+  public boolean isBehind() {
+    Lag behind = lag;
+    return behind != null && !behind.caughtUp().isDone();
   }
 
   public Optional<Instant> lastContact() {
@@ -96,6 +143,13 @@ public final class SharedWatch {
     return CompletableFuture.runAsync(() -> reflector.signal(Signal.Command.STOP), strand);
   }
 
+  /** Stops for good. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The client outlives one watch.
+  void close() {
+    stop();
+    strand.execute(catchUps::close);
+  }
+
   /** The user runs, with no lock held, whenever the condition has changed. */
   void add(Runnable user) {
     users.add(user);
@@ -111,6 +165,9 @@ public final class SharedWatch {
   }
 
   private void stepped(WatchState before, WatchState after) {
+    if (after.catchUp().equals(CatchUp.NONE)) {
+      catchUps.caughtUp();
+    }
     if (watchdog.reconsider() || !after.condition().equals(before.condition())) {
       tellUsers();
     }

@@ -35,14 +35,13 @@ public final class SharedWatches {
     return watch;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The client outlives one watch.
   public synchronized void release(SharedWatch watch, Runnable user) {
     if (watch.remove(user)) {
       open.computeIfPresent(
           watch.target().type(),
           (type, ofType) ->
               ofType.remove(watch.target(), watch) && ofType.isEmpty() ? null : ofType);
-      watch.stop();
+      watch.close();
     }
   }
 

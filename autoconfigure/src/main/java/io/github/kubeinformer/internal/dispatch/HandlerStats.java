@@ -23,6 +23,7 @@ public final class HandlerStats {
   private final AtomicLong slowed = new AtomicLong();
   private final AtomicLong overflows = new AtomicLong();
   private final LogBudget overloads;
+  private final LogBudget holds;
   private final AtomicLong waits = new AtomicLong();
   private final DoubleAdder waitedNanos = new DoubleAdder();
 
@@ -33,6 +34,7 @@ public final class HandlerStats {
     this.warnings = new LogBudget(timer, 3);
     this.overloads = new LogBudget(timer, 1);
     this.errors = new LogBudget(timer, 10);
+    this.holds = new LogBudget(timer, 10);
   }
 
   public long failed() {
@@ -68,6 +70,7 @@ public final class HandlerStats {
     warnings.renew();
     errors.renew();
     overloads.renew();
+    holds.renew();
   }
 
   public String handler() {
@@ -99,6 +102,16 @@ public final class HandlerStats {
                 handler,
                 loop.get(),
                 more));
+  }
+
+  /** The words are a sentence about what has not been done, and why. */
+  public void heldBack(String words) {
+    holds.spend(more -> log.warn("{}: {}{}", handler, words, more));
+  }
+
+  /** Tells of something that is as it should be. */
+  public void remark(String words) {
+    log.info("{}: {}", handler, words);
   }
 
   public void overflowed(long limit) {

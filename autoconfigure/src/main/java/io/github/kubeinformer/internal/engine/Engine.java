@@ -22,11 +22,13 @@ import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.LeaseTerms;
 import io.github.kubeinformer.internal.lease.Role;
+import io.github.kubeinformer.internal.reconcile.Application;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.github.kubeinformer.internal.subscription.HandlerRuntime;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.tracking.Gap;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -62,6 +64,7 @@ public final class Engine {
   private final InformerContext context;
   private final Standing standing;
   private final Reconcilers reconcilers;
+  private final List<CachedInformer<?>> clusterSources = new CopyOnWriteArrayList<>();
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
 
   // Guarded by this.
@@ -95,11 +98,23 @@ public final class Engine {
             threads,
             role ->
                 new Leadership(
-                    role, cluster.server(), terms, identity, threads, standing::announce),
+                    role,
+                    cluster.server(),
+                    terms,
+                    identity,
+                    threads,
+                    new TermCaches(role, this::allSources, () -> standing.wasAsked(role), threads),
+                    standing::announce),
             settings.handlers());
     ReadTracking reads = new ReadTracking();
-    this.reconcilers = new Reconcilers(reads, this::informersIn, clusters);
-    this.context = new InformerContext(runtime, reads, reconcilers, new Observer(), null);
+    this.reconcilers =
+        new Reconcilers(
+            new Application(settings.application(), terms.name()),
+            reads,
+            this::informersIn,
+            clusters);
+    this.context =
+        new InformerContext(runtime, reads, reconcilers, this::gapInClusters, new Observer(), null);
     for (Definition definition : settings.declared()) {
       String name = definition.name();
       informers.put(
@@ -160,6 +175,11 @@ public final class Engine {
   /** Tells whether it was made for more than the application's own cluster. This never changes. */
   public boolean spansClusters() {
     return spansClusters;
+  }
+
+  /** Says that clusters come from an informer's objects, and so are only as current as it is. */
+  public void takeClustersFrom(CachedInformer<?> informer) {
+    clusterSources.add(informer);
   }
 
   public InformerLeadership standing() {
@@ -267,6 +287,10 @@ public final class Engine {
 
   Leadership leadership(Role role) {
     return runtime.leadership(role);
+  }
+
+  private Optional<Gap> gapInClusters() {
+    return clusterSources.stream().flatMap(source -> source.stored().gap().stream()).findFirst();
   }
 
   private synchronized List<String> names() {

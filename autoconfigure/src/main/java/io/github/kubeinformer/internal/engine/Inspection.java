@@ -51,11 +51,22 @@ public final class Inspection {
   private static final List<String> READ = List.of("list", "watch");
 
   /** The Lease that some handler needs. */
-  public record Lease(String namespace, String name, boolean leading, Optional<String> problem) {}
+  public record Lease(
+      String namespace,
+      String name,
+      boolean leading,
+      Optional<String> problem,
+      Optional<String> catchingUp) {}
 
   /** The shards that some handler needs, and their Leases' namespace and name. */
   public record Shards(
-      String namespace, String name, int count, int owned, int unowned, Optional<String> problem) {}
+      String namespace,
+      String name,
+      int count,
+      int owned,
+      int unowned,
+      Optional<String> problem,
+      Optional<String> catchingUp) {}
 
   private final Engine engine;
 
@@ -92,7 +103,8 @@ public final class Inspection {
                 leadership.terms().namespace(),
                 leadership.terms().name(),
                 leadership.isLeading(),
-                leadership.problem()))
+                leadership.problem(),
+                leadership.catchingUp()))
         : Optional.empty();
   }
 
@@ -107,7 +119,8 @@ public final class Inspection {
                 terms.shards(),
                 shards.share().map(Share::size).orElse(0),
                 shards.unowned(),
-                shards.problem()))
+                shards.problem(),
+                shards.catchingUp()))
         : Optional.empty();
   }
 

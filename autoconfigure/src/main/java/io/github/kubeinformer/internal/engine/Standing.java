@@ -46,6 +46,11 @@ final class Standing implements InformerLeadership {
     return ask(Role.SHARDS).filter(share -> share.contains(key)).isPresent();
   }
 
+  /** Tells whether the application's own code has asked about this role. */
+  boolean wasAsked(Role role) {
+    return asked.contains(role);
+  }
+
   synchronized void announce() {
     Changed now =
         new Changed(

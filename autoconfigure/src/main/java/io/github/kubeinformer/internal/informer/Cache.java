@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.informer;
 import static io.github.kubeinformer.internal.text.Text.printable;
 
 import io.github.kubeinformer.InformerNotSyncedException;
+import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.LogBudget;
 import io.github.kubeinformer.internal.concurrent.Timer;
@@ -13,7 +14,10 @@ import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Gap;
 import io.github.kubeinformer.internal.tracking.Lens;
+import io.github.kubeinformer.internal.tracking.Read;
+import io.github.kubeinformer.internal.tracking.ReadSource;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import io.github.kubeinformer.internal.tracking.Selection;
 import io.github.kubeinformer.internal.watch.Problem;
@@ -25,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +42,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param <T> the bound type
  */
-final class Cache<T> {
+final class Cache<T> implements ReadSource {
 
   private static final Logger log = LoggerFactory.getLogger(Cache.class);
 
@@ -55,6 +60,7 @@ final class Cache<T> {
   private final Definition.Filter filter;
   private final LogBudget warnings;
   private final Indexes indexes;
+  private final Gaps gaps;
   private volatile Visibility visibility = Visibility.NONE;
   private volatile boolean closed;
 
@@ -72,6 +78,7 @@ final class Cache<T> {
     this.decoder = decoder;
     this.filter = definition.filter();
     this.warnings = new LogBudget(timer, 10);
+    this.gaps = new Gaps(id, definition, this);
     this.indexes = new Indexes(id, definition, this);
   }
 
@@ -83,13 +90,47 @@ final class Cache<T> {
     return decoder;
   }
 
-  Dependents dependents() {
+  Gaps gaps() {
+    return gaps;
+  }
+
+  @Override
+  public Dependents dependents() {
     return dependents;
+  }
+
+  @Override
+  public Optional<Gap> gapIn(Read read) {
+    return gaps.in(read);
+  }
+
+  @Override
+  public boolean has(ResourceKey key) {
+    Partition partition = visibility.partitionFor(key);
+    return partition != null && partition.store().get(key) != null;
+  }
+
+  /**
+   * Returns what decodes the objects of one read, perhaps later and on another thread. The run that
+   * is reading learns of each that does not fit.
+   */
+  Function<StoredObject, T> decoding() {
+    ReadTracking.Recorder run = tracking.current();
+    return object -> {
+      try {
+        return decoder.decode(object);
+      } catch (ResourceBindingException unfit) {
+        if (run != null) {
+          run.noteGap(gaps.misfit(object));
+        }
+        throw unfit;
+      }
+    };
   }
 
   /** Has the run on this thread, if there is one, depend on a read that is about to be made. */
   void note(Selection selection, Lens lens) {
-    tracking.note(dependents, selection, lens);
+    tracking.note(this, selection, lens);
   }
 
   /** The same, but it allocates nothing outside a run. */
@@ -144,6 +185,12 @@ final class Cache<T> {
     return visibility;
   }
 
+  /** Returns what the reader on this thread may see. */
+  Visibility visibilityForReader() {
+    Visibility seen = visibility;
+    return seen.behind().isEmpty() || !tracking.isTracking() ? seen : seen.forRuns();
+  }
+
   void show(Visibility changed) {
     visibility = changed;
   }
@@ -174,10 +221,10 @@ final class Cache<T> {
 
   /** Returns the visibility, or throws if it may not be read. */
   Visibility readable() {
-    Visibility seen = visibility;
+    Visibility seen = visibilityForReader();
     if (!seen.synced()) {
       noteUnavailable("");
-      seen = visibility;
+      seen = visibilityForReader();
     }
     checkOpen();
     if (!isReadable(seen)) {
@@ -197,6 +244,7 @@ final class Cache<T> {
     }
     if (seen.awaits(object)) {
       noteUnavailable(namespace);
+      seen = readable();
     }
     if (seen.awaits(object)) {
       throw notSynced(
@@ -241,11 +289,14 @@ final class Cache<T> {
   }
 
   /** Runs the user's index method or projection. What it throws is reported, and gives nothing. */
-  <R> Optional<R> guarded(String what, StoredObject object, Supplier<@Nullable R> function) {
+  <R> Optional<R> guarded(
+      String what, ObjectFaults faults, StoredObject object, Supplier<@Nullable R> function) {
     try {
       return Optional.ofNullable(function.get());
     } catch (Throwable thrown) {
-      projectionFailures.add(object, what + " threw " + thrown.getClass().getName());
+      String note = what + " threw " + thrown.getClass().getName();
+      faults.add(object, note);
+      projectionFailures.add(object, note);
       warnings.spend(
           more ->
               log.warn(

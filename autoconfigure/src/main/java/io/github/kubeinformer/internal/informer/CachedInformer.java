@@ -9,16 +9,19 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.resource.InformerId;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Derivation;
 import io.github.kubeinformer.internal.store.Index;
+import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.subscription.Handlers;
 import io.github.kubeinformer.internal.text.Text;
@@ -71,7 +74,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
     this.lifecycle =
         new InformerLifecycle(
             id(), definition, cluster, cache, handlers(), threads, context.observer());
-    this.stored = new StoredReads<>(cache, lifecycle);
+    this.stored = new StoredReads<>(cache, lifecycle, threads.timer());
   }
 
   public Cluster cluster() {
@@ -117,6 +120,16 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
   }
 
   @Override
+  boolean isBehind(@Nullable ObjectId object) {
+    Visibility seen = cache.visibility();
+    if (object == null || seen.behind().isEmpty()) {
+      return seen.isBehindAsAWhole();
+    }
+    Partition partition = seen.inScopeFor(object.key());
+    return partition != null && seen.behind().contains(partition);
+  }
+
+  @Override
   Set<String> filledClusters() {
     return Set.of(cluster.name());
   }
@@ -138,7 +151,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public Optional<T> get(ResourceKey key) {
-    return stored.get(key).map(cache.decoder()::decode);
+    return stored.get(key).map(cache.decoding());
   }
 
   @Override
@@ -169,7 +182,17 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
   }
 
   private Stream<T> decode(Stream<StoredObject> objects) {
-    return objects.map(cache.decoder()::tryDecode).filter(Optional::isPresent).map(Optional::get);
+    Function<StoredObject, T> decoding = cache.decoding();
+    return objects.mapMulti(
+        (object, fitting) -> {
+          T bound;
+          try {
+            bound = decoding.apply(object);
+          } catch (ResourceBindingException reported) {
+            return;
+          }
+          fitting.accept(bound);
+        });
   }
 
   private List<T> decodeAll(Stream<StoredObject> objects) {
@@ -199,18 +222,16 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
                 .flatMap(Collection::stream)
                 .filter(Objects::nonNull)
                 .toList();
-    Derivation<Index> derivation =
-        cache
-            .indexes()
-            .add(
-                index,
-                object ->
-                    cache
-                        .decoder()
-                        .tryDecode(object)
-                        .flatMap(bound -> cache.guarded(what, object, () -> copied.apply(bound)))
-                        .orElse(List.of()),
-                true);
+    ObjectFaults faults = new ObjectFaults();
+    Function<StoredObject, Collection<String>> function =
+        object ->
+            cache
+                .decoder()
+                .tryDecode(object)
+                .flatMap(bound -> cache.guarded(what, faults, object, () -> copied.apply(bound)))
+                .orElse(List.of());
+    Derivation<Index> derivation = cache.indexes().add(index, function, true);
+    cache.gaps().register(function, faults);
     cache.keep(derivation);
     return derivation;
   }

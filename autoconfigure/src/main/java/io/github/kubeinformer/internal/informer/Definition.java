@@ -113,7 +113,7 @@ public record Definition(
     }
 
     /** Returns the names that each have a partition in a namespace; an empty one stands for all. */
-    Set<String> partitionNames() {
+    public Set<String> partitionNames() {
       return names.isEmpty() ? Set.of("") : names;
     }
 

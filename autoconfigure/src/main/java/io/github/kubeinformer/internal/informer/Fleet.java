@@ -9,13 +9,17 @@ import io.github.kubeinformer.internal.cluster.Cluster;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.resource.InformerId;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.subscription.Origin;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Gap;
 import io.github.kubeinformer.internal.tracking.Lens;
+import io.github.kubeinformer.internal.tracking.Read;
+import io.github.kubeinformer.internal.tracking.ReadSource;
 import io.github.kubeinformer.internal.tracking.Selection;
 import java.util.Collection;
 import java.util.Collections;
@@ -46,6 +50,7 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
   private final Class<T> type;
   private final Decoder<T> ofDeparted;
   private final Dependents dependents;
+  private final ReadSource membership = new Membership();
   private final CompletableFuture<Void> synced = new CompletableFuture<>();
 
   // Written under this object's lock.
@@ -166,6 +171,15 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
     return member(cluster).map(member -> member.decoder(cluster)).orElse(ofDeparted);
   }
 
+  /** As at the start, a whole set waits for clusters that are named, and for no other. */
+  @Override
+  boolean isBehind(@Nullable ObjectId object) {
+    return object == null
+        ? definition().placement() instanceof Placement.Some
+            && members.values().stream().anyMatch(member -> member.isBehind(null))
+        : member(object.cluster()).filter(member -> member.isBehind(object)).isPresent();
+  }
+
   @Override
   Set<String> filledClusters() {
     return filled;
@@ -261,13 +275,28 @@ public final class Fleet<T extends HasMetadata> extends Source<T> implements Inf
   }
 
   private void noteRead() {
-    context().reads().note(dependents, MEMBERS, Lens.OBJECTS);
+    context().reads().note(membership, MEMBERS, Lens.OBJECTS);
   }
 
   private void checkComplete() {
     if (!complete) {
       throw new InformerNotSyncedException(
           this + " does not know its clusters yet. Wait for whenSynced() before reading.");
+    }
+  }
+
+  /** The list of its clusters, which is only as current as the Secrets that name some of them. */
+  private final class Membership implements ReadSource {
+    @Override
+    public Dependents dependents() {
+      return dependents;
+    }
+
+    @Override
+    public Optional<Gap> gapIn(Read read) {
+      return definition().placement() instanceof Placement.All
+          ? context().gapInClusters().get()
+          : Optional.empty();
     }
   }
 

@@ -35,6 +35,7 @@ final class Indexes {
   private final String subject;
   private final Definition.Filter filter;
   private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
+  private final Map<Selection.Indexer, Derivation<Index>> hidden = new ConcurrentHashMap<>(0);
   private final Derivation<Index> byLabel =
       new Derivation<>(() -> new Index(FieldPath::labelPairs, false), false);
   private volatile Consumer<String> lateIndexes = index -> {};
@@ -76,6 +77,28 @@ final class Indexes {
               + printable(known)
               + ".");
     }
+    return find(named, value, lens, reader);
+  }
+
+  /**
+   * Reads by an index of the engine's own, which users cannot name. It is built at its first use.
+   */
+  List<StoredObject> byIndex(Selection.Indexer index, String value) {
+    Derivation<Index> derivation =
+        hidden.computeIfAbsent(
+            index, first -> new Derivation<>(() -> new Index(index.values(), false), false));
+    return find(
+        new NamedIndex(index, derivation),
+        value,
+        Lens.OBJECTS,
+        partition -> partition.store()::get);
+  }
+
+  private <R> List<R> find(
+      NamedIndex named,
+      String value,
+      Lens lens,
+      Function<Partition, Function<ResourceKey, @Nullable R>> reader) {
     cache.note(new Selection.Indexed(named.indexer(), value), lens);
     Visibility seen = cache.readable();
     List<R> found = new ArrayList<>();

@@ -72,6 +72,7 @@ public final class InformerLifecycle {
   private CompletableFuture<Void> readable = new CompletableFuture<>();
   private boolean started;
   private boolean everReadable;
+  private boolean absenceWasCertain;
 
   InformerLifecycle(
       InformerId id,
@@ -157,9 +158,12 @@ public final class InformerLifecycle {
       Visibility before, Visibility seen, Set<String> touched, InformerState stateBefore) {
     if (stateBefore != states.state()
         || before.synced() != seen.synced()
-        || before.absent() != seen.absent()) {
+        || before.absent() != seen.absent()
+        || before.behind().isEmpty() != seen.behind().isEmpty()
+        || absenceWasCertain != cache.gaps().isAbsenceCertain()) {
       cache.dependents().availabilityChanged("", "became " + states.state());
     }
+    absenceWasCertain = cache.gaps().isAbsenceCertain();
     touched.stream()
         .filter(key -> seen.visible().containsKey(key) || !seen.inScope().containsKey(key))
         .map(Partition::namespaceOf)
@@ -205,11 +209,14 @@ public final class InformerLifecycle {
 
   /** Returns the watches that it uses, that of its namespaces last. */
   public synchronized List<SharedWatch> watches() {
-    return Stream.concat(
-            partitions.current().stream()
-                .sorted(Comparator.comparing(Partition::key))
-                .map(Partition::watch),
-            scope.namespaceWatch().stream())
+    return Stream.concat(watchesOfObjects().stream(), scope.namespaceWatch().stream()).toList();
+  }
+
+  /** Returns the watches that it uses, but for that of its namespaces. */
+  public synchronized List<SharedWatch> watchesOfObjects() {
+    return partitions.current().stream()
+        .sorted(Comparator.comparing(Partition::key))
+        .map(Partition::watch)
         .toList();
   }
 

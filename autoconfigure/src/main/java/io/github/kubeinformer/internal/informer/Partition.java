@@ -74,6 +74,10 @@ final class Partition {
     return pieces;
   }
 
+  boolean isDispensable() {
+    return dispensable;
+  }
+
   /** Tells whether the informer carries on without this partition while it has this problem. */
   boolean isExcusedBy(@Nullable Problem problem) {
     return dispensable && problem != null && problem.lasting() && !problem.isAbsence();

@@ -34,6 +34,7 @@ final class Partitions {
 
   private final Set<Partition> failing = new HashSet<>(0);
   private final Set<Partition> absent = new HashSet<>(0);
+  private final Set<Partition> behind = new HashSet<>(0);
 
   /** The keys whose partition may have to be shown or hidden. */
   private Set<String> touched = new HashSet<>(2);
@@ -132,6 +133,7 @@ final class Partitions {
         partition,
         empty && excused && problem != null && problem.nature() != Problem.Nature.REFUSAL);
     mark(absent, partition, condition.absent());
+    mark(behind, partition, partition.watch().isBehind());
     problems.set(partition, problem);
     touched.add(partition.key());
   }
@@ -169,6 +171,7 @@ final class Partitions {
             isAbsent,
             visible,
             inScope,
+            Set.copyOf(behind),
             scope.fixed(),
             !definition.filter().names().isEmpty());
     return shown;
@@ -192,7 +195,7 @@ final class Partitions {
 
   private void forget(Partition partition) {
     inScope.remove(partition.key());
-    Stream.of(awaited, failing, absent).forEach(set -> set.remove(partition));
+    Stream.of(awaited, failing, absent, behind).forEach(set -> set.remove(partition));
     problems.set(partition, null);
     touched.add(partition.key());
   }

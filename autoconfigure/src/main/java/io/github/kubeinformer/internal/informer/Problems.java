@@ -41,15 +41,12 @@ final class Problems {
     return absences == bySource.size();
   }
 
-  /**
-   * Tells whether requests about a namespace are failing, other than by a refusal or an absence. An
-   * empty name stands for any.
-   */
+  /** Tells whether requests about a namespace get no answer. An empty name stands for any. */
   synchronized boolean isUnreachable(String namespace) {
     return bySource.values().stream()
         .anyMatch(
             problem ->
-                problem.nature() == Problem.Nature.OTHER
+                problem.nature() == Problem.Nature.OUTAGE
                     && (namespace.isEmpty()
                         || problem.namespace().orElse(namespace).equals(namespace)));
   }

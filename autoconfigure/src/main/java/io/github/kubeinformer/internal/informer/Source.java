@@ -11,6 +11,7 @@ import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
 import io.github.kubeinformer.internal.resource.InformerId;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.subscription.HandlerPlan;
 import io.github.kubeinformer.internal.subscription.Handlers;
@@ -41,7 +42,11 @@ public abstract class Source<T extends HasMetadata> {
     this.definition = definition;
     this.context = context;
     this.handlers =
-        new Handlers(id, context.handlers(), () -> context.observer().handlersChanged(id.name()));
+        new Handlers(
+            id,
+            context.handlers(),
+            this::isBehind,
+            () -> context.observer().handlersChanged(id.name()));
   }
 
   /** Returns its informers, one for each cluster. Takes no lock, as the next five do not. */
@@ -64,6 +69,12 @@ public abstract class Source<T extends HasMetadata> {
 
   /** Returns the clusters that a whole set has. */
   abstract Set<String> filledClusters();
+
+  /**
+   * Tells whether the cache of an object, or with null of the whole set, has not caught up since
+   * this replica took over. Takes no lock.
+   */
+  abstract boolean isBehind(@Nullable ObjectId object);
 
   /** Adds an index whose values come from the user's code, which may return null for none. */
   public abstract void addIndex(

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.informer;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.store.Decoder;
@@ -10,14 +11,18 @@ import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.tracking.Cause;
 import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Gap;
 import io.github.kubeinformer.internal.tracking.Lens;
 import io.github.kubeinformer.internal.tracking.Read;
+import io.github.kubeinformer.internal.tracking.ReadSource;
 import io.github.kubeinformer.internal.tracking.Selection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +32,15 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the bound type
  */
 public final class StoredReads<T> {
+  private static final Duration WITHOUT_LIMIT = Duration.ofDays(3650);
+  private static final Duration BEFORE_ASKING = Duration.ofSeconds(30);
+
   private final Cache<T> cache;
   private final InformerLifecycle lifecycle;
+  private final Timer timer;
 
-  StoredReads(Cache<T> cache, InformerLifecycle lifecycle) {
+  StoredReads(Cache<T> cache, InformerLifecycle lifecycle, Timer timer) {
+    this.timer = timer;
     this.cache = cache;
     this.lifecycle = lifecycle;
   }
@@ -49,6 +59,55 @@ public final class StoredReads<T> {
   /** Reads as {@link Informer#byIndex} does. */
   public List<StoredObject> byIndex(String index, String value) {
     return cache.indexes().byIndex(index, value, Lens.OBJECTS, partition -> partition.store()::get);
+  }
+
+  /** Reads by an index of the engine's own, and so is tracked. */
+  public List<StoredObject> byIndex(Selection.Indexer index, String value) {
+    return cache.indexes().byIndex(index, value);
+  }
+
+  /** Returns what a run is told that it reads from, when it reads this informer. */
+  public ReadSource source() {
+    return cache;
+  }
+
+  /** Says why some of its objects may be missing or old. */
+  public Optional<Gap> gap() {
+    return cache.gapIn(new Read(Selection.ALL, Lens.KEYS));
+  }
+
+  /** Tells whether the partition of a key has been filled, so that a read gives an answer. */
+  public boolean isFilled(ResourceKey key) {
+    return cache.visibility().partitionFor(key) != null;
+  }
+
+  /** Tells whether that partition also follows the server, for all that is known. */
+  public boolean isFollowing(ResourceKey key) {
+    return isFilled(key) && cache.gapIn(new Read(new Selection.Key(key), Lens.KEYS)).isEmpty();
+  }
+
+  /**
+   * Returns the only namespaces that it can have, or null if it has all or a selector picks them.
+   */
+  public @Nullable Set<String> fixedNamespaces() {
+    return cache.visibility().fixed();
+  }
+
+  /** Tells whether {@link #namespaces} are all that there are, since their watch is in order. */
+  public boolean knowsNamespaces() {
+    return cache.visibility().synced() && !cache.gaps().mayLackNamespace();
+  }
+
+  /** Tells whether the server does not serve the resource. */
+  public boolean isAbsent() {
+    return cache.gaps().isAbsenceCertain();
+  }
+
+  /** Returns the namespaces that are in scope now. */
+  public Set<String> namespaces() {
+    return cache.visibility().inScope().keySet().stream()
+        .map(Partition::namespaceOf)
+        .collect(Collectors.toSet());
   }
 
   /** Reads as {@link Informer#list(String)} does. */
@@ -107,6 +166,36 @@ public final class StoredReads<T> {
   /** Completes when no object with this UID is cached under the key. */
   public CompletableFuture<Void> whenGone(ResourceKey key, String uid, Duration timeout) {
     return when(key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty(), timeout);
+  }
+
+  /** Completes, however long that takes, when the cache has a version that the server has given. */
+  public CompletableFuture<Void> untilSeen(ResourceKey key, long version) {
+    return orCaughtUp(key, lifecycle.whenSeen(key, version, WITHOUT_LIMIT));
+  }
+
+  /** Completes, however long that takes, when the cache has lost an object that has left it. */
+  public CompletableFuture<Void> untilGone(ResourceKey key, String uid) {
+    return orCaughtUp(key, whenGone(key, uid, WITHOUT_LIMIT));
+  }
+
+  /**
+   * The event that a wait is for may never come, as after a restore of etcd. So after a while the
+   * watch is asked to prove that it has caught up, which ends the wait as well.
+   */
+  private CompletableFuture<Void> orCaughtUp(ResourceKey key, CompletableFuture<Void> wait) {
+    Timer.Alarm alarm =
+        timer.after(
+            BEFORE_ASKING,
+            () -> {
+              Partition partition = cache.visibility().partitionFor(key);
+              if (partition == null) {
+                wait.complete(null);
+              } else {
+                Stages.onDone(partition.watch().catchUp(), failure -> wait.complete(null));
+              }
+            });
+    Stages.onDone(wait, failure -> alarm.cancel());
+    return wait;
   }
 
   /** Returns once all listeners have heard of what can be read under a key. Hold no lock. */

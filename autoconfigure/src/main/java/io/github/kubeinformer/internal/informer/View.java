@@ -1,8 +1,11 @@
 package io.github.kubeinformer.internal.informer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.store.Derivation;
+import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.Projection;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.tracking.Lens;
@@ -47,9 +50,10 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
       Consumer<Derivation<?>> dropper) {
     this.cache = cache;
     this.dropper = dropper;
+    ObjectFaults faults = new ObjectFaults();
     BiFunction<StoredObject, T, Optional<V>> guarded =
         (object, bound) ->
-            cache.<V>guarded("a view's projection", object, () -> projection.apply(bound));
+            cache.<V>guarded("a view's projection", faults, object, () -> projection.apply(bound));
     Function<StoredObject, Lens.Value> valueOf =
         object ->
             cache
@@ -60,6 +64,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     this.derivation = new Derivation<>(() -> new Projection<>(cache.decoder(), guarded), true);
     this.values = new Lens(valueOf, false);
     this.keys = new Lens(valueOf, true);
+    cache.gaps().register(valueOf, faults);
   }
 
   Derivation<?> derivation() {
@@ -78,7 +83,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     }
     cache.note(wanted, lens);
     Shortcut<T, V> direct = shortcut;
-    Visibility visibility = cache.visibility();
+    Visibility visibility = cache.visibilityForReader();
     @SuppressWarnings("ReferenceEquality")
     boolean valid = direct != null && direct.visibility() == visibility;
     V value = direct != null && valid ? direct.only().values().get(wanted) : null;
@@ -151,6 +156,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
   public void close() {
     derivation.close();
     shortcut = null;
+    cache.gaps().forget(requireNonNull(values.view()));
     dropper.accept(derivation);
   }
 

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.informer;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.store.StoredObject;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param absent the resource is not served
  * @param visible by {@link Partition#key}
  * @param inScope the same, with those that are not visible yet
+ * @param behind those in scope that have not caught up since this replica took over
  * @param fixed the only namespaces that may be asked for, or null for any
  * @param named each name has partitions of its own
  */
@@ -22,9 +24,27 @@ record Visibility(
     boolean absent,
     Map<String, Partition> visible,
     Map<String, Partition> inScope,
+    Set<Partition> behind,
     @Nullable Set<String> fixed,
     boolean named) {
-  static final Visibility NONE = new Visibility(false, false, Map.of(), Map.of(), null, false);
+  static final Visibility NONE =
+      new Visibility(false, false, Map.of(), Map.of(), Set.of(), null, false);
+
+  /** Returns what a run sees, for which a partition that is behind has not synced. */
+  Visibility forRuns() {
+    if (behind.isEmpty()) {
+      return this;
+    }
+    Map<String, Partition> current = new HashMap<>(visible);
+    behind.forEach(partition -> current.remove(partition.key()));
+    return new Visibility(
+        synced && !isBehindAsAWhole(), absent, current, inScope, behind, fixed, named);
+  }
+
+  /** Tells whether a partition is behind that the first sync would have waited for. */
+  boolean isBehindAsAWhole() {
+    return behind.stream().anyMatch(partition -> !partition.isDispensable());
+  }
 
   @Nullable Partition partitionFor(ResourceKey object) {
     return find(visible, object);

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.client.http.StandardWebSocketBuilder;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketResponse;
 import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.http.AbortableClient;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -98,7 +99,7 @@ final class Backend {
 
   CompletableFuture<HttpResponse<AsyncBody>> send(
       StandardHttpRequest request, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
-    var answer = http.consumeBytesDirect(request, consumer);
+    var answer = AbortableClient.send(http, request, consumer);
     holdUntil(answer.thenCompose(response -> response.body().done()));
     return answer;
   }

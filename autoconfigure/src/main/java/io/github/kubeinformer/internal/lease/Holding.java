@@ -19,6 +19,7 @@ final class Holding {
   private final Duration patience;
   private final Threads threads;
   private final Consumer<Runnable> announcer;
+  private final Consumer<Runnable> whenCurrent;
   private final RunningCalls<ObjectId> calls = new RunningCalls<>();
 
   // Written under this object's lock. Calls start on the first; those that run may act on the
@@ -30,13 +31,28 @@ final class Holding {
   // Guarded by this.
   private long gains;
 
-  /** The announcer has all handlers notice the share, on another thread, and then runs its task. */
-  Holding(Role role, LeaseTerms terms, Threads threads, Consumer<Runnable> announcer) {
-    this.count = terms.shards();
+  /** The offered shards, and those for which the caches are still catching up. */
+  private Share won;
+
+  /**
+   * Makes one that has nothing yet. The leader's keys are a single shard.
+   *
+   * @param announcer has all handlers notice the share, on another thread, and then runs its task
+   * @param whenCurrent runs its task, on another thread, once the caches have caught up
+   */
+  Holding(
+      Role role,
+      LeaseTerms terms,
+      Threads threads,
+      Consumer<Runnable> announcer,
+      Consumer<Runnable> whenCurrent) {
+    this.count = role == Role.LEADER ? 1 : terms.shards();
+    this.whenCurrent = whenCurrent;
     this.patience = terms.leaseDuration();
     this.threads = threads;
     this.announcer = announcer;
-    this.offered = role == Role.LEADER ? Share.ALL : Share.none(count);
+    this.offered = Share.none(count);
+    this.won = offered;
     this.acting = offered;
   }
 
@@ -62,14 +78,27 @@ final class Holding {
     return closed;
   }
 
+  synchronized boolean isCatchingUp() {
+    return won.size() > offered.size();
+  }
+
+  /** The previous owner may have seen more than the caches have, so calls wait for those. */
   synchronized void gain(BitSet shards) {
-    acting = acting.with(shards, ++gains);
-    offered = offered.with(shards, gains);
+    long gain = ++gains;
+    won = won.with(shards, gain);
+    whenCurrent.accept(() -> offer(gain));
+  }
+
+  private synchronized void offer(long gain) {
+    BitSet shards = won.from(gain);
+    acting = acting.with(shards, gain);
+    offered = offered.with(shards, gain);
     announcer.accept(() -> {});
   }
 
   /** Tells of each shard once no call runs in it, and none can start. */
   synchronized void giveUp(BitSet shards, IntConsumer whenFree) {
+    won = won.with(shards, 0);
     offered = offered.with(shards, 0);
     announcer.accept(() -> shards.stream().forEach(shard -> drain(shard, whenFree)));
   }

@@ -4,6 +4,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.transport.ApiServer;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,12 +25,16 @@ public final class Leadership {
   private final LeaseTerms terms;
   private final Supplier<String> identity;
   private final Threads threads;
+  private final Caches caches;
   private final Runnable whenChanged;
 
   // Guarded by this.
   private final Set<Runnable> claims = new LinkedHashSet<>();
   private final Set<Runnable> unable = new HashSet<>();
   private boolean enabled;
+
+  /** It has given the Lease up so that another replica can take it, and does not stand just now. */
+  private boolean resting;
 
   /** From when it stands until it has withdrawn; and whether handlers have been given it. */
   private @Nullable Term sought;
@@ -52,7 +57,9 @@ public final class Leadership {
       LeaseTerms terms,
       Supplier<String> identity,
       Threads threads,
+      Caches caches,
       Runnable whenChanged) {
+    this.caches = caches;
     this.role = role;
     this.server = server;
     this.terms = terms;
@@ -120,7 +127,7 @@ public final class Leadership {
     Term term = term();
     return isNeeded()
         && unable.isEmpty()
-        && (term == null || (role == Role.SHARDS && unowned() > 0));
+        && (term == null || catchingUpTerm().isPresent() || (role == Role.SHARDS && unowned() > 0));
   }
 
   public boolean isLeading() {
@@ -131,7 +138,17 @@ public final class Leadership {
   public synchronized Optional<Share> share() {
     return Optional.ofNullable(term())
         .filter(term -> term.candidacy().isLeading())
-        .map(Term::share);
+        .map(Term::share)
+        .filter(share -> role == Role.SHARDS || share.size() > 0);
+  }
+
+  /** Says why work that this replica has won has not begun, if that is so. */
+  public synchronized Optional<String> catchingUp() {
+    return catchingUpTerm().flatMap(term -> caches.lag());
+  }
+
+  private Optional<Term> catchingUpTerm() {
+    return Optional.ofNullable(term()).filter(term -> term.holding().isCatchingUp());
   }
 
   /** Returns how many shards nobody has. Without a term of its own, it knows of no owner. */
@@ -165,10 +182,38 @@ public final class Leadership {
     return enabled && !claims.isEmpty();
   }
 
+  /** Runs the task once the caches have caught up, or ends the candidacy if they cannot. */
+  private void whenCurrent(Runnable task) {
+    threads
+        .engine()
+        .execute(
+            () ->
+                caches.catchUp(
+                    able -> {
+                      if (able) {
+                        task.run();
+                      } else {
+                        makeWay();
+                      }
+                    }));
+  }
+
+  private synchronized void makeWay() {
+    if (catchingUpTerm().isPresent()) {
+      resting = true;
+      refresh();
+    }
+  }
+
+  private synchronized void standAgain() {
+    resting = false;
+    refresh();
+  }
+
   private synchronized void refresh() {
     if (sought == null) {
-      if (isNeeded() && unable.isEmpty()) {
-        Holding holding = new Holding(role, terms, threads, this::announce);
+      if (isNeeded() && unable.isEmpty() && !resting) {
+        Holding holding = new Holding(role, terms, threads, this::announce, this::whenCurrent);
         sought =
             new Term(
                 new Candidacy(role, server, terms, identity.get(), holding, threads, this::refresh),
@@ -180,7 +225,7 @@ public final class Leadership {
     Candidacy current = sought.candidacy();
     Holding holding = sought.holding();
     boolean lost = current.isLost();
-    if (ending == null && (lost || !isNeeded())) {
+    if (ending == null && (lost || resting || !isNeeded())) {
       ending = new CompletableFuture<>();
       holding.close();
       announce(() -> {});
@@ -192,6 +237,9 @@ public final class Leadership {
                   current.withdraw(true), failure -> threads.handlers().execute(this::withdrawn)));
     } else if (ending == null && !begun && current.isLeading()) {
       begun = true;
+      if (role == Role.LEADER) {
+        holding.gain(BitSet.valueOf(new long[] {1}));
+      }
       announce(() -> {});
     }
     if (lost) {
@@ -221,6 +269,10 @@ public final class Leadership {
       sought = null;
       begun = false;
       ending = null;
+      if (resting) {
+        // Long enough for each other replica to look at the Lease twice.
+        threads.timer().after(terms.retryPeriod().multipliedBy(3), this::standAgain);
+      }
       refresh();
     }
     done.complete(null);

@@ -58,6 +58,13 @@ public final class Share {
             .toArray());
   }
 
+  /** Returns the shards that have been held since one gain. */
+  BitSet from(long gain) {
+    BitSet shards = new BitSet();
+    IntStream.range(0, gains.length).filter(shard -> gains[shard] == gain).forEach(shards::set);
+    return shards;
+  }
+
   /** A gain of zero takes them away. */
   Share with(BitSet shards, long gain) {
     long[] changed = gains.clone();

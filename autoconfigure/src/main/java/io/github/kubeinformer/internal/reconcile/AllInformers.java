@@ -6,6 +6,7 @@ import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.resource.InformerId;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.tracking.Lens;
+import io.github.kubeinformer.internal.tracking.ReadSource;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import io.github.kubeinformer.internal.tracking.Selection;
 import java.util.List;
@@ -20,6 +21,7 @@ final class AllInformers {
   private final Clusters clusters;
   private final ReadTracking reads;
   private final Dependents waiting;
+  private final ReadSource source;
   private final AtomicLong openings = new AtomicLong();
 
   AllInformers(
@@ -28,6 +30,7 @@ final class AllInformers {
     this.informers = informers;
     this.reads = reads;
     this.waiting = Dependents.ofNoStore(new InformerId("any", InformerId.SEVERAL));
+    this.source = () -> waiting;
   }
 
   /** For one run, from before it looks. */
@@ -46,7 +49,7 @@ final class AllInformers {
   }
 
   private void awaitMore(long before) {
-    reads.note(waiting, MORE, Lens.OBJECTS);
+    reads.note(source, MORE, Lens.OBJECTS);
     if (openings.get() != before) {
       tell();
     }

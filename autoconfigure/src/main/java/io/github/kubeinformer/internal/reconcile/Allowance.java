@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.reconcile;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.Job;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ final class Allowance {
   // Guarded by this.
   private @Nullable Thread thread;
   private boolean timedOut;
+  private long began;
 
   /** A timeout of zero is none. */
   Allowance(BooleanSupplier owned, Duration timeout, Timer timer) {
@@ -47,6 +49,14 @@ final class Allowance {
     }
   }
 
+  /** Returns nothing if there is no timeout. */
+  synchronized Optional<Duration> timeLeft() {
+    Duration left = timeout.minus(timer.since(began));
+    return timeout.isZero()
+        ? Optional.empty()
+        : Optional.of(left.isNegative() ? Duration.ZERO : left);
+  }
+
   synchronized void check() {
     Assert.state(thread != null, "This run has ended, so it may not write.");
     Assert.state(!timedOut, "This run has timed out, so it may not write.");
@@ -57,6 +67,7 @@ final class Allowance {
 
   private synchronized void setThread(@Nullable Thread working) {
     thread = working;
+    began = timer.nanos();
   }
 
   private synchronized boolean hasTimedOut() {

@@ -2,6 +2,8 @@ package io.github.kubeinformer.internal.reconcile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.kubeinformer.ApplyOption;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.wire.AppliedFields;
@@ -16,32 +18,43 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A child as it is to be applied: with its namespace and owner, and without the server's fields.
  */
-record Desired(Address address, ObjectNode json) {
+record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> options) {
   private static final List<String> SETTABLE =
-      List.of("name", "namespace", "labels", "annotations", "finalizers", "ownerReferences");
+      List.of("name", "labels", "annotations", "finalizers", "ownerReferences");
 
   /** Maps that several managers share, so that another's key is no change to ours. */
   private static final Set<String> SHARED_MAPS =
       Set.of("labels", "annotations", "data", "binaryData");
 
+  /** A child without a namespace is in its owner's. */
+  static Address addressOf(JsonNode child, String cluster, ResourceType type, Address owner) {
+    ResourceKey given = Json.key(child);
+    String namespace = given.namespace().isEmpty() ? owner.key().namespace() : given.namespace();
+    return new Address(
+        cluster, type, new ResourceKey(type.namespaced() ? namespace : "", given.name()));
+  }
+
   /** Takes over the child's JSON. */
   static Desired of(
       ObjectNode child,
-      String cluster,
-      ResourceType type,
-      OwnerMark mark,
+      Address address,
+      Tie tie,
+      Set<ApplyOption> options,
       Address owner,
       String uid) {
+    checkPlace(address, owner);
     child.remove("status");
     ObjectNode metadata = child.withObjectProperty("metadata").retain(SETTABLE);
-    String namespace = Json.metadata(child, "namespace");
-    if (!type.namespaced()) {
-      metadata.remove("namespace");
-    } else if (namespace.isEmpty()) {
-      metadata.put("namespace", owner.key().namespace());
+    if (address.type().namespaced()) {
+      metadata.put("namespace", address.key().namespace());
     }
-    Address address = new Address(cluster, type, Json.key(child));
-    checkPlace(address, owner);
+    // The user may have started from another child's metadata, or from this one's in the cache.
+    if (metadata.get("annotations") instanceof ObjectNode annotations) {
+      annotations.remove(
+          annotations.propertyNames().stream()
+              .filter(key -> key.startsWith(Applier.ANNOTATION_PREFIX))
+              .toList());
+    }
     if (metadata.get("ownerReferences") instanceof ArrayNode owners) {
       owners.removeIf(other -> other.path("uid").asString("").equals(uid));
     }
@@ -52,8 +65,8 @@ record Desired(Address address, ObjectNode json) {
               + owner
               + ".");
     }
-    mark.put(metadata, address, owner, uid);
-    if (type.toString().equals("secrets")) {
+    tie.put(metadata, address, owner, uid);
+    if (address.type().toString().equals("secrets")) {
       // The server turns stringData into data, whose keys an apply would then never remove.
       child
           .path("stringData")
@@ -66,7 +79,20 @@ record Desired(Address address, ObjectNode json) {
                           Base64.getEncoder().encodeToString(text.asString("").getBytes(UTF_8))));
       child.remove("stringData");
     }
-    return new Desired(address, child);
+    return new Desired(address, child, tie, options);
+  }
+
+  Desired with(Mark mark) {
+    ObjectNode marked = json.deepCopy();
+    marked
+        .withObjectProperty("metadata")
+        .withObjectProperty("annotations")
+        .put(mark.applier().annotation(), mark.text());
+    return new Desired(address, marked, tie, options);
+  }
+
+  boolean adopts() {
+    return options.contains(ApplyOption.ADOPT);
   }
 
   private static void checkPlace(Address child, Address owner) {
@@ -82,8 +108,8 @@ record Desired(Address address, ObjectNode json) {
   /**
    * Returns the memo that would say that this was applied and left the child so.
    *
-   * @param applied its {@link AppliedFields}, which alone show that another has added to a value
-   *     that is replaced whole
+   * @param applied our entry of its {@link AppliedFields}, which alone show that another has added
+   *     to a value that is replaced whole
    * @param whole the child's state has more than its metadata
    */
   WriteMemo memo(JsonNode child, JsonNode applied, boolean whole) {

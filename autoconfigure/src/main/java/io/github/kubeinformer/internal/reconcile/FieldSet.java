@@ -2,7 +2,6 @@ package io.github.kubeinformer.internal.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -22,15 +21,14 @@ record FieldSet(JsonNode members) {
    * Tells whether an apply would certainly change nothing: we own just the fields that it names,
    * and each has its value. A value that the server rewrites, such as a quantity, gives false.
    */
-  static boolean isApplied(Desired desired, StoredObject child) {
-    JsonNode entry = child.applied();
+  static boolean isApplied(Desired desired, JsonNode entry, JsonNode child) {
     if (!entry.path("apiVersion").equals(desired.json().path("apiVersion"))) {
       return false;
     }
     // Nobody owns what names the object.
     ObjectNode wanted = desired.json().deepCopy().without(List.of("apiVersion", "kind"));
     wanted.withObjectProperty("metadata").remove(List.of("name", "namespace"));
-    return new FieldSet(entry.path("fieldsV1")).holds(wanted, child.tree());
+    return new FieldSet(entry.path("fieldsV1")).holds(wanted, child);
   }
 
   boolean holds(JsonNode wanted, JsonNode actual) {

@@ -1,11 +1,9 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.github.kubeinformer.internal.transport.Reply;
-import io.github.kubeinformer.internal.transport.Request;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -18,22 +16,22 @@ record Finalizers(Writer writer) {
   /** Returns the object with it. */
   JsonNode add(String name) {
     JsonNode object = writer.primaryJson();
-    Stream<String> all = Stream.concat(Json.finalizers(object).stream(), Stream.of(name));
-    Reply reply = set(object, all);
-    // Its deletion is on its way to the cache, as a newer state would be.
-    return writer.accept(
-        writer.primary(), "patch", reply.code() == 404 ? reply.asConflict() : reply);
+    return writer.patch(
+        writer.primary(),
+        object,
+        patchTo(Stream.concat(Json.finalizers(object).stream(), Stream.of(name))));
   }
 
   /** A conflict is dealt with here, since another run would clean up again. */
   void remove(String name) {
-    String uid = Json.metadata(writer.primaryJson(), "uid");
+    String uid = writer.primaryUid();
     Optional<JsonNode> held = Optional.of(writer.primaryJson());
     for (int tries = 1; held.isPresent(); tries++) {
       Reply reply =
-          set(
+          writer.tryPatch(
+              writer.primary(),
               held.get(),
-              Json.finalizers(held.get()).stream().filter(other -> !other.equals(name)));
+              patchTo(Json.finalizers(held.get()).stream().filter(other -> !other.equals(name))));
       if (reply.code() != 404 && (reply.code() != 409 || tries == MOST_TRIES)) {
         writer.accept(writer.primary(), "patch", reply);
         return;
@@ -43,7 +41,7 @@ record Finalizers(Writer writer) {
   }
 
   /** Tells whether an object is the one with this UID, and has the finalizer. */
-  static boolean holds(JsonNode live, String uid, String name) {
+  private static boolean holds(JsonNode live, String uid, String name) {
     return Json.metadata(live, "uid").equals(uid) && Json.finalizers(live).contains(name);
   }
 
@@ -57,15 +55,9 @@ record Finalizers(Writer writer) {
     return writer.isGone(writer.primary());
   }
 
-  private Reply set(JsonNode object, Stream<String> finalizers) {
+  private static ObjectNode patchTo(Stream<String> finalizers) {
     ObjectNode patch = Json.object();
-    ArrayNode list =
-        patch
-            .putObject("metadata")
-            .put("resourceVersion", Json.metadata(object, "resourceVersion"))
-            .putArray("finalizers");
-    finalizers.forEach(list::add);
-    return writer.write(
-        writer.primary(), Children.managed(Request.mergePatch(writer.primary().path(), patch)));
+    finalizers.forEach(patch.putObject("metadata").putArray("finalizers")::add);
+    return patch;
   }
 }

@@ -2,7 +2,9 @@ package io.github.kubeinformer.internal.reconcile;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.text.Text;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -30,6 +32,16 @@ final class Json {
 
   static String metadata(JsonNode object, String field) {
     return object.path("metadata").path(field).asString("");
+  }
+
+  static String groupOf(String apiVersion) {
+    return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+  }
+
+  static Map<String, String> labels(JsonNode object) {
+    Map<String, String> labels = new HashMap<>();
+    object.at("/metadata/labels").forEachEntry((key, value) -> labels.put(key, value.asString("")));
+    return labels;
   }
 
   static long version(JsonNode object) {

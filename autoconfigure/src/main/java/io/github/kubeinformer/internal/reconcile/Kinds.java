@@ -14,14 +14,15 @@ import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Finds one cluster's informers that hold a kind, or would hold an object. Thread-safe. */
 record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnable whenUncovered) {
@@ -38,7 +39,7 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
 
   /** Returns those that keep whole objects at this very version first. */
   List<CachedInformer<?>> informersOf(String apiVersion, String kind) {
-    String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    String group = Json.groupOf(apiVersion);
     return informers.get().stream()
         .filter(informer -> holds(informer, group, kind))
         .sorted(Comparator.comparing(informer -> !keepsWhole(informer, apiVersion)))
@@ -64,10 +65,9 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
   /** A field that the object lacks may yet get a default, unless it is the server's own state. */
   static boolean covers(CachedInformer<?> informer, JsonNode object, boolean fromServer) {
     Definition.Filter filter = informer.definition().filter();
-    Map<String, String> labels = new HashMap<>();
-    object.at("/metadata/labels").forEachEntry((key, value) -> labels.put(key, value.asString("")));
+
     return informer.stored().covers(Json.key(object))
-        && LabelSelector.parse(filter.labelSelector()).matches(labels)
+        && LabelSelector.parse(filter.labelSelector()).matches(Json.labels(object))
         && FieldSelector.parse(filter.fieldSelector())
             .mayMatch(
                 field -> {
@@ -78,6 +78,48 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
                           value ->
                               value.isMissingNode() ? computed.ifMissing() : value.asString(""));
                 });
+  }
+
+  /** Gives an object the values that another has, wherever an informer's selectors reject it. */
+  static void copySelectedFields(CachedInformer<?> informer, JsonNode from, ObjectNode to) {
+    Definition.Filter filter = informer.definition().filter();
+    for (String key : LabelSelector.parse(filter.labelSelector()).unmetBy(Json.labels(to))) {
+      ObjectNode labels = to.withObject("/metadata/labels").without(key);
+      from.at("/metadata/labels")
+          .path(key)
+          .asStringOpt()
+          .ifPresent(value -> labels.put(key, value));
+    }
+    for (String field :
+        covers(informer, to, true)
+            ? List.<String>of()
+            : FieldSelector.parse(filter.fieldSelector()).fields()) {
+      JsonPointer path = JsonPointer.compile("/" + field.replace('.', '/'));
+      if (!from.at(path).isMissingNode()) {
+        to.withObject(path.head()).set(path.last().getMatchingProperty(), from.at(path));
+      }
+    }
+  }
+
+  /** Returns a child's resource, at the version that the child has. */
+  ResourceType typeOf(List<CachedInformer<?>> ofKind, JsonNode child) {
+    String apiVersion = child.path("apiVersion").asString("");
+    String kind = child.path("kind").asString("");
+    String what = printable(kind) + " " + Text.quoted(Json.key(child));
+    for (CachedInformer<?> informer : ofKind) {
+      ResourceType type = informer.stored().type();
+      if (type != null) {
+        String version = apiVersion.substring(apiVersion.indexOf('/') + 1);
+        return new ResourceType(type.group(), version, type.plural(), kind, type.namespaced());
+      }
+    }
+    throw ofKind.isEmpty()
+        ? uncovered(what, apiVersion, kind, false)
+        : new TerminalReconcileException(
+            "Cannot apply "
+                + what
+                + ObjectId.in(cluster)
+                + " until the server serves its resource.");
   }
 
   /** Says that the informers of an object's kind do not cover it. */
@@ -94,7 +136,7 @@ record Kinds(Supplier<List<CachedInformer<?>>> informers, String cluster, Runnab
   TerminalReconcileException uncovered(
       String what, String apiVersion, String kind, boolean someExist) {
     whenUncovered.run();
-    String group = apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+    String group = Json.groupOf(apiVersion);
     ResourceName name = new ResourceName(kind.toLowerCase(Locale.ROOT), "", group);
     return new TerminalReconcileException(
         """

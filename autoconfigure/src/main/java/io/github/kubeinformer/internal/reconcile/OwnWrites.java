@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.tracking.Cause;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,14 @@ import org.jspecify.annotations.Nullable;
  * causing a run, and holds the next run until they are seen. Thread-safe.
  */
 final class OwnWrites {
-  private static final Duration LONGEST_HOLD = Duration.ofSeconds(5);
+  /** One cache's catching up with one object, since a reading of the timer. */
+  record Awaited(
+      CachedInformer<?> informer, Address object, CompletableFuture<Void> seen, long since) {
+    @Override
+    public String toString() {
+      return informer + " does not have the latest state of " + object + " yet";
+    }
+  }
 
   /** One request that changes one object. */
   static final class Write {
@@ -47,8 +56,8 @@ final class OwnWrites {
 
   // Guarded by this.
   private final List<Write> writes = new ArrayList<>(0);
-  private final List<CompletableFuture<Void>> awaited = new ArrayList<>(0);
-  private long awaitedSince;
+  private final List<Awaited> awaited = new ArrayList<>(0);
+  private final Set<Address> unanswered = new HashSet<>(0);
 
   /** {@code whenSeen} runs on the executor each time that something awaited has come. */
   OwnWrites(Timer timer, Executor executor, Runnable whenSeen) {
@@ -79,16 +88,14 @@ final class OwnWrites {
       write.held = null;
     }
     Stages.onDone(seen, failure -> executor.execute(() -> forget(write)));
-    await(seen);
     return foreign;
   }
 
-  /** Holds the next run until the future is done, for a bounded time. */
-  void await(CompletableFuture<Void> seen) {
+  /** Holds the next run until the future is done. */
+  void await(CachedInformer<?> informer, Address object, CompletableFuture<Void> seen) {
     if (!seen.isDone()) {
       synchronized (this) {
-        awaited.add(seen);
-        awaitedSince = timer.nanos();
+        awaited.add(new Awaited(informer, object, seen, timer.nanos()));
       }
       Stages.onDone(seen, failure -> executor.execute(whenSeen));
     }
@@ -107,14 +114,27 @@ final class OwnWrites {
         || ofThatObject.stream().anyMatch(write -> write.held != null && write.held.add(cause));
   }
 
-  /** Returns for how much longer the next run is held, which may be zero or less. */
-  synchronized Duration hold() {
-    awaited.removeIf(CompletableFuture::isDone);
-    return awaited.isEmpty() ? Duration.ZERO : LONGEST_HOLD.minus(timer.since(awaitedSince));
+  /** Returns what the next run has to wait for, the oldest first. */
+  synchronized List<Awaited> awaited() {
+    awaited.removeIf(wait -> wait.seen().isDone());
+    return List.copyOf(awaited);
+  }
+
+  /** Notes a write that may or may not have been carried out. */
+  synchronized void noteUnanswered(Address object) {
+    unanswered.add(object);
+  }
+
+  synchronized List<Address> unanswered() {
+    return List.copyOf(unanswered);
+  }
+
+  synchronized void settled(Address object) {
+    unanswered.remove(object);
   }
 
   synchronized boolean isEmpty() {
-    return writes.isEmpty() && awaited.stream().allMatch(CompletableFuture::isDone);
+    return writes.isEmpty() && unanswered.isEmpty() && awaited().isEmpty();
   }
 
   private void forget(Write write) {

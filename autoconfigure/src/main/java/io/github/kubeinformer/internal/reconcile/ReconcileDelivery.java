@@ -1,7 +1,10 @@
 package io.github.kubeinformer.internal.reconcile;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.internal.concurrent.BackOff;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
@@ -20,6 +23,7 @@ import io.github.kubeinformer.internal.subscription.HandlerPlan;
 import io.github.kubeinformer.internal.tracking.Cause;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +31,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private static final Cause REQUESTED = Cause.of("A run", "was requested");
   private static final Cause TIMER = Cause.of("Its timer", "came due");
+  private static final Cause FOUND = Cause.of("It", "was found outside the selectors");
   private static final Cause RESYNC = Cause.of("The resync period", "came round");
 
   /** A timer that is shorter than this is a loop, not a poll. */
@@ -45,7 +51,12 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   private static final Duration WHILE_UNREACHABLE = Duration.ofSeconds(2);
 
+  private static final BackOff POLLS =
+      new BackOff(Duration.ofSeconds(1), Duration.ofSeconds(30), 0.1);
+
   private final ReconcilerPlan<T> plan;
+  private final Applier applier;
+  private final @Nullable UnselectedSearch search;
   private final Ownership ownership;
   private final HandlerPlan.Observing observing;
   private final HandlerStats stats;
@@ -56,6 +67,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private final Map<ObjectId, Subject> subjects = new HashMap<>();
   private final Map<Subject, Run<T>> running = new HashMap<>();
 
+  private final Holds holds;
   private int initial;
 
   ReconcileDelivery(ReconcilerPlan<T> plan, DeliveryContext context) {
@@ -65,11 +77,47 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     this.observing = context.observing();
     this.stats = context.stats();
     this.threads = context.threads();
+    this.applier = Applier.of(plan.application().name(), context.name());
+    this.holds = new Holds(plan, stats, threads.timer());
+    this.search =
+        plan.options().cleansUpWhenUnselected()
+                && UnselectedSearch.isNeededFor(plan.source().definition())
+            ? new UnselectedSearch(
+                plan.source(),
+                requireNonNull(plan.finalizer()).name(),
+                threads,
+                stats,
+                this::foundOutside)
+            : null;
+  }
+
+  @Override
+  protected void tookOver() {
+    if (search != null) {
+      search.searchAll();
+    }
+  }
+
+  private void foundOutside(String cluster, StoredObject object) {
+    ObjectId id = new ObjectId(cluster, object.key());
+    update(
+        () -> {
+          if (!subjects.containsKey(id) && ownership.mayActOn(id.key())) {
+            Subject subject = new Subject(id, object, Subject.Presence.FOUND, whenCaused);
+            subjects.put(id, subject);
+            caused(subject, FOUND, Priority.BACKLOG, false);
+          }
+        });
   }
 
   @Override
   protected void changed(String cluster, List<Change> changes, EventCause why) {
     Optional<String> kind = plan.source().member(cluster).map(CachedInformer::kind);
+    if (search != null && kind.isEmpty()) {
+      search.forget(cluster);
+    } else if (search != null && why == EventCause.SCOPE_CHANGE) {
+      search.searchIfNew(cluster);
+    }
     update(
         () -> {
           for (Change change : changes) {
@@ -86,7 +134,29 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   public synchronized Optional<Explanation> explain(ObjectId key) {
     return Optional.ofNullable(subjects.get(key))
-        .map(subject -> subject.explain(queue().isWaiting(key), threads.handlerTimer().nanos()));
+        .map(
+            subject ->
+                subject.explain(
+                    queue().isWaiting(key), obstacleTo(subject), threads.handlerTimer().nanos()));
+  }
+
+  private Optional<String> obstacleTo(Subject subject) {
+    return isBehind(subject.id())
+        ? Optional.of("its cache has not caught up since this replica took over")
+        : subject.awaitedWrites().stream().map(Object::toString).findFirst();
+  }
+
+  /** Tells whether this reconciler has applied, in this term, all that it wants for an object. */
+  synchronized boolean hasReconciled(ObjectId key) {
+    return subjects.containsKey(key) && subjects.get(key).hasReconciled();
+  }
+
+  @Override
+  protected synchronized List<String> heldBack() {
+    return Stream.concat(
+            Stream.ofNullable(search).flatMap(it -> it.problems().stream()),
+            holds.reasons().stream())
+        .toList();
   }
 
   /** Lets the objects that are being slowed go on, and returns them. It looks at every object. */
@@ -131,6 +201,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   protected void discard() {
     subjects.values().forEach(Subject::close);
     subjects.clear();
+    Optional.ofNullable(search).ifPresent(UnselectedSearch::close);
   }
 
   @Override
@@ -147,13 +218,13 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     return subject == null
         ? Duration.ZERO
         : Collections.max(
-            List.of(subject.holdForWrites(), subject.loop().hold(threads.timer().nanos())));
+            List.of(holds.forWrites(subject), subject.loop().hold(threads.timer().nanos())));
   }
 
   @Override
   protected @Nullable Call take(ObjectId key, int attempt) {
     Subject subject = subjects.get(key);
-    Venue<T> venue = plan.in(key.cluster()).orElse(null);
+    Venue<T> venue = plan.in(key.cluster(), applier).orElse(null);
     if (subject == null || venue == null) {
       Optional.ofNullable(subject).ifPresent(this::drop);
       return null;
@@ -170,13 +241,20 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     BooleanSupplier owned = () -> ownership.mayActOn(key.key()) && !venue.informer().isClosed();
     Run<T> run = new Run<>(plan, venue, subject, writes, attempt, owned, threads.timer());
     running.put(subject, run);
-    return new RunCall<>(plan, run, observing, outcome -> finish(subject, run, outcome));
+    return new RunCall<>(
+        plan,
+        run,
+        observing,
+        stats,
+        holds.abandonedApplyMayLand(key),
+        outcome -> finish(subject, run, outcome));
   }
 
   private void apply(ObjectId id, Change change, Cause cause, EventCause why) {
     Subject known = subjects.get(id);
     if (known != null && change.before() != null && !change.deleted()) {
       known.setState(change.after());
+      noteOrphaning(known);
       if (!plan.options().asHandler().skipsStatusUpdates()
           || !change.before().hasSameIntent(change.after())) {
         caused(known, cause, Priority.CHANGE, true);
@@ -187,8 +265,19 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     if (known != null) {
       drop(known);
     }
-    if (!change.deleted() || (!released && hasOurFinalizer(change.after()))) {
-      Subject subject = new Subject(id, change.after(), change.deleted(), whenCaused);
+    // A relist tells only of the last state that was cached, which may be older than the finalizer.
+    boolean finalized =
+        change.deleted()
+            && (hasOurFinalizer(change.after())
+                || (why != EventCause.WATCH && known != null && known.wasGivenFinalizer()));
+    if (!change.deleted() || (!released && finalized)) {
+      Subject subject =
+          new Subject(
+              id,
+              change.after(),
+              change.deleted() ? Subject.Presence.DEPARTED : Subject.Presence.CACHED,
+              whenCaused);
+      noteOrphaning(subject);
       subjects.put(id, subject);
       if (why == EventCause.INITIAL) {
         subject.setInitial(true);
@@ -204,6 +293,15 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     return run != null && run.isReleasing();
   }
 
+  /** The state that shows it may have been replaced by the time that the finalizer runs. */
+  private void noteOrphaning(Subject subject) {
+    if (plan.finalizer() != null
+        && FieldPath.FINALIZERS.values(subject.state()).contains(OwnerCheck.ORPHAN)
+        && Json.isDeleting(subject.state().tree())) {
+      subject.noteOrphaning();
+    }
+  }
+
   private boolean hasOurFinalizer(StoredObject object) {
     return plan.finalizer() != null
         && FieldPath.FINALIZERS.values(object).contains(plan.finalizer().name());
@@ -215,6 +313,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   private void caused(Subject subject, Cause cause, Priority priority, boolean suspect) {
     ObjectId key = subject.id();
+    Optional.ofNullable(running.get(subject)).ifPresent(run -> run.reads().noteCause(cause));
     if (!isCurrent(subject) || subject.isOwn(cause)) {
       return;
     }
@@ -246,22 +345,29 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   private void finish(Subject subject, Run<T> run, Outcome outcome) {
     running.remove(subject);
+    holds.noteAbandonedApply(subject.id(), run.mayStillLand());
     if (!isCurrent(subject)) {
       return;
     }
     boolean succeeded = outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED;
-    subject.endRun(run.describe(outcome), succeeded, run.memos(outcome == Outcome.SUCCEEDED));
+    subject.endRun(run, outcome);
+    holds.note(subject.id(), run.next().heldBack());
     subject.loop().runEnded(threads.timer().nanos());
     subject.dropWritesIfSeen();
     if (outcome != Outcome.NOT_CALLED) {
       attempted(subject);
     }
-    if (subject.hasDeparted() && succeeded) {
+    if (subject.hasDeparted() && succeeded && !run.next().isUnfinished()) {
       drop(subject);
     } else if (outcome == Outcome.CONFLICT && run.awaitsNewerState()) {
       queue().hurry(subject.id());
     } else if (outcome == Outcome.SUCCEEDED || outcome == Outcome.HOPELESS) {
-      run.again().ifPresent(delay -> setTimer(subject, delay));
+      int polls = subject.countPolls(run.next().polls());
+      Stream.concat(
+              run.next().delay().stream(),
+              polls == 0 ? Stream.empty() : Stream.of(POLLS.after(polls)))
+          .min(Comparator.naturalOrder())
+          .ifPresent(delay -> setTimer(subject, delay));
     }
   }
 
@@ -276,6 +382,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     attempted(subject);
     subject.close();
     subjects.remove(subject.id());
+    holds.note(subject.id(), Optional.empty());
     queue().remove(subject.id());
   }
 

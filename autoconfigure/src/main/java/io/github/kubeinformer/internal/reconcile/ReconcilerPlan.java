@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the bound type
  */
 record ReconcilerPlan<T extends HasMetadata>(
+    Application application,
     Source<T> source,
     ReconcilerOptions options,
     Reconciler<T> reconciler,
@@ -33,10 +34,15 @@ record ReconcilerPlan<T extends HasMetadata>(
   }
 
   /** Returns nothing once the cluster is removed. */
-  Optional<Venue<T>> in(String cluster) {
+  Optional<Venue<T>> in(String cluster, Applier applier) {
     return source
         .member(cluster)
-        .map(informer -> new Venue<>(informer, informers.in(cluster), informers, rights));
+        .map(informer -> new Venue<>(informer, informers.in(cluster), informers, rights, applier));
+  }
+
+  /** Tells whether it is an annotated method. */
+  boolean isDeclared() {
+    return reconciler instanceof InformerContext.Declared;
   }
 
   @Override

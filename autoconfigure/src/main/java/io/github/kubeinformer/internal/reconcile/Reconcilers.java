@@ -19,17 +19,23 @@ import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an application's reconcilers, and finds the ones that are running. Thread-safe. */
 public final class Reconcilers implements InformerContext.Reconciling {
+  private final Application application;
   private final ReadTracking reads;
   private final AllInformers informers;
 
   public Reconcilers(
-      ReadTracking reads, Function<String, List<CachedInformer<?>>> informers, Clusters clusters) {
+      Application application,
+      ReadTracking reads,
+      Function<String, List<CachedInformer<?>>> informers,
+      Clusters clusters) {
+    this.application = application;
     this.reads = reads;
     this.informers = new AllInformers(informers, clusters, reads);
   }
@@ -47,6 +53,10 @@ public final class Reconcilers implements InformerContext.Reconciling {
       InformerContext.@Nullable Finalizer<T> finalizer) {
     if (finalizer != null) {
       checkFinalizer(informer, finalizer.name());
+    } else if (options.cleansUpWhenUnselected()) {
+      throw new Mistake(
+          "It is to clean up objects that leave the selectors, but has no finalizer.",
+          "Pass a finalizer's name and its clean-up too.");
     }
     HandlerOptions queue = options.asHandler();
     return new HandlerPlan(
@@ -54,7 +64,24 @@ public final class Reconcilers implements InformerContext.Reconciling {
         false,
         queue.resync().orElse(informer.definition().resync()),
         new ReconcilerPlan<>(
-            informer, options, reconciler, finalizer, reads, informers, new Rights()));
+            applicationOf(queue, reconciler),
+            informer,
+            options,
+            reconciler,
+            finalizer,
+            reads,
+            informers,
+            new Rights()));
+  }
+
+  /** With no name for either, only its class tells a reconciler from another application's. */
+  private Application applicationOf(HandlerOptions options, Reconciler<?> reconciler) {
+    boolean nameless =
+        application.name().isEmpty()
+            && options.name().equals(ReconcilerOptions.defaults().asHandler().name());
+    return nameless
+        ? new Application(reconciler.getClass().getNestHost().getName(), "")
+        : application;
   }
 
   @Override
@@ -76,6 +103,37 @@ public final class Reconcilers implements InformerContext.Reconciling {
       }
     }
     return running;
+  }
+
+  /** Returns what each of an informer's reconcilers on this replica knows of an object, by name. */
+  public static Map<String, Explanation> explain(Source<?> informer, ObjectId object) {
+    boolean cached =
+        informer
+            .member(object.cluster())
+            .flatMap(member -> member.stored().peek(object.key()))
+            .isPresent();
+    Map<String, Explanation> all = new LinkedHashMap<>();
+    for (Handler handler : informer.handlers().list()) {
+      Optional<Explanation> known =
+          handler.delivery().orElse(null) instanceof ReconcileDelivery<?> delivery
+              ? delivery.explain(object)
+              : Optional.empty();
+      known
+          .or(
+              () ->
+                  handler
+                      .catchingUp()
+                      .filter(why -> cached && handler.plan().isReconciler())
+                      .map(
+                          why ->
+                              new Explanation(
+                                  Optional.empty(),
+                                  Optional.empty(),
+                                  List.of(),
+                                  "nothing yet. " + why)))
+          .ifPresent(explanation -> all.put(handler.name(), explanation));
+    }
+    return all;
   }
 
   /** Returns what an informer's reconcilers are known to need, beyond listing and watching. */

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.concurrent.Timer;
@@ -11,10 +12,10 @@ import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,16 +32,14 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   private final CachedInformer<T> informer;
   private final ObjectId id;
   private final StoredObject state;
-  private final boolean departed;
-  private final Dependencies dependencies;
+  private final Subject subject;
+  private final boolean orphaning;
   private final int attempt;
-  private final Binding binding;
   private final Allowance allowance;
-  private final Memos memos;
-  private final Writer writer;
-  private final Children children;
+  private final RunContext context;
+  private final ChildApplier children;
+  private final Pruner pruner;
   private final StatusWrites statuses;
-  private @Nullable Duration again;
   private String failure = "";
   private volatile boolean releasing;
   private volatile boolean inMethod;
@@ -58,40 +57,66 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     this.informer = venue.informer();
     this.id = subject.id();
     this.state = subject.state();
-    this.departed = subject.hasDeparted();
-    this.dependencies = subject.dependencies();
+    this.subject = subject;
+    this.orphaning = subject.isOrphaning();
     this.attempt = attempt;
-    this.binding = new Binding(informer.cluster().mapper());
     this.allowance = new Allowance(owned, plan.options().timeout(), timer);
-    this.memos = new Memos(subject.memos());
-    this.writer = new Writer(venue, state, writes, allowance, subject);
-    this.children = new Children(venue, writer, binding, memos);
-    this.statuses = new StatusWrites(venue, writer, binding, memos);
+    CacheWaits waits = new CacheWaits(venue, writes, subject);
+    Writer writer = new Writer(venue, state, writes, waits, allowance, subject);
+    NextRun next = new NextRun(subject);
+    this.context =
+        new RunContext(
+            venue,
+            writer,
+            waits,
+            new Binding(informer.cluster().mapper()),
+            new Memos(subject.memos()),
+            new RunReads(subject.dependencies(), writes.awaited()),
+            next,
+            new Siblings(plan, venue, id),
+            new OwnerCheck(venue, writer, waits, next, subject.newerVersion()));
+    this.children = new ChildApplier(context);
+    this.pruner = new Pruner(context, children::wants);
+    this.statuses = new StatusWrites(venue, writer, context.binding(), context.memos());
   }
 
   @Override
-  public <C extends HasMetadata> C apply(C child) {
-    return acting(() -> children.apply(cluster(), OwnerMark.REFERENCE, child));
+  public <C extends HasMetadata> C apply(C child, ApplyOption... options) {
+    return acting(
+        () -> children.apply(cluster(), Tie.REFERENCE, child, Set.copyOf(List.of(options))));
   }
 
   @Override
-  public <C extends HasMetadata> C applyIn(String cluster, C child) {
+  public <C extends HasMetadata> C applyIn(String cluster, C child, ApplyOption... options) {
     if (plan.finalizer() == null) {
       throw new TerminalReconcileException(
           "Kubernetes does not delete what applyIn makes. Give the reconciler a finalizer that"
               + " calls pruneIn.");
     }
-    return acting(() -> children.apply(cluster, OwnerMark.LABEL, child));
+    return acting(() -> children.apply(cluster, Tie.LABEL, child, Set.copyOf(List.of(options))));
   }
 
   @Override
   public void prune(Class<? extends HasMetadata> type) {
-    acting(() -> children.prune(cluster(), OwnerMark.REFERENCE, type));
+    prune(cluster(), Tie.REFERENCE, type);
   }
 
   @Override
   public void pruneIn(String cluster, Class<? extends HasMetadata> type) {
-    acting(() -> children.prune(cluster, OwnerMark.LABEL, type));
+    prune(cluster, Tie.LABEL, type);
+  }
+
+  private void prune(String cluster, Tie tie, Class<? extends HasMetadata> type) {
+    acting(
+        () -> {
+          try {
+            pruner.prune(cluster, tie, type);
+            return true;
+          } catch (RuntimeException failed) {
+            context.next().pruneLater();
+            throw failed;
+          }
+        });
   }
 
   @Override
@@ -103,13 +128,12 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   public void againAfter(Duration delay) {
     checkInMethod();
     Assert.isTrue(delay.toDays() <= 365, "A delay must be at most 365 days.");
-    Duration soonest = delay.isNegative() ? Duration.ZERO : delay;
-    again = again == null ? soonest : Collections.min(List.of(again, soonest));
+    context.next().after(delay.isNegative() ? Duration.ZERO : delay);
   }
 
   @Override
   public <R> R untracked(Supplier<R> reads) {
-    return recordedBy(null, reads);
+    return recordedBy(context.reads().ofMethod(false), reads);
   }
 
   @Override
@@ -134,17 +158,57 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     return state;
   }
 
-  boolean hasDeparted() {
-    return departed;
+  Subject.Presence presence() {
+    return subject.presence();
+  }
+
+  NextRun next() {
+    return context.next();
+  }
+
+  OwnerCheck owner() {
+    return context.owner();
+  }
+
+  /** Thread-safe. */
+  RunReads reads() {
+    return context.reads();
+  }
+
+  Duration mayStillLand() {
+    return context.writer().mayStillLand();
+  }
+
+  /** Ends the run if an earlier one's unanswered write was carried out, and a cache lacks it. */
+  void settleUnansweredWrites() {
+    Optional<Address> unseen = context.waits().settleUnanswered(context.writer()::lists);
+    if (unseen.isPresent()) {
+      throw context.next().repeatInstead(unseen.get().toString(), "was written without an answer");
+    }
+  }
+
+  /** Returns the object with the finalizer. */
+  T addFinalizer(String name) {
+    subject.noteFinalizer();
+    return bind(finalizers().add(name));
+  }
+
+  void beginCleanUp(OwnerCheck.Purpose purpose, String finalizer) {
+    context.owner().beginCleanUp(purpose, finalizer, orphaning);
+  }
+
+  /** Asks the server whether the informer's selectors pick the object. */
+  boolean isSelected() {
+    return context.writer().lists(informer).selects(id.key());
   }
 
   Finalizers finalizers() {
-    return new Finalizers(writer);
+    return new Finalizers(context.writer());
   }
 
   @SuppressWarnings("unchecked") // It is the informer's own type.
   T bind(JsonNode object) {
-    return (T) binding.bind(object, informer.definition().type());
+    return (T) context.binding().bind(object, informer.definition().type());
   }
 
   /** Does all of the run's work, within its time. */
@@ -155,7 +219,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   /** Calls the user's method, with its reads noted. */
   void tracking(Job.Invocation method) throws Exception {
     inMethod = true;
-    plan.reads().swap(dependencies::note);
+    plan.reads().swap(context.reads().ofMethod(true));
     try {
       method.run();
     } finally {
@@ -172,7 +236,6 @@ final class Run<T extends HasMetadata> implements Reconciliation {
       releasing = false;
       throw failed;
     }
-    again = null;
   }
 
   /** Tells whether the finalizer is being removed, or has been. Thread-safe. */
@@ -187,26 +250,23 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   /** The user's own client may have met the conflict, on the run's object. */
   void noteConflictOn(@Nullable String name) {
-    if (!writer.awaitsNewerState() && state.key().name().equals(name)) {
-      writer.awaitNewerState(writer.primary());
+    if (!awaitsNewerState() && state.key().name().equals(name)) {
+      context.writer().awaitNewerState(context.writer().primary());
     }
   }
 
   boolean awaitsNewerState() {
-    return writer.awaitsNewerState();
-  }
-
-  Optional<Duration> again() {
-    return Optional.ofNullable(again);
+    return context.waits().awaitsNewerState();
   }
 
   Map<Address, WriteMemo> memos(boolean succeeded) {
-    return memos.forNextRun(succeeded);
+    return context.memos().forNextRun(succeeded);
   }
 
   String describe(Outcome outcome) {
     return switch (outcome) {
-      case SUCCEEDED -> releasing ? "finalized" : "succeeded";
+      case SUCCEEDED ->
+          next().heldBack().map(why -> "held back. " + why).orElseGet(this::describeSuccess);
       case FAILED -> "failed with " + failure + " at attempt " + attempt;
       case HOPELESS -> "failed for good with " + failure;
       case CONFLICT -> "met a conflict";
@@ -215,14 +275,21 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     };
   }
 
+  private String describeSuccess() {
+    if (releasing) {
+      return "finalized";
+    }
+    return owner().isCleaningUp() ? "the finalizer has not finished" : "succeeded";
+  }
+
   /** What a write reads is tracked on whichever thread it is made, and also within untracked. */
   private <R> R acting(Supplier<R> write) {
     checkInMethod();
     allowance.check();
-    return recordedBy(dependencies::note, write);
+    return recordedBy(context.reads().ofWrites(), write);
   }
 
-  private <R> R recordedBy(ReadTracking.@Nullable Recorder recorder, Supplier<R> reads) {
+  private <R> R recordedBy(ReadTracking.Recorder recorder, Supplier<R> reads) {
     ReadTracking.Recorder before = plan.reads().swap(recorder);
     try {
       return reads.get();

@@ -11,7 +11,6 @@ import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Text;
 import io.github.kubeinformer.internal.transport.Reply;
-import io.github.kubeinformer.internal.transport.Request;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.NullNode;
@@ -46,15 +45,14 @@ record StatusWrites(Venue<?> venue, Writer writer, Binding binding, Memos memos)
       return false;
     }
     ObjectNode patch = Json.object();
-    String version = Json.metadata(wanted, "resourceVersion");
-    patch
-        .putObject("metadata")
-        .put(
-            "resourceVersion",
-            version.isEmpty() ? Json.metadata(base, "resourceVersion") : version);
+
     patch.set("status", Json.patch(before, after));
     Reply reply =
-        writer.write(address, Children.managed(Request.mergePatch(address.path("status"), patch)));
+        writer.tryPatch(
+            address,
+            Json.metadata(wanted, "resourceVersion").isEmpty() ? base : wanted,
+            patch,
+            "status");
     if (reply.code() == 404 && writer.fetch(address).isPresent()) {
       throw new TerminalReconcileException(
           address
@@ -63,7 +61,7 @@ record StatusWrites(Venue<?> venue, Writer writer, Binding binding, Memos memos)
     }
     JsonNode written =
         writer.accept(
-            address, "write the status of", reply.code() == 404 ? reply.asConflict() : reply);
+            address, "write the status of", reply.code() == 404 ? Reply.conflict() : reply);
     object.getMetadata().setResourceVersion(Json.metadata(written, "resourceVersion"));
     JsonNode result = statusOf(written, object);
     if (!result.equals(after)) {

@@ -1,12 +1,14 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.tracking.Cause;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,13 +21,21 @@ import org.jspecify.annotations.Nullable;
  * each field counts. Confined to its delivery's lock; a run takes what it needs at its beginning.
  */
 final class Subject implements Dependents.Dependent {
+  /** Where the object is. */
+  enum Presence {
+    CACHED,
+    /** It has left the informer with our finalizer still on it. */
+    DEPARTED,
+    /** A search has found it outside the selectors, with our finalizer. Only its name is known. */
+    FOUND
+  }
+
   private final ObjectId id;
   private final BiConsumer<Subject, Cause> whenCaused;
   private final Dependencies dependencies = new Dependencies(this);
   private final LoopGuard loop = new LoopGuard();
 
-  /** It has left the informer with our finalizer still on it. */
-  private final boolean departed;
+  private final Presence presence;
 
   private StoredObject state;
   private Map<Address, WriteMemo> memos = Map.of();
@@ -36,12 +46,19 @@ final class Subject implements Dependents.Dependent {
   private Timer.@Nullable Alarm timer;
   private long timerDue;
   private boolean initial;
+  private boolean reconciled;
+  private boolean orphaning;
+  private byte polls;
+  private long newerVersion = -1;
+
+  /** A run has tried to add our finalizer, which the cache may never get to show. */
+  private volatile boolean finalized;
 
   Subject(
-      ObjectId id, StoredObject state, boolean departed, BiConsumer<Subject, Cause> whenCaused) {
+      ObjectId id, StoredObject state, Presence presence, BiConsumer<Subject, Cause> whenCaused) {
     this.id = id;
     this.state = state;
-    this.departed = departed;
+    this.presence = presence;
     this.whenCaused = whenCaused;
   }
 
@@ -63,8 +80,46 @@ final class Subject implements Dependents.Dependent {
     state = changed;
   }
 
+  Presence presence() {
+    return presence;
+  }
+
   boolean hasDeparted() {
-    return departed;
+    return presence != Presence.CACHED;
+  }
+
+  /** Thread-safe. */
+  void noteFinalizer() {
+    finalized = true;
+  }
+
+  boolean wasGivenFinalizer() {
+    return finalized;
+  }
+
+  void noteOrphaning() {
+    orphaning = true;
+  }
+
+  /** Tells whether some state of it has shown a deletion that orphans its children. */
+  boolean isOrphaning() {
+    return orphaning;
+  }
+
+  /** Tells whether the reconciler has returned normally once, and so applied all that it wants. */
+  boolean hasReconciled() {
+    return reconciled;
+  }
+
+  /** See {@link OwnerCheck#newerVersion}. */
+  long newerVersion() {
+    return newerVersion;
+  }
+
+  /** Returns how many runs in a row have asked to poll, this one included. */
+  int countPolls(boolean again) {
+    polls = again ? (byte) Math.min(polls + 1, Byte.MAX_VALUE) : 0;
+    return polls;
   }
 
   Dependencies dependencies() {
@@ -100,8 +155,8 @@ final class Subject implements Dependents.Dependent {
     return writes != null && writes.absorbs(cause);
   }
 
-  Duration holdForWrites() {
-    return writes == null ? Duration.ZERO : writes.hold();
+  List<OwnWrites.Awaited> awaitedWrites() {
+    return writes == null ? List.of() : writes.awaited();
   }
 
   /**
@@ -122,10 +177,12 @@ final class Subject implements Dependents.Dependent {
     return Optional.ofNullable(lastCause);
   }
 
-  void endRun(String how, boolean succeeded, Map<Address, WriteMemo> remembered) {
-    outcome = how;
-    memos = Map.copyOf(remembered);
-    dependencies.endRun(succeeded);
+  void endRun(Run<?> run, Outcome how) {
+    outcome = run.describe(how);
+    memos = Map.copyOf(run.memos(how == Outcome.SUCCEEDED));
+    reconciled |= how == Outcome.SUCCEEDED;
+    newerVersion = run.owner().newerVersion();
+    dependencies.endRun(how == Outcome.SUCCEEDED || how == Outcome.SKIPPED);
   }
 
   /** The time is in the nanoseconds of the timer that the alarm is on. */
@@ -142,7 +199,7 @@ final class Subject implements Dependents.Dependent {
     dependencies.close();
   }
 
-  Explanation explain(boolean waiting, long now) {
+  Explanation explain(boolean waiting, Optional<String> obstacle, long now) {
     String next = "nothing until a change";
     if (due != null) {
       next = (loop.isSlowed() ? "a slowed run" : "a run") + ", because " + due;
@@ -155,6 +212,6 @@ final class Subject implements Dependents.Dependent {
         Optional.ofNullable(lastCause).map(Cause::toString),
         Optional.ofNullable(outcome),
         dependencies.describe(),
-        next);
+        next + obstacle.filter(any -> waiting).map(why -> "; but " + why).orElse(""));
   }
 }

@@ -12,9 +12,10 @@ import io.github.kubeinformer.internal.transport.ApiServer;
  * @param <T> the bound type
  * @param informer the one that has the object
  * @param kinds those of the object's cluster
+ * @param applier the reconciler that the run is of
  */
 record Venue<T extends HasMetadata>(
-    CachedInformer<T> informer, Kinds kinds, AllInformers all, Rights rights) {
+    CachedInformer<T> informer, Kinds kinds, AllInformers all, Rights rights, Applier applier) {
 
   Address address(ResourceType type, ResourceKey key) {
     return new Address(kinds.cluster(), type, key);

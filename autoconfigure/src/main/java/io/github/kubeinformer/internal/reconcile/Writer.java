@@ -2,23 +2,19 @@ package io.github.kubeinformer.internal.reconcile;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.tracking.Cause;
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.transport.Reply;
 import io.github.kubeinformer.internal.transport.Request;
 import io.github.kubeinformer.internal.wire.AppliedFields;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
@@ -29,14 +25,16 @@ import tools.jackson.databind.node.ObjectNode;
  * Confined to the run.
  */
 final class Writer {
+
   private static final Duration PATIENCE = Duration.ofSeconds(40);
 
-  /** For how long a write's event is looked out for, as while its informer is stale. */
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
+  /** The API server gives a write up after 34 seconds. */
+  private static final Duration LONGEST_WRITE = Duration.ofSeconds(34);
 
   private final Venue<?> venue;
   private final StoredObject state;
   private final OwnWrites writes;
+  private final CacheWaits waits;
   private final Allowance allowance;
   private final Dependents.Dependent subject;
 
@@ -44,19 +42,22 @@ final class Writer {
   private final Map<Address, JsonNode> replies = new HashMap<>();
 
   private final Map<Address, JsonNode> applied = new HashMap<>();
-
+  private final Set<Address> removed = new HashSet<>();
   private @Nullable Address primary;
-  private boolean awaitsNewerState;
+  private @Nullable JsonNode primaryAsSeen;
+  private Duration mayStillLand = Duration.ZERO;
 
   Writer(
       Venue<?> venue,
       StoredObject state,
       OwnWrites writes,
+      CacheWaits waits,
       Allowance allowance,
       Dependents.Dependent subject) {
     this.venue = venue;
     this.state = state;
     this.writes = writes;
+    this.waits = waits;
     this.allowance = allowance;
     this.subject = subject;
   }
@@ -74,6 +75,15 @@ final class Writer {
     return replies.computeIfAbsent(primary(), none -> state.tree());
   }
 
+  String primaryUid() {
+    return Json.metadata(primaryJson(), "uid");
+  }
+
+  /** Returns the run's own object as the method got it, with no changes but the run's own. */
+  JsonNode primaryAsSeen() {
+    return primaryAsSeen == null ? state.tree() : primaryAsSeen;
+  }
+
   Optional<JsonNode> lastReply(Address address) {
     return address.equals(primary())
         ? Optional.of(primaryJson())
@@ -85,18 +95,13 @@ final class Writer {
     return applied.getOrDefault(address, MissingNode.getInstance());
   }
 
-  /**
-   * Fails as a conflict does if the run's object has been deleted, which the cache may not know.
-   */
-  void checkPrimaryLives() {
-    Reply reply = get(primary());
-    boolean lives =
-        reply.isSuccess()
-            && state.hasUid(Json.metadata(reply.body(), "uid"))
-            && Json.isDeleting(reply.body()) == Json.isDeleting(primaryJson());
-    if (!lives) {
-      accept(primary(), "adopt a child for", reply.asConflict());
-    }
+  boolean hasRemoved(Address address) {
+    return removed.contains(address.anyVersion());
+  }
+
+  /** Returns for how long after the run a write that got no answer may still be carried out. */
+  Duration mayStillLand() {
+    return mayStillLand;
   }
 
   /** Asks the server for an object. */
@@ -106,6 +111,14 @@ final class Writer {
         .map(reply -> keep(address, reply.body()));
   }
 
+  JsonNode managedFieldsOf(Address address) {
+    return get(address).body().at("/metadata/managedFields");
+  }
+
+  ServerLists lists(CachedInformer<?> informer) {
+    return new ServerLists(informer, request -> call(informer.cluster().name(), request));
+  }
+
   /** A 404 that names no object says only that the resource is not served, at this version. */
   boolean isGone(Address address) {
     Reply reply = get(address);
@@ -113,24 +126,75 @@ final class Writer {
         && reply.body().at("/details/name").asString("").equals(address.key().name());
   }
 
+  /** Sends a merge patch on the condition that an object is still as it was, and returns it. */
+  JsonNode patch(Address address, JsonNode base, ObjectNode patch) {
+    Reply reply = tryPatch(address, base, patch);
+    // Its deletion is on its way to the cache, as a newer state would be.
+    return accept(address, "patch", reply.code() == 404 ? Reply.conflict() : reply);
+  }
+
+  /** The same, but whatever the reply, the caller judges it. */
+  Reply tryPatch(Address address, JsonNode base, ObjectNode patch, String... subresource) {
+    String version = Json.metadata(base, "resourceVersion");
+    patch.withObjectProperty("metadata").put("resourceVersion", version);
+    Reply reply = write(address, Request.mergePatch(address.path(subresource), patch));
+    if (reply.isSuccess()
+        && address.equals(primary())
+        && version.equals(Json.metadata(primaryAsSeen(), "resourceVersion"))) {
+      primaryAsSeen = reply.body();
+    }
+    return reply;
+  }
+
   /** Sends a write. Whatever the reply, the caller judges it. */
   Reply write(Address address, Request request) {
+    allowance.check();
+    // A proxy may keep a request alive after we have hung up, so the server gets the deadline too.
+    Optional<Duration> limit = timeLimit();
+    Request signed = request.isDeletion() ? request : venue.applier().signed(request);
     OwnWrites.Write write = writes.begin(address.type().kind(), address.id());
+    Reply reply = null;
     long version = -1;
     boolean removes = false;
     CompletableFuture<Void> seen = CompletableFuture.completedFuture(null);
     try {
-      Reply reply = call(address, request);
+      reply =
+          call(
+              address.cluster(),
+              limit
+                  .map(left -> signed.withParameter("timeout", (left.toMillis() + 1) + "ms"))
+                  .orElse(signed));
       if (reply.isSuccess()) {
         JsonNode object = keep(address, reply.body());
         version = Json.version(object);
-        removes = isRemoval(object, request);
-        seen = Stages.all(whenCached(address, object, removes));
+        removes = isRemoval(address, object, request);
+        seen = waits.awaitWrite(address, object, removes);
+        if (removes) {
+          removed.add(address.anyVersion());
+        } else {
+          removed.remove(address.anyVersion());
+        }
       }
       return reply;
     } finally {
+      if (reply == null || reply.mayHideSuccess()) {
+        noteUnanswered(address, request, reply);
+      }
       writes.end(write, version, removes, seen).forEach(subject::changed);
     }
+  }
+
+  private void noteUnanswered(Address address, Request request, @Nullable Reply reply) {
+    writes.noteUnanswered(address);
+    boolean underWay = reply == null || reply.code() == 502 || reply.code() == 504;
+    // Only a child that appears late would be left behind.
+    if (underWay && request.isApply()) {
+      mayStillLand = timeLimit().orElse(LONGEST_WRITE).plusSeconds(1);
+    }
+  }
+
+  private Optional<Duration> timeLimit() {
+    return allowance.timeLeft().filter(left -> left.compareTo(LONGEST_WRITE) < 0);
   }
 
   /** Returns the object that was written, or throws. A conflict first has the next run wait. */
@@ -143,24 +207,8 @@ final class Writer {
 
   /** Holds the next run until the caches have something newer than this run had of an object. */
   void awaitNewerState(Address address) {
-    for (CachedInformer<?> informer : informersOf(address)) {
-      Optional<StoredObject> cached = informer.stored().peek(address.key());
-      if (cached.isPresent()) {
-        long had = lastReply(address).map(Json::version).orElse(cached.get().version());
-        awaitsNewerState = true;
-        writes.await(
-            informer
-                .stored()
-                .when(
-                    address.key(),
-                    now -> now.filter(object -> object.version() <= had).isEmpty(),
-                    LONGEST_WAIT));
-      }
-    }
-  }
-
-  boolean awaitsNewerState() {
-    return awaitsNewerState;
+    waits.awaitNewerState(
+        address, lastReply(address).stream().mapToLong(Json::version).findFirst());
   }
 
   /** Notes the state that a write is about to be based on. */
@@ -174,69 +222,27 @@ final class Writer {
 
   /** Returns a success or a 404, and throws any other answer. */
   private Reply get(Address address) {
-    Reply reply = call(address, Request.get(address.path(), Map.of()));
+    Reply reply = call(address.cluster(), Request.get(address.path(), Map.of()));
     if (reply.code() != 404) {
       reply.orThrow("get " + address);
     }
     return reply;
   }
 
-  private Reply call(Address address, Request request) {
+  private Reply call(String cluster, Request request) {
     allowance.check();
-    return venue.server(address.cluster()).call(request, PATIENCE);
+    return venue.server(cluster).call(request, PATIENCE);
   }
 
   /**
-   * A deletion waits for finalizers and for a grace period, and ends when the last of them does.
+   * A deletion waits for finalizers and for a grace period, and ends when the last of them does. A
+   * namespace has finalizers in its spec as well.
    */
-  private static boolean isRemoval(JsonNode reply, Request request) {
+  private static boolean isRemoval(Address address, JsonNode reply, Request request) {
     return (request.isDeletion() || Json.isDeleting(reply))
         && Json.finalizers(reply).isEmpty()
-        && reply.at("/metadata/deletionGracePeriodSeconds").asLong(0) == 0;
-  }
-
-  private Stream<CompletableFuture<Void>> whenCached(
-      Address address, JsonNode object, boolean removed) {
-    ResourceKey key = address.key();
-    List<CompletableFuture<Void>> waits = new ArrayList<>();
-    for (CachedInformer<?> informer : informersOf(address)) {
-      if (removed) {
-        // A deletion may be answered with a Status, whose details have the UID.
-        String uid = object.at("/details/uid").asString(Json.metadata(object, "uid"));
-        waits.add(whenGone(informer, key, uid));
-      } else if (Kinds.covers(informer, object, true)) {
-        CompletableFuture<Void> seen =
-            informer.lifecycle().whenSeen(key, Json.version(object), LONGEST_WAIT);
-        // What is made and deleted between two lists brings no event at all.
-        Stages.onDone(seen, failure -> writes.soon(() -> checkStillThere(informer, address)));
-        waits.add(seen);
-      } else if (informer.stored().peek(key).isPresent()) {
-        waits.add(whenGone(informer, key, Json.metadata(object, "uid")));
-      }
-    }
-    return waits.stream();
-  }
-
-  /**
-   * An object is gone a moment before its dependents are told, when the write must still be known.
-   */
-  private CompletableFuture<Void> whenGone(
-      CachedInformer<?> informer, ResourceKey key, String uid) {
-    return informer
-        .stored()
-        .whenGone(key, uid, LONGEST_WAIT)
-        .thenRunAsync(() -> informer.stored().awaitListeners(key), writes::soon);
-  }
-
-  private void checkStillThere(CachedInformer<?> informer, Address address) {
-    if (informer.stored().peek(address.key()).isEmpty()) {
-      subject.changed(Cause.gone(address.type().kind(), address.id()));
-    }
-  }
-
-  private List<CachedInformer<?>> informersOf(Address address) {
-    return venue
-        .kindsIn(address.cluster())
-        .informersOf(address.type().apiVersion(), address.type().kind());
+        && reply.at("/metadata/deletionGracePeriodSeconds").asLong(0) == 0
+        && !(address.type().toString().equals("namespaces")
+            && !reply.at("/spec/finalizers").isEmpty());
   }
 }

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.resource;
 
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -54,6 +55,10 @@ public final class FieldSelector {
         "metadata.name="
             + name.replaceAll("[\\\\,=]", "\\\\$0")
             + (terms.isEmpty() ? "" : "," + this));
+  }
+
+  public List<String> fields() {
+    return terms.values().stream().map(Term::field).toList();
   }
 
   /** Tells whether the field must have one certain value. */

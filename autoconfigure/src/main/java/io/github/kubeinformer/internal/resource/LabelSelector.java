@@ -64,6 +64,14 @@ public final class LabelSelector {
         .toList();
   }
 
+  /** Returns the keys of the labels that keep an object from being selected. */
+  public List<String> unmetBy(Map<String, String> labels) {
+    return requirements.values().stream()
+        .filter(required -> !required.test().test(labels.get(required.key())))
+        .map(Requirement::key)
+        .toList();
+  }
+
   /** Tells whether the text is a label's key, whose form a finalizer's name has too. */
   public static boolean isKey(String key) {
     int slash = key.indexOf('/');

@@ -23,7 +23,7 @@ public record FieldPath(List<String> steps) {
   static final FieldPath OWNER_UIDS = new FieldPath(List.of("metadata", "ownerReferences", "uid"));
 
   public static final FieldPath FINALIZERS = new FieldPath(List.of("metadata", "finalizers"));
-  private static final List<String> LABELS = List.of("metadata", "labels");
+
   private static final Pattern STEP =
       Pattern.compile(
           "\\G(?:(?:^|\\.)((?:[\\w/-]|\\\\\\.)++)|\\.?\\['([^']+)']|\\.?\\[\"([^\"]+)\"]|\\[\\*?])");
@@ -72,20 +72,28 @@ public record FieldPath(List<String> steps) {
   }
 
   public static Map<String, String> labels(StoredObject object) {
-    Map<String, String> labels = new HashMap<>();
+    return texts(object, "labels");
+  }
+
+  public static Map<String, String> annotations(StoredObject object) {
+    return texts(object, "annotations");
+  }
+
+  private static Map<String, String> texts(StoredObject object, String ofMetadata) {
+    Map<String, String> texts = new HashMap<>();
     visit(
         object,
-        LABELS,
+        List.of("metadata", ofMetadata),
         parser -> {
           if (parser.currentToken() == JsonToken.START_OBJECT) {
             for (String name = parser.nextName(); name != null; name = parser.nextName()) {
               parser.nextToken();
-              labels.put(name, parser.getValueAsString(""));
+              texts.put(name, parser.getValueAsString(""));
               parser.skipChildren();
             }
           }
         });
-    return labels;
+    return texts;
   }
 
   /** Returns each label as "key=value". */

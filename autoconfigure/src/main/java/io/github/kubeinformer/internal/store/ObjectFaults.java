@@ -1,7 +1,10 @@
 package io.github.kubeinformer.internal.store;
 
 import io.github.kubeinformer.ResourceKey;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
@@ -18,6 +21,15 @@ public final class ObjectFaults {
   /** Returns whether this is news. */
   public synchronized boolean add(StoredObject object, String note) {
     return notes.put(object, note) == null;
+  }
+
+  /** Returns a state that passes the test, with its note. The test runs with no lock held. */
+  public Optional<Map.Entry<StoredObject, String>> find(Predicate<StoredObject> test) {
+    List<Map.Entry<StoredObject, String>> all = new ArrayList<>(0);
+    synchronized (this) {
+      notes.forEach((object, note) -> all.add(Map.entry(object, note)));
+    }
+    return all.stream().filter(fault -> test.test(fault.getKey())).findFirst();
   }
 
   /** Returns the notes on the states that pass the test. */

@@ -89,7 +89,14 @@ public final class StoredObject {
     return appliedLength == 0 ? kept() : Arrays.copyOf(kept(), length);
   }
 
-  /** Returns its entry of {@link AppliedFields}, which is a missing node if it has none. */
+  /** Returns a state that is in no store, and has only the name and UID of an object. */
+  public static StoredObject named(ResourceKey key, String uid) {
+    byte[] json = {'{', '}'};
+    return new Compressor(false)
+        .compress(null, new ScannedObject(key, uid, "", "", 0, "", json, new byte[0], null));
+  }
+
+  /** Returns its entries of {@link AppliedFields}, which are a missing node if it has none. */
   public JsonNode applied() {
     return appliedLength == 0
         ? MissingNode.getInstance()

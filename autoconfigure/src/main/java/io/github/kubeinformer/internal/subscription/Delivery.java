@@ -29,7 +29,10 @@ public abstract class Delivery {
     void finish(Outcome outcome, boolean givenUp);
   }
 
+  private static final Duration WHILE_BEHIND = Duration.ofSeconds(1);
+
   private final WorkQueue<ObjectId> queue;
+  private final Predicate<@Nullable ObjectId> behind;
   private final Threads threads;
   private final Feeds feeds = new Feeds(this);
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
@@ -41,6 +44,7 @@ public abstract class Delivery {
 
   protected Delivery(DeliveryContext context) {
     this.threads = context.threads();
+    this.behind = context.behind();
     this.queue =
         new WorkQueue<>(
             context.options().concurrency(),
@@ -71,6 +75,9 @@ public abstract class Delivery {
    */
   protected void forget(Predicate<ObjectId> lost, int living) {}
 
+  /** The replica has begun to act on some keys, whose objects have been given as added. */
+  protected void tookOver() {}
+
   /** It is an object's turn in the resync period. */
   protected void resync(String cluster, StoredObject state) {}
 
@@ -85,6 +92,16 @@ public abstract class Delivery {
 
   boolean isOverflowing() {
     return false;
+  }
+
+  /** Says, for each object that is held back, why. */
+  protected List<String> heldBack() {
+    return List.of();
+  }
+
+  /** Tells whether a key's cache has not caught up since this replica took over. */
+  protected boolean isBehind(@Nullable ObjectId key) {
+    return behind.test(key);
   }
 
   /** Returns for how long a key's turn must wait, which is zero or less if it need not. */
@@ -148,7 +165,7 @@ public abstract class Delivery {
   private void work(WorkQueue<ObjectId>.Turn turn) {
     Call call;
     synchronized (this) {
-      Duration hold = holdUp(turn.key());
+      Duration hold = isBehind(turn.key()) ? WHILE_BEHIND : holdUp(turn.key());
       if (hold.compareTo(Duration.ZERO) > 0) {
         turn.postpone(hold);
         return;

@@ -146,6 +146,7 @@ final class Feeds {
     }
     if (!kept.equals(next)) {
       all().forEach(feed -> feed.widen(next));
+      delivery.tookOver();
     }
   }
 

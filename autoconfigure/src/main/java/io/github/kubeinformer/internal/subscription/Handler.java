@@ -6,6 +6,7 @@ import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
 import io.github.kubeinformer.internal.dispatch.WorkQueue;
+import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Ownership;
 import io.github.kubeinformer.internal.lease.Share;
 import io.github.kubeinformer.internal.lease.Term;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ public final class Handler implements Subscription {
   private final HandlerPlan plan;
   private final HandlerRuntime runtime;
   private final Map<Origin, Store> stores;
+  private final Predicate<@Nullable ObjectId> behind;
   private final Consumer<Handler> closer;
   private final Runnable whenCallsEnd;
   private final HandlerStats stats;
@@ -57,8 +60,10 @@ public final class Handler implements Subscription {
       HandlerPlan plan,
       HandlerRuntime runtime,
       Map<Origin, Store> stores,
+      Predicate<@Nullable ObjectId> behind,
       Consumer<Handler> closer,
       Runnable whenCallsEnd) {
+    this.behind = behind;
     this.informer = informer;
     this.name = name;
     this.plan = plan;
@@ -111,6 +116,17 @@ public final class Handler implements Subscription {
   public List<ObjectId> failingKeys() {
     Delivery current = delivery;
     return current == null ? List.of() : current.failingKeys();
+  }
+
+  /** Says, for each object that is held back, why. */
+  public List<String> heldBack() {
+    Delivery current = delivery;
+    return current == null ? List.of() : current.heldBack();
+  }
+
+  /** Says why work that this replica has won has not begun, if that is so. */
+  public Optional<String> catchingUp() {
+    return plan.role().map(runtime::leadership).flatMap(Leadership::catchingUp);
   }
 
   public HandlerStatus status() {
@@ -168,8 +184,10 @@ public final class Handler implements Subscription {
         plan.factory()
             .make(
                 new DeliveryContext(
+                    name,
                     plan.options(),
                     owner,
+                    plan.role().isPresent() ? behind : any -> false,
                     call -> runtime.observer().begin(informer, name, call),
                     stats,
                     runtime.limits(),
@@ -180,6 +198,7 @@ public final class Handler implements Subscription {
     }
     started.feeds().follow(share);
     stores.forEach((origin, store) -> started.feeds().show(origin, store, EventCause.INITIAL));
+    started.tookOver();
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
     Stages.onDone(started.queue().terminated(), failure -> whenCallsEnd.run());
     if (!plan.resync().isZero()) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Handlers {
   private final InformerId informer;
   private final HandlerRuntime runtime;
+  private final Predicate<@Nullable ObjectId> behind;
   private final Runnable observer;
   private final Runnable leadershipObserver = this::refresh;
 
@@ -39,7 +41,12 @@ public final class Handlers {
   private boolean closed;
 
   /** The observer is told that a handler has come or gone. It only hands work over. */
-  public Handlers(InformerId informer, HandlerRuntime runtime, Runnable observer) {
+  public Handlers(
+      InformerId informer,
+      HandlerRuntime runtime,
+      Predicate<@Nullable ObjectId> behind,
+      Runnable observer) {
+    this.behind = behind;
     this.informer = informer;
     this.runtime = runtime;
     this.observer = observer;
@@ -52,7 +59,8 @@ public final class Handlers {
       return Optional.empty();
     }
     String name = Text.firstFree(plan.options().name().orElse("subscription"), byName.keySet());
-    Handler handler = new Handler(informer, name, plan, runtime, stores, this::remove, observer);
+    Handler handler =
+        new Handler(informer, name, plan, runtime, stores, behind, this::remove, observer);
     byName.put(name, handler);
     countRole(handler, 1);
     handler.refresh(synced);
@@ -62,6 +70,11 @@ public final class Handlers {
 
   public synchronized List<Handler> list() {
     return List.copyOf(byName.values());
+  }
+
+  /** Tells whether some handler is called only on a replica in this role. */
+  public synchronized boolean hasRole(Role role) {
+    return byRole.getOrDefault(role, 0) > 0;
   }
 
   /** Says which store a partition's objects are in from now on; null for none. */

@@ -133,6 +133,11 @@ final class SetDelivery<T> extends Delivery {
   }
 
   @Override
+  protected boolean isBehind(@Nullable ObjectId key) {
+    return super.isBehind(null);
+  }
+
+  @Override
   List<ObjectId> failingKeys() {
     return List.of();
   }

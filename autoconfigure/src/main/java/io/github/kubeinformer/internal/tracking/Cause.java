@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param version the object's new one; -1 if there is none
  */
 public record Cause(String subject, @Nullable ObjectId object, String what, long version) {
+  private static final String APPEARED = "appeared";
   private static final String GONE = "went";
 
   public static Cause of(String kind, String cluster, Change change) {
@@ -22,7 +23,7 @@ public record Cause(String subject, @Nullable ObjectId object, String what, long
     return change.deleted()
         ? gone(kind, id)
         : new Cause(
-            kind, id, change.before() == null ? "appeared" : "changed", change.after().version());
+            kind, id, change.before() == null ? APPEARED : "changed", change.after().version());
   }
 
   public static Cause gone(String kind, ObjectId id) {
@@ -35,6 +36,10 @@ public record Cause(String subject, @Nullable ObjectId object, String what, long
 
   public boolean isAbout(String kind, @Nullable ObjectId id) {
     return subject.equals(kind) && Objects.equals(object, id);
+  }
+
+  public boolean isAppearance() {
+    return what.equals(APPEARED);
   }
 
   public boolean isDeletion() {

@@ -6,9 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows which threads are in a run, and passes their reads on. Thread-safe. */
 public final class ReadTracking {
-  /** Is told of each read before it is made. */
+  /** Hears of one run's reads. */
   public interface Recorder {
-    void note(Dependents of, Read read);
+    /** Called before the read is made, which it may refuse by throwing. */
+    void note(ReadSource source, Read read);
+
+    /** A read has left out an object that it found. */
+    void noteGap(Gap gap);
   }
 
   /** Not a ThreadLocal, which would cost each virtual thread that reads a view a map of its own. */
@@ -20,15 +24,16 @@ public final class ReadTracking {
   }
 
   /** Has the run on this thread, if there is one, depend on a read that is about to be made. */
-  public void note(Dependents of, Selection selection, Lens lens) {
+  public void note(ReadSource source, Selection selection, Lens lens) {
     Recorder run = current();
     if (run != null) {
-      run.note(of, new Read(selection, lens));
+      run.note(source, new Read(selection, lens));
     }
   }
 
-  /** A thread's hash can take a call into the JVM, which costs more than a view's lookup. */
-  private @Nullable Recorder current() {
+  /** Returns that of the run on this thread, if there is one. */
+  public @Nullable Recorder current() {
+    // A thread's hash can take a call into the JVM, which costs more than a view's lookup.
     return recorders.isEmpty() ? null : recorders.get(Thread.currentThread());
   }
 

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.http.AbortableClient;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -80,13 +81,16 @@ public final class ApiServer {
   }
 
   /**
-   * Sends a request and waits for all of its answer.
+   * Sends a request and waits for all of its answer. A write is broken off when the wait ends, so
+   * that the server does not carry it out later.
    *
    * @throws KubernetesClientException if no answer comes, or the thread is interrupted
    */
   public Reply call(Request request, Duration timeout) {
+    CompletableFuture<Void> abandoned = new CompletableFuture<>();
+    HttpClient client = request.body() == null ? http : AbortableClient.over(http, abandoned);
     CompletableFuture<HttpResponse<byte[]>> answer =
-        Stages.of(() -> http.sendAsync(builder(request, timeout).build(), byte[].class));
+        Stages.of(() -> client.sendAsync(builder(request, timeout).build(), byte[].class));
     try {
       HttpResponse<byte[]> response = answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
       noteWarnings(response);
@@ -94,9 +98,11 @@ public final class ApiServer {
           response.code(),
           JsonReply.parse(Objects.requireNonNullElse(response.body(), new byte[0])));
     } catch (InterruptedException interrupted) {
+      abandoned.complete(null);
       Thread.currentThread().interrupt();
       throw new KubernetesClientException("Interrupted while waiting for the API server.");
     } catch (ExecutionException | TimeoutException unanswered) {
+      abandoned.complete(null);
       Failure failure = Failure.thrown(unanswered);
       throw new KubernetesClientException(
           "The API server"

@@ -18,6 +18,11 @@ public record Reply(int code, JsonNode body) {
     return code / 100 == 2 && body.isObject();
   }
 
+  /** Tells whether a write may have been carried out although this is no success. */
+  public boolean mayHideSuccess() {
+    return !isSuccess() && code / 100 != 4;
+  }
+
   /** Tells whether the server has found one field of the object invalid. */
   public boolean faults(String field) {
     return code == 422
@@ -26,7 +31,7 @@ public record Reply(int code, JsonNode body) {
             .anyMatch(cause -> cause.path("field").asString("").equals(field));
   }
 
-  public Reply asConflict() {
+  public static Reply conflict() {
     return new Reply(409, JsonMapper.shared().createObjectNode().put("reason", "Conflict"));
   }
 

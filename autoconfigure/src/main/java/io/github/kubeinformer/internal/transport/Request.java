@@ -26,6 +26,7 @@ public record Request(
     Map<String, String> headers,
     @Nullable Body body) {
   private static final String JSON = "application/json";
+  private static final String APPLY = "application/apply-patch+yaml";
 
   /** JSON has these as they are. The server reads an apply as YAML, which refuses or folds them. */
   private static final Pattern NOT_IN_YAML =
@@ -62,7 +63,7 @@ public record Request(
         Map.of("Accept", JSON),
         new Body(
             "PATCH",
-            "application/apply-patch+yaml",
+            APPLY,
             NOT_IN_YAML
                 .matcher(object.toString())
                 .replaceAll(one -> "\\\\u%04x".formatted((int) one.group().charAt(0)))));
@@ -71,6 +72,10 @@ public record Request(
   public static Request delete(List<String> path, JsonNode options) {
     return new Request(
         path, Map.of(), Map.of("Accept", JSON), new Body("DELETE", JSON, options.toString()));
+  }
+
+  public boolean isApply() {
+    return body != null && body.type().equals(APPLY);
   }
 
   public boolean isDeletion() {

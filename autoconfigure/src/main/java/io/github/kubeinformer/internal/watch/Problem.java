@@ -26,6 +26,8 @@ public record Problem(
     ABSENCE,
     /** The server will go on refusing until somebody changes something. */
     REFUSAL,
+    /** The server cannot be reached, so any other request would hang or fail too. */
+    OUTAGE,
     OTHER
   }
 
@@ -37,7 +39,8 @@ public record Problem(
         failure.code() == 403
             || failure.code() == 405
             || failure.kind() == Failure.Kind.UNWATCHABLE;
-    Nature present = refused ? Nature.REFUSAL : Nature.OTHER;
+    Nature unrefused = failure.isOutage() ? Nature.OUTAGE : Nature.OTHER;
+    Nature present = refused ? Nature.REFUSAL : unrefused;
     return new Problem(
         stage,
         Optional.of(namespace).filter(name -> !name.isEmpty()),

@@ -9,6 +9,8 @@ public sealed interface Signal {
     START,
     STOP,
     RELIST,
+    /** See {@link CatchUp}. */
+    CATCH_UP,
     /** Cuts a wait short. */
     HURRY,
     /** After a bug or an OutOfMemoryError, when nothing is known. */

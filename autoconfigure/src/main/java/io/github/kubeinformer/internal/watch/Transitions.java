@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.resource.Target;
 import io.github.kubeinformer.internal.transport.Failure;
+import java.time.Duration;
 import java.time.Instant;
 
 /** The moves between phases that every part of the protocol makes. */
@@ -31,18 +32,32 @@ final class Transitions {
             || (next instanceof Phase.Connecting connecting && connecting.listHeld());
     if (next.equals(Phase.FIRST_PAGE)
         || (!midList && (state.relistWanted() || state.condition().lapsed()))) {
-      return state.wantingRelist(false).with(Phase.FIRST_PAGE);
-    } else if (next instanceof Phase.Connecting) {
-      Evidence evidence = state.evidence();
-      boolean brief =
-          state.route().buffered()
-              || evidence.fruitless() > 0
-              || clock.since(evidence.provenAt()).compareTo(WatchLength.RECENT) > 0;
       return state
-          .with(next)
-          .with(new WatchState.Attempt(clock.nanos(), brief ? WatchLength.BRIEF : length.next()));
+          .wantingRelist(false)
+          .with(Phase.FIRST_PAGE)
+          .with(state.catchUp().during(Phase.FIRST_PAGE));
+    } else if (next instanceof Phase.Connecting watch
+        && !midList
+        && state.catchUp().equals(CatchUp.WANTED)) {
+      // By way of a wait, since the phase before may be an equal probe that was sent too early.
+      return state.with(new Phase.Waiting(Duration.ZERO, new Phase.Probing(watch.version(), true)));
     }
-    return state.with(next);
+    WatchState entered = state.with(next).with(state.catchUp().during(next));
+    return next instanceof Phase.Connecting
+        ? entered.with(new WatchState.Attempt(clock.nanos(), lengthOfWatch(entered)))
+        : entered;
+  }
+
+  private Duration lengthOfWatch(WatchState state) {
+    Evidence evidence = state.evidence();
+    if (state.catchUp() instanceof CatchUp.ByWatch) {
+      return WatchLength.SHORTEST;
+    }
+    boolean brief =
+        state.route().buffered()
+            || evidence.fruitless() > 0
+            || clock.since(evidence.provenAt()).compareTo(WatchLength.RECENT) > 0;
+    return brief ? WatchLength.BRIEF : length.next();
   }
 
   /** Returns the phase that follows a time in which no watch was open. */
@@ -77,7 +92,9 @@ final class Transitions {
               target.namespace(),
               missing.failure(),
               since(before));
+      boolean proven = presence == Presence.ABSENT && !state.catchUp().equals(CatchUp.WANTED);
       return state
+          .with(proven ? CatchUp.NONE : state.catchUp())
           .with(before.with(presence).with(gone))
           .with(new Phase.Waiting(presence.nextLook(before.filled()), asked.next()));
     } else if (asked.failure().code() == 404 && before.absent() && presence != Presence.ABSENT) {

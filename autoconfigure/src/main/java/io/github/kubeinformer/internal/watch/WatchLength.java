@@ -25,6 +25,9 @@ public record WatchLength(Duration longest) {
   /** For when proof is needed soon. It ends before the wait for its answer does. */
   static final Duration BRIEF = Duration.ofSeconds(3);
 
+  /** For catching up, which a new leader waits for. The server takes whole seconds. */
+  static final Duration SHORTEST = Duration.ofSeconds(1);
+
   /** A full watch that is asked for this soon after a proof ends before the limit. */
   static final Duration RECENT = Duration.ofSeconds(8);
 

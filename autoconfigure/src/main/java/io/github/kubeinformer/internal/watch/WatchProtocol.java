@@ -64,6 +64,7 @@ public final class WatchProtocol {
           phase instanceof Phase.Watching
               ? moves.enter(state, Phase.FIRST_PAGE)
               : state.wantingRelist(true);
+      case CATCH_UP -> catchUp(state);
       case HURRY ->
           phase instanceof Phase.Waiting waiting ? moves.enter(state, waiting.next()) : state;
       case RECOVER ->
@@ -75,6 +76,16 @@ public final class WatchProtocol {
                   Failure.of(Failure.Kind.INTERNAL),
                   Phase.FIRST_PAGE);
     };
+  }
+
+  /** An endless watch can prove nothing more than that it is open. */
+  private WatchState catchUp(WatchState state) {
+    if (!(state.phase() instanceof Phase.Watching watching)) {
+      return state.with(CatchUp.WANTED);
+    }
+    return state.route().isEndless()
+        ? state
+        : moves.enter(state.with(CatchUp.WANTED), new Phase.Probing(watching.version(), true));
   }
 
   /** Returns where to carry on after a stop, in which a list that is under way is dropped. */
@@ -126,7 +137,7 @@ public final class WatchProtocol {
             "The server went back from version {} to {}. Listing {} again.", ours, theirs, target);
         return moves.enter(checked, Phase.FIRST_PAGE);
       }
-      return moves.enter(checked, watch);
+      return moves.enter(checked.with(state.catchUp().probed(ours, theirs)), watch);
     } else if (!(signal instanceof Signal.Failed failed)) {
       return state;
     } else if (probe.idle() || failed.failure().isAboutTheRequest()) {

@@ -39,8 +39,9 @@ final class WatchRound {
               .counting(state.evidence().interrupted() ? Traffic.RECONNECT : Traffic.NONE)
               .with(state.evidence().withInterrupted(false))
               .with(state.route().over(opened.transport()));
-      return open.relistWanted()
-          ? moves.enter(open, Phase.FIRST_PAGE)
+      open = open.route().isEndless() ? open.with(CatchUp.NONE) : open;
+      return open.relistWanted() || open.catchUp().equals(CatchUp.WANTED)
+          ? moves.enter(open, new Phase.Connecting(asked.version(), false))
           : open.with(new Phase.Watching(asked.version(), clock.nanos(), false));
     } else if (signal instanceof Signal.Failed failed) {
       WatchState refused = state.with(state.route().over(Route.Transport.HTTP));
@@ -70,6 +71,7 @@ final class WatchRound {
     return asked.listHeld()
         ? state
             .counting(Traffic.LIST)
+            .with(state.catchUp() instanceof CatchUp.ByList ? CatchUp.NONE : state.catchUp())
             .with(state.condition().listed(state.evidence().hasWatchesFailing()))
         : state;
   }
@@ -80,6 +82,7 @@ final class WatchRound {
     return proven
         .with(advances ? proven.evidence().checked(clock.nanos()) : proven.evidence())
         .counting(heard.change() ? Traffic.EVENT : Traffic.NONE)
+        .with(state.catchUp() instanceof CatchUp.ByWatch goal ? goal.after(heard) : state.catchUp())
         .with(
             new Phase.Watching(
                 advances ? heard.version() : watch.version(), watch.openedAt(), true));
@@ -113,6 +116,15 @@ final class WatchRound {
   private WatchState ended(WatchState state, Phase.Watching watch) {
     long now = clock.nanos();
     WatchState.Attempt attempt = state.attempt();
+    if (attempt.length().equals(WatchLength.SHORTEST) && now - attempt.due() >= -EARLY) {
+      return moves.enter(
+          proven(state)
+              .with(
+                  state.catchUp() instanceof CatchUp.ByWatch goal
+                      ? goal.afterEnd()
+                      : state.catchUp()),
+          new Phase.Connecting(watch.version(), false));
+    }
     boolean onTime =
         now - attempt.due() >= -EARLY
             && now - watch.openedAt() <= attempt.length().toNanos() + LATE;

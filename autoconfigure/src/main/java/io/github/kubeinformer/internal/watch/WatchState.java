@@ -16,7 +16,8 @@ public record WatchState(
     Evidence evidence,
     Pacing pacing,
     Route route,
-    Traffic traffic) {
+    Traffic traffic,
+    CatchUp catchUp) {
 
   /** The time is in the timer's nanoseconds. */
   public record Attempt(long sentAt, Duration length) {
@@ -34,7 +35,8 @@ public record WatchState(
         Evidence.none(now),
         Pacing.NEW,
         Route.UNKNOWN,
-        Traffic.NONE);
+        Traffic.NONE,
+        CatchUp.NONE);
   }
 
   /** Tells whether progress is expected, so that its absence means something. */
@@ -44,35 +46,54 @@ public record WatchState(
   }
 
   WatchState with(Phase to) {
-    return new WatchState(to, attempt, relistWanted, condition, evidence, pacing, route, traffic);
+    return new WatchState(
+        to, attempt, relistWanted, condition, evidence, pacing, route, traffic, catchUp);
   }
 
   WatchState with(Attempt to) {
-    return new WatchState(phase, to, relistWanted, condition, evidence, pacing, route, traffic);
+    return new WatchState(
+        phase, to, relistWanted, condition, evidence, pacing, route, traffic, catchUp);
   }
 
   WatchState wantingRelist(boolean to) {
-    return new WatchState(phase, attempt, to, condition, evidence, pacing, route, traffic);
+    return new WatchState(phase, attempt, to, condition, evidence, pacing, route, traffic, catchUp);
   }
 
   WatchState with(Condition to) {
-    return new WatchState(phase, attempt, relistWanted, to, evidence, pacing, route, traffic);
+    return new WatchState(
+        phase, attempt, relistWanted, to, evidence, pacing, route, traffic, catchUp);
   }
 
   WatchState with(Evidence to) {
-    return new WatchState(phase, attempt, relistWanted, condition, to, pacing, route, traffic);
+    return new WatchState(
+        phase, attempt, relistWanted, condition, to, pacing, route, traffic, catchUp);
   }
 
   WatchState with(Pacing to) {
-    return new WatchState(phase, attempt, relistWanted, condition, evidence, to, route, traffic);
+    return new WatchState(
+        phase, attempt, relistWanted, condition, evidence, to, route, traffic, catchUp);
   }
 
   WatchState with(Route to) {
-    return new WatchState(phase, attempt, relistWanted, condition, evidence, pacing, to, traffic);
+    return new WatchState(
+        phase, attempt, relistWanted, condition, evidence, pacing, to, traffic, catchUp);
+  }
+
+  WatchState with(CatchUp to) {
+    return new WatchState(
+        phase, attempt, relistWanted, condition, evidence, pacing, route, traffic, to);
   }
 
   WatchState counting(Traffic more) {
     return new WatchState(
-        phase, attempt, relistWanted, condition, evidence, pacing, route, traffic.plus(more));
+        phase,
+        attempt,
+        relistWanted,
+        condition,
+        evidence,
+        pacing,
+        route,
+        traffic.plus(more),
+        catchUp);
   }
 }

@@ -3,15 +3,16 @@ package io.github.kubeinformer.internal.wire;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Picks the one entry out of an object's {@code managedFields} that says what a reconciler has
- * applied. It is what lets a reconciler know, after a restart, that an apply would change nothing.
+ * Picks the entries out of an object's {@code managedFields} that say what reconcilers have
+ * applied. They let a reconciler know, after a restart, that an apply would change nothing.
  */
 public final class AppliedFields {
-  /** Part of what the cluster stores: under another name, earlier fields would never be removed. */
+  /**
+   * How the name of each reconciler's field manager begins. It is part of what the cluster stores.
+   */
   public static final String MANAGER = "informer-reconciler";
 
   private static final byte[] NONE = {};
@@ -28,7 +29,7 @@ public final class AppliedFields {
     }
   }
 
-  /** Returns the entry as JSON, or nothing, and is then ready for the next object. */
+  /** Returns the entries as JSON, or nothing, and is then ready for the next object. */
   byte[] take() {
     String text = entries.toString();
     entries.clear();
@@ -36,23 +37,31 @@ public final class AppliedFields {
       return NONE;
     }
     try {
-      JsonNode entry = find(JsonMapper.shared().readTree(text));
-      return entry.isMissingNode() ? NONE : JsonMapper.shared().writeValueAsBytes(entry);
+      JsonNode found = find(JsonMapper.shared().readTree(text));
+      return found.isEmpty() ? NONE : JsonMapper.shared().writeValueAsBytes(found);
     } catch (JacksonException unreadable) {
       return NONE;
     }
   }
 
-  /** Takes over an object's {@code managedFields}, and returns the entry or a missing node. */
+  /** Returns the {@code apiVersion} and {@code fieldsV1} of each such entry, by its manager. */
   public static JsonNode find(JsonNode managedFields) {
+    ObjectNode found = JsonMapper.shared().createObjectNode();
     for (JsonNode entry : managedFields) {
-      if (entry instanceof ObjectNode fields
-          && fields.path("manager").asString("").equals(MANAGER)
-          && fields.path("operation").asString("").equals("Apply")
-          && !fields.has("subresource")) {
-        return fields.retain("apiVersion", "fieldsV1");
+      if (managerOf(entry).startsWith(MANAGER)) {
+        found
+            .putObject(managerOf(entry))
+            .setAll((ObjectNode) entry)
+            .retain("apiVersion", "fieldsV1");
       }
     }
-    return MissingNode.getInstance();
+    return found;
+  }
+
+  /** Returns nothing unless the entry is that of an apply to the object itself. */
+  public static String managerOf(JsonNode entry) {
+    return entry.path("operation").asString("").equals("Apply") && !entry.has("subresource")
+        ? entry.path("manager").asString("")
+        : "";
   }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *     timestamp; 0 if there is no generation
  * @param owner the UID of its one owner, or empty if it has none; null if only its JSON can tell
  * @param json the object to keep; empty if it is refused
- * @param applied its entry of {@link AppliedFields}; usually empty
+ * @param applied its entries of {@link AppliedFields}; usually empty
  * @param refusal which limit the object is past, if any
  */
 @SuppressWarnings("ArrayRecordComponent") // Handed on once, and never compared.

@@ -131,6 +131,7 @@ final class Simulation {
                   count),
               () -> identity,
               new Threads(this, this::execute, this::execute, () -> {}),
+              then -> then.accept(true),
               () -> {});
     }
 

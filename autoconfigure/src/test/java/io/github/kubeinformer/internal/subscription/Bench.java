@@ -69,7 +69,14 @@ final class Bench {
 
   DeliveryContext context(HandlerOptions options) {
     return new DeliveryContext(
-        options, Ownership.ALWAYS, call -> failure -> {}, stats, limits, threads);
+        "handler",
+        options,
+        Ownership.ALWAYS,
+        any -> false,
+        call -> failure -> {},
+        stats,
+        limits,
+        threads);
   }
 
   Delivery attach(Delivery delivery) {

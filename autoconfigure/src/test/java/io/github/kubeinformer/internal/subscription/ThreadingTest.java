@@ -57,8 +57,10 @@ class ThreadingTest {
     Delivery delivery =
         new EventDelivery<>(
             new DeliveryContext(
+                "handler",
                 HandlerOptions.defaults().withConcurrency(concurrency),
                 Ownership.ALWAYS,
+                any -> false,
                 call -> failure -> {},
                 stats,
                 HandlerLimits.DEFAULTS,

@@ -1,0 +1,186 @@
+package io.github.kubeinformer.internal.engine;
+
+import io.github.kubeinformer.internal.cluster.SharedWatch;
+import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.InformerLifecycle;
+import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.lease.Caches;
+import io.github.kubeinformer.internal.lease.Role;
+import io.github.kubeinformer.internal.watch.Condition;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings all watches up to the moment at which a Lease or a shard was won. One that does not follow
+ * in time is left behind, so that it holds up only the work that needs it. Thread-safe.
+ */
+final class TermCaches implements Caches {
+
+  private static final Logger log = LoggerFactory.getLogger(TermCaches.class);
+  private static final Duration TICK = Duration.ofMillis(250);
+
+  /** For a watch that has a problem already, from the start. */
+  private static final Duration PATIENCE_WITH_TROUBLE = Duration.ofSeconds(2);
+
+  /** For any other, from when the last one caught up, since thousands take turns. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private static final Duration BEFORE_MAKING_WAY = Duration.ofSeconds(10);
+
+  private final Role role;
+  private final Supplier<List<Source<?>>> sources;
+  private final BooleanSupplier askedByOtherCode;
+  private final Strand strand;
+  private volatile @Nullable String lag;
+
+  // Confined to the strand.
+  private boolean madeWay;
+
+  /** The sources include the members of fleets. */
+  TermCaches(
+      Role role,
+      Supplier<List<Source<?>>> sources,
+      BooleanSupplier askedByOtherCode,
+      Threads threads) {
+    this.role = role;
+    this.sources = sources;
+    this.askedByOtherCode = askedByOtherCode;
+    this.strand = new Strand(threads.engine(), threads.timer(), () -> {});
+  }
+
+  @Override
+  public void catchUp(Consumer<Boolean> then) {
+    strand.execute(() -> new Attempt(then).begin());
+  }
+
+  @Override
+  public Optional<String> lag() {
+    return Optional.ofNullable(lag);
+  }
+
+  private static Stream<InformerLifecycle> informersOf(Stream<Source<?>> some) {
+    return some.flatMap(source -> source.members().stream())
+        .distinct()
+        .map(CachedInformer::lifecycle);
+  }
+
+  /** A first list that is under way is as good as the one that the application started with. */
+  private static boolean isFirstListing(SharedWatch watch) {
+    Condition condition = watch.condition();
+    return !condition.filled() && condition.problem() == null;
+  }
+
+  /** One catch-up. Confined to the strand. */
+  private final class Attempt {
+    private final Consumer<Boolean> then;
+    private final long began = strand.timer().nanos();
+    private final Map<SharedWatch, CompletableFuture<Void>> pending = new LinkedHashMap<>();
+
+    /** The watches whose objects the handlers of this role are called for. */
+    private final Set<SharedWatch> served = new HashSet<>();
+
+    private long progressAt = began;
+    private Timer.Alarm tick = Timer.Alarm.NONE;
+    private boolean able;
+    private boolean logged;
+    private boolean over;
+
+    Attempt(Consumer<Boolean> then) {
+      this.then = then;
+    }
+
+    void begin() {
+      List<Source<?>> all = sources.get();
+      informersOf(all.stream())
+          .flatMap(informer -> informer.watches().stream())
+          .filter(watch -> !isFirstListing(watch))
+          .forEach(watch -> pending.computeIfAbsent(watch, SharedWatch::catchUp));
+      informersOf(all.stream()).forEach(InformerLifecycle::hurry);
+      informersOf(all.stream().filter(source -> source.handlers().hasRole(role)))
+          .flatMap(informer -> informer.watchesOfObjects().stream())
+          .forEach(served::add);
+      able = served.isEmpty() || !pending.keySet().containsAll(served);
+      pending.forEach(
+          (watch, caughtUp) ->
+              Stages.onDone(caughtUp, failure -> strand.execute(() -> caughtUp(watch))));
+      judge();
+    }
+
+    private void caughtUp(SharedWatch watch) {
+      pending.remove(watch);
+      progressAt = strand.timer().nanos();
+      able |= served.contains(watch);
+      if (pending.isEmpty() && !over) {
+        finish(true);
+      }
+    }
+
+    private void judge() {
+      // Work that needs no cache, such as a scheduled job, must not go without a leader for good.
+      boolean mustStay = madeWay && askedByOtherCode.getAsBoolean();
+      if (pending.isEmpty() || ((able || mustStay) && hasWaitedEnough())) {
+        finish(true);
+      } else if (!able && hasLasted(began, BEFORE_MAKING_WAY)) {
+        log.warn("This replica cannot catch up with {}, so it lets another try.", describe());
+        finish(false);
+      } else {
+        lag = "This replica is catching up with " + describe() + " before it takes over.";
+        if (!logged && hasLasted(began, PATIENCE_WITH_TROUBLE)) {
+          logged = true;
+          log.info("{}", lag);
+        }
+        tick = strand.after(TICK, this::judge);
+      }
+    }
+
+    private boolean hasWaitedEnough() {
+      List<Condition> filled =
+          pending.keySet().stream()
+              .map(SharedWatch::condition)
+              .filter(Condition::hasContent)
+              .toList();
+      return filled.stream().anyMatch(condition -> condition.problem() == null)
+          ? hasLasted(progressAt, PATIENCE)
+          : hasLasted(began, PATIENCE_WITH_TROUBLE);
+    }
+
+    private boolean hasLasted(long since, Duration time) {
+      return strand.timer().since(since).compareTo(time) >= 0;
+    }
+
+    private String describe() {
+      int others = pending.size() - 1;
+      return pending.keySet().iterator().next().target()
+          + (others == 0 ? "" : " and " + others + " more");
+    }
+
+    private void finish(boolean goesOn) {
+      over = true;
+      madeWay = !goesOn;
+      tick.cancel();
+      if (goesOn) {
+        pending.forEach(SharedWatch::fallBehind);
+        // Namespaces that have just appeared become partitions, which count as unsynced.
+        informersOf(sources.get().stream()).forEach(InformerLifecycle::refresh);
+      }
+      then.accept(goesOn);
+    }
+  }
+}

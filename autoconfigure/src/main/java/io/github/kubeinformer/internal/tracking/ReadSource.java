@@ -1,0 +1,20 @@
+package io.github.kubeinformer.internal.tracking;
+
+import io.github.kubeinformer.ResourceKey;
+import java.util.Optional;
+
+/** What a run reads from: an informer's cache, or a list of informers. Thread-safe. */
+public interface ReadSource {
+
+  Dependents dependents();
+
+  /** Says why a read that is made now could be incomplete. Call with no lock held. */
+  default Optional<Gap> gapIn(Read read) {
+    return Optional.empty();
+  }
+
+  /** Tells whether an object can be read now. */
+  default boolean has(ResourceKey key) {
+    return false;
+  }
+}
