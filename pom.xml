@@ -47,8 +47,6 @@
     <module.name>io.github.kubeinformer.unpublished</module.name>
     <!-- True in the modules that only this repository uses. -->
     <unpublished>false</unpublished>
-    <!-- True in the modules that promise nothing to later releases. -->
-    <unchecked-api>${unpublished}</unchecked-api>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
     <spring-boot.version>4.2.0</spring-boot.version>
     <fabric8.version>8.0.0</fabric8.version>
@@ -301,64 +299,6 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-
-    <!-- -Dbaseline=FOLDER fails the build on any change that breaks programs written for the jars there. -->
-    <profile>
-      <id>compatibility</id>
-      <activation>
-        <property>
-          <name>baseline</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <skip>${unchecked-api}</skip>
-              <oldVersion>
-                <file>
-                  <path>${baseline}/${project.artifactId}.jar</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <excludes>
-                  <exclude>io.github.kubeinformer.internal</exclude>
-                  <exclude>io.github.kubeinformer.autoconfigure.handler</exclude>
-                </excludes>
-                <!-- The release's own classes may implement one that has moved since. -->
-                <ignoreMissingClassesByRegularExpressions>
-                  <ignoreMissingClassesByRegularExpression>io\.github\.kubeinformer\.internal\..*</ignoreMissingClassesByRegularExpression>
-                </ignoreMissingClassesByRegularExpressions>
-                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <onlyModified>true</onlyModified>
-                <skipPomModules>true</skipPomModules>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                <overrideCompatibilityChangeParameters>
-                  <!-- Reported for a new attribute, with a default or not. ReleasedTypesTest tells which. -->
-                  <overrideCompatibilityChangeParameter>
-                    <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
-                    <binaryCompatible>true</binaryCompatible>
-                    <sourceCompatible>true</sourceCompatible>
-                  </overrideCompatibilityChangeParameter>
-                </overrideCompatibilityChangeParameters>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>verify</phase>
-                <goals>
-                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>

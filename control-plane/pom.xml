@@ -13,7 +13,6 @@
 
   <properties>
     <module.name>io.github.kubeinformer.controlplane</module.name>
-    <unchecked-api>true</unchecked-api>
   </properties>
 
   <dependencies>

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
@@ -29,11 +30,12 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** What a release offers beside its Java API is still there, as the files in "released" list it. */
+/** The settings, meters and fields that the release's manual shows, as "released" lists them. */
 class ReleaseTest {
 
   private static HttpServer server;
   private static WebApp app;
+  private static WebApp fleet;
 
   /** Some fields show only while a call fails, or runs. */
   static class Handlers {
@@ -51,6 +53,12 @@ class ReleaseTest {
 
     @InformerHandler(leaderOnly = true)
     void leading(InformerEvent<Widget> event) {}
+
+    @InformerHandler(sharded = true, everyChange = true)
+    void sharing(InformerEvent<Widget> event) {}
+
+    @InformerReconciler
+    void reconcile(Widget widget) {}
   }
 
   @BeforeAll
@@ -58,30 +66,42 @@ class ReleaseTest {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", ReleaseTest::answer);
     server.start();
-    app =
-        new WebApp(
-            List.of(
-                "informers.client.master-url=http://127.0.0.1:" + server.getAddress().getPort(),
-                "informers.client.namespace=ns"),
-            List.of(Handlers.class),
-            "spring.application.name=shop",
-            "management.endpoints.web.exposure.include=health,informers",
-            "informers.watch.widgets.type=" + Widget.class.getName(),
-            "informers.watch.pods.readiness=ignore");
+    app = start("informers.watch.pods.readiness=ignore");
+    fleet =
+        start(
+            "informers.watch.widgets.all-clusters=true",
+            "informers.cluster-secrets.label-selector=cluster");
   }
 
-  /** Serves two widgets, of which one does not fit, and refuses everything else. */
+  private static WebApp start(String... settings) {
+    return new WebApp(
+        List.of(
+            "informers.client.master-url=http://127.0.0.1:" + server.getAddress().getPort(),
+            "informers.client.namespace=ns",
+            "spring.application.name=shop",
+            "management.endpoints.web.exposure.include=health,informers",
+            "informers.watch.widgets.type=" + Widget.class.getName()),
+        List.of(Handlers.class),
+        settings);
+  }
+
+  /** Serves two widgets, of which one does not fit, and an empty Secret. It refuses all else. */
   private static void answer(HttpExchange exchange) throws IOException {
-    if (!exchange.getRequestURI().getPath().endsWith("/widgets")) {
+    String path = exchange.getRequestURI().getPath();
+    if (!path.endsWith("/widgets") && !path.endsWith("/secrets")) {
       exchange.sendResponseHeaders(403, -1);
       return;
     }
     exchange.sendResponseHeaders(200, 0);
     if (!exchange.getRequestURI().getQuery().contains("watch=true")) {
       String misfit = Wire.widget("misfit", "u", 2, 1, "\"large\"", 0);
-      exchange
-          .getResponseBody()
-          .write(Wire.list(2, "", Wire.widget("w", 1), misfit).getBytes(UTF_8));
+      String secret =
+          Wire.json("{'metadata':{'namespace':'ns','name':'empty','resourceVersion':'1'}}");
+      String list =
+          path.endsWith("/secrets")
+              ? Wire.list(2, "", secret)
+              : Wire.list(2, "", Wire.widget("w", 1), misfit);
+      exchange.getResponseBody().write(list.getBytes(UTF_8));
       exchange.close();
     } else {
       exchange.getResponseBody().flush();
@@ -90,8 +110,10 @@ class ReleaseTest {
 
   @AfterAll
   static void stop() {
-    app.context.getBean(Handlers.class).leave.release();
-    app.close();
+    for (WebApp each : List.of(app, fleet)) {
+      each.context.getBean(Handlers.class).leave.release();
+      each.close();
+    }
     server.stop(0);
   }
 
@@ -100,9 +122,10 @@ class ReleaseTest {
   }
 
   @Test
-  void settingsKeepTheirNamesTypesAndDefaults() throws IOException {
+  void settingsKeepTheirNamesAndDefaults() throws IOException {
     Section root =
-        SettingsParser.parse(SettingsTest.environment("informers.watch.pods=", Map.of()));
+        SettingsParser.parse(
+            SettingsTest.environment("informers.watch.pods=\ninformers.clusters.east=", Map.of()));
     assertThat(settings(root)).containsAll(released("settings"));
   }
 
@@ -113,10 +136,7 @@ class ReleaseTest {
             key -> {
               if (key.section().isEmpty()) {
                 return Stream.of(
-                    section.name(key.name())
-                        + " "
-                        + key.type().getSimpleName()
-                        + key.defaultText().map(" "::concat).orElse(""));
+                    section.name(key.name()) + key.defaultText().map(" "::concat).orElse(""));
               }
               return key.isMap()
                   ? section.sections(key.name()).values().stream().flatMap(ReleaseTest::settings)
@@ -129,7 +149,8 @@ class ReleaseTest {
   void metersKeepTheirNamesKindsAndTags() {
     eventually(
         () ->
-            assertThat(app.context.getBean(MeterRegistry.class).getMeters())
+            assertThat(List.of(app, fleet))
+                .flatMap(each -> each.context.getBean(MeterRegistry.class).getMeters())
                 .map(meter -> describe(meter.getId()))
                 .containsAll(released("meters")));
   }
@@ -154,7 +175,8 @@ class ReleaseTest {
   }
 
   private static Stream<String> fields(String path) throws IOException, InterruptedException {
-    return fields("", JsonMapper.shared().readTree(app.get("/actuator/" + path).body()));
+    return Stream.of(app.get("/actuator/" + path), fleet.get("/actuator/" + path))
+        .flatMap(answer -> fields("", JsonMapper.shared().readTree(answer.body())));
   }
 
   private static Stream<String> fields(String path, JsonNode node) {

@@ -3,11 +3,14 @@ package io.github.kubeinformer.cluster;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static io.github.kubeinformer.testing.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.coordination.v1.LeaseSpec;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
+import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
@@ -265,6 +268,52 @@ class LeaseIT {
             () -> assertThat(paused.output()).doesNotContain("call for meanwhile"));
       }
     }
+  }
+
+  /** Format 1 keeps the holder of a released Lease, and gives it a duration of one second. */
+  private void writeFormat1(int seconds) {
+    CLUSTER.post(
+        "/apis/coordination.k8s.io/v1/namespaces/" + ns + "/leases",
+        Wire.json(
+            "{'metadata':{'name':'shop'},'spec':{'holderIdentity':'%s','leaseDurationSeconds':%d,'acquireTime':'2026-12-30T03:06:44.409257Z','renewTime':'2026-12-30T03:06:44.801603Z','leaseTransitions':0}}",
+            "replica_1a0457c4-7113-4ee5-9c66-64d06a9da1df", seconds));
+  }
+
+  /** Replicas of format 1 read the Lease with this class of fabric8's. */
+  private LeaderElectionRecord readAsFormat1() {
+    return new LeaseLock(ns, "shop", "old").get(CLUSTER.admin);
+  }
+
+  @Test
+  void leaseOfFormat1IsRespectedUntilItIsReleased() {
+    writeFormat1(3600);
+
+    try (App app = start()) {
+      app.synced("configmaps");
+      throughRenewals(() -> assertThat(calls(app)).isEmpty());
+
+      patch("{'leaseDurationSeconds':1}");
+
+      eventually(() -> assertThat(calls(app)).containsExactly("first"));
+    }
+  }
+
+  @Test
+  void leaseOfFormat1StaysReadableForItsReplicas() {
+    writeFormat1(1);
+
+    try (App app = start()) {
+      eventually(() -> assertThat(calls(app)).containsExactly("first"));
+
+      LeaderElectionRecord held = readAsFormat1();
+      assertThat(held.getHolderIdentity()).isEqualTo(lease().getHolderIdentity());
+      assertThat(held.getLeaseDuration()).hasSeconds(12);
+      assertThat(held.getLeaderTransitions()).isOne();
+      assertThat(held.getRenewTime().toInstant())
+          .isCloseTo(Instant.now(), within(1, ChronoUnit.MINUTES));
+    }
+
+    assertThat(readAsFormat1().getLeaseDuration()).hasSeconds(1);
   }
 
   @Test
