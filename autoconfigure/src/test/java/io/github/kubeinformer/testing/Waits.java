@@ -18,7 +18,9 @@ import org.awaitility.core.ThrowingRunnable;
 /** Waiting for conditions. The limit is generous, since it is only ever reached by a failure. */
 public final class Waits {
 
-  private static final Duration LIMIT = Duration.ofMinutes(3);
+  /** In seconds. Lower it with -Dwaits.limit while you work on a test that fails. */
+  private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("waits.limit", 180));
+
   private static final Duration FIRST_POLL = Duration.ofMillis(10);
   private static final Duration LONGEST_POLL = Duration.ofMillis(250);
 

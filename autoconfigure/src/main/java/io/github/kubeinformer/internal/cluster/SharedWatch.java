@@ -165,7 +165,7 @@ public final class SharedWatch {
   }
 
   private void stepped(WatchState before, WatchState after) {
-    if (after.catchUp().equals(CatchUp.NONE)) {
+    if (after.catchUp() instanceof CatchUp.None) {
       catchUps.caughtUp();
     }
     if (watchdog.reconsider() || !after.condition().equals(before.condition())) {

@@ -11,9 +11,6 @@ import io.github.kubeinformer.internal.text.Text;
  */
 public sealed interface CatchUp {
 
-  CatchUp NONE = new None();
-  CatchUp WANTED = new Wanted();
-
   /** Nobody has asked, or it is proven. */
   record None() implements CatchUp {}
 
@@ -35,16 +32,16 @@ public sealed interface CatchUp {
 
     CatchUp after(Signal.Heard heard) {
       return Text.number(heard.version()) >= version
-          ? NONE
+          ? new None()
           : new ByWatch(version, quiet && !heard.change());
     }
 
     /** The server ends a watch on time even if it has more events to send. */
     CatchUp afterEnd() {
       if (quiet) {
-        return NONE;
+        return new None();
       }
-      return version == Long.MAX_VALUE ? WANTED : this;
+      return version == Long.MAX_VALUE ? new Wanted() : this;
     }
   }
 
@@ -53,7 +50,7 @@ public sealed interface CatchUp {
     if (!(this instanceof ByProbe) || theirs < 0) {
       return this;
     }
-    return theirs == ours ? NONE : new ByWatch(theirs, true);
+    return theirs == ours ? new None() : new ByWatch(theirs, true);
   }
 
   /** Returns what it is while a request of this phase is under way. */

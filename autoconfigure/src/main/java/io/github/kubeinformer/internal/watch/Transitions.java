@@ -38,7 +38,7 @@ final class Transitions {
           .with(state.catchUp().during(Phase.FIRST_PAGE));
     } else if (next instanceof Phase.Connecting watch
         && !midList
-        && state.catchUp().equals(CatchUp.WANTED)) {
+        && state.catchUp() instanceof CatchUp.Wanted) {
       // By way of a wait, since the phase before may be an equal probe that was sent too early.
       return state.with(new Phase.Waiting(Duration.ZERO, new Phase.Probing(watch.version(), true)));
     }
@@ -92,9 +92,9 @@ final class Transitions {
               target.namespace(),
               missing.failure(),
               since(before));
-      boolean proven = presence == Presence.ABSENT && !state.catchUp().equals(CatchUp.WANTED);
+      boolean proven = presence == Presence.ABSENT && !(state.catchUp() instanceof CatchUp.Wanted);
       return state
-          .with(proven ? CatchUp.NONE : state.catchUp())
+          .with(proven ? new CatchUp.None() : state.catchUp())
           .with(before.with(presence).with(gone))
           .with(new Phase.Waiting(presence.nextLook(before.filled()), asked.next()));
     } else if (asked.failure().code() == 404 && before.absent() && presence != Presence.ABSENT) {

@@ -81,11 +81,12 @@ public final class WatchProtocol {
   /** An endless watch can prove nothing more than that it is open. */
   private WatchState catchUp(WatchState state) {
     if (!(state.phase() instanceof Phase.Watching watching)) {
-      return state.with(CatchUp.WANTED);
+      return state.with(new CatchUp.Wanted());
     }
     return state.route().isEndless()
         ? state
-        : moves.enter(state.with(CatchUp.WANTED), new Phase.Probing(watching.version(), true));
+        : moves.enter(
+            state.with(new CatchUp.Wanted()), new Phase.Probing(watching.version(), true));
   }
 
   /** Returns where to carry on after a stop, in which a list that is under way is dropped. */

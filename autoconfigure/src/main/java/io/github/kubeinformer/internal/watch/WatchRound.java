@@ -39,8 +39,8 @@ final class WatchRound {
               .counting(state.evidence().interrupted() ? Traffic.RECONNECT : Traffic.NONE)
               .with(state.evidence().withInterrupted(false))
               .with(state.route().over(opened.transport()));
-      open = open.route().isEndless() ? open.with(CatchUp.NONE) : open;
-      return open.relistWanted() || open.catchUp().equals(CatchUp.WANTED)
+      open = open.route().isEndless() ? open.with(new CatchUp.None()) : open;
+      return open.relistWanted() || open.catchUp() instanceof CatchUp.Wanted
           ? moves.enter(open, new Phase.Connecting(asked.version(), false))
           : open.with(new Phase.Watching(asked.version(), clock.nanos(), false));
     } else if (signal instanceof Signal.Failed failed) {
@@ -71,7 +71,7 @@ final class WatchRound {
     return asked.listHeld()
         ? state
             .counting(Traffic.LIST)
-            .with(state.catchUp() instanceof CatchUp.ByList ? CatchUp.NONE : state.catchUp())
+            .with(state.catchUp() instanceof CatchUp.ByList ? new CatchUp.None() : state.catchUp())
             .with(state.condition().listed(state.evidence().hasWatchesFailing()))
         : state;
   }

@@ -36,7 +36,7 @@ public record WatchState(
         Pacing.NEW,
         Route.UNKNOWN,
         Traffic.NONE,
-        CatchUp.NONE);
+        new CatchUp.None());
   }
 
   /** Tells whether progress is expected, so that its absence means something. */
