@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
@@ -35,7 +36,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -49,12 +49,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The promises about what a reconciler writes. */
 @SideBySide
 class ChildrenIT extends OperatorCase {
-
-  private Map<String, String> dataOf(String name) {
-    return Optional.ofNullable(live(ConfigMap.class, name).get())
-        .map(ConfigMap::getData)
-        .orElse(null);
-  }
 
   @Test
   void children() {
@@ -73,7 +67,7 @@ class ChildrenIT extends OperatorCase {
                 "sites.test/v1", true, true, "Site", "a", site.getMetadata().getUid()));
     assertThat(child.getManagedFields())
         .extracting(one -> one.getManager() + " " + one.getOperation())
-        .containsExactly("informer-reconciler Apply");
+        .containsExactly("informer-reconciler/shop/reconciler Apply");
 
     live(ConfigMap.class, "a").delete();
     assertThat(operator.settle()).containsExactly("a");
@@ -120,7 +114,8 @@ class ChildrenIT extends OperatorCase {
     CLUSTER.put(foreign);
     CLUSTER.put(ns, "orphan", "nobody's");
     operator.reconcile(
-        (site, run) -> run.apply(Samples.labelled(childOf(site), Map.of("ours", ""))));
+        (site, run) ->
+            run.apply(Samples.labelled(childOf(site), Map.of("ours", "")), ApplyOption.ADOPT));
     create("foreign", "1");
     create("orphan", "1");
 
@@ -403,7 +398,7 @@ class ChildrenIT extends OperatorCase {
 
   @Test
   void childThatIsReplacedJustBeforeAnApplyIsAQuietConflict() {
-    operator.reconcile((site, run) -> run.apply(childOf(site)));
+    operator.reconcile((site, run) -> run.apply(childOf(site), ApplyOption.ADOPT));
     create("a", "1");
     operator.settle();
 

@@ -49,7 +49,7 @@ class CombinedWritesIT extends CombinationCase {
       run.updateStatus(gear);
     }
 
-    @InformerFinalizer(FINALIZER)
+    @InformerFinalizer(value = FINALIZER, whenUnselected = true)
     void cleanUp(GenericKubernetesResource gear) {
       cleaned.add(gear.getMetadata().getName());
     }

@@ -130,9 +130,7 @@ class CopiesIT extends FleetCase {
           () ->
               assertThat(logs.with(ns))
                   .anyMatch(
-                      line ->
-                          line.contains(
-                              "in cluster 'east' is controlled by the object with UID other")));
+                      line -> line.contains("in cluster 'east' exists, and was not made for")));
 
       LOCAL.delete(ns, "a");
       eventually(() -> assertThat(copy(LOCAL, ns)).isNull());

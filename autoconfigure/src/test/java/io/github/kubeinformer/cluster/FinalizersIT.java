@@ -4,6 +4,9 @@ import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Requests;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -17,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @SideBySide
 class FinalizersIT extends OperatorCase {
 
+  private static final String OURS = "informers.watch.sites.label-selector=ours";
   private static final String THEIRS = "other.test/theirs";
 
   /** The world outside the cluster. */
@@ -81,15 +86,84 @@ class FinalizersIT extends OperatorCase {
     assertThat(finalizersOf("a")).containsExactly(THEIRS);
   }
 
-  @Test
-  void objectThatLeavesTheSelectorIsCleanedUpAndReleased() {
-    operate(Integer.MAX_VALUE, "informers.watch.sites.label-selector=ours");
+  private void cleanUpWhenUnselected() {
+    operator.sites.reconcile(
+        Operator.ANY_REPLICA.cleaningUpWhenUnselected(),
+        (site, run) -> published.add(site.name()),
+        Operator.FINALIZER,
+        (site, run) -> published.remove(site.name()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void objectThatLeavesTheSelectorIsCleanedUpIfThatIsAskedFor(boolean whileRunning) {
+    restart(OURS);
+    cleanUpWhenUnselected();
     createHeld("a");
-    eventually(() -> assertThat(published).containsExactly("a"));
+    createHeld("stays");
+    eventually(() -> assertThat(published).hasSize(2));
+    if (!whileRunning) {
+      operator.close();
+    }
 
     patch(Site.class, "a", "{'metadata':{'labels':null}}");
+    if (!whileRunning) {
+      restart(OURS);
+      cleanUpWhenUnselected();
+    }
+
     eventually(() -> assertThat(finalizersOf("a")).containsExactly(THEIRS));
-    assertThat(published).isEmpty();
+    assertThat(published).containsExactly("stays");
+    assertThat(finalizersOf("stays")).contains(Operator.FINALIZER);
+  }
+
+  @Test
+  void refusedSearchForUnselectedObjectsIsReportedAndRepeated() throws Exception {
+    Site left = Site.of(ns, "a", "");
+    left.addFinalizer(Operator.FINALIZER);
+    CLUSTER.put(left);
+    try (Gateway gateway = new Gateway(CLUSTER)) {
+      restartBehind(gateway, OURS);
+      gateway.treat("/sites\\?(?!.*labelSelector)", Gateway.Treatment.FORBID);
+      cleanUpWhenUnselected();
+      eventually(
+          () ->
+              assertThat(logs.with(ns))
+                  .anyMatch(
+                      line -> line.contains("needs the right to list without the selectors")));
+
+      gateway.heal();
+
+      eventually(() -> assertThat(finalizersOf("a")).isEmpty());
+    }
+  }
+
+  @Test
+  void deletionThatOrphansKeepsTheCopiesAlsoAfterTheCollectorHasDoneItsPart() {
+    AtomicBoolean backedUp = new AtomicBoolean();
+    Reconciler<Site> cleanUp =
+        (site, run) -> {
+          if (backedUp.get()) {
+            pruneCopies(site, run);
+          } else {
+            published.add("waiting");
+            run.againAfter(Duration.ofHours(1));
+          }
+        };
+    operator.reconcile(this::copyWords, cleanUp);
+    create("a", "copy");
+    awaitConfigMaps("copy");
+    live(Site.class, "a").withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
+    eventually(() -> assertThat(published).contains("waiting"));
+    operator.close();
+    patch(Site.class, "a", "{'metadata':{'finalizers':['" + Operator.FINALIZER + "']}}");
+
+    backedUp.set(true);
+    restart();
+    operator.reconcile(this::copyWords, cleanUp);
+
+    awaitGone("a");
+    assertThat(configMaps()).containsExactly("copy");
   }
 
   /** The deletion has looked for finalizers before ours is added, and is carried out after that. */

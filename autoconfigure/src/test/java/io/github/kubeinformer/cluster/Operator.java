@@ -43,6 +43,11 @@ final class Operator implements AutoCloseable {
   private final String namespace;
 
   Operator(RealCluster cluster, String namespace, String... settings) {
+    this(RealCluster.url(cluster.port()), cluster, namespace, settings);
+  }
+
+  /** Reaches the server through a proxy. */
+  Operator(String url, RealCluster cluster, String namespace, String... settings) {
     Site.install(cluster);
     this.cluster = cluster;
     this.namespace = namespace;
@@ -54,7 +59,8 @@ final class Operator implements AutoCloseable {
                 "informers.watch.secrets=",
                 "informers.watch.configmaps="),
             settings);
-    app.registerBean(KubernetesClient.class, () -> requests.client(cluster, "admin", namespace));
+    app.registerBean(
+        KubernetesClient.class, () -> requests.client(url, cluster, "admin", namespace));
     app.with();
     sites = app.synced("sites");
     secrets = app.synced("secrets");
@@ -95,12 +101,12 @@ final class Operator implements AutoCloseable {
   List<String> settle() {
     eventually(
         () -> {
-          assertThat(status().backlog()).isZero();
+          assertThat(sites.status().handlers()).allMatch(handler -> handler.backlog() == 0);
           int before = runs.size();
           assertCurrent(sites, Site.class);
           assertCurrent(secrets, Secret.class);
           assertCurrent(configMaps, ConfigMap.class);
-          assertThat(status().backlog()).isZero();
+          assertThat(sites.status().handlers()).allMatch(handler -> handler.backlog() == 0);
           assertThat(runs).hasSize(before);
         });
     List<String> taken = List.copyOf(runs);

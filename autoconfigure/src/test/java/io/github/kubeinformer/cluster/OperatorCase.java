@@ -1,18 +1,28 @@
 package io.github.kubeinformer.cluster;
 
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Site;
 import io.github.kubeinformer.testing.Wire;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -28,6 +38,60 @@ abstract class OperatorCase {
   void restart(String... settings) {
     operator.close();
     operator = new Operator(CLUSTER, ns, settings);
+  }
+
+  void restartBehind(Gateway gateway, String... settings) {
+    operator.close();
+    operator = new Operator(gateway.url(), CLUSTER, ns, settings);
+  }
+
+  /** Applies a ConfigMap for each word of a site's text, and prunes the rest. */
+  static void applyWords(Site site, Reconciliation run) {
+    wordsOf(site).forEach(name -> run.apply(Samples.configMap(null, name, site.name())));
+    run.prune(ConfigMap.class);
+  }
+
+  /** The same with children that are tied by a label. */
+  void copyWords(Site site, Reconciliation run) {
+    wordsOf(site).forEach(name -> run.applyIn("local", Samples.configMap(ns, name, site.name())));
+    pruneCopies(site, run);
+  }
+
+  static void pruneCopies(Site site, Reconciliation run) {
+    run.pruneIn("local", ConfigMap.class);
+  }
+
+  static List<String> wordsOf(Site site) {
+    return Stream.of(site.getSpec().text().split(" ")).filter(word -> !word.isEmpty()).toList();
+  }
+
+  List<String> configMaps() {
+    return CLUSTER.versions(ns).keySet().stream().map(ResourceKey::name).sorted().toList();
+  }
+
+  void awaitConfigMaps(String... names) {
+    eventually(() -> assertThat(configMaps()).containsExactlyInAnyOrder(names));
+  }
+
+  Map<String, String> dataOf(String name) {
+    return Optional.ofNullable(live(ConfigMap.class, name).get())
+        .map(ConfigMap::getData)
+        .orElse(null);
+  }
+
+  ObjectMeta metadataOf(String configMap) {
+    return live(ConfigMap.class, configMap).require().getMetadata();
+  }
+
+  void awaitGone(String site) {
+    eventually(() -> assertThat(live(Site.class, site).get()).isNull());
+  }
+
+  void awaitLogged(String... parts) {
+    eventually(
+        () ->
+            assertThat(logs.with(ns + "/"))
+                .anyMatch(line -> Stream.of(parts).allMatch(line::contains)));
   }
 
   Site create(String name, String text) {

@@ -8,7 +8,9 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
+import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -101,6 +103,45 @@ class ReconcilerEndpointIT {
       assertThat(app.context.getBean(MeterRegistry.class).get("informer.handler.calls").timers())
           .extracting(timer -> timer.getId().getTag("type"))
           .contains("RECONCILE", "FINALIZE");
+    }
+  }
+
+  record Pruning(Informer<Secret> secrets) {
+    @InformerReconciler(leaderOnly = false)
+    void reconcile(Site site, Reconciliation run) {
+      secrets.list();
+      OperatorCase.applyWords(site, run);
+    }
+  }
+
+  @Test
+  void heldBackPruneShowsInTheHealthDetailsAndTheExplanation() throws Exception {
+    String ns = CLUSTER.namespace();
+    Site.install(CLUSTER);
+    CLUSTER.put(Site.of(ns, "a", "child"));
+    try (Gateway gateway = new Gateway(CLUSTER);
+        WebApp app =
+            new WebApp(
+                gateway.connection(ns),
+                List.of(Pruning.class),
+                "management.endpoints.web.exposure.include=informers,health",
+                "informers.longest-watch=5s",
+                "informers.watch.sites.type=" + Site.class.getName(),
+                "informers.watch.secrets=",
+                "informers.watch.configmaps=")) {
+      eventually(() -> assertThat(CLUSTER.versions(ns)).hasSize(1));
+      gateway.treat("/secrets", Gateway.Treatment.FORBID);
+      Waits.awaitState(app.context.getBean("secrets", Informer.class), InformerState.STALE);
+
+      CLUSTER.put(Site.of(ns, "a", ""));
+
+      String why = "Informer 'secrets' is stale";
+      eventually(() -> assertThat(app.get("/actuator/health").body()).contains("heldBack", why));
+      assertThat(app.get("/actuator/informers/sites/" + ns + "/a").body())
+          .contains("held back", why);
+      gateway.heal();
+      eventually(() -> assertThat(CLUSTER.versions(ns)).isEmpty());
+      eventually(() -> assertThat(app.get("/actuator/health").body()).doesNotContain("heldBack"));
     }
   }
 }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerNotSyncedException;
@@ -164,23 +163,6 @@ class ReconcilerIT extends OperatorCase {
 
     cacheMayGoOn.complete(null);
     eventually(() -> assertThat(found).containsExactly(false, true));
-  }
-
-  @Test
-  void cacheThatNeverShowsAWriteHoldsTheNextRunOnlyForAWhile() {
-    CompletableFuture<Void> cacheMayGoOn = new CompletableFuture<>();
-    operator.configMaps.view(child -> cacheMayGoOn.join());
-    operator.reconcile((site, run) -> run.apply(childOf(site)));
-    create("a", "1");
-    eventually(() -> assertThat(operator.requests.writes).isNotEmpty());
-
-    setText("a", "2");
-    eventually(
-        () ->
-            assertThat(live(ConfigMap.class, "a").get())
-                .extracting(ConfigMap::getData)
-                .isEqualTo(Map.of("value", "2")));
-    cacheMayGoOn.complete(null);
   }
 
   @Test

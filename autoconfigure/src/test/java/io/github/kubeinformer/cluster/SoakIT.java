@@ -159,7 +159,7 @@ class SoakIT {
         }
       }
       write(1 + random.nextInt(3));
-      gateway.treat("", Gateway.Treatment.PASS);
+      gateway.heal();
       projectionMayGoOn.complete(null);
       // Half of the faults strike while the last one is still being recovered from.
       if (random.nextBoolean()) {

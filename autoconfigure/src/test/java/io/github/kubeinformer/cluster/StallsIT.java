@@ -69,7 +69,7 @@ class StallsIT {
     assertThat(((CachedInformer<?>) informer).lifecycle().figures().traffic().errors())
         .isPositive();
 
-    gateway.treat("", Gateway.Treatment.PASS);
+    gateway.heal();
     CLUSTER.awaitEqual(ns, informer);
   }
 
@@ -155,7 +155,7 @@ class StallsIT {
         .map(InformerProblem::namespace)
         .contains(Optional.of(troubled));
 
-    gateway.treat("/" + healthy + "/configmaps?limit=500", Gateway.Treatment.HANG);
+    gateway.treat("/" + healthy + "/configmaps\\?limit=500", Gateway.Treatment.HANG);
     CompletionStage<Void> relisted = informer.relist();
     CLUSTER.label(healthy, Map.of());
     Waits.join(relisted);

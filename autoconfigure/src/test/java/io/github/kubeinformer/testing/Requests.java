@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** Notes what one application's client writes, and can end that application's every effect. */
 public final class Requests implements Interceptor {
@@ -20,13 +21,19 @@ public final class Requests implements Interceptor {
 
   private final AtomicInteger stepsLeft = new AtomicInteger(Integer.MAX_VALUE);
   private final AtomicReference<Runnable> beforeWrite = new AtomicReference<>(() -> {});
+  private volatile Consumer<String> beforeEach = write -> {};
   private volatile boolean leasesFail;
 
   public KubernetesClient client(RealCluster cluster, String user, String namespace) {
+    return client(RealCluster.url(cluster.port()), cluster, user, namespace);
+  }
+
+  /** The same through a proxy. */
+  public KubernetesClient client(String url, RealCluster cluster, String user, String namespace) {
     return new KubernetesClientBuilder()
         .withConfig(
             new ConfigBuilder(Config.empty())
-                .withMasterUrl(RealCluster.url(cluster.port()))
+                .withMasterUrl(url)
                 .withCaCertFile(cluster.certificate().toString())
                 .withNamespace(namespace)
                 .withHttp2Disable(true)
@@ -56,6 +63,10 @@ public final class Requests implements Interceptor {
     beforeWrite.set(action);
   }
 
+  public void beforeEachWrite(Consumer<String> action) {
+    beforeEach = action;
+  }
+
   public void failLeases(boolean fail) {
     leasesFail = fail;
   }
@@ -70,7 +81,9 @@ public final class Requests implements Interceptor {
     } else if (!request.method().equals("GET")) {
       step();
       beforeWrite.getAndSet(() -> {}).run();
-      writes.add(request.method() + " " + path.replaceFirst(".*/namespaces/[^/]+/", ""));
+      String write = request.method() + " " + path.replaceFirst(".*/namespaces/[^/]+/", "");
+      beforeEach.accept(write);
+      writes.add(write);
     }
   }
 }

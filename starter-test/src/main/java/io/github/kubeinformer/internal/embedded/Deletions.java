@@ -62,6 +62,7 @@ record Deletions(Storage storage, JsonNode options, boolean dryRun) {
       }
       if (live.isNamespace()) {
         marked.withObjectProperty("status").put("phase", "Terminating");
+        marked.putObject("spec").putArray("finalizers").add("kubernetes");
       }
     }
     if (!dryRun && !marked.equals(live.json())) {
