@@ -61,8 +61,9 @@ public interface Reconciliation {
   void pruneIn(String cluster, Class<? extends HasMetadata> type);
 
   /**
-   * Writes how an object's status differs from the one that was read, if it does and the object has
-   * not changed since. The object is given its new resource version.
+   * Writes how an object's status differs from the one that was read, if it does. It is a conflict
+   * if the object has been replaced, has a new generation, or has had the same fields changed
+   * since. If nothing else has changed, the object is given its new resource version.
    *
    * @throws TerminalReconcileException if no informer keeps the whole object, or its kind has no
    *     status subresource

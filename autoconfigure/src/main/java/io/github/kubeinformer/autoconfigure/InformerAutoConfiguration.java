@@ -78,6 +78,11 @@ public final class InformerAutoConfiguration {
   }
 
   @Bean
+  static TrackingExecutors informerTrackingExecutors() {
+    return new TrackingExecutors();
+  }
+
+  @Bean
   AnnotatedMethods informerAnnotatedMethods(
       Engine engine,
       Settings settings,

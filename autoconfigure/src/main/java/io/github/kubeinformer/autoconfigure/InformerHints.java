@@ -27,6 +27,8 @@ final class InformerHints implements BeanFactoryInitializationAotProcessor {
       ReflectionHints hints = generation.getRuntimeHints().reflection();
       hints.registerMethod(Decoder.MAPPER_GETTER, ExecutableMode.INVOKE);
       registerSettings(hints, Settings.Properties.class);
+      TrackingExecutors.TYPES.forEach(
+          type -> hints.registerType(type, hint -> hint.withField(TrackingExecutors.DECORATOR)));
       for (Definition informer :
           beans.getBean(InformerBeans.SETTINGS, Settings.class).informers()) {
         BindingReflectionHintsRegistrar binding = new BindingReflectionHintsRegistrar();

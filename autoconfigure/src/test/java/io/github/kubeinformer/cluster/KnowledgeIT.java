@@ -253,8 +253,8 @@ class KnowledgeIT extends OperatorCase {
     awaitConfigMaps("password");
     Map<String, String> first = dataOf("password");
 
-    throughout(Duration.ofSeconds(2), () -> assertThat(dataOf("password")).isEqualTo(first));
     gateway.heal();
+    throughout(Duration.ofSeconds(2), () -> assertThat(dataOf("password")).isEqualTo(first));
     cacheMayGoOn.complete(null);
 
     operator.settle();

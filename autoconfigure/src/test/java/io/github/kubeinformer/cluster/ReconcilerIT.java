@@ -97,8 +97,7 @@ class ReconcilerIT extends OperatorCase {
         (site, run) -> {
           operator.secrets.get(ns, site.getSpec().text());
           run.untracked(() -> operator.secrets.get(ns, "untracked"));
-          CompletableFuture.supplyAsync(operator.secrets::list, task -> new Thread(task).start())
-              .join();
+
           if (site.getSpec().text().equals("bad")) {
             throw new TerminalReconcileException("failing on purpose");
           }

@@ -24,7 +24,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
@@ -158,10 +157,7 @@ class TrackingPropertyIT {
             Map.of("tier", "v" + random.nextInt(3), "zone", "v" + random.nextInt(2)));
     return () -> {
       synchronized (this) {
-        Optional<ConfigMap> cached =
-            CompletableFuture.supplyAsync(
-                    () -> maps.get(ResourceKey.of(map)), task -> new Thread(task).start())
-                .join();
+        Optional<ConfigMap> cached = Optional.ofNullable(CLUSTER.admin.resource(map).get());
         if (deletes && cached.isPresent()) {
           CLUSTER.admin.resource(map).delete();
           Waits.join(maps.whenGone(cached.get(), LIMIT));

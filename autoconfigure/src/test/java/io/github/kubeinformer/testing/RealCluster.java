@@ -50,7 +50,8 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
 
   private static final RealCluster SHARED = new RealCluster();
 
-  private static final RealCluster SECOND = new RealCluster();
+  private static final RealCluster SECOND =
+      new RealCluster("--enable-admission-plugins=OwnerReferencesPermissionEnforcement");
 
   public KubernetesClient admin;
   private final List<String> flags;
@@ -71,7 +72,7 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
     return SHARED;
   }
 
-  /** Returns another such. */
+  /** Returns another such, which also checks the rights of whoever sets an owner reference. */
   public static RealCluster second() {
     return SECOND;
   }

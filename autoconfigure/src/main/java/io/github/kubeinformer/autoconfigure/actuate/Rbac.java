@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -62,6 +63,15 @@ final class Rbac {
           && verbs.containsAll(other.verbs);
     }
 
+    Grant within(HeldRights held) {
+      return new Grant(
+          namespace,
+          group,
+          resource,
+          name,
+          verbs.stream().filter(verb -> held.has(namespace, group, resource, name, verb)).toList());
+    }
+
     PolicyRule rule() {
       return new PolicyRule(
           List.of(group),
@@ -95,15 +105,22 @@ final class Rbac {
     }
     KubernetesClient client = clusters.client(cluster);
     String namespace = clusters.get(cluster).ownNamespace();
+    Optional<Subject> self = self(client, namespace);
     Subject subject =
         StringUtils.hasText(serviceAccount)
             ? account(serviceAccount.strip(), namespace)
-            : self(client, namespace);
+            : self.orElseThrow(
+                () ->
+                    refusal(
+                        "The API server does not say who this application is. Add"
+                            + " ?serviceAccount=NAMESPACE:NAME."));
     String heading =
         names.size() > 1
             ? "# For cluster " + Text.quoted(cluster) + ". Add ?cluster=NAME for another.\n"
             : "";
-    List<Grant> all = grants(cluster).distinct().toList();
+    Stream<Grant> kept =
+        self.equals(Optional.of(subject)) ? stillHeld(cluster, client) : Stream.empty();
+    List<Grant> all = Stream.concat(grants(cluster), kept).distinct().toList();
     Map<String, List<PolicyRule>> rules =
         all.stream()
             .filter(
@@ -120,29 +137,38 @@ final class Rbac {
         .collect(Collectors.joining("", heading, ""));
   }
 
+  /** A replica that has just started, or does not lead, has not learnt what its runs need. */
+  private Stream<Grant> stillHeld(String cluster, KubernetesClient client) {
+    HeldRights held = new HeldRights(client);
+    try {
+      return inspection.possibleNeeds(cluster).stream()
+          .flatMap(Rbac::grantsFor)
+          .map(grant -> grant.within(held))
+          .filter(grant -> !grant.verbs().isEmpty())
+          .toList()
+          .stream();
+    } catch (KubernetesClientException unanswered) {
+      throw refusal(
+          "The API server does not say which rights this application has, so these roles might"
+              + " revoke some. Try again.");
+    }
+  }
+
+  private static Stream<Grant> grantsFor(Inspection.Need need) {
+    Matcher one = ONE_NAME.matcher(need.fieldSelector());
+    Set<String> names =
+        need.names().isEmpty() ? Set.of(one.find() ? one.group(1) : "") : need.names();
+    return need.namespaces().stream()
+        .flatMap(
+            namespace ->
+                names.stream()
+                    .map(
+                        name ->
+                            new Grant(namespace, need.group(), need.plural(), name, need.verbs())));
+  }
+
   private Stream<Grant> grants(String cluster) {
-    Stream<Grant> reading =
-        inspection.needs(cluster).stream()
-            .flatMap(
-                need -> {
-                  Matcher one = ONE_NAME.matcher(need.fieldSelector());
-                  Set<String> names =
-                      need.names().isEmpty()
-                          ? Set.of(one.find() ? one.group(1) : "")
-                          : need.names();
-                  return need.namespaces().stream()
-                      .flatMap(
-                          namespace ->
-                              names.stream()
-                                  .map(
-                                      name ->
-                                          new Grant(
-                                              namespace,
-                                              need.group(),
-                                              need.plural(),
-                                              name,
-                                              need.verbs())));
-                });
+    Stream<Grant> reading = inspection.needs(cluster).stream().flatMap(Rbac::grantsFor);
     if (!cluster.equals(ObjectId.LOCAL)) {
       return reading;
     }
@@ -219,7 +245,7 @@ final class Rbac {
   }
 
   /** Every authenticated user may ask who they are, so this works while all else is refused. */
-  private static Subject self(KubernetesClient client, String namespace) {
+  private static Optional<Subject> self(KubernetesClient client, String namespace) {
     RequestConfig once =
         new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
             .withRequestRetryBackoffLimit(0)
@@ -242,14 +268,13 @@ final class Rbac {
       user = "";
     }
     if (user.isEmpty() || user.equals("system:anonymous")) {
-      throw refusal(
-          "The API server does not say who this application is. Add"
-              + " ?serviceAccount=NAMESPACE:NAME.");
+      return Optional.empty();
     }
     String prefix = "system:serviceaccount:";
-    return user.startsWith(prefix)
-        ? account(user.substring(prefix.length()), namespace)
-        : new Subject(GROUP, "User", user, null);
+    return Optional.of(
+        user.startsWith(prefix)
+            ? account(user.substring(prefix.length()), namespace)
+            : new Subject(GROUP, "User", user, null));
   }
 
   private static InvalidEndpointRequestException refusal(String reason) {

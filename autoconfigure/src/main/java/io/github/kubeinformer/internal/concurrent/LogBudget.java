@@ -1,5 +1,7 @@
 package io.github.kubeinformer.internal.concurrent;
 
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -15,6 +17,7 @@ public final class LogBudget {
   private long minuteBegan;
   private int written;
   private long withheld;
+  private final Set<Integer> sources = new HashSet<>(0);
 
   public LogBudget(Timer timer, int linesPerMinute) {
     this.timer = timer;
@@ -25,16 +28,14 @@ public final class LogBudget {
   public synchronized void renew() {
     written = 0;
     withheld = 0;
+    sources.clear();
   }
 
   /** Runs the writer if the budget allows, with a note on the lines withheld since the last one. */
   public void spend(Consumer<String> writer) {
     long missed;
     synchronized (this) {
-      if (written == 0 || timer.nanos() - minuteBegan >= MINUTE) {
-        minuteBegan = timer.nanos();
-        written = 0;
-      }
+      beginMinuteIfDue();
       if (written == linesPerMinute) {
         withheld++;
         return;
@@ -44,5 +45,21 @@ public final class LogBudget {
       withheld = 0;
     }
     writer.accept(missed == 0 ? "" : " (" + missed + " more like this were not logged)");
+  }
+
+  /** Takes a line from the budget, unless it is spent or this source has had one this minute. */
+  public synchronized boolean grantsFirst(Object source) {
+    beginMinuteIfDue();
+    boolean granted = written < linesPerMinute && sources.add(source.hashCode());
+    written += granted ? 1 : 0;
+    return granted;
+  }
+
+  private void beginMinuteIfDue() {
+    if (written == 0 || timer.nanos() - minuteBegan >= MINUTE) {
+      minuteBegan = timer.nanos();
+      written = 0;
+      sources.clear();
+    }
   }
 }

@@ -87,6 +87,11 @@ public record Threads(
         });
   }
 
+  /** Tells whether a thread is one of these. */
+  public static boolean isOwn(Thread thread) {
+    return thread.getName().startsWith("informer-");
+  }
+
   private static ThreadFactory factory(
       String prefix, @Nullable ClassLoader loader, ThreadFactory plain) {
     AtomicLong count = new AtomicLong();

@@ -2,8 +2,11 @@ package io.github.kubeinformer.internal.dispatch;
 
 import io.github.kubeinformer.internal.concurrent.LogBudget;
 import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.text.Text;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.DoubleAdder;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +20,8 @@ public final class HandlerStats {
   private final Timer timer;
   private final LogBudget warnings;
   private final LogBudget errors;
+  private final LogBudget terminalFailures;
+  private final LogBudget kindsOfFailure;
   private final AtomicLong failed = new AtomicLong();
   private final AtomicLong givenUp = new AtomicLong();
   private final AtomicLong merged = new AtomicLong();
@@ -34,6 +39,8 @@ public final class HandlerStats {
     this.warnings = new LogBudget(timer, 3);
     this.overloads = new LogBudget(timer, 1);
     this.errors = new LogBudget(timer, 10);
+    this.terminalFailures = new LogBudget(timer, 100);
+    this.kindsOfFailure = new LogBudget(timer, 10);
     this.holds = new LogBudget(timer, 10);
   }
 
@@ -69,6 +76,8 @@ public final class HandlerStats {
   public void renewLog() {
     warnings.renew();
     errors.renew();
+    terminalFailures.renew();
+    kindsOfFailure.renew();
     overloads.renew();
     holds.renew();
   }
@@ -127,9 +136,28 @@ public final class HandlerStats {
                 more));
   }
 
-  void threw(Supplier<String> event, Throwable thrown) {
+  /**
+   * Failures that repeat must not keep a new one out of the log, least of all one that has no
+   * retry.
+   */
+  void threw(Supplier<String> event, Throwable thrown, boolean terminal) {
     failed.incrementAndGet();
-    warnings.spend(more -> log.warn("{} failed on {}.{}", handler, event.get(), more, thrown));
+    Consumer<String> line =
+        more -> log.warn("{} failed on {}.{}", handler, event.get(), more, thrown);
+    AtomicBoolean logged = new AtomicBoolean();
+    warnings.spend(line.andThen(more -> logged.set(true)));
+    boolean isNew =
+        terminal
+            ? terminalFailures.grantsFirst(event.get() + thrown)
+            : kindsOfFailure.grantsFirst(kindOf(thrown));
+    if (isNew && !logged.get()) {
+      line.accept("");
+    }
+  }
+
+  /** Returns what is the same when one fault meets different objects. */
+  private static String kindOf(Throwable thrown) {
+    return Text.printable(thrown).replaceAll("'[^']*'|\"[^\"]*\"|\\d+", "");
   }
 
   public void gaveUp(Supplier<String> event, String why) {

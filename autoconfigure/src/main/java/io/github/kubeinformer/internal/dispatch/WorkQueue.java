@@ -124,7 +124,7 @@ public final class WorkQueue<K> {
         if (outcome != Outcome.CONFLICT) {
           String when =
               outcome == Outcome.HOPELESS ? ", and waits for a change" : ", attempt " + attempt;
-          stats.threw(() -> work.describe() + when, thrown);
+          stats.threw(() -> work.describe() + when, thrown, outcome == Outcome.HOPELESS);
         }
         return outcome;
       }
@@ -270,7 +270,7 @@ public final class WorkQueue<K> {
       try {
         worker.accept(turn);
       } catch (Throwable unexpected) {
-        stats.threw(() -> Text.printable(turn.key), unexpected);
+        stats.threw(() -> Text.printable(turn.key), unexpected, false);
       }
       if (!turn.ended) {
         turn.end(Outcome.FAILED);

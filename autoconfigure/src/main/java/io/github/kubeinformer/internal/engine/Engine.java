@@ -58,6 +58,7 @@ public final class Engine {
 
   private final Clusters clusters;
   private final boolean spansClusters;
+  private final ReadTracking reads = new ReadTracking();
   private final Threads threads;
   private final HandlerRuntime runtime;
   private final StateAnnouncer announcer;
@@ -106,7 +107,7 @@ public final class Engine {
                     new TermCaches(role, this::allSources, () -> standing.wasAsked(role), threads),
                     standing::announce),
             settings.handlers());
-    ReadTracking reads = new ReadTracking();
+
     this.reconcilers =
         new Reconcilers(
             new Application(settings.application(), terms.name()),
@@ -348,5 +349,9 @@ public final class Engine {
     public void handlersChanged(String informer) {
       tellFollowers(informer);
     }
+  }
+
+  public ReadTracking reads() {
+    return reads;
   }
 }

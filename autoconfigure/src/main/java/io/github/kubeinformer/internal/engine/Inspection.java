@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.lease.LeaseTerms;
 import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.lease.Share;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.reconcile.Rights;
 import io.github.kubeinformer.internal.resource.ResourceName;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.resource.Scope;
@@ -144,6 +145,20 @@ public final class Inspection {
                         .map(on -> need(on, right.subresource(), right.verbs()))
                         .stream());
     return Stream.concat(there.stream().flatMap(this::needsOf), ofReconcilers).toList();
+  }
+
+  /**
+   * Returns all that some run could come to need in one cluster, or nothing without a reconciler.
+   */
+  public List<Need> possibleNeeds(String cluster) {
+    return engine.informers().stream().noneMatch(Reconcilers::hasAny)
+        ? List.of()
+        : engine.informersIn(cluster).stream()
+            .flatMap(
+                informer ->
+                    Rights.possibleOn(informer)
+                        .map(right -> need(informer, right.subresource(), right.verbs())))
+            .toList();
   }
 
   private Stream<Need> needsOf(CachedInformer<?> informer) {

@@ -105,9 +105,9 @@ final class Cache<T> implements ReadSource {
   }
 
   @Override
-  public boolean has(ResourceKey key) {
-    Partition partition = visibility.partitionFor(key);
-    return partition != null && partition.store().get(key) != null;
+  public Optional<StoredObject> find(ResourceKey key) {
+    return Optional.ofNullable(visibility.partitionFor(key))
+        .map(partition -> partition.store().get(key));
   }
 
   /**
@@ -188,7 +188,7 @@ final class Cache<T> implements ReadSource {
   /** Returns what the reader on this thread may see. */
   Visibility visibilityForReader() {
     Visibility seen = visibility;
-    return seen.behind().isEmpty() || !tracking.isTracking() ? seen : seen.forRuns();
+    return seen.behind().isEmpty() || !tracking.isInRun() ? seen : seen.forRuns();
   }
 
   void show(Visibility changed) {

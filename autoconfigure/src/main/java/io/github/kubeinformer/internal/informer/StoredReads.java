@@ -117,8 +117,7 @@ public final class StoredReads<T> {
 
   /** Reads what is visible now, untracked, and never throws. */
   public Optional<StoredObject> peek(ResourceKey key) {
-    return Optional.ofNullable(cache.visibility().partitionFor(key))
-        .map(partition -> partition.store().get(key));
+    return cache.find(key);
   }
 
   /** Returns null until the resource has been found, which a run then depends on. */

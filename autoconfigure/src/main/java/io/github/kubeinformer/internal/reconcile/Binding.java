@@ -15,11 +15,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** Turns the user's objects into JSON and back, as the client does. No failure quotes content. */
 record Binding(ObjectMapper mapper) {
 
+  /** A field that is null is left out. A null in a map or a list is kept. */
   ObjectNode toJson(HasMetadata object) {
     try {
       // Through text, so that a number compares equal to the same one from the server.
-      return (ObjectNode)
-          Json.withoutNulls(JsonMapper.shared().readTree(mapper.writeValueAsBytes(object)));
+      return (ObjectNode) JsonMapper.shared().readTree(mapper.writeValueAsBytes(object));
     } catch (JacksonException unwritable) {
       throw new TerminalReconcileException(
           object.getClass().getName() + " cannot be written at " + Decoder.field(unwritable) + ".");

@@ -180,9 +180,16 @@ final class ChildApplier {
         throw new TerminalReconcileException(refusal(desired.address(), other));
       }
     }
-    if (existing.tie().isEmpty()) {
-      // The API server may be set to ask this of whoever gives an object an owner.
+    // The API server may be set to ask this of whoever changes an object's owner references.
+    if (!desired
+        .json()
+        .at("/metadata/ownerReferences")
+        .valueStream()
+        .allMatch(
+            existing.object().at("/metadata/ownerReferences").valueStream().toList()::contains)) {
       run.venue().rights().need(informer, "", "delete");
+    }
+    if (existing.tie().isEmpty()) {
       // It may have just been orphaned, or be the child of the owner's successor.
       run.owner().checkLives();
     }

@@ -1,7 +1,5 @@
 package io.github.kubeinformer.internal.reconcile;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.kubeinformer.internal.tracking.Dependents;
 import io.github.kubeinformer.internal.tracking.Read;
 import java.util.HashSet;
@@ -9,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one object's runs have read. Thread-safe. */
@@ -34,8 +33,11 @@ final class Dependencies {
     synchronized (this) {
       if (closed) {
         dependency.remove(dependent);
-      } else {
-        requireNonNull(ofThisRun).add(dependency);
+      } else if (ofThisRun != null) {
+        ofThisRun.add(dependency);
+      } else if (!kept.contains(dependency)) {
+        // The read was made on another thread, just as the run ended.
+        kept = Stream.concat(kept.stream(), Stream.of(dependency)).toList();
       }
     }
   }

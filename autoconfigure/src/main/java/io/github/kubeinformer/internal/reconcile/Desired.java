@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.resource.BuiltIns;
 import io.github.kubeinformer.internal.resource.ResourceType;
 import io.github.kubeinformer.internal.wire.AppliedFields;
 import java.util.Base64;
@@ -44,6 +45,8 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
       String uid) {
     checkPlace(address, owner);
     child.remove("status");
+    // Only a custom resource can store a null, as Helm values do to remove a default.
+    Json.withoutNulls(BuiltIns.hasGroup(address.type().group()) ? child : child.path("metadata"));
     ObjectNode metadata = child.withObjectProperty("metadata").retain(SETTABLE);
     if (address.type().namespaced()) {
       metadata.put("namespace", address.key().namespace());

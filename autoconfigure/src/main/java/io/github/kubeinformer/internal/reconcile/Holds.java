@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.reconcile;
 
 import io.github.kubeinformer.internal.concurrent.Timer;
 import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.dispatch.Outcome;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import java.time.Duration;
 import java.util.HashMap;
@@ -56,6 +57,22 @@ final class Holds {
         && !(write.object().id().equals(subject.id())
             && plan.source().members().contains(write.informer()))
         && (subject.hasDeparted() || Json.isDeleting(subject.state().tree()));
+  }
+
+  /**
+   * An object that changes during each of its runs is always at its first attempt, so count here.
+   */
+  void noteEnd(Subject subject, Outcome outcome, Optional<String> heldBack) {
+    boolean starving =
+        subject.countConflicts(outcome == Outcome.CONFLICT) > RunCall.MOST_QUIET_CONFLICTS;
+    note(
+        subject.id(),
+        starving
+            ? Optional.of(
+                "The runs of "
+                    + subject.id()
+                    + " keep ending in a conflict, since it or a child changes during each.")
+            : heldBack);
   }
 
   /** Each reason is logged once. */

@@ -71,7 +71,7 @@ final class Json {
     return hash.getMostSignificantBits() ^ hash.getLeastSignificantBits();
   }
 
-  /** Removes the members that are null, which the server would not store. */
+  /** Removes the members that are null, at any depth. */
   static JsonNode withoutNulls(JsonNode node) {
     if (node instanceof ObjectNode object) {
       object.removeNulls();

@@ -97,7 +97,7 @@ final class Pruner {
     if (!gap.get().isOpen().getAsBoolean()) {
       run.next().repeat("A read of the last run", "was incomplete");
       return false;
-    } else if (gap.get().closers().isEmpty()) {
+    } else if (gap.get().closers().isEmpty() || run.reads().sharesReads()) {
       run.next().poll();
     }
     String more = all.size() == 1 ? "" : " and " + (all.size() - 1) + " more";

@@ -218,7 +218,13 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     return subject == null
         ? Duration.ZERO
         : Collections.max(
-            List.of(holds.forWrites(subject), subject.loop().hold(threads.timer().nanos())));
+            List.of(
+                holds.forWrites(subject),
+                subject.loop().hold(threads.timer().nanos()),
+                plan.source()
+                    .member(key.cluster())
+                    .map(member -> member.cluster().server().busyFor())
+                    .orElse(Duration.ZERO)));
   }
 
   @Override
@@ -321,7 +327,9 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
       stats.noteMerge();
     }
     boolean again = subject.becomeDue(cause) && !cause.equals(TIMER);
-    subject.loop().caused(suspect || again, threads.timer().nanos());
+    subject
+        .loop()
+        .caused(suspect || again || subject.mayAnswerOwnWrite(cause), threads.timer().nanos());
     queue().supersede(key);
     queue().add(key, priority);
   }
@@ -351,7 +359,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     }
     boolean succeeded = outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED;
     subject.endRun(run, outcome);
-    holds.note(subject.id(), run.next().heldBack());
+    holds.noteEnd(subject, outcome, run.next().heldBack());
     subject.loop().runEnded(threads.timer().nanos());
     subject.dropWritesIfSeen();
     if (outcome != Outcome.NOT_CALLED) {

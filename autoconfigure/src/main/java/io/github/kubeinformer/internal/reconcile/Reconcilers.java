@@ -144,6 +144,10 @@ public final class Reconcilers implements InformerContext.Reconciling {
         .flatMap(plan -> plan.rights().list().stream());
   }
 
+  public static boolean hasAny(CachedInformer<?> informer) {
+    return informer.withFleet().flatMap(Reconcilers::plans).findAny().isPresent();
+  }
+
   private static Stream<ReconcilerPlan<?>> plans(Source<?> informer) {
     return informer.handlers().list().stream()
         .map(handler -> handler.plan().factory())

@@ -4,6 +4,7 @@ import io.github.kubeinformer.internal.informer.Source;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.stream.Stream;
 
 /**
  * What one reconciler must be allowed. Only a run knows its children, so each is noted when it is
@@ -21,6 +22,14 @@ public final class Rights {
       String informer, String subresource, List<String> verbs, boolean inAnyCluster) {}
 
   private final Set<Right> needed = new CopyOnWriteArraySet<>();
+
+  /** Returns each right that a run can need on an informer's objects. */
+  public static Stream<Right> possibleOn(Source<?> informer) {
+    return Stream.of(
+        new Right(informer.name(), "", List.of("create", "delete", "get", "patch"), true),
+        new Right(informer.name(), "status", List.of("patch"), true),
+        new Right(informer.name(), "finalizers", List.of("update"), true));
+  }
 
   void need(Source<?> informer, String subresource, String... verbs) {
     needed.add(new Right(informer.name(), subresource, List.of(verbs), false));

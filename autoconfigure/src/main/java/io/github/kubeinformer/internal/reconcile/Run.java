@@ -77,7 +77,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
             new OwnerCheck(venue, writer, waits, next, subject.newerVersion()));
     this.children = new ChildApplier(context);
     this.pruner = new Pruner(context, children::wants);
-    this.statuses = new StatusWrites(venue, writer, context.binding(), context.memos());
+    this.statuses = new StatusWrites(context);
   }
 
   @Override
@@ -175,6 +175,10 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     return context.reads();
   }
 
+  boolean hasWritten() {
+    return context.writer().hasWritten();
+  }
+
   Duration mayStillLand() {
     return context.writer().mayStillLand();
   }
@@ -219,11 +223,17 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   /** Calls the user's method, with its reads noted. */
   void tracking(Job.Invocation method) throws Exception {
     inMethod = true;
-    plan.reads().swap(context.reads().ofMethod(true));
     try {
-      method.run();
+      plan.reads()
+          .track(
+              context.reads().ofMethod(true),
+              context.reads().ofAnyRun(),
+              () -> {
+                method.run();
+                return true;
+              });
     } finally {
-      plan.reads().swap(null);
+      context.reads().end();
       inMethod = false;
     }
   }

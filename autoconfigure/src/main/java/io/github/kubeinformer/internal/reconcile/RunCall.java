@@ -26,7 +26,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class RunCall<T extends HasMetadata> implements Delivery.Call {
   /** A conflict that comes back this often is not the cache's lagging. */
-  private static final int MOST_QUIET_CONFLICTS = 5;
+  static final int MOST_QUIET_CONFLICTS = 5;
 
   private final ReconcilerPlan<T> plan;
   private final Run<T> run;

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.reconcile;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.tracking.Cause;
 import io.github.kubeinformer.internal.tracking.Gap;
 import io.github.kubeinformer.internal.tracking.Lens;
@@ -26,15 +27,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunReads {
 
-  private record Lacked(ReadSource source, ResourceKey key) {}
+  private record Place(ReadSource source, ResourceKey key) {}
 
   private final Dependencies dependencies;
   private final List<OwnWrites.Awaited> unseenWrites;
 
   private final Map<ReadSource, Set<Read>> reads = new ConcurrentHashMap<>(4);
-  private final Set<Lacked> lacked = ConcurrentHashMap.newKeySet(0);
+  private final Set<Place> lacked = ConcurrentHashMap.newKeySet(0);
+  private final Map<Place, StoredObject> found = new ConcurrentHashMap<>(0);
   private final Queue<Cause> appearances = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Gap> firstGap = new AtomicReference<>();
+
+  private volatile boolean sharesReads;
+  private volatile boolean ended;
 
   /** Only a finalizer's run begins while caches lack writes of earlier runs. */
   RunReads(Dependencies dependencies, List<OwnWrites.Awaited> unseenWrites) {
@@ -47,6 +52,9 @@ final class RunReads {
     return new ReadTracking.Recorder() {
       @Override
       public void note(ReadSource source, Read read) {
+        if (ended) {
+          return;
+        }
         boolean ofStatus = read.selection() instanceof Selection.Unavailable;
         if (tracked) {
           dependencies.note(source.dependents(), read);
@@ -64,6 +72,33 @@ final class RunReads {
         firstGap.compareAndSet(null, gap);
       }
     };
+  }
+
+  /** Returns the recorder of reads that may be another run's, and so are never refused. */
+  ReadTracking.Recorder ofAnyRun() {
+    return new ReadTracking.Recorder() {
+      @Override
+      public void note(ReadSource source, Read read) {
+        sharesReads = true;
+        dependencies.note(source.dependents(), read);
+        remember(source, read);
+      }
+
+      @Override
+      public void noteGap(Gap gap) {
+        firstGap.compareAndSet(null, gap);
+      }
+    };
+  }
+
+  /** A task that the method has left running reads for nobody from now on. */
+  void end() {
+    ended = true;
+  }
+
+  /** Tells whether a gap may be another run's, which this object's next run would not meet. */
+  boolean sharesReads() {
+    return sharesReads;
   }
 
   /** Returns the recorder of what apply and prune read, whose writes have preconditions instead. */
@@ -107,15 +142,20 @@ final class RunReads {
   /** Tells whether the method has looked in an informer, which did not have an object then. */
   boolean missed(CachedInformer<?> informer, Address object) {
     ReadSource source = informer.stored().source();
-    if (lacked.contains(new Lacked(source, object.key()))) {
+    if (lacked.contains(new Place(source, object.key()))) {
       return true;
     } else if (reads.getOrDefault(source, Set.of()).stream().noneMatch(RunReads::isInBulk)) {
       return false;
     }
-    boolean has = source.has(object.key());
+    boolean has = source.find(object.key()).isPresent();
     informer.stored().awaitListeners(object.key());
     return !has
         || appearances.stream().anyMatch(cause -> cause.isAbout(object.type().kind(), object.id()));
+  }
+
+  /** Returns the state that an object had when the method last asked for it by name. */
+  Optional<StoredObject> lastRead(CachedInformer<?> informer, ResourceKey key) {
+    return Optional.ofNullable(found.get(new Place(informer.stored().source(), key)));
   }
 
   private static boolean isInBulk(Read read) {
@@ -124,8 +164,11 @@ final class RunReads {
   }
 
   private void remember(ReadSource source, Read read) {
-    if (read.selection() instanceof Selection.Key one && !source.has(one.key())) {
-      lacked.add(new Lacked(source, one.key()));
+    if (read.selection() instanceof Selection.Key one) {
+      Place place = new Place(source, one.key());
+      source
+          .find(one.key())
+          .ifPresentOrElse(object -> found.put(place, object), () -> lacked.add(place));
     }
     boolean isNew =
         reads.computeIfAbsent(source, first -> ConcurrentHashMap.newKeySet(2)).add(read);

@@ -49,6 +49,11 @@ final class Subject implements Dependents.Dependent {
   private boolean reconciled;
   private boolean orphaning;
   private byte polls;
+  private byte conflicts;
+
+  /** Its last run has sent a write. */
+  private boolean wrote;
+
   private long newerVersion = -1;
 
   /** A run has tried to add our finalizer, which the cache may never get to show. */
@@ -122,6 +127,19 @@ final class Subject implements Dependents.Dependent {
     return polls;
   }
 
+  /** Returns how many runs in a row have met a conflict, this one included. */
+  int countConflicts(boolean again) {
+    conflicts = again ? (byte) Math.min(conflicts + 1, Byte.MAX_VALUE) : 0;
+    return conflicts;
+  }
+
+  /** Tells whether a cause could be another controller's answer to what the last run wrote. */
+  boolean mayAnswerOwnWrite(Cause cause) {
+    return wrote
+        && memos.keySet().stream()
+            .anyMatch(child -> cause.isAbout(child.type().kind(), child.id()));
+  }
+
   Dependencies dependencies() {
     return dependencies;
   }
@@ -181,6 +199,7 @@ final class Subject implements Dependents.Dependent {
     outcome = run.describe(how);
     memos = Map.copyOf(run.memos(how == Outcome.SUCCEEDED));
     reconciled |= how == Outcome.SUCCEEDED;
+    wrote = run.hasWritten();
     newerVersion = run.owner().newerVersion();
     dependencies.endRun(how == Outcome.SUCCEEDED || how == Outcome.SKIPPED);
   }

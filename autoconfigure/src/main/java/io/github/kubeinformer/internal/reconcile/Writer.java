@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
@@ -46,6 +47,7 @@ final class Writer {
   private @Nullable Address primary;
   private @Nullable JsonNode primaryAsSeen;
   private Duration mayStillLand = Duration.ZERO;
+  private boolean written;
 
   Writer(
       Venue<?> venue,
@@ -95,6 +97,10 @@ final class Writer {
     return applied.getOrDefault(address, MissingNode.getInstance());
   }
 
+  boolean hasWritten() {
+    return written;
+  }
+
   boolean hasRemoved(Address address) {
     return removed.contains(address.anyVersion());
   }
@@ -116,7 +122,7 @@ final class Writer {
   }
 
   ServerLists lists(CachedInformer<?> informer) {
-    return new ServerLists(informer, request -> call(informer.cluster().name(), request));
+    return new ServerLists(informer, request -> call(informer.cluster().name(), () -> request));
   }
 
   /** A 404 that names no object says only that the resource is not served, at this version. */
@@ -149,21 +155,15 @@ final class Writer {
   /** Sends a write. Whatever the reply, the caller judges it. */
   Reply write(Address address, Request request) {
     allowance.check();
-    // A proxy may keep a request alive after we have hung up, so the server gets the deadline too.
-    Optional<Duration> limit = timeLimit();
     Request signed = request.isDeletion() ? request : venue.applier().signed(request);
+    written = true;
     OwnWrites.Write write = writes.begin(address.type().kind(), address.id());
     Reply reply = null;
     long version = -1;
     boolean removes = false;
     CompletableFuture<Void> seen = CompletableFuture.completedFuture(null);
     try {
-      reply =
-          call(
-              address.cluster(),
-              limit
-                  .map(left -> signed.withParameter("timeout", (left.toMillis() + 1) + "ms"))
-                  .orElse(signed));
+      reply = call(address.cluster(), () -> withTimeLimit(signed));
       if (reply.isSuccess()) {
         JsonNode object = keep(address, reply.body());
         version = Json.version(object);
@@ -193,16 +193,35 @@ final class Writer {
     }
   }
 
+  /**
+   * A proxy may keep a request alive after we have hung up, so the server gets the deadline too.
+   */
+  private Request withTimeLimit(Request write) {
+    return timeLimit()
+        .map(left -> write.withParameter("timeout", (left.toMillis() + 1) + "ms"))
+        .orElse(write);
+  }
+
   private Optional<Duration> timeLimit() {
     return allowance.timeLeft().filter(left -> left.compareTo(LONGEST_WRITE) < 0);
   }
 
   /** Returns the object that was written, or throws. A conflict first has the next run wait. */
   JsonNode accept(Address address, String verb, Reply reply) {
-    if (reply.code() == 409) {
+    if (reply.isSuccess()) {
+      return reply.body();
+    } else if (reply.code() == 409) {
       awaitNewerState(address);
     }
-    return reply.orThrow(verb + " " + address);
+    throw Refusals.of(
+        reply,
+        verb + " " + address,
+        venue.applier().manager(),
+        () ->
+            Optional.of(get(address))
+                .filter(Reply::isSuccess)
+                .map(Reply::body)
+                .orElse(MissingNode.getInstance()));
   }
 
   /** Holds the next run until the caches have something newer than this run had of an object. */
@@ -222,16 +241,22 @@ final class Writer {
 
   /** Returns a success or a 404, and throws any other answer. */
   private Reply get(Address address) {
-    Reply reply = call(address.cluster(), Request.get(address.path(), Map.of()));
+    Reply reply = call(address.cluster(), () -> Request.get(address.path(), Map.of()));
     if (reply.code() != 404) {
       reply.orThrow("get " + address);
     }
     return reply;
   }
 
-  private Reply call(String cluster, Request request) {
-    allowance.check();
-    return venue.server(cluster).call(request, PATIENCE);
+  private Reply call(String cluster, Supplier<Request> request) {
+    return venue
+        .server(cluster)
+        .call(
+            () -> {
+              allowance.check();
+              return request.get();
+            },
+            PATIENCE);
   }
 
   /**

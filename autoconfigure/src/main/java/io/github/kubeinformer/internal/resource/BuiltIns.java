@@ -87,4 +87,9 @@ public final class BuiltIns {
                     names.subList(1, names.size()),
                     modelPackage + names.get(0)));
   }
+
+  /** Tells whether the API server itself defines the kinds of an API group. */
+  public static boolean hasGroup(String group) {
+    return ALL.stream().anyMatch(entry -> entry.group().equals(group));
+  }
 }

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.tracking;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Optional;
 
 /** What a run reads from: an informer's cache, or a list of informers. Thread-safe. */
@@ -13,8 +14,8 @@ public interface ReadSource {
     return Optional.empty();
   }
 
-  /** Tells whether an object can be read now. */
-  default boolean has(ResourceKey key) {
-    return false;
+  /** Returns the object that a read would give now. */
+  default Optional<StoredObject> find(ResourceKey key) {
+    return Optional.empty();
   }
 }

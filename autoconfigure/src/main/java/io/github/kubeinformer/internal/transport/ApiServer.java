@@ -25,17 +25,22 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The API server, reached over the application's authenticated fabric8 client. Thread-safe. */
 public final class ApiServer {
   private static final Logger log = LoggerFactory.getLogger(ApiServer.class);
   private static final int MOST_WARNINGS = 100;
+
+  /** For how long a request waits for a busy server, and is sent again, before it fails. */
+  private static final Duration PATIENCE_WHEN_BUSY = Duration.ofSeconds(10);
 
   /** The text of a header such as {@code 299 - "v1 Endpoints is deprecated"}. */
   private static final Pattern WARNING = Pattern.compile("299 \\S+ \"((?:[^\"\\\\]++|\\\\.)*+)\"");
@@ -44,11 +49,15 @@ public final class ApiServer {
   private final String root;
   private final String place;
   private final Liveness liveness;
+  private final Timer timer;
+  private final Throttle throttle;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   /** The place is words such as " in cluster 'east'", or none. */
   public ApiServer(KubernetesClient client, String place, Timer timer) {
     this.place = place;
+    this.timer = timer;
+    this.throttle = new Throttle(timer);
     // fabric8's own retries are unseen and ignore Retry-After. The derived client is never closed:
     // that would close its parent.
     RequestConfig once =
@@ -82,11 +91,51 @@ public final class ApiServer {
 
   /**
    * Sends a request and waits for all of its answer. A write is broken off when the wait ends, so
-   * that the server does not carry it out later.
+   * that the server does not carry it out later. A busy server is waited for, for a while.
    *
    * @throws KubernetesClientException if no answer comes, or the thread is interrupted
    */
   public Reply call(Request request, Duration timeout) {
+    return call(() -> request, timeout);
+  }
+
+  /** The same, for a request that is made anew for each try, and may be withdrawn by throwing. */
+  public Reply call(Supplier<Request> request, Duration timeout) {
+    long deadline = timer.nanos() + PATIENCE_WHEN_BUSY.toNanos();
+    try {
+      while (throttle.await(deadline)) {
+        Request sent = request.get();
+        HttpResponse<byte[]> response = sendAndWait(sent, timeout);
+        // After any other answer, the request may have been carried out.
+        if (!throttle.note(response) || response.code() != 429) {
+          return new Reply(
+              response.code(),
+              JsonReply.parse(Objects.requireNonNullElse(response.body(), new byte[0])),
+              sent.body() == null ? null : sent);
+        }
+      }
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new KubernetesClientException("Interrupted while waiting for the API server.");
+    }
+    return new Reply(
+        429,
+        JsonMapper.shared()
+            .createObjectNode()
+            .put("reason", "TooManyRequests")
+            .put("message", "Too many requests, please try again later"));
+  }
+
+  /**
+   * Returns for how long a call that began now would fail, because the server has asked for a
+   * pause.
+   */
+  public Duration busyFor() {
+    return throttle.left().minus(PATIENCE_WHEN_BUSY);
+  }
+
+  private HttpResponse<byte[]> sendAndWait(Request request, Duration timeout)
+      throws InterruptedException {
     CompletableFuture<Void> abandoned = new CompletableFuture<>();
     HttpClient client = request.body() == null ? http : AbortableClient.over(http, abandoned);
     CompletableFuture<HttpResponse<byte[]>> answer =
@@ -94,13 +143,10 @@ public final class ApiServer {
     try {
       HttpResponse<byte[]> response = answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
       noteWarnings(response);
-      return new Reply(
-          response.code(),
-          JsonReply.parse(Objects.requireNonNullElse(response.body(), new byte[0])));
+      return response;
     } catch (InterruptedException interrupted) {
       abandoned.complete(null);
-      Thread.currentThread().interrupt();
-      throw new KubernetesClientException("Interrupted while waiting for the API server.");
+      throw interrupted;
     } catch (ExecutionException | TimeoutException unanswered) {
       abandoned.complete(null);
       Failure failure = Failure.thrown(unanswered);

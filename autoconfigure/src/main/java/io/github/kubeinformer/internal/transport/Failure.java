@@ -12,6 +12,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +80,7 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
     // What is said of an invalid object quotes it.
     String detail =
         effective == 422 && status.path("details").has("name")
-            ? ServerMessage.shownOfWrite(status)
+            ? ServerMessage.ofWrite(status, new Redaction(false, List.of())).getMessage()
             : ServerMessage.shown(effective, status.path("message").asString(""));
     long seconds =
         Math.max(

@@ -2,17 +2,27 @@ package io.github.kubeinformer.internal.transport;
 
 import static io.github.kubeinformer.internal.text.Text.printable;
 
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /**
  * The whole answer to a request that was waited for.
  *
  * @param body a missing node if it is not JSON
+ * @param write the request, unless it was a read
  */
-public record Reply(int code, JsonNode body) {
+public record Reply(int code, JsonNode body, @Nullable Request write) {
+
+  /** Makes the answer to a read. */
+  public Reply(int code, JsonNode body) {
+    this(code, body, null);
+  }
 
   public boolean isSuccess() {
     return code / 100 == 2 && body.isObject();
@@ -42,24 +52,30 @@ public record Reply(int code, JsonNode body) {
    * @param action such as "apply Secret 'shop/tls'"
    */
   public JsonNode orThrow(String action) {
-    if (isSuccess()) {
-      return body;
+    if (!isSuccess()) {
+      throw refusal(action, MissingNode.getInstance(), "");
     }
-    String said = ServerMessage.shownOfWrite(body);
-    String message =
-        "Cannot "
-            + action
-            + " ("
-            + code
-            + ")."
-            + (said.isEmpty() ? "" : " It says '" + said + "'.");
-    throw new KubernetesClientException(
-        message,
-        code,
-        new StatusBuilder()
-            .withCode(code)
-            .withReason(printable(body.path("reason").asString("")))
-            .withMessage(message)
-            .build());
+    return body;
+  }
+
+  /**
+   * Returns that exception.
+   *
+   * @param stored the object that a write was meant to change, whose values may be quoted too
+   * @param advice sentences to end the message with, or nothing
+   */
+  public KubernetesClientException refusal(String action, JsonNode stored, String advice) {
+    Status status =
+        write == null
+            ? new StatusBuilder()
+                .withReason(printable(body.path("reason").asString("")))
+                .withMessage(ServerMessage.shown(code, body.path("message").asString("")))
+                .build()
+            : ServerMessage.ofWrite(
+                body, new Redaction(write.isAboutSecrets(), List.of(write.content(), stored)));
+    String said = status.getMessage().isEmpty() ? "" : " It says '" + status.getMessage() + "'.";
+    String message = ("Cannot " + action + " (" + code + ")." + said + " " + advice).strip();
+    return new KubernetesClientException(
+        message, code, status.edit().withCode(code).withMessage(message).build());
   }
 }

@@ -13,6 +13,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /**
  * What to ask the server.
@@ -76,6 +78,14 @@ public record Request(
 
   public boolean isApply() {
     return body != null && body.type().equals(APPLY);
+  }
+
+  public boolean isAboutSecrets() {
+    return path.size() > 4 && path.get(0).equals("api") && path.get(4).equals("secrets");
+  }
+
+  JsonNode content() {
+    return body == null ? MissingNode.getInstance() : JsonMapper.shared().readTree(body.text());
   }
 
   public boolean isDeletion() {

@@ -2,6 +2,10 @@ package io.github.kubeinformer.internal.transport;
 
 import static io.github.kubeinformer.internal.text.Text.printable;
 
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.StatusBuilder;
+import io.fabric8.kubernetes.api.model.StatusCause;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -11,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Decides how much of the message in a server's {@code Status} may be shown. */
 final class ServerMessage {
-  /** These refuse the request itself, before any stored object is read. */
+  /** These refuse a read before any stored object is looked at. */
   private static final Set<Integer> ABOUT_THE_REQUEST = Set.of(400, 401, 403, 404, 405, 410, 422);
 
   /**
@@ -33,40 +37,54 @@ final class ServerMessage {
               "request did not complete within the allotted timeout",
               "context deadline exceeded"));
 
-  /** The answer to a write can quote what was written, even when it is about the request. */
-  private static final Pattern HARMLESS_OF_WRITES =
-      Pattern.compile(
-          String.join(
-              "|",
-              HARMLESS.pattern(),
-              "User \"[^\"]+\" cannot \\w+ resource \"[^\"]+\" in API group \"[^\"]*\"",
-              "admission webhook \"[^\"]+\" denied the request",
-              "failed calling webhook \"[^\"]+\"",
-              "ValidatingAdmissionPolicy '[^']+'",
-              "exceeded quota: [\\w.-]+",
-              "violates PodSecurity \"[^\"]+\"",
-              "because it is being terminated",
-              "namespaces \"[^\"]+\" not found",
-              "\\.[\\w.]+: field not declared in schema",
-              "field is immutable",
-              "the object has been modified",
-              "the server could not find the requested resource"));
+  /** Longer messages are cut before they are searched for values, and again when they are shown. */
+  private static final int LONGEST_SEARCHED = 8192;
 
   private ServerMessage() {}
 
-  /** Of the fields that the server finds wrong, keeps the names and not the values. */
-  static String shownOfWrite(JsonNode status) {
-    Stream<String> fields =
-        status
-            .at("/details/causes")
-            .valueStream()
-            .filter(cause -> !cause.path("field").asString("").isEmpty())
-            .map(
-                cause ->
-                    cause.path("field").asString("") + ": " + cause.path("reason").asString(""));
+  /** Returns the {@code Status} that refuses a write, without the values that it quotes. */
+  static Status ofWrite(JsonNode status, Redaction redaction) {
+    JsonNode details = status.path("details");
+    List<StatusCause> causes =
+        details.path("causes").valueStream().map(cause -> causeOf(cause, redaction)).toList();
+    String ofFields =
+        causes.stream()
+            .filter(cause -> !cause.getField().isEmpty())
+            .map(cause -> cause.getField() + ": " + cause.getMessage())
+            .collect(Collectors.joining("; "));
+    return new StatusBuilder()
+        .withReason(printable(status.path("reason").asString("")))
+        .withMessage(
+            ofFields.isEmpty()
+                ? redacted(status.path("message").asString(""), redaction)
+                : printable(ofFields))
+        .withNewDetails()
+        .withGroup(printable(details.path("group").asString("")))
+        .withKind(printable(details.path("kind").asString("")))
+        .withName(printable(details.path("name").asString("")))
+        .withRetryAfterSeconds(details.path("retryAfterSeconds").asInt(0))
+        .withCauses(causes)
+        .endDetails()
+        .build();
+  }
+
+  private static StatusCause causeOf(JsonNode cause, Redaction redaction) {
+    String field = cause.path("field").asString("");
+    String reason = cause.path("reason").asString("");
+    // Further lines show how the object would change.
+    String message = cause.path("message").asString(reason).lines().findFirst().orElse("");
+    boolean namesAnItem = reason.equals("FieldValueDuplicate") && field.endsWith("].name");
+    return new StatusCause(
+        printable(field),
+        namesAnItem ? printable(message) : redacted(message, redaction),
+        printable(reason));
+  }
+
+  private static String redacted(String message, Redaction redaction) {
     return printable(
-        Stream.concat(fields, phrases(HARMLESS_OF_WRITES, status.path("message").asString("")))
-            .collect(Collectors.joining("; ")));
+        redaction
+            .apply(message.substring(0, Math.min(message.length(), LONGEST_SEARCHED)))
+            .replaceAll("\\s*\\n\\s*", " "));
   }
 
   private static Stream<String> phrases(Pattern harmless, String message) {

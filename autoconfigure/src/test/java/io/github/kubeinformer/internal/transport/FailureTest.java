@@ -12,10 +12,10 @@ class FailureTest {
   void refusalOfAnInvalidObjectNamesTheFieldAndNotTheValue() {
     String status =
         Wire.json(
-            "{'message':'Lease a is invalid: spec: Invalid value:"
-                + " private','details':{'name':'a','causes':[{'field':'spec','reason':'FieldValueInvalid'}]}}");
+            "{'details':{'name':'a','causes':[{'field':'spec','message':'Invalid value: private:"
+                + " must be short'}]}}");
 
     assertThat(Failure.refused(422, null, status.getBytes(UTF_8)).detail())
-        .isEqualTo("spec: FieldValueInvalid");
+        .isEqualTo("spec: Invalid value: …: must be short");
   }
 }

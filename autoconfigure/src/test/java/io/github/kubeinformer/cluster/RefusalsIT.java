@@ -1,0 +1,285 @@
+package io.github.kubeinformer.cluster;
+
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.StatusCause;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.EventType;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.Subscription;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Gateway;
+import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Site;
+import io.github.kubeinformer.testing.Waits;
+import io.github.kubeinformer.testing.Wire;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What a run sends, and what it is told when the server refuses or is busy. */
+@SideBySide
+class RefusalsIT extends OperatorCase {
+
+  private static HasMetadata parse(String yaml) {
+    return new KubernetesSerialization().unmarshal(yaml);
+  }
+
+  /** Applies a child, and returns what that throws. */
+  private KubernetesClientException refusalOf(Informer<Site> sites, HasMetadata child) {
+    CompletableFuture<KubernetesClientException> thrown = new CompletableFuture<>();
+    try (Subscription ignored =
+        sites.reconcile(
+            Operator.ANY_REPLICA,
+            (site, run) -> {
+              try {
+                run.apply(child);
+                thrown.complete(null);
+              } catch (KubernetesClientException refusal) {
+                thrown.complete(refusal);
+              }
+            })) {
+      CLUSTER.put(Site.of(ns, "a", ""));
+      return Waits.join(thrown);
+    }
+  }
+
+  private KubernetesClientException refusalOf(HasMetadata child) {
+    Waits.join(operator.app.open(InformerSpec.of(child.getClass())).whenSynced());
+    return refusalOf(operator.sites, child);
+  }
+
+  @Test
+  void nullInACustomResourceIsStoredAndCostsNoWriteAfterARestart() {
+    String group = ns + ".test";
+    CLUSTER.install(
+        Samples.crd("Chart", group, "v1"), Samples.generic(group + "/v1", "Chart", ns, "first"));
+    String spec = Wire.json("'spec':{'items':[{'a':null}],'values':{'limits':null}}");
+    HasMetadata chart =
+        parse(
+            Wire.json(
+                "{'apiVersion':'%s/v1','kind':'Chart','metadata':{'name':'a'},%s}", group, spec));
+    for (int writes : new int[] {1, 0}) {
+      restart();
+      Waits.join(operator.app.open(InformerSpec.of("charts.v1." + group)).whenSynced());
+
+      assertThat(refusalOf(operator.sites, chart)).isNull();
+
+      assertThat(CLUSTER.admin.raw("/apis/" + group + "/v1/namespaces/" + ns + "/charts/a"))
+          .contains(spec);
+      assertThat(operator.requests.writes).hasSize(writes);
+    }
+  }
+
+  @Test
+  void repeatedVariableIsNamedWithItsPath() {
+    HasMetadata pod =
+        parse(
+            """
+            apiVersion: v1
+            kind: Pod
+            metadata: {name: twice}
+            spec: {containers: [{name: c, image: i, env: [{name: A, value: private}, {name: A, value: private2}]}]}
+            """);
+
+    assertThat(refusalOf(pod))
+        .hasMessageContainingAll(
+            ".spec.containers[name=\"c\"].env", "duplicate entries for key [name=\"A\"]")
+        .hasMessageNotContaining("private");
+  }
+
+  @Test
+  void ruleIsExplainedAndItsCausesAreKept() {
+    KubernetesClientException refusal =
+        refusalOf(
+            parse(
+                "apiVersion: v1\n"
+                    + "kind: Service\n"
+                    + "metadata: {name: 1st}\n"
+                    + "spec: {ports: [{port: 70707}]}"));
+
+    assertThat(refusal)
+        .hasMessageContainingAll("metadata.name", "a DNS-1035 label must consist of");
+    assertThat(refusal.getStatus().getDetails().getName()).isEqualTo("1st");
+    assertThat(refusal.getStatus().getDetails().getCauses())
+        .map(StatusCause::getField)
+        .contains("spec.ports[0].port");
+    assertThat(refusal.getStatus().toString())
+        .contains("must be between 1 and 65535")
+        .doesNotContain("70707");
+  }
+
+  @Test
+  void itemThatClashesWithAnEditIsNamedWithItsWriter() {
+    HasMetadata service =
+        parse(
+            "apiVersion: v1\n"
+                + "kind: Service\n"
+                + "metadata: {name: edited}\n"
+                + "spec: {ports: [{name: http, port: 80}]}");
+    assertThat(refusalOf(service)).isNull();
+    live(Service.class, "edited")
+        .patch(
+            new PatchContext.Builder()
+                .withPatchType(PatchType.JSON_MERGE)
+                .withFieldManager("kubectl-edit")
+                .build(),
+            Wire.json("{'spec':{'ports':[{'name':'http','port':81}]}}"));
+
+    assertThat(refusalOf(service))
+        .hasMessageContainingAll(
+            "Duplicate value: \"http\"",
+            "spec.ports also has fields that were set by 'kubectl-edit'");
+  }
+
+  @Test
+  void roleThatGrantsTooMuchSaysWhatIsNeeded() {
+    String user = CLUSTER.user();
+    CLUSTER.grant(user, ns, "sites", "list", "watch");
+    CLUSTER.grant(user, ns, "roles", "list", "watch", "get", "create", "patch");
+    try (App app =
+        App.start(
+            CLUSTER.connection(CLUSTER.port(), user, ns),
+            "informers.watch.sites.type=" + Site.class.getName(),
+            "informers.watch.roles=")) {
+      app.synced("roles");
+      HasMetadata role =
+          parse(
+              """
+              apiVersion: rbac.authorization.k8s.io/v1
+              kind: Role
+              metadata: {name: reader}
+              rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
+              """);
+
+      assertThat(refusalOf(app.synced("sites"), role))
+          .hasMessageContainingAll(
+              "not currently held", "Resources:[\"pods\"]", "must hold them itself");
+    }
+  }
+
+  @Test
+  void secretsContentNeverShowsWhateverAPolicyQuotes() {
+    CLUSTER
+        .admin
+        .resourceList(
+            """
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicy
+            metadata: {name: %1$s}
+            spec:
+              matchConstraints:
+                namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
+                resourceRules: [{operations: [UPDATE], apiGroups: [""], apiVersions: [v1], resources: [secrets]}]
+              validations:
+                - expression: "!has(object.data.ours)"
+                  messageExpression: "'Too weak: x' + object.data.ours.substring(2) + ' hunter2-new ' + oldObject.data.value"
+            ---
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicyBinding
+            metadata: {name: %1$s}
+            spec: {policyName: %1$s, validationActions: [Deny]}
+            """
+                .formatted(ns))
+        .create();
+    assertThat(refusalOf(Samples.secret(null, "tls", "first", "1"))).isNull();
+    patch(Secret.class, "tls", "{'stringData':{'value':'hunter2-theirs'}}");
+
+    eventually(
+        () ->
+            assertThatThrownBy(
+                    () ->
+                        live(Secret.class, "tls")
+                            .dryRun()
+                            .edit(secret -> secret.edit().addToStringData("ours", "probe").build()))
+                .hasMessageContaining("Too weak"));
+
+    KubernetesClientException refusal =
+        refusalOf(operator.sites, Samples.secret(null, "tls", "ours", "hunter2-new"));
+
+    assertThat(refusal + " " + refusal.getStatus())
+        .contains("Too weak")
+        .doesNotContain("hunter", "VudGVyMi");
+  }
+
+  @Test
+  void busyServerGetsFewRequestsAndAShortPauseRepeatsNoMethod() throws Exception {
+    try (Gateway gateway = new Gateway(CLUSTER)) {
+      restartBehind(gateway);
+      gateway.treat("PATCH ", Gateway.Treatment.THROTTLE);
+      IntStream.range(0, 40).forEach(i -> create("s" + i, ""));
+      eventually(() -> assertThat(operator.sites.keys()).hasSize(40));
+
+      operator.reconcile((site, run) -> run.apply(childOf(site)));
+
+      // Four workers, each of which is asked to pause for two seconds.
+      eventually(() -> assertThat(gateway.requests("PATCH ")).isNotEmpty());
+      throughout(
+          Duration.ofSeconds(1),
+          () -> assertThat(gateway.requests("PATCH ")).hasSizeLessThanOrEqualTo(8));
+      gateway.heal();
+      assertThat(operator.settle()).hasSize(40);
+      assertThat(configMaps()).hasSize(40);
+    }
+  }
+
+  @Test
+  void retriesOfOneObjectDoNotHideAnothersFailure() {
+    operator.reconcile(
+        (site, run) -> {
+          switch (site.name()) {
+            case "noisy" -> throw new IOException("failing on purpose");
+            case "other" -> throw new IllegalStateException("another fault");
+            default -> throw new TerminalReconcileException("the cure");
+          }
+        });
+    create("noisy", "");
+    eventually(() -> assertThat(operator.runs).hasSizeGreaterThan(4));
+
+    Stream.of("other", "first", "second").forEach(name -> create(name, ""));
+
+    awaitLogged("/other'", "another fault");
+    awaitLogged("/first'", "the cure");
+    awaitLogged("/second'", "the cure");
+    assertThat(loggedOf("noisy")).hasSize(3);
+  }
+
+  @Test
+  void rivalThatFightsOverTwoChildrenInTurnIsNamed() {
+    operator.reconcile(OperatorCase::applyWords);
+    create("a", "one two");
+    operator.settle();
+    operator.configMaps.subscribe(
+        HandlerOptions.defaults(),
+        event -> {
+          if (event.type() == EventType.UPDATED
+              && event.resource().getData().get("value").equals("a")) {
+            patch(
+                ConfigMap.class,
+                event.key().name().equals("one") ? "two" : "one",
+                "{'data':{'value':'rival'}}");
+          }
+        });
+
+    patch(ConfigMap.class, "one", "{'data':{'value':'rival'}}");
+
+    awaitLogged("/a' keeps causing its own runs");
+  }
+}
