@@ -129,15 +129,26 @@ final class ClientConfig {
           "Keep one.");
     }
     Optional<Path> authority = settings.parse("ca-cert-file", ClientConfig::file);
+    Optional<Boolean> trustsAny = settings.parse("trust-certs", Key::flag);
+    if (authority.isPresent() && trustsAny.orElse(false)) {
+      throw new Mistake(
+          settings.name("ca-cert-file")
+              + " names an authority, but "
+              + settings.name("trust-certs")
+              + " would accept any certificate.",
+          "Keep one.");
+    }
     Optional<Path> tokenFile = settings.parse("token-file", ClientConfig::file);
     return config -> {
       settings.parse("master-url", Access::serverUrl).ifPresent(config::setMasterUrl);
       settings.parse("namespace", Scope::namespace).ifPresent(config::setNamespace);
-      settings.parse("trust-certs", Key::flag).ifPresent(config::setTrustCerts);
+      trustsAny.ifPresent(config::setTrustCerts);
       authority.ifPresent(
           file -> {
             config.setCaCertData(null);
             config.setCaCertFile(file.toString());
+            config.setTrustCerts(false);
+            config.setDisableHostnameVerification(false);
           });
       settings.text("token").ifPresent(config::setOauthToken);
       tokenFile.ifPresent(file -> config.setOauthTokenProvider(() -> Access.readToken(file)));

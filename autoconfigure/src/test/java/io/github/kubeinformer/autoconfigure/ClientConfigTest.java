@@ -138,6 +138,40 @@ class ClientConfigTest {
   }
 
   @Test
+  void authorityBesideTrustInAnyCertificateIsAMistake() throws IOException {
+    Path authority = Files.createFile(folder.resolve("ca.crt"));
+    assertThatThrownBy(
+            () ->
+                read(
+                    "master-url: 'https://127.0.0.1:1', trust-certs: ' TRUE', ca-cert-file: "
+                        + authority))
+        .hasMessageContainingAll("informers.client.ca-cert-file", "informers.client.trust-certs");
+  }
+
+  @Test
+  void authorityInFabric8sVariableReplacesTheKubeconfigs() throws IOException {
+    kubeconfig(Samples.kubeconfig("server: 'https://a', certificate-authority-data: b2xk", ""));
+    assertThat(ambient(Map.of("kubernetes.certs.ca.file", "named.crt"), "").config())
+        .returns("named.crt", Config::getCaCertFile)
+        .returns(null, Config::getCaCertData);
+  }
+
+  @Test
+  void namedAuthorityWinsOverFabric8sVariablesWithNoKubeconfig() throws IOException {
+    Path authority = Files.createFile(folder.resolve("ca.crt"));
+    Map<String, String> variables =
+        Map.of(
+            "kubernetes.disable.autoConfig", "false",
+            "kubernetes.trust.certificates", "true",
+            "kubernetes.disable.hostname.verification", "true");
+    try (SystemProperties set = new SystemProperties(variables)) {
+      assertThat(read("ca-cert-file: " + authority))
+          .returns(false, Config::isTrustCerts)
+          .returns(false, Config::isDisableHostnameVerification);
+    }
+  }
+
+  @Test
   void contextWithoutAKubeconfigIsAMistake() {
     assertThatThrownBy(() -> read("context: first"))
         .hasMessageContaining("informers.client.context is set, but there is no kubeconfig");

@@ -169,6 +169,48 @@ class ConnectingIT {
     }
   }
 
+  /** The certificate does not list the server "unlisted". An empty refusal is a success. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          server   | ca-cert-file: ${folder}/ca.crt       |                          |
+          server   | ca-cert-file: ${folder}/stranger.crt |                          | PKIX
+          unlisted | ca-cert-file: ${folder}/ca.crt       |                          | localhost
+          server   | ca-cert-file: ${folder}/stranger.crt | kubernetes.trust.certificates=true | PKIX
+          server   |                                      | kubernetes.certs.ca.file=${folder}/stranger.crt | PKIX
+          server   |                                      | kubernetes.certs.ca.data=${ca.crt} |
+          unlisted |                                      | kubernetes.certs.ca.data=${ca.crt} | localhost
+          server   | trust-certs: false                   |                          | PKIX
+          unlisted | trust-certs: false, ca-cert-file: ${folder}/ca.crt |            | localhost
+          unlisted |                                      |                          |
+          """)
+  @Execution(SAME_THREAD)
+  void namedAuthorityIsCheckedThoughTheKubeconfigSkipsTheCheck(
+      String server, String keys, String property, String refusal) throws IOException {
+    Path file =
+        FOLDER.write(
+            "insecure",
+            kubeconfig(
+                "server: '${" + server + "}', insecure-skip-tls-verify: true", "token: ${user-1}"));
+    String[] named = property == null ? null : FOLDER.fill(property).split("=", 2);
+    for (HttpClient.Factory backend : List.of(VERTX, JDK)) {
+      Access access =
+          ClientConfigTest.ambient(
+              file.toString(),
+              named == null ? Map.of() : Map.of(named[0], named[1]),
+              keys == null ? "" : FOLDER.fill(keys));
+      try (KubernetesClient client = open(access, backend)) {
+        if (refusal == null) {
+          assertThat(nameOf(client)).isEqualTo("user-1");
+        } else {
+          assertThatThrownBy(() -> nameOf(client)).hasStackTraceContaining(refusal);
+        }
+      }
+    }
+  }
+
   private static Outcome kubectl(KubeconfigRow row) throws Exception {
     Path output = FOLDER.path.resolve("stdout");
     Path errors = FOLDER.path.resolve("stderr");

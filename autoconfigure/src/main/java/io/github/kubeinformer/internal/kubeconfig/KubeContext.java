@@ -110,7 +110,22 @@ public final class KubeContext {
           .forEach(key -> warnings.add(user.fields().name(key) + " is sent only over https."));
     }
     authenticate(config, login);
+    boolean namesAuthority =
+        given.getCaCertFile() != null
+            || given.getCaCertData() != null
+            || given.getTrustStoreFile() != null;
+    if (namesAuthority) {
+      // Like kubectl's --certificate-authority, it undoes insecure-skip-tls-verify.
+      config.setTrustCerts(false);
+    }
+    if (given.getCaCertFile() != null) {
+      // The kubeconfig's data would win over the file.
+      config.setCaCertData(null);
+    }
     overrides.accept(config);
+    if (config.isTrustCerts() && cluster.fields().flag("insecure-skip-tls-verify")) {
+      config.setDisableHostnameVerification(true);
+    }
     ProxyChoice.apply(config, cluster.fields(), variables);
 
     String tokenFile = given.getAutoOAuthToken() == null ? login.path("tokenFile") : null;
@@ -128,9 +143,7 @@ public final class KubeContext {
         tokenFile == null ? issuer(config, login, variables) : null,
         user.fields().has("as"),
         user.fields().text("as-uid"),
-        given.getCaCertFile() == null
-            && given.getCaCertData() == null
-            && given.getTrustStoreFile() == null,
+        !namesAuthority,
         !cluster.fields().flag("disable-compression"),
         warnings,
         () -> kubeconfig.reread(name).access(overrides, variables));
@@ -174,7 +187,6 @@ public final class KubeContext {
       exclusive(fields, "insecure-skip-tls-verify", "certificate-authority");
       exclusive(fields, "insecure-skip-tls-verify", "certificate-authority-data");
       config.setTrustCerts(true);
-      config.setDisableHostnameVerification(true);
     }
     config.setCaCertFile(cluster.path("certificate-authority"));
     config.setCaCertData(data(fields, "certificate-authority-data"));
