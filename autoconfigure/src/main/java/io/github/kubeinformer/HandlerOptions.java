@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HandlerOptions {
 
+  private static final Duration SHORTEST_PERIOD = Duration.ofMillis(1);
   private static final Duration LONGEST_PERIOD = Duration.ofDays(365);
 
   private static final HandlerOptions DEFAULTS =
@@ -65,7 +66,7 @@ public final class HandlerOptions {
     return new HandlerOptions(name, chosen, resync, concurrency, maxAttempts, flags);
   }
 
-  /** See {@link InformerHandler#resync}. Zero is off. */
+  /** See {@link InformerHandler#resync}. Zero is off; otherwise from 1 ms to 365 days. */
   public HandlerOptions withResync(Duration period) {
     checkPeriod("resync", period);
     return new HandlerOptions(name, types, period, concurrency, maxAttempts, flags);
@@ -161,9 +162,10 @@ public final class HandlerOptions {
   }
 
   static Duration checkPeriod(String what, Duration period) {
-    if (period.isNegative() || period.compareTo(LONGEST_PERIOD) > 0) {
+    if (!period.isZero()
+        && (period.compareTo(SHORTEST_PERIOD) < 0 || period.compareTo(LONGEST_PERIOD) > 0)) {
       throw new IllegalArgumentException(
-          what + " must be between 0 (off) and 365 days, not " + period + ".");
+          what + " must be 0 (off) or between 1 ms and 365 days, not " + period + ".");
     }
     return period;
   }

@@ -171,12 +171,15 @@ public final class InformerSpec<T extends HasMetadata> {
     return with(v -> v.keepManagedFields = true);
   }
 
-  /** Sets the resync period of handlers that name none. Zero is off. */
+  /**
+   * Sets the resync period of handlers that name none. Zero is off; otherwise from 1 ms to 365
+   * days.
+   */
   public InformerSpec<T> withResync(Duration period) {
     return with(v -> v.resync = HandlerOptions.checkPeriod("resync", period));
   }
 
-  /** Sets a period for listing everything again. Zero is off. */
+  /** Sets a period for listing everything again. Zero is off; otherwise from 1 ms to 365 days. */
   public InformerSpec<T> withRelist(Duration period) {
     return with(v -> v.relist = HandlerOptions.checkPeriod("relist", period));
   }
