@@ -10,11 +10,16 @@ import org.slf4j.LoggerFactory;
 /** Collects the library's log lines, each as its level, message and stack trace. */
 public final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
 
-  private final ch.qos.logback.classic.Logger logger =
-      (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("io.github.kubeinformer");
+  private final ch.qos.logback.classic.Logger logger;
   private final List<String> lines = new CopyOnWriteArrayList<>();
 
   public Logs() {
+    this("io.github.kubeinformer");
+  }
+
+  /** Collects the lines of another package instead. */
+  public Logs(String name) {
+    logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(name);
     start();
     logger.addAppender(this);
   }
