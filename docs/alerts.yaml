@@ -54,13 +54,13 @@ groups:
         annotations:
           summary: An object of reconciler {{ $labels.handler }} keeps causing its own runs. The log names it.
       - alert: InformerNoLeader
-        expr: sum by (job, lease) (informer_leader) == 0
+        expr: sum by (cluster, namespace, job, lease) (informer_leader) == 0
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: No replica holds Lease {{ $labels.lease }}, so leader-only handlers do not run.
       - alert: InformerShardsUnowned
-        expr: min by (job, lease) (informer_shards_unowned) > 0
+        expr: min by (cluster, namespace, job, lease) (informer_shards_unowned) > 0
         for: 2m
         labels: {severity: critical}
         annotations:

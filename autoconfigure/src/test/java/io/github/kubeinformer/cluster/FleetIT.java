@@ -451,10 +451,11 @@ class FleetIT extends FleetCase {
           () ->
               assertThat(web.get("/actuator/prometheus").body())
                   .contains(
-                      "informer_objects{cluster=\"east\",informer=\"configmaps\"} 1",
-                          "informer_objects{cluster=\"local\",informer=\"secrets\"} 0",
-                      "informer_handler_backlog{cluster=\"*\",",
-                          "informer_handler_calls_seconds_count{cluster=\"*\","));
+                      "informer_objects{informer=\"configmaps\",watched_cluster=\"east\"} 1",
+                      "informer_objects{informer=\"secrets\",watched_cluster=\"local\"} 0")
+                  .containsPattern("informer_handler_backlog\\{.*watched_cluster=\"\\*\"")
+                  .containsPattern(
+                      "informer_handler_calls_seconds_count\\{.*watched_cluster=\"\\*\""));
     }
   }
 }

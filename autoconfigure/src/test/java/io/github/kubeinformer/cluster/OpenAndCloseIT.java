@@ -93,7 +93,7 @@ class OpenAndCloseIT {
       eventually(
           () ->
               assertThat(registry.getMeters())
-                  .map(meter -> meter.getId().getTag("cluster"))
+                  .map(meter -> meter.getId().getTag("watched.cluster"))
                   .containsOnly(null, "local", "*"));
       eventually(
           () -> assertThat(Footprint.measure().heap() - before.heap()).isLessThan(2_000_000));

@@ -23,7 +23,7 @@ record CallObservations(ObservationRegistry registry, boolean namesClusters)
             .lowCardinalityKeyValue("type", call.type());
     if (namesClusters) {
       // Not the object's: the deletions of a removed cluster would leave meters behind.
-      observation.lowCardinalityKeyValue("cluster", informer.cluster());
+      observation.lowCardinalityKeyValue(InformerMeters.CLUSTER, informer.cluster());
     }
     if (namesClusters && call.object() != null) {
       observation.highCardinalityKeyValue("key.cluster", call.object().cluster());

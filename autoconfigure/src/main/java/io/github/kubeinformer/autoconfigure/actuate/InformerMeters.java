@@ -24,6 +24,9 @@ import java.util.function.Supplier;
  */
 final class InformerMeters {
 
+  /** Not "cluster", which applications and Prometheus use for the cluster that a pod runs in. */
+  static final String CLUSTER = "watched.cluster";
+
   private final Engine engine;
   private final MeterRegistry registry;
   private final MeterCatalog catalog;
@@ -105,14 +108,14 @@ final class InformerMeters {
   }
 
   private Tags handlerOf(Meter.Id ofCalls, String informer) {
-    return tags(informer, String.valueOf(ofCalls.getTag("cluster")))
+    return tags(informer, String.valueOf(ofCalls.getTag(CLUSTER)))
         .and("handler", String.valueOf(ofCalls.getTag("handler")));
   }
 
   /** Prometheus needs the same keys on all meters of one name. */
   private Tags tags(String informer, String cluster) {
     return engine.spansClusters()
-        ? Tags.of("informer", informer, "cluster", cluster)
+        ? Tags.of("informer", informer, CLUSTER, cluster)
         : Tags.of("informer", informer);
   }
 }

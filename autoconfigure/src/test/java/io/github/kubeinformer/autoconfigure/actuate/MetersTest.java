@@ -42,6 +42,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 
 class MetersTest {
@@ -185,6 +187,34 @@ class MetersTest {
       }
       eventually(() -> assertThat(names.get()).isEmpty());
     }
+  }
+
+  static class OfFleet {
+    @InformerHandler
+    void changed(InformerEvent<ConfigMap> event) {}
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"metrics.tags", "observations.key-values"})
+  void commonTagNamedClusterSurvivesBesideTheWatchedCluster(String common) {
+    CLUSTER.put("test", "a", "1");
+    app =
+        new WebApp(
+            CLUSTER.connection(),
+            List.of(OfFleet.class),
+            "informers.watch.configmaps.all-clusters=true",
+            "management." + common + ".cluster=home",
+            "management.endpoints.web.exposure.include=*");
+
+    eventually(
+        () ->
+            assertThat(app.get("/actuator/prometheus").body())
+                .containsPattern(
+                    "informer_handler_calls_seconds_count\\{cluster=\"home\",.*,watched_cluster=\"\\*\"")
+                .containsPattern(
+                    "informer_objects\\{"
+                        + (common.startsWith("metrics") ? "cluster=\"home\"," : "")
+                        + "informer=\"configmaps\",watched_cluster=\"local\"} 1"));
   }
 
   @Test
