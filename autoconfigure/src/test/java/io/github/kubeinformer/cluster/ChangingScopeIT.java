@@ -134,6 +134,31 @@ class ChangingScopeIT {
     }
   }
 
+  @Group("unwatched.test")
+  @Version("v1")
+  @Kind("Widget")
+  @Plural("widgets")
+  public static class UnwatchedWidget extends Widget {}
+
+  @Test
+  void optionalResourceIsAbsentThoughNoNamespaceMatches() {
+    try (App app = App.start(CLUSTER.connection(ns))) {
+      Informer<UnwatchedWidget> informer =
+          app.open(
+              InformerSpec.of(UnwatchedWidget.class).optional().inNamespacesMatching("late=" + ns));
+      Waits.join(informer.whenSynced());
+      assertThat(informer.status().state()).isEqualTo(InformerState.ABSENT);
+
+      CLUSTER.install(
+          Samples.crd("Widget", "unwatched.test", "v1"),
+          custom("Widget", "unwatched.test/v1", "a"));
+      awaitState(informer, InformerState.SYNCED);
+
+      CLUSTER.label(ns, Map.of("late", ns));
+      eventually(() -> assertThat(informer.keys()).hasSize(1));
+    }
+  }
+
   @Test
   void refusalIsAbsenceOnlyWhileDiscoverySaysSo() {
     try (App app =

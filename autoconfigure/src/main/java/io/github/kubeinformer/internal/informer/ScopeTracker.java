@@ -34,6 +34,7 @@ final class ScopeTracker {
   private enum Source {
     SETTINGS,
     DISCOVERY,
+    PRESENCE,
     NAMESPACES
   }
 
@@ -44,8 +45,14 @@ final class ScopeTracker {
   private final Problems problems;
   private final Runnable observer;
 
+  /** Finds the version and scope of a resource that is named without a class. */
+  private final ResourceSearch forType;
+
+  /** Finds out whether the resource is served, while there is no watch that would notice. */
+  private final ResourceSearch forPresence;
+
   private @Nullable ResourceType type;
-  private @Nullable ResourceLocator locator;
+
   private @Nullable NamespaceWatch selected;
   private @Nullable Problem conflict;
 
@@ -67,6 +74,9 @@ final class ScopeTracker {
     this.problems = problems;
     this.observer = observer;
     this.type = definition.resource().type();
+    ResourceName name = definition.resource().sought().orElse(definition.resource().name());
+    this.forType = new ResourceSearch(cluster, name, observer);
+    this.forPresence = new ResourceSearch(cluster, name, observer);
   }
 
   /** Returns null until the resource has been found. */
@@ -79,9 +89,8 @@ final class ScopeTracker {
   }
 
   void hurry() {
-    if (locator != null) {
-      locator.hurry();
-    }
+    forType.hurry();
+    forPresence.hurry();
   }
 
   /** Adds and removes the partitions that have come into or gone out of scope. */
@@ -93,6 +102,7 @@ final class ScopeTracker {
     if (served == null || conflict != null) {
       partitions.removeAll();
       populated = null;
+      lookForPresence(false);
       return new Scoped(false, true, finding.absent(), served == null ? null : fixed(served));
     }
     Set<String> fixed = fixed(served);
@@ -106,12 +116,28 @@ final class ScopeTracker {
       (fixed == null ? Set.of("") : fixed).forEach(namespace -> partitions.add(served, namespace));
     }
     populated = served;
+    // Every server has the core group.
+    boolean unwatched = known && partitions.current().isEmpty() && !served.group().isEmpty();
+    ResourceLocator.Finding presence = lookForPresence(unwatched);
+    if (unwatched) {
+      boolean settled = !presence.equals(ResourceLocator.Finding.NONE) && !presence.absent();
+      return new Scoped(settled, healthy, presence.absent(), fixed);
+    }
     return new Scoped(
         known, healthy, sought.isPresent() ? finding.absent() : partitions.isAnyAbsent(), fixed);
   }
 
+  /** A look that fails proves nothing, and an informer with no namespace is right to be empty. */
+  private ResourceLocator.Finding lookForPresence(boolean needed) {
+    forPresence.setNeeded(needed);
+    ResourceLocator.Finding finding = forPresence.finding();
+    problems.set(Source.PRESENCE, finding.absent() ? finding.problem() : null);
+    return finding;
+  }
+
   void close() {
-    stopLocating();
+    forType.setNeeded(false);
+    forPresence.setNeeded(false);
     if (selected != null) {
       selected.close();
       selected = null;
@@ -148,8 +174,7 @@ final class ScopeTracker {
 
   /** A resource that is named without a class is looked up whenever it is unknown or missing. */
   private ResourceLocator.Finding locate(ResourceName name) {
-    ResourceLocator.Finding finding =
-        locator == null ? ResourceLocator.Finding.NONE : locator.finding();
+    ResourceLocator.Finding finding = forType.finding();
     ResourceType found =
         type == null ? cluster.watches().served(name).orElse(finding.type()) : finding.type();
     if (found != null && !found.equals(type)) {
@@ -159,11 +184,7 @@ final class ScopeTracker {
       problems.set(Source.SETTINGS, conflict);
     }
     boolean missing = type == null || conflict != null || partitions.isAnyAbsent();
-    if (!missing || cluster.watches().isPaused()) {
-      stopLocating();
-    } else if (locator == null) {
-      locator = cluster.locate(name, observer);
-    }
+    forType.setNeeded(missing);
     return missing ? finding : ResourceLocator.Finding.NONE;
   }
 
@@ -174,12 +195,5 @@ final class ScopeTracker {
         mistake.description(),
         mistake.cure(),
         threads.timer().now());
-  }
-
-  private void stopLocating() {
-    if (locator != null) {
-      locator.stop();
-      locator = null;
-    }
   }
 }

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What counts as proof that a resource is gone. */
 class AbsenceTest {
@@ -105,5 +106,57 @@ class AbsenceTest {
 
     assertThat(script.serve(Duration.ofSeconds(1), Call::cut)).isEmpty();
     assertThat(script.timer.next()).isEmpty();
+  }
+
+  /** Plays a server with no matching namespace. */
+  private static Consumer<Call> withoutNamespaces(Script script, String discovery) {
+    return call -> {
+      if (call.path().equals("/apis/acme.test/v1")) {
+        call.open().send(discovery).end();
+      } else if (call.path().equals("/apis")) {
+        call.open()
+            .send(Wire.json("{'groups':[{'name':'acme.test','versions':[{'version':'v1'}]}]}"))
+            .end();
+      } else {
+        script.quiet(10).accept(call);
+      }
+    };
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void informerWithNoNamespaceToWatchFollowsItsResourceAllTheSame(boolean optional) {
+    try (Script alone = new Script()) {
+      InformerSpec<Widget> spec = Script.WIDGETS.inNamespacesMatching("team");
+      Informer<Widget> selected = alone.open(optional ? spec.optional() : spec);
+
+      alone.serve(Duration.ofSeconds(5), withoutNamespaces(alone, NO_WIDGETS));
+      assertThat(alone.states).containsExactly(InformerState.ABSENT);
+      assertThat(selected.whenSynced().toCompletableFuture().isDone()).isEqualTo(optional);
+
+      alone.serve(Duration.ofSeconds(30), withoutNamespaces(alone, WIDGETS));
+      alone.serve(Duration.ofSeconds(30), withoutNamespaces(alone, NO_WIDGETS));
+      assertThat(alone.states)
+          .containsExactly(InformerState.ABSENT, InformerState.SYNCED, InformerState.ABSENT);
+    }
+  }
+
+  @Test
+  void informerWithNoNamespaceToWatchSyncsThoughDiscoveryIsRefused() {
+    try (Script alone = new Script()) {
+      alone.open(Script.WIDGETS.inNamespacesMatching("team"));
+
+      alone.serve(
+          Duration.ofSeconds(30),
+          call -> {
+            if (call.path().startsWith("/apis")) {
+              call.refuse(403);
+            } else {
+              alone.quiet(10).accept(call);
+            }
+          });
+
+      assertThat(alone.states).containsExactly(InformerState.SYNCED);
+    }
   }
 }
