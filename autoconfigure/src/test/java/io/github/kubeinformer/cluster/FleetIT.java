@@ -3,6 +3,7 @@ package io.github.kubeinformer.cluster;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -37,6 +38,8 @@ import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
 import io.github.kubeinformer.testing.Wire;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -223,6 +226,40 @@ class FleetIT extends FleetCase {
       eventually(() -> assertThat(runs).containsExactly("local"));
       relay.setDown(false);
       eventually(() -> assertThat(runs).containsExactly("local", "east"));
+    }
+  }
+
+  @Test
+  void clusterThatRejectsTheCredentialsHasAnsweredSoItsRunsGoOnAndLearnWhy() throws IOException {
+    Path token = Files.writeString(folder.resolve("token"), EAST.token("admin"));
+    List<String> outcomes = new CopyOnWriteArrayList<>();
+    class Writer {
+      @InformerReconciler(leaderOnly = false)
+      void reconcile(ConfigMap object, Reconciliation run) {
+        if (run.cluster().equals("east") && ResourceKey.of(object).equals(same)) {
+          outcomes.add(
+              String.valueOf(
+                  catchThrowable(
+                      () -> run.apply(Samples.configMap(ns, "child", "v" + outcomes.size())))));
+        }
+      }
+    }
+    try (App app =
+        new App(settings(east("admin"), BOTH, "informers.clusters.east.token-file=" + token))) {
+      app.registerBean(Writer.class, Writer::new);
+      app.with();
+      eventually(() -> assertThat(outcomes).contains("null"));
+      Files.writeString(token, "expired");
+      relay.cut();
+      Waits.awaitProblem(fleet(app).in("east"), "401");
+      int before = outcomes.size();
+
+      fleet(app).in("east").requestReconcile(same);
+
+      eventually(
+          () ->
+              assertThat(outcomes.stream().skip(before))
+                  .anyMatch(outcome -> outcome.contains("401")));
     }
   }
 
