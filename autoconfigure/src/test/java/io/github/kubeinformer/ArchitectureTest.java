@@ -62,7 +62,8 @@ class ArchitectureTest {
               "reconcile",
               "resource wire transport store tracking cluster dispatch lease subscription"
                   + " informer"),
-          Map.entry("secrets", "kubeconfig store cluster subscription informer engine"),
+          Map.entry(
+              "secrets", "kubeconfig resource store tracking cluster subscription informer engine"),
           Map.entry(
               "engine",
               "resource transport watch store tracking cluster dispatch lease subscription informer"

@@ -3,9 +3,11 @@ package io.github.kubeinformer.autoconfigure;
 import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.resource.LabelSelector;
 import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.secrets.ClusterSecrets;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,23 +19,42 @@ import org.jspecify.annotations.Nullable;
  * The other clusters than the application's own, checked.
  *
  * @param named each with the keys of a connection
- * @param secrets the label selector of the Secrets that are clusters
+ * @param secrets which Secrets are clusters
  */
-record ClusterSettings(Map<String, Section> named, Optional<String> secrets) {
+record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choice> secrets) {
   /**
    * The keys under {@code informers.cluster-secrets}.
    *
-   * @param labelSelector Label selector of the Secrets in the application's namespace that each
-   *     hold a cluster's kubeconfig.
+   * @param labelSelector Label selector of the Secrets that each hold a cluster's kubeconfig. If it
+   *     requires cluster.x-k8s.io/cluster-name, only Cluster API's kubeconfigs are taken.
+   * @param namespaces Namespaces of the Secrets, with one watch each. By default, the application's
+   *     own.
+   * @param allNamespaces Whether to take Secrets from all namespaces.
+   * @param namespaceSelector Label selector of the namespaces to take Secrets from.
    */
-  record SecretProperties(@Nullable String labelSelector) {}
+  record SecretProperties(
+      @Nullable String labelSelector,
+      List<String> namespaces,
+      boolean allNamespaces,
+      @Nullable String namespaceSelector) {}
 
   /** The informers are the names of the declared ones. */
   static ClusterSettings read(Map<String, Section> named, Section secrets, Set<String> informers) {
     named.forEach(ClusterSettings::check);
-    Optional<String> selector =
-        secrets.parse("label-selector", text -> LabelSelector.parse(text).toString());
-    if (selector.isPresent() && informers.contains(ClusterSecrets.INFORMER)) {
+    Optional<LabelSelector> selector = secrets.parse("label-selector", LabelSelector::parse);
+    SecretProperties keys = secrets.bind(SecretProperties.class);
+    Scope scope =
+        WatchProperties.scope(
+                secrets, keys.namespaces(), keys.allNamespaces(), keys.namespaceSelector())
+            .orElseThrow();
+    if (selector.isEmpty() && !(scope instanceof Scope.Own)) {
+      throw new Mistake(
+          Text.printable(secrets.prefix)
+              + " says where the Secrets are, but not which of them are clusters.",
+          "Set "
+              + secrets.name("label-selector")
+              + ", for Cluster API to cluster.x-k8s.io/cluster-name.");
+    } else if (selector.isPresent() && informers.contains(ClusterSecrets.INFORMER)) {
       throw new Mistake(
           "informers.watch."
               + ClusterSecrets.INFORMER
@@ -42,7 +63,8 @@ record ClusterSettings(Map<String, Section> named, Optional<String> secrets) {
               + " opens.",
           "Choose another name.");
     }
-    return new ClusterSettings(named, selector);
+    return new ClusterSettings(
+        named, selector.map(labels -> new ClusterSecrets.Choice(labels, scope)));
   }
 
   /** Returns the names that an informer may refer to. */

@@ -60,8 +60,8 @@ final class ClusterWiring {
                             () ->
                                 ClientConfig.ofCluster(cluster, settings.client(), System::getenv))
                         .client()));
-    Optional<String> secrets = settings.clusters().secrets();
-    secrets.ifPresent(selector -> clusters.expectMore());
+    Optional<ClusterSecrets.Choice> secrets = settings.clusters().secrets();
+    secrets.ifPresent(choice -> clusters.expectMore());
     Engine engine =
         new Engine(
             clusters,
@@ -72,8 +72,7 @@ final class ClusterWiring {
                 settings.lease(),
                 settings.handlers()),
             events);
-    secrets.ifPresent(
-        selector -> ClusterSecrets.follow(engine, selector, connector.obtain(), threads));
+    secrets.ifPresent(choice -> ClusterSecrets.follow(engine, choice, connector.obtain(), threads));
     return engine;
   }
 

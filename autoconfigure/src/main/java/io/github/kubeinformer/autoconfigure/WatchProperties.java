@@ -194,7 +194,8 @@ record WatchProperties(
         () -> WatchedResource.of(requireNonNullElse(resource, name)));
   }
 
-  private static Optional<Scope> scope(
+  /** Returns nothing if none of the three keys of a scope is set. */
+  static Optional<Scope> scope(
       Section section, List<String> fixed, @Nullable Boolean all, @Nullable String selector) {
     Map<String, Supplier<Scope>> chosen = new LinkedHashMap<>();
     if (!fixed.isEmpty()) {

@@ -9,6 +9,8 @@ import io.fabric8.kubernetes.client.Config;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.resource.Placement;
+import io.github.kubeinformer.internal.resource.Scope;
+import io.github.kubeinformer.internal.secrets.ClusterSecrets;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SystemProperties;
@@ -50,13 +52,22 @@ class ClusterSettingsTest {
         read(
             "informers.watch.capi-clusters.resource: pods",
             Map.of(
-                "INFORMERS_CLUSTERS_US_EAST_MASTER_URL", "https://127.0.0.1:1",
-                "INFORMERS_CLUSTER_SECRETS_LABEL_SELECTOR", "a",
-                "INFORMERS_WATCH_PODS_ALL_CLUSTERS", "true",
-                "INFORMERS_WATCH_NODES_CLUSTER", "us-east",
-                "INFORMERS_WATCH_CAPI_CLUSTERS", "",
-                "INFORMERS_WATCH_MY_CLUSTER_RESOURCE", "pods",
-                "INFORMERS_WATCH_DNS_NAMES_RESOURCE", "pods"));
+                "INFORMERS_CLUSTERS_US_EAST_MASTER_URL",
+                "https://127.0.0.1:1",
+                "INFORMERS_CLUSTER_SECRETS_LABEL_SELECTOR",
+                "a",
+                "INFORMERS_CLUSTER_SECRETS_NAMESPACES",
+                " y, x ",
+                "INFORMERS_WATCH_PODS_ALL_CLUSTERS",
+                "true",
+                "INFORMERS_WATCH_NODES_CLUSTER",
+                "us-east",
+                "INFORMERS_WATCH_CAPI_CLUSTERS",
+                "",
+                "INFORMERS_WATCH_MY_CLUSTER_RESOURCE",
+                "pods",
+                "INFORMERS_WATCH_DNS_NAMES_RESOURCE",
+                "pods"));
 
     Placement own = new Placement.One("local");
     assertThat(settings.informers())
@@ -67,7 +78,9 @@ class ClusterSettingsTest {
             tuple("capi-clusters", own),
             tuple("my-cluster", own),
             tuple("dns-names", own));
-    assertThat(settings.clusters().secrets()).contains("a");
+    assertThat(settings.clusters().secrets().orElseThrow())
+        .returns("a", choice -> choice.labels().toString())
+        .returns(Scope.fixed(List.of("x", "y")), ClusterSecrets.Choice::scope);
   }
 
   @ParameterizedTest
@@ -85,6 +98,9 @@ class ClusterSettingsTest {
           clusters.west.namespace: x | Set its kubeconfig, context or master-url
           clusters.west.contxt: x | Did you mean 'context'?
           clusters: [west] | is a map from names to clusters
+          cluster-secrets.namespaces: a                     | Set informers.cluster-secrets.label-selector
+          cluster-secrets: {label-selector: a, namespaces: '*'} | set all-namespaces: true
+          cluster-secrets: {label-selector: a, namespaces: a, all-namespaces: true} | contradict each other
           cluster-secrets.label-selector: a b | informers.cluster-secrets.label-selector
           """)
   void mistakeStopsStartUpWithItsCure(String setting, String words) {

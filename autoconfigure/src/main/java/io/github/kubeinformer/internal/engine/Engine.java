@@ -28,7 +28,6 @@ import io.github.kubeinformer.internal.resource.Placement;
 import io.github.kubeinformer.internal.subscription.CallObserver;
 import io.github.kubeinformer.internal.subscription.HandlerRuntime;
 import io.github.kubeinformer.internal.text.Text;
-import io.github.kubeinformer.internal.tracking.Gap;
 import io.github.kubeinformer.internal.tracking.ReadTracking;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -64,8 +63,9 @@ public final class Engine {
   private final InformerContext context;
   private final Standing standing;
   private final Reconcilers reconcilers;
-  private final List<CachedInformer<?>> clusterSources = new CopyOnWriteArrayList<>();
+
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
+  private volatile ClusterSource clusterSource = ClusterSource.NONE;
 
   // Guarded by this.
   private final Map<String, Source<?>> informers = new LinkedHashMap<>();
@@ -103,7 +103,12 @@ public final class Engine {
                     terms,
                     identity,
                     threads,
-                    new TermCaches(role, this::allSources, () -> standing.wasAsked(role), threads),
+                    new TermCaches(
+                        role,
+                        this::allSources,
+                        () -> clusterSource,
+                        () -> standing.wasAsked(role),
+                        threads),
                     standing::announce),
             settings.handlers());
     ReadTracking reads = new ReadTracking();
@@ -114,7 +119,8 @@ public final class Engine {
             this::informersIn,
             clusters);
     this.context =
-        new InformerContext(runtime, reads, reconcilers, this::gapInClusters, new Observer(), null);
+        new InformerContext(
+            runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer(), null);
     for (Definition definition : settings.declared()) {
       String name = definition.name();
       informers.put(
@@ -178,8 +184,8 @@ public final class Engine {
   }
 
   /** Says that clusters come from an informer's objects, and so are only as current as it is. */
-  public void takeClustersFrom(CachedInformer<?> informer) {
-    clusterSources.add(informer);
+  public void takeClustersFrom(ClusterSource source) {
+    clusterSource = source;
   }
 
   public InformerLeadership standing() {
@@ -215,16 +221,21 @@ public final class Engine {
 
   /** See {@link Informers#open}. */
   public <T extends HasMetadata> CloseableInformer<T> open(InformerSpec<T> spec) {
-    Definition definition = Definition.of(spec);
+    return open(Definition.of(spec), spec);
+  }
+
+  /** Opens an informer whose definition says more than its spec can. */
+  public <T extends HasMetadata> OpenedInformer<T> open(
+      Definition definition, InformerSpec<T> spec) {
     OpenedInformer<T> informer;
     synchronized (this) {
       Assert.state(!closed, "The application has shut down, so no informer can be opened.");
-      keepAlive.set(cachesStarted);
       String name = Text.firstFree(definition.name(), informers.keySet());
       informer =
           new OpenedInformer<>(
               name, definition, spec.type(), clusters.get(spec.cluster()), context, this::remove);
       informers.put(name, informer);
+      keepAlive.set(cachesStarted);
     }
     spec.computedIndexes().forEach((index, values) -> informer.addIndex(index, values::apply));
     informer.start();
@@ -287,10 +298,6 @@ public final class Engine {
 
   Leadership leadership(Role role) {
     return runtime.leadership(role);
-  }
-
-  private Optional<Gap> gapInClusters() {
-    return clusterSources.stream().flatMap(source -> source.stored().gap().stream()).findFirst();
   }
 
   private synchronized List<String> names() {

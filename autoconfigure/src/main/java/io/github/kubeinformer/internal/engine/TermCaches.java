@@ -46,6 +46,7 @@ final class TermCaches implements Caches {
 
   private final Role role;
   private final Supplier<List<Source<?>>> sources;
+  private final Supplier<ClusterSource> clusters;
   private final BooleanSupplier askedByOtherCode;
   private final Strand strand;
   private volatile @Nullable String lag;
@@ -57,10 +58,12 @@ final class TermCaches implements Caches {
   TermCaches(
       Role role,
       Supplier<List<Source<?>>> sources,
+      Supplier<ClusterSource> clusters,
       BooleanSupplier askedByOtherCode,
       Threads threads) {
     this.role = role;
     this.sources = sources;
+    this.clusters = clusters;
     this.askedByOtherCode = askedByOtherCode;
     this.strand = new Strand(threads.engine(), threads.timer(), () -> {});
   }
@@ -179,8 +182,10 @@ final class TermCaches implements Caches {
         pending.forEach(SharedWatch::fallBehind);
         // Namespaces that have just appeared become partitions, which count as unsynced.
         informersOf(sources.get().stream()).forEach(InformerLifecycle::refresh);
+        clusters.get().whenApplied(() -> then.accept(true));
+      } else {
+        then.accept(false);
       }
-      then.accept(goesOn);
     }
   }
 }

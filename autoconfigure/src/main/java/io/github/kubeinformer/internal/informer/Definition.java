@@ -165,6 +165,22 @@ public record Definition(
         indexes(spec.indexes(), content, index -> "index " + Text.quoted(index)));
   }
 
+  /** Returns the same over another scope, keeping another content. */
+  public Definition with(Scope scope, Content content) {
+    return new Definition(
+        name,
+        resource,
+        type,
+        placement,
+        new Coverage(scope, false, coverage.optional()),
+        new Filter(filter.labelSelector(), filter.fieldSelector(), filter.names(), content),
+        readiness,
+        staleAfter,
+        resync,
+        relist,
+        indexes);
+  }
+
   /** Checks field-path indexes. {@code place} turns an index's name into the name to blame. */
   public static Map<String, FieldPath> indexes(
       Map<String, String> paths, Content content, UnaryOperator<String> place) {

@@ -5,7 +5,13 @@ public enum Content {
   WHOLE,
   WHOLE_WITH_MANAGED_FIELDS,
   METADATA,
-  METADATA_WITH_MANAGED_FIELDS;
+  METADATA_WITH_MANAGED_FIELDS,
+
+  /**
+   * {@link ClusterApi}'s kubeconfigs whole. Any other Secret is kept as an empty object, so that
+   * the store still has the keys and versions that the server has.
+   */
+  CLUSTER_API_KUBECONFIGS;
 
   public static Content of(boolean metadataOnly, boolean managedFields) {
     if (metadataOnly) {

@@ -10,31 +10,44 @@ import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Stages;
 import io.github.kubeinformer.internal.concurrent.Strand;
 import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.engine.ClusterSource;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.kubeconfig.Access;
 import io.github.kubeinformer.internal.kubeconfig.Connector;
 import io.github.kubeinformer.internal.kubeconfig.Kubeconfig;
+import io.github.kubeinformer.internal.resource.ClusterApi;
+import io.github.kubeinformer.internal.resource.Content;
+import io.github.kubeinformer.internal.resource.LabelSelector;
+import io.github.kubeinformer.internal.resource.Scope;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.text.Mistake;
 import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.tracking.Dependents;
+import io.github.kubeinformer.internal.tracking.Gap;
+import io.github.kubeinformer.internal.tracking.Selection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
-/** Keeps one cluster for each Secret that a selector picks. Confined to its strand. */
-public final class ClusterSecrets {
+/** Keeps one cluster for each Secret that the settings pick. Thread-safe. */
+public final class ClusterSecrets implements ClusterSource {
   /** The name of the informer of those Secrets. */
   public static final String INFORMER = "cluster-secrets";
 
   private static final Logger log = LoggerFactory.getLogger(ClusterSecrets.class);
   private static final List<String> KEYS = List.of("kubeconfig", "value", "value.yaml");
   private static final int MOST_BYTES = 128 * 1024;
+
+  /** Which Secrets are clusters. */
+  public record Choice(LabelSelector labels, Scope scope) {}
 
   /** A cluster that is in use, with the latest of its credentials. */
   private record Member(AtomicReference<Access> access, Connector.Link link, Runnable remove) {}
@@ -43,23 +56,54 @@ public final class ClusterSecrets {
   private final Connector connector;
   private final CachedInformer<?> secrets;
   private final Strand strand;
+
+  /** Changes of the cache that have yet to be applied to the clusters. */
+  private final AtomicInteger unapplied = new AtomicInteger();
+
+  /** Confined to the strand. */
   private final Map<String, Member> members = new HashMap<>();
 
-  private ClusterSecrets(
-      Engine engine, String labelSelector, Connector connector, Threads threads) {
+  private ClusterSecrets(Engine engine, Choice choice, Connector connector, Threads threads) {
     this.clusters = engine.clusters();
     this.connector = connector;
     this.strand = new Strand(threads.handlers(), threads.timer(), () -> {});
-    this.secrets =
-        (CachedInformer<?>)
-            engine.open(
-                InformerSpec.of(Secret.class).named(INFORMER).withLabelSelector(labelSelector));
+    InformerSpec<Secret> spec =
+        InformerSpec.of(Secret.class).named(INFORMER).withLabelSelector(choice.labels().toString());
+    Content content =
+        ClusterApi.isRequiredBy(choice.labels()) ? Content.CLUSTER_API_KUBECONFIGS : Content.WHOLE;
+    this.secrets = engine.open(Definition.of(spec).with(choice.scope(), content), spec);
   }
 
   /** Starts at once, since a bean may wait for a fleet while it is being made. */
-  public static void follow(
-      Engine engine, String labelSelector, Connector connector, Threads threads) {
-    new ClusterSecrets(engine, labelSelector, connector, threads).start();
+  public static void follow(Engine engine, Choice choice, Connector connector, Threads threads) {
+    ClusterSecrets source = new ClusterSecrets(engine, choice, connector, threads);
+    engine.takeClustersFrom(source);
+    source.start();
+  }
+
+  @Override
+  public Optional<Gap> gap() {
+    return secrets.stored().gap().or(this::gapOfUnapplied);
+  }
+
+  @Override
+  public void whenApplied(Runnable task) {
+    strand.execute(task);
+  }
+
+  private Optional<Gap> gapOfUnapplied() {
+    return unapplied.get() == 0
+        ? Optional.empty()
+        : Optional.of(
+            new Gap(
+                secrets + " has a change that the clusters do not show yet",
+                dependents(),
+                List.of(new Selection.Unavailable("")),
+                () -> unapplied.get() > 0));
+  }
+
+  private Dependents dependents() {
+    return secrets.stored().source().dependents();
   }
 
   private void start() {
@@ -78,18 +122,38 @@ public final class ClusterSecrets {
   }
 
   private void updateSoon(ResourceKey key) {
-    strand.execute(() -> update(key));
+    unapplied.incrementAndGet();
+    strand.execute(
+        () -> {
+          try {
+            update(key);
+          } finally {
+            if (unapplied.decrementAndGet() == 0) {
+              dependents().availabilityChanged("", "has brought the clusters up to date");
+            }
+          }
+        });
+  }
+
+  /** No name of a Secret or a namespace has an underscore, so no two Secrets give one name. */
+  private String clusterOf(ResourceKey secret) {
+    return secret.namespace().equals(clusters.own().ownNamespace())
+        ? secret.name()
+        : secret.namespace() + "_" + secret.name();
   }
 
   /** A Secret that has become unusable leaves its cluster as it was. */
   private void update(ResourceKey key) {
+    String name = clusterOf(key);
     String origin = "Secret " + Text.quoted(key);
     String refusal = null;
     try {
       secrets
           .stored()
           .peek(key)
-          .ifPresentOrElse(secret -> use(key.name(), origin, secret), () -> remove(key.name()));
+          // An empty object is one of Cluster API's other Secrets.
+          .filter(secret -> !secret.tree().isEmpty())
+          .ifPresentOrElse(secret -> use(name, origin, secret), () -> remove(name));
     } catch (Mistake unusable) {
       refusal = unusable.getMessage();
     } catch (RuntimeException mayQuoteIt) {
@@ -99,7 +163,7 @@ public final class ClusterSecrets {
               + mayQuoteIt.getClass().getSimpleName()
               + "). Try its kubeconfig with kubectl.";
     }
-    clusters.setRefusal(key.name(), refusal);
+    clusters.setRefusal(name, refusal);
   }
 
   private void use(String name, String origin, StoredObject secret) {

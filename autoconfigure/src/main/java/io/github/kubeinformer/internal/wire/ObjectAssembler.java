@@ -3,13 +3,16 @@ package io.github.kubeinformer.internal.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.resource.ClusterApi;
 import io.github.kubeinformer.internal.resource.Content;
 import io.github.kubeinformer.internal.text.Text;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.io.JsonStringEncoder;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Puts Kubernetes objects together from a scanner's pieces, one after another. It notes what the
@@ -161,8 +164,27 @@ public final class ObjectAssembler implements JsonVisitor {
     if (content.isMetadataOnly() && !note("name").isEmpty()) {
       return out.closeObject(METADATA_PREFIX, metadataFrom, metadataTo);
     }
+    if (content == Content.CLUSTER_API_KUBECONFIGS
+        && !note("name").isEmpty()
+        && !ClusterApi.isKubeconfig(note("name"), this::label)) {
+      return new byte[] {'{', '}'};
+    }
     boolean usual = kind.equals(defaultKind) && apiVersion.equals(defaultApiVersion);
     return out.closeObject(usual ? defaultPrefix : prefix(apiVersion, kind), 0, out.length());
+  }
+
+  /** Returns the value of one of the current object's labels, or an empty one. */
+  private String label(String key) {
+    try {
+      return JsonMapper.shared()
+          .readTree(out.closeObject(METADATA_PREFIX, metadataFrom, metadataTo))
+          .path("metadata")
+          .path("labels")
+          .path(key)
+          .asString("");
+    } catch (JacksonException quotesTheObject) {
+      return "";
+    }
   }
 
   /**
