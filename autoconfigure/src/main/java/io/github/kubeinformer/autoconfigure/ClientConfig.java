@@ -59,7 +59,7 @@ final class ClientConfig {
     if (serverSetting(settings).isPresent() && !hasContext) {
       // Credentials that lie around are for their own server, never for one that is named here.
       return announce(
-          Access.of(settings.prefix, () -> with(overrides, Config.empty())),
+          Access.of(settings.prefix, true, () -> with(overrides, Config.empty())),
           settings.name("master-url"));
     }
     Optional<String> override =
@@ -78,8 +78,15 @@ final class ClientConfig {
           settings.name("context") + " is set, but there is no kubeconfig.",
           "Set " + settings.name("kubeconfig") + " or KUBECONFIG.");
     }
+    // A pod's authority is for its own cluster's server, which a variable may have replaced.
+    boolean soleAuthority =
+        override.isEmpty()
+            || settings.text("ca-cert-file").isPresent()
+            || ifSet(Config.KUBERNETES_CA_CERTIFICATE_FILE_SYSTEM_PROPERTY).isPresent()
+            || ifSet(Config.KUBERNETES_CA_CERTIFICATE_DATA_SYSTEM_PROPERTY).isPresent();
     return announce(
-        Access.of("the environment", () -> with(overrides, Config.autoConfigure(null))),
+        Access.of(
+            "the environment", soleAuthority, () -> with(overrides, Config.autoConfigure(null))),
         override
             .or(() -> ifSet(Config.KUBERNETES_SERVICE_HOST_PROPERTY))
             .orElse("fabric8's default, as there is no kubeconfig"));

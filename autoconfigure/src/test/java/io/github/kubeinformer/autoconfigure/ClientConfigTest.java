@@ -149,6 +149,27 @@ class ClientConfigTest {
   }
 
   @Test
+  void authorityOfAPodOrASettingIsTheOnlyOneForItsOwnServer() throws IOException {
+    String named = "ca-cert-file: " + Files.createFile(folder.resolve("ca.crt"));
+    assertThat(read("master-url: 'https://127.0.0.1:1', " + named, Map.of()).soleAuthority())
+        .isTrue();
+    // The tests' kubernetes.master stands for a server that is not the pod's.
+    assertThat(read(named, Map.of()).soleAuthority()).isTrue();
+    assertThat(read("context: ''", Map.of()).soleAuthority()).isFalse();
+    try (SystemProperties inPod =
+        new SystemProperties(
+            Map.of(
+                "kubernetes.master",
+                "",
+                "KUBERNETES_SERVICE_HOST",
+                "127.0.0.1",
+                "KUBERNETES_SERVICE_PORT",
+                "1"))) {
+      assertThat(read("context: ''", Map.of()).soleAuthority()).isTrue();
+    }
+  }
+
+  @Test
   void authorityInFabric8sVariableReplacesTheKubeconfigs() throws IOException {
     kubeconfig(Samples.kubeconfig("server: 'https://a', certificate-authority-data: b2xk", ""));
     assertThat(ambient(Map.of("kubernetes.certs.ca.file", "named.crt"), "").config())

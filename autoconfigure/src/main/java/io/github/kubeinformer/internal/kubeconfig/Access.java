@@ -33,7 +33,7 @@ public record Access(
     Supplier<Access> again) {
 
   /** For a configuration that is not from a kubeconfig. */
-  public static Access of(String origin, Supplier<Config> source) {
+  public static Access of(String origin, boolean soleAuthority, Supplier<Config> source) {
     return new Access(
         source.get(),
         origin,
@@ -41,10 +41,10 @@ public record Access(
         null,
         false,
         "",
-        false,
+        soleAuthority,
         true,
         List.of(),
-        () -> of(origin, source));
+        () -> of(origin, soleAuthority, source));
   }
 
   /** Checks an API server's URL without quoting it, since it may hold a password. */

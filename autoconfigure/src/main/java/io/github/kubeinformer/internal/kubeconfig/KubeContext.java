@@ -143,7 +143,7 @@ public final class KubeContext {
         tokenFile == null ? issuer(config, login, variables) : null,
         user.fields().has("as"),
         user.fields().text("as-uid"),
-        !namesAuthority,
+        true,
         !cluster.fields().flag("disable-compression"),
         warnings,
         () -> kubeconfig.reread(name).access(overrides, variables));

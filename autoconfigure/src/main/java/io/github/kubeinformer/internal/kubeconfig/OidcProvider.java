@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.kubeconfig;
 
 import static io.github.kubeinformer.internal.text.Text.quoted;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.AuthProviderConfig;
@@ -15,7 +16,9 @@ import io.fabric8.kubernetes.client.utils.TokenRefreshInterceptor;
 import io.github.kubeinformer.internal.kubeconfig.Kubeconfig.Entry;
 import io.github.kubeinformer.internal.text.Mistake;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
@@ -24,6 +27,8 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -98,7 +103,9 @@ record OidcProvider(
           return Base64.getEncoder().encodeToString(trusted.getBytes(UTF_8));
         });
     Config answer = session(Map.of(), null);
-    HttpClient.Builder client = client();
+    boolean named = written.containsKey(AUTHORITY) || written.containsKey(AUTHORITY + "-data");
+    HttpClient.Builder client =
+        named ? trustingOnly(requireNonNull(request.get(AUTHORITY + "-data"))) : client();
     try {
       OpenIDConnectionUtils.resolveOIDCTokenFromAuthConfig(answer, request, client)
           .orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS)
@@ -109,6 +116,17 @@ record OidcProvider(
       throw failed("could not renew its id-token (" + cause + ")");
     }
     return answer.getAuthProvider().getConfig();
+  }
+
+  private HttpClient.Builder trustingOnly(String base64) {
+    TrustManager[] trust;
+    try {
+      trust = Tls.trustOnly(new String(Base64.getDecoder().decode(base64), UTF_8));
+    } catch (GeneralSecurityException | IOException | IllegalArgumentException malformed) {
+      throw failed("has an " + AUTHORITY + " that cannot be read as certificates");
+    }
+    return new FixedTrustBuilder(
+        HttpClientUtils.getHttpClientFactory(), client().sslContext(new KeyManager[0], trust));
   }
 
   /** The issuer is reached through the environment's proxy, and never the cluster's. */

@@ -61,7 +61,7 @@ record Tls(@Nullable String authority, @Nullable String certificate, @Nullable S
     Config config = access.config();
     try {
       TrustManager[] trust =
-          authority != null && access.soleAuthority()
+          authority != null && access.soleAuthority() && config.getTrustStoreFile() == null
               ? trustOnly(authority)
               : SSLUtils.trustManagers(
                   authority,
@@ -82,8 +82,7 @@ record Tls(@Nullable String authority, @Nullable String certificate, @Nullable S
     }
   }
 
-  private static TrustManager[] trustOnly(String authority)
-      throws GeneralSecurityException, IOException {
+  static TrustManager[] trustOnly(String authority) throws GeneralSecurityException, IOException {
     KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
     store.load(null, null);
     for (X509Certificate each : Pem.certificates(authority)) {

@@ -129,13 +129,13 @@ class KubeconfigTest {
   }
 
   @Test
-  void authorityOfAKubeconfigReplacesTheJvmsAndThatOfASettingAddsToThem() throws IOException {
+  void authorityOfAKubeconfigOrASettingReplacesTheJvms() throws IOException {
     Path file = Files.writeString(folder.resolve("ca"), Certificate.authority("a").pem());
     KubeContext context = context(SERVER + ", certificate-authority: '" + file + "'", "");
     assertThat(trusted(context.access(config -> {}, name -> null))).isOne();
     assertThat(
             trusted(context.access(config -> config.setCaCertFile(file.toString()), name -> null)))
-        .isGreaterThan(1);
+        .isOne();
   }
 
   private static int trusted(Access access) {
