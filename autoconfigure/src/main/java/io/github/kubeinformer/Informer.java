@@ -69,6 +69,8 @@ public interface Informer<T extends HasMetadata> {
    * UID), one from the settings, or an {@link InformerIndex} method.
    *
    * @throws IllegalArgumentException if there is no such index
+   * @throws InformerNotSyncedException also if the index is {@code namespace}, and that namespace
+   *     has not synced
    */
   List<T> byIndex(String index, String value);
 
@@ -92,7 +94,8 @@ public interface Informer<T extends HasMetadata> {
   CompletionStage<Void> whenSynced();
 
   /**
-   * Completes once the cache, its indexes and its views are at least as new as a write.
+   * Completes once the cache, its indexes and its views are at least as new as a write. For a write
+   * that the informer does not select, the server is asked for proof, which takes a few seconds.
    *
    * <p>The stage fails with {@link TimeoutException} at the timeout, and at once with {@link
    * IllegalArgumentException} if the version is missing or not a number, or the namespace is out of
@@ -114,8 +117,8 @@ public interface Informer<T extends HasMetadata> {
 
   /**
    * Completes once the cache, its indexes and its views no longer have an object that was deleted.
-   * A later object of the same name does not count. It looks only at the cache, so an object that
-   * is too new to be there is gone at once: use {@link #whenSeen} for its creation first.
+   * A later object of the same name does not count. If the object is too new to be in the cache,
+   * the stage waits until it has come and gone.
    *
    * <p>The stage fails with {@link TimeoutException} at the timeout, as while a finalizer holds the
    * object, and at once with {@link IllegalArgumentException} if the object has no UID or its

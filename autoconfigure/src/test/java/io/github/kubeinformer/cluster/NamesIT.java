@@ -28,6 +28,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @SideBySide
 class NamesIT {
@@ -90,6 +92,26 @@ class NamesIT {
 
       CLUSTER.label(ns, Map.of());
       eventually(() -> assertThat(roles.get(ns, odd)).isEmpty());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"label-selector=app=cart", "field-selector=metadata.name=other"})
+  void waitsForAWriteThatIsNotSelectedNeedNoLaterEvent(String selector) {
+    try (App app =
+        App.start(
+            CLUSTER.connection(ns),
+            "informers.longest-watch=1h",
+            "informers.watch.configmaps." + selector)) {
+      Informer<ConfigMap> maps = app.synced("configmaps");
+      // The server sends a bookmark once a minute.
+      Duration limit = Duration.ofSeconds(40);
+
+      assertThat(maps.whenSeen(CLUSTER.put(ns, "a", "1"), limit)).succeedsWithin(LIMIT);
+
+      ConfigMap deleted = CLUSTER.put(ns, "a", "2");
+      CLUSTER.delete(ns, "a");
+      assertThat(maps.whenGone(deleted, limit)).succeedsWithin(LIMIT);
     }
   }
 

@@ -236,6 +236,11 @@ final class Cache<T> implements ReadSource {
   /** Returns the partition that would hold an object, if any would. */
   @Nullable Partition partitionFor(ResourceKey object) {
     checkScope(object);
+    return partitionIfSynced(object);
+  }
+
+  /** The same, but an object that is out of scope has none. */
+  @Nullable Partition partitionIfSynced(ResourceKey object) {
     String namespace = object.namespace();
     Visibility seen = readable();
     Partition partition = seen.partitionFor(object);

@@ -3,7 +3,6 @@ package io.github.kubeinformer.internal.informer;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerListener;
@@ -35,14 +34,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.StringUtils;
 
 /**
  * An informer as its users hold it. Reads go to its {@link Cache}, and everything else to its
@@ -273,46 +270,16 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public CompletionStage<Void> whenSeen(HasMetadata written, Duration timeout) {
-    ObjectMeta metadata = Objects.requireNonNullElseGet(written.getMetadata(), ObjectMeta::new);
-    long version = Text.number(metadata.getResourceVersion());
-    return awaiting(
-        metadata,
-        version < 0
-            ? "has no numeric resourceVersion. Pass the server's reply to the write."
-            : null,
-        key -> lifecycle.whenSeen(key, version, timeout));
+    return waits().whenSeen(written, timeout);
   }
 
   @Override
   public CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout) {
-    ObjectMeta metadata = Objects.requireNonNullElseGet(deleted.getMetadata(), ObjectMeta::new);
-    return awaiting(
-        metadata,
-        StringUtils.hasText(metadata.getUid())
-            ? null
-            : "has no UID. Pass the object as it was read.",
-        key -> stored.whenGone(key, metadata.getUid(), timeout));
+    return waits().whenGone(deleted, timeout);
   }
 
-  /** Begins a wait for an object, unless it has a flaw or is out of scope. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Only a started informer knows its scope.
-  private CompletionStage<Void> awaiting(
-      ObjectMeta object,
-      @Nullable String flaw,
-      Function<ResourceKey, CompletableFuture<Void>> wait) {
-    ResourceKey key =
-        new ResourceKey(object.getNamespace(), Objects.requireNonNullElse(object.getName(), ""));
-    lifecycle.whenReadable();
-    try {
-      if (flaw != null) {
-        throw new IllegalArgumentException(Text.quoted(object.getName()) + " " + flaw);
-      }
-      cache.checkScope(key);
-    } catch (IllegalArgumentException refusal) {
-      return CompletableFuture.failedFuture(refusal);
-    }
-    CompletableFuture<Void> done = wait.apply(key);
-    return done.isCompletedExceptionally() ? done : threads.handOver(done);
+  private WriteWaits waits() {
+    return new WriteWaits(definition().filter(), cache, lifecycle, stored, threads);
   }
 
   @Override

@@ -105,7 +105,7 @@ final class Indexes {
     for (Partition partition :
         named.indexer().name().equals(Definition.BY_NAMESPACE)
             ? filter.partitionNames().stream()
-                .map(name -> seen.partitionFor(new ResourceKey(value, name)))
+                .map(name -> cache.partitionIfSynced(new ResourceKey(value, name)))
                 .filter(Objects::nonNull)
                 .toList()
             : seen.visible().values()) {

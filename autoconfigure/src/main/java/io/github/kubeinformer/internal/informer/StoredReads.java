@@ -163,11 +163,6 @@ public final class StoredReads<T> {
     return passed;
   }
 
-  /** Completes when no object with this UID is cached under the key. */
-  public CompletableFuture<Void> whenGone(ResourceKey key, String uid, Duration timeout) {
-    return when(key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty(), timeout);
-  }
-
   /** Completes, however long that takes, when the cache has a version that the server has given. */
   public CompletableFuture<Void> untilSeen(ResourceKey key, long version) {
     return orCaughtUp(key, lifecycle.whenSeen(key, version, WITHOUT_LIMIT));
@@ -175,7 +170,9 @@ public final class StoredReads<T> {
 
   /** Completes, however long that takes, when the cache has lost an object that has left it. */
   public CompletableFuture<Void> untilGone(ResourceKey key, String uid) {
-    return orCaughtUp(key, whenGone(key, uid, WITHOUT_LIMIT));
+    return orCaughtUp(
+        key,
+        when(key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty(), WITHOUT_LIMIT));
   }
 
   /**

@@ -302,6 +302,20 @@ class ListAndWatchTest {
   }
 
   @Test
+  void whenGoneWaitsForAnObjectThatIsTooNewToBeCached() {
+    Call watch = script.sync();
+    Widget deleted = Wire.MAPPER.readValue(widget("a", 11), Widget.class);
+
+    CompletableFuture<Void> gone =
+        informer.whenGone(deleted, Duration.ofMinutes(1)).toCompletableFuture();
+    watch.event("ADDED", widget("a", 11));
+    assertThat(gone).isNotDone();
+
+    watch.event("DELETED", widget("a", 12));
+    assertThat(gone).isCompleted();
+  }
+
+  @Test
   void whenSeenWaitsAgainForVersionsThatARestoredServerHasLost() {
     script.sync().event("ADDED", widget("a", 50));
     informer.relist();

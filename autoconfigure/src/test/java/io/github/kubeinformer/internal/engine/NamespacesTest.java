@@ -84,6 +84,9 @@ class NamespacesTest {
     assertThat(informer.get("ns", "a")).isEmpty();
     assertThatThrownBy(() -> informer.get("bad", "a"))
         .isInstanceOf(InformerNotSyncedException.class);
+    assertThat(informer.byIndex("namespace", "ns")).isEmpty();
+    assertThatThrownBy(() -> informer.byIndex("namespace", "bad"))
+        .isInstanceOf(InformerNotSyncedException.class);
   }
 
   @Test
