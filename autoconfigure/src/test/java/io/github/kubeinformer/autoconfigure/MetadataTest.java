@@ -89,7 +89,7 @@ class MetadataTest {
               settings.startupTimeout(),
               settings.watchLength());
         };
-    assertThat(spelledOut).hasLineCount(16);
+    assertThat(spelledOut).hasLineCount(17);
     assertThat(read.apply(spelledOut)).isEqualTo(read.apply(""));
   }
 
