@@ -51,6 +51,7 @@ class SettlingTest {
           new Clusters(cluster.client(), activity.threads, WatchLength.DEFAULT),
           activity.threads,
           new EngineSettings(
+              "",
               List.of(),
               new LeaseTerms(
                   "shop",
