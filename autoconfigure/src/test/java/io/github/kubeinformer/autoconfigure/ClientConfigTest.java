@@ -138,6 +138,61 @@ class ClientConfigTest {
   }
 
   @Test
+  void authorityBesideTrustInAnyCertificateIsAMistake() throws IOException {
+    Path authority = Files.createFile(folder.resolve("ca.crt"));
+    assertThatThrownBy(
+            () ->
+                read(
+                    "master-url: 'https://127.0.0.1:1', trust-certs: ' TRUE', ca-cert-file: "
+                        + authority))
+        .hasMessageContainingAll("informers.client.ca-cert-file", "informers.client.trust-certs");
+  }
+
+  @Test
+  void authorityOfAPodOrASettingIsTheOnlyOneForItsOwnServer() throws IOException {
+    String named = "ca-cert-file: " + Files.createFile(folder.resolve("ca.crt"));
+    assertThat(read("master-url: 'https://127.0.0.1:1', " + named, Map.of()).soleAuthority())
+        .isTrue();
+    // The tests' kubernetes.master stands for a server that is not the pod's.
+    assertThat(read(named, Map.of()).soleAuthority()).isTrue();
+    assertThat(read("context: ''", Map.of()).soleAuthority()).isFalse();
+    try (SystemProperties inPod =
+        new SystemProperties(
+            Map.of(
+                "kubernetes.master",
+                "",
+                "KUBERNETES_SERVICE_HOST",
+                "127.0.0.1",
+                "KUBERNETES_SERVICE_PORT",
+                "1"))) {
+      assertThat(read("context: ''", Map.of()).soleAuthority()).isTrue();
+    }
+  }
+
+  @Test
+  void authorityInFabric8sVariableReplacesTheKubeconfigs() throws IOException {
+    kubeconfig(Samples.kubeconfig("server: 'https://a', certificate-authority-data: b2xk", ""));
+    assertThat(ambient(Map.of("kubernetes.certs.ca.file", "named.crt"), "").config())
+        .returns("named.crt", Config::getCaCertFile)
+        .returns(null, Config::getCaCertData);
+  }
+
+  @Test
+  void namedAuthorityWinsOverFabric8sVariablesWithNoKubeconfig() throws IOException {
+    Path authority = Files.createFile(folder.resolve("ca.crt"));
+    Map<String, String> variables =
+        Map.of(
+            "kubernetes.disable.autoConfig", "false",
+            "kubernetes.trust.certificates", "true",
+            "kubernetes.disable.hostname.verification", "true");
+    try (SystemProperties set = new SystemProperties(variables)) {
+      assertThat(read("ca-cert-file: " + authority))
+          .returns(false, Config::isTrustCerts)
+          .returns(false, Config::isDisableHostnameVerification);
+    }
+  }
+
+  @Test
   void contextWithoutAKubeconfigIsAMistake() {
     assertThatThrownBy(() -> read("context: first"))
         .hasMessageContaining("informers.client.context is set, but there is no kubeconfig");
