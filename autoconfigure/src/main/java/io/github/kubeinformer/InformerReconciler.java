@@ -14,8 +14,9 @@ import java.lang.annotation.Target;
  * <p><b>One at a time.</b> Runs for one object never overlap. Causes that arrive meanwhile merge
  * into one more run, which gets the latest state as its own copy.
  *
- * <p><b>Reads are tracked.</b> Every read of any informer or view on the run's thread is noted,
- * misses and reads that threw included. Reads on other threads are not.
+ * <p><b>Reads are tracked.</b> Every read of any informer or view is noted, misses and reads that
+ * threw included. So are reads on threads that the run starts, on fork-join threads and in Spring's
+ * executor beans.
  *
  * <p><b>Failures.</b> A run that throws is repeated as a {@linkplain InformerHandler handler's}
  * call is. After a {@link TerminalReconcileException} the object waits for its next cause. A

@@ -15,6 +15,7 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -194,6 +196,25 @@ class KnowledgeIT extends OperatorCase {
 
     awaitGone("a");
     assertThat(configMaps()).isEmpty();
+  }
+
+  @Test
+  void finalizerStaysWhileItsCleanUpHasReadFromAStaleCache() {
+    restartBehind(gateway, "informers.longest-watch=5s");
+    List<ResourceKey> revoked = new CopyOnWriteArrayList<>();
+    operator.reconcile((site, run) -> {}, (site, run) -> revoked.addAll(operator.secrets.keys()));
+    create("a", "");
+    operator.settle();
+    gateway.treat("/secrets", Gateway.Treatment.FORBID);
+    Waits.awaitState(operator.secrets, InformerState.STALE);
+    putSecret("unseen", "");
+
+    live(Site.class, "a").delete();
+
+    awaitLogged("Not releasing", "is stale");
+    gateway.heal();
+    awaitGone("a");
+    assertThat(revoked).contains(new ResourceKey(ns, "unseen"));
   }
 
   private void generatePassword(Site site, Reconciliation run) {

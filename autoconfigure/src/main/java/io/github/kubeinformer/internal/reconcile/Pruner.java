@@ -3,7 +3,6 @@ package io.github.kubeinformer.internal.reconcile;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.text.Text;
-import io.github.kubeinformer.internal.tracking.Gap;
 import io.github.kubeinformer.internal.transport.Reply;
 import io.github.kubeinformer.internal.transport.Request;
 import java.util.HashSet;
@@ -89,20 +88,9 @@ final class Pruner {
   }
 
   private boolean isSure(Set<Address> all, Provenance first) {
-    Optional<Gap> gap = run.reads().gap();
-    if (gap.isEmpty()) {
-      return run.owner().isConfirmed();
-    }
-    run.reads().await(gap.get());
-    if (!gap.get().isOpen().getAsBoolean()) {
-      run.next().repeat("A read of the last run", "was incomplete");
-      return false;
-    } else if (gap.get().closers().isEmpty() || run.reads().sharesReads()) {
-      run.next().poll();
-    }
     String more = all.size() == 1 ? "" : " and " + (all.size() - 1) + " more";
-    holdBack(first.address() + more, "the run has read less than there may be: " + gap.get().why());
-    return false;
+    return run.hasReadAll("Not pruning " + first.address() + more + " of " + run.writer().primary())
+        && run.owner().isConfirmed();
   }
 
   private void holdBack(String what, String why) {

@@ -238,6 +238,11 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     }
   }
 
+  /** A clean-up that has missed a cluster or an object may have left something behind. */
+  boolean isCleanUpComplete() {
+    return !next().isUnfinished() && context.hasReadAll("Not releasing " + id);
+  }
+
   void release(String finalizer) {
     releasing = true;
     try {

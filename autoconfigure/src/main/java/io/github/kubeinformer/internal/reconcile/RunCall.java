@@ -173,7 +173,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
                   + run.id()
                   + " yet, since an apply that got no answer may still be carried out.");
       run.next().after(earlierWriteMayLand);
-    } else if (!run.next().isUnfinished() && purpose != OwnerCheck.Purpose.GONE) {
+    } else if (run.isCleanUpComplete() && purpose != OwnerCheck.Purpose.GONE) {
       run.release(finalizer.name());
     }
   }

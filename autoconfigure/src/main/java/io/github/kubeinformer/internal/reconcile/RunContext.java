@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.tracking.Gap;
 import tools.jackson.databind.JsonNode;
 
 /** What the parts of one run share. Confined to the run. */
@@ -37,5 +38,27 @@ record RunContext(
               + informer.status().state()
               + ", since its server does not answer. No child is written there meanwhile.");
     }
+  }
+
+  /**
+   * Tells whether the run's reads were complete. If not, another run follows when they can be.
+   *
+   * @param otherwise begins the sentence that says what is held back
+   */
+  boolean hasReadAll(String otherwise) {
+    Gap gap = reads.gap().orElse(null);
+    if (gap == null) {
+      return true;
+    }
+    reads.await(gap);
+    if (!gap.isOpen().getAsBoolean()) {
+      next.repeat("A read of the last run", "was incomplete");
+      return false;
+    } else if (gap.closers().isEmpty() || reads.sharesReads()) {
+      next.poll();
+    }
+    next.holdBack(
+        otherwise + ", since the run has read less than there may be: " + gap.why() + ".");
+    return false;
   }
 }
