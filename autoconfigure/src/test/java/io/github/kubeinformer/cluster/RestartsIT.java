@@ -12,6 +12,7 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
+import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
@@ -73,6 +74,30 @@ class RestartsIT {
       CLUSTER.awaitEqual(ns, informer, handler);
       awaitState(app.informer("widgets"), InformerState.SYNCED);
       assertThat(widgets.seen()).containsExactly("ADDED w INITIAL");
+    }
+  }
+
+  @Test
+  void restoredEtcdThatHasPassedTheInformersVersionIsRelisted() throws Exception {
+    CLUSTER.put(ns, "kept", "before");
+    CLUSTER.save();
+    try (Relay relay = new Relay(CLUSTER.port());
+        App app =
+            App.start(
+                CLUSTER.connection(relay.port(), "admin", ns), "informers.watch.configmaps=")) {
+      Informer<ConfigMap> informer = app.informer("configmaps");
+      Recorder<ConfigMap> handler = Recorder.on(informer);
+      // The restarted server's own writes must not get there first, or it would answer 410.
+      IntStream.range(0, 60).forEach(i -> CLUSTER.put(ns, "lost", "before " + i));
+      CLUSTER.awaitEqual(ns, informer, handler);
+      relay.setDown(true);
+      CLUSTER.restore();
+      IntStream.range(0, 120).forEach(i -> CLUSTER.put(ns, "kept", "after " + i));
+      relay.setDown(false);
+
+      awaitState(informer, InformerState.SYNCED);
+      assertThat(informer.get(ns, "lost")).isEmpty();
+      CLUSTER.awaitEqual(ns, informer, handler);
     }
   }
 

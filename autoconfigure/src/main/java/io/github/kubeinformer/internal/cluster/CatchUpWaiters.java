@@ -10,7 +10,6 @@ import java.util.concurrent.Executor;
  * answers them, and those who ask during one share the next. Confined to the strand.
  */
 final class CatchUpWaiters {
-
   private final Executor strand;
   private final Runnable begin;
   private final List<CompletableFuture<Void>> wanted = new ArrayList<>(0);
@@ -23,6 +22,8 @@ final class CatchUpWaiters {
   }
 
   void add(CompletableFuture<Void> done) {
+    // A watch that never catches up is asked at every hand-over, by callers who then give up.
+    wanted.removeIf(CompletableFuture::isDone);
     wanted.add(done);
     if (closed) {
       close();

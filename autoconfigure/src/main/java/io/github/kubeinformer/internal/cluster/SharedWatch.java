@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,7 @@ public final class SharedWatch {
   private final VersionWaiters versions = new VersionWaiters();
   private final Set<Runnable> users = ConcurrentHashMap.newKeySet(1);
   private final CatchUpWaiters catchUps;
-  private volatile @Nullable Lag lag;
+  private final AtomicReference<@Nullable Lag> lag = new AtomicReference<>();
 
   SharedWatch(
       ApiServer server, ListPermits permits, Target target, WatchLength length, Threads threads) {
@@ -62,7 +63,7 @@ public final class SharedWatch {
   public Condition condition() {
     Condition known = reflector.state().condition();
     Problem stall = watchdog.stall();
-    Lag behind = lag;
+    Lag behind = lag.get();
     if (stall != null) {
       return known.with(stall);
     }
@@ -73,7 +74,7 @@ public final class SharedWatch {
 
   /**
    * Completes, on the strand, once the store holds everything that happened before this call, or
-   * the watch has no user left. Cuts no back-off short.
+   * the watch has no user left. Cancel it to stop waiting.
    */
   public CompletableFuture<Void> catchUp() {
     CompletableFuture<Void> done = new CompletableFuture<>();
@@ -82,24 +83,31 @@ public final class SharedWatch {
   }
 
   /** Says that a term begins although this watch has not caught up. Call with no lock held. */
-  public void fallBehind(CompletableFuture<Void> caughtUp) {
-    lag =
-        new Lag(
-            caughtUp,
-            Problem.of(
-                InformerProblem.Stage.WATCH,
-                target.namespace(),
-                "The watch of " + target + " has not caught up since this replica took over.",
-                "Check the API server's load, and anything between here and it.",
-                strand.timer().now()));
+  public void fallBehind() {
+    CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+    Lag earlier =
+        lag.getAndSet(
+            new Lag(
+                caughtUp,
+                Problem.of(
+                    InformerProblem.Stage.WATCH,
+                    target.namespace(),
+                    "The watch of " + target + " has not caught up since this replica took over.",
+                    "Check the API server's load, and anything between here and it.",
+                    strand.timer().now())));
+    // It is asked for after the earlier one, and so proves that too.
+    strand.execute(() -> catchUps.add(caughtUp));
+    if (earlier != null) {
+      earlier.caughtUp().cancel(false);
+    }
     Stages.onDone(caughtUp, failure -> tellUsers());
     tellUsers();
   }
 
   /** Tells whether the store may lack what the previous leader or shard owner has seen. */
   public boolean isBehind() {
-    Lag behind = lag;
-    return behind != null && !behind.caughtUp().isDone();
+    Lag behind = lag.get();
+    return behind != null && (!behind.caughtUp().isDone() || behind.caughtUp().isCancelled());
   }
 
   public Optional<Instant> lastContact() {

@@ -11,7 +11,9 @@ import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.lease.Caches;
 import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.watch.Condition;
+import io.github.kubeinformer.internal.watch.Problem;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,6 +53,7 @@ final class TermCaches implements Caches {
   private volatile @Nullable String lag;
 
   // Confined to the strand.
+  private final Set<Attempt> attempts = new HashSet<>();
   private boolean madeWay;
 
   /** The sources include the members of fleets. */
@@ -62,7 +65,7 @@ final class TermCaches implements Caches {
     this.role = role;
     this.sources = sources;
     this.askedByOtherCode = askedByOtherCode;
-    this.strand = new Strand(threads.engine(), threads.timer(), () -> {});
+    this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
   }
 
   @Override
@@ -75,13 +78,18 @@ final class TermCaches implements Caches {
     return Optional.ofNullable(lag);
   }
 
+  /** An attempt that never ended would leave a leader that holds the Lease and does nothing. */
+  private void recover() {
+    List.copyOf(attempts).forEach(attempt -> attempt.finish(false));
+  }
+
   private static Stream<InformerLifecycle> informersOf(Stream<Source<?>> some) {
     return some.flatMap(source -> source.members().stream())
         .distinct()
         .map(CachedInformer::lifecycle);
   }
 
-  /** A first list that is under way is as good as the one that the application started with. */
+  /** A first list may take long, which is no sign that another replica would do better. */
   private static boolean isFirstListing(SharedWatch watch) {
     Condition condition = watch.condition();
     return !condition.filled() && condition.problem() == null;
@@ -100,23 +108,26 @@ final class TermCaches implements Caches {
     private Timer.Alarm tick = Timer.Alarm.NONE;
     private boolean able;
     private boolean logged;
-    private boolean over;
 
     Attempt(Consumer<Boolean> then) {
       this.then = then;
     }
 
     void begin() {
+      attempts.add(this);
       List<Source<?>> all = sources.get();
       informersOf(all.stream())
           .flatMap(informer -> informer.watches().stream())
-          .filter(watch -> !isFirstListing(watch))
           .forEach(watch -> pending.computeIfAbsent(watch, SharedWatch::catchUp));
-      informersOf(all.stream()).forEach(InformerLifecycle::hurry);
+      // These may be waiting to look for their resource again.
+      informersOf(all.stream())
+          .filter(informer -> informer.watches().isEmpty())
+          .forEach(InformerLifecycle::hurry);
       informersOf(all.stream().filter(source -> source.handlers().hasRole(role)))
           .flatMap(informer -> informer.watchesOfObjects().stream())
           .forEach(served::add);
-      able = served.isEmpty() || !pending.keySet().containsAll(served);
+      served.retainAll(pending.keySet());
+      able = served.isEmpty() || served.stream().anyMatch(TermCaches::isFirstListing);
       pending.forEach(
           (watch, caughtUp) ->
               Stages.onDone(caughtUp, failure -> strand.execute(() -> caughtUp(watch))));
@@ -127,7 +138,7 @@ final class TermCaches implements Caches {
       pending.remove(watch);
       progressAt = strand.timer().nanos();
       able |= served.contains(watch);
-      if (pending.isEmpty() && !over) {
+      if (pending.isEmpty() && attempts.contains(this)) {
         finish(true);
       }
     }
@@ -138,10 +149,11 @@ final class TermCaches implements Caches {
       if (pending.isEmpty() || ((able || mustStay) && hasWaitedEnough())) {
         finish(true);
       } else if (!able && hasLasted(began, BEFORE_MAKING_WAY)) {
-        log.warn("This replica cannot catch up with {}, so it lets another try.", describe());
+        lag = describe("This replica cannot catch up with %s, so it lets another try.");
+        log.warn("{}", lag);
         finish(false);
       } else {
-        lag = "This replica is catching up with " + describe() + " before it takes over.";
+        lag = describe("This replica is catching up with %s before it takes over.");
         if (!logged && hasLasted(began, PATIENCE_WITH_TROUBLE)) {
           logged = true;
           log.info("{}", lag);
@@ -165,21 +177,30 @@ final class TermCaches implements Caches {
       return strand.timer().since(since).compareTo(time) >= 0;
     }
 
-    private String describe() {
+    /** Names a watch that holds it up, and adds that watch's problem if it has one. */
+    private String describe(String sentence) {
+      SharedWatch first =
+          pending.keySet().stream().max(Comparator.comparing(served::contains)).orElseThrow();
       int others = pending.size() - 1;
-      return pending.keySet().iterator().next().target()
-          + (others == 0 ? "" : " and " + others + " more");
+      Problem problem = first.condition().problem();
+      return sentence.formatted(first.target() + (others == 0 ? "" : " and " + others + " more"))
+          + (problem == null ? "" : " " + problem);
     }
 
     private void finish(boolean goesOn) {
-      over = true;
       madeWay = !goesOn;
       tick.cancel();
+      pending.values().forEach(caughtUp -> caughtUp.cancel(false));
       if (goesOn) {
-        pending.forEach(SharedWatch::fallBehind);
+        if (!pending.isEmpty()) {
+          log.warn("{}", describe("This replica takes over without %s, whose work waits."));
+        }
+        lag = null;
+        pending.keySet().forEach(SharedWatch::fallBehind);
         // Namespaces that have just appeared become partitions, which count as unsynced.
         informersOf(sources.get().stream()).forEach(InformerLifecycle::refresh);
       }
+      attempts.remove(this);
       then.accept(goesOn);
     }
   }

@@ -13,7 +13,7 @@ public interface Caches {
    */
   void catchUp(Consumer<Boolean> then);
 
-  /** Says what a catch-up that is under way waits for. Takes no lock. */
+  /** Says what the latest catch-up waits for, or has failed at. Takes no lock. */
   default Optional<String> lag() {
     return Optional.empty();
   }

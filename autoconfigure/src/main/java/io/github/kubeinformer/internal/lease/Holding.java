@@ -8,6 +8,7 @@ import io.github.kubeinformer.internal.dispatch.RunningCalls;
 import io.github.kubeinformer.internal.resource.ObjectId;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
@@ -19,7 +20,7 @@ final class Holding {
   private final Duration patience;
   private final Threads threads;
   private final Consumer<Runnable> announcer;
-  private final Consumer<Runnable> whenCurrent;
+  private final BiConsumer<Holding, Runnable> whenCurrent;
   private final RunningCalls<ObjectId> calls = new RunningCalls<>();
 
   // Written under this object's lock. Calls start on the first; those that run may act on the
@@ -45,7 +46,7 @@ final class Holding {
       LeaseTerms terms,
       Threads threads,
       Consumer<Runnable> announcer,
-      Consumer<Runnable> whenCurrent) {
+      BiConsumer<Holding, Runnable> whenCurrent) {
     this.count = role == Role.LEADER ? 1 : terms.shards();
     this.whenCurrent = whenCurrent;
     this.patience = terms.leaseDuration();
@@ -86,7 +87,7 @@ final class Holding {
   synchronized void gain(BitSet shards) {
     long gain = ++gains;
     won = won.with(shards, gain);
-    whenCurrent.accept(() -> offer(gain));
+    whenCurrent.accept(this, () -> offer(gain));
   }
 
   private synchronized void offer(long gain) {

@@ -142,9 +142,9 @@ public final class Leadership {
         .filter(share -> role == Role.SHARDS || share.size() > 0);
   }
 
-  /** Says why work that this replica has won has not begun, if that is so. */
+  /** Says why work that this replica has won has not begun, or has been left to another. */
   public synchronized Optional<String> catchingUp() {
-    return catchingUpTerm().flatMap(term -> caches.lag());
+    return resting || catchingUpTerm().isPresent() ? caches.lag() : Optional.empty();
   }
 
   private Optional<Term> catchingUpTerm() {
@@ -183,7 +183,7 @@ public final class Leadership {
   }
 
   /** Runs the task once the caches have caught up, or ends the candidacy if they cannot. */
-  private void whenCurrent(Runnable task) {
+  private void whenCurrent(Holding holding, Runnable task) {
     threads
         .engine()
         .execute(
@@ -193,13 +193,13 @@ public final class Leadership {
                       if (able) {
                         task.run();
                       } else {
-                        makeWay();
+                        makeWay(holding);
                       }
                     }));
   }
 
-  private synchronized void makeWay() {
-    if (catchingUpTerm().isPresent()) {
+  private synchronized void makeWay(Holding holding) {
+    if (catchingUpTerm().filter(term -> term.holding().equals(holding)).isPresent()) {
       resting = true;
       refresh();
     }

@@ -10,7 +10,6 @@ import io.github.kubeinformer.internal.text.Text;
  * bookmark that has it. There the proof is a watch that brings no change until the server ends it.
  */
 public sealed interface CatchUp {
-
   /** Nobody has asked, or it is proven. */
   record None() implements CatchUp {}
 
@@ -19,38 +18,49 @@ public sealed interface CatchUp {
 
   record ByProbe() implements CatchUp {}
 
-  /** A list that was needed anyway proves it. */
+  /**
+   * The probe has failed, and is sent again after one watch. That watch proves nothing, since a
+   * server that has lost etcd still serves quiet watches from its own cache.
+   */
+  record Postponed() implements CatchUp {}
+
+  /** A list proves it: one that was needed anyway, or one in place of a probe that cannot work. */
   record ByList() implements CatchUp {}
 
   /**
    * Short watches follow each other.
    *
-   * @param version the one to reach; the largest number if the probe has not given one
+   * @param version the one to reach
    * @param quiet the present watch has brought no change
    */
-  record ByWatch(long version, boolean quiet) implements CatchUp {
-
-    CatchUp after(Signal.Heard heard) {
-      return Text.number(heard.version()) >= version
-          ? new None()
-          : new ByWatch(version, quiet && !heard.change());
-    }
-
-    /** The server ends a watch on time even if it has more events to send. */
-    CatchUp afterEnd() {
-      if (quiet) {
-        return new None();
-      }
-      return version == Long.MAX_VALUE ? new Wanted() : this;
-    }
-  }
+  record ByWatch(long version, boolean quiet) implements CatchUp {}
 
   /** Returns what is left to do once a probe has found the server at a version. */
   default CatchUp probed(long ours, long theirs) {
-    if (!(this instanceof ByProbe) || theirs < 0) {
+    if (!(this instanceof ByProbe)) {
       return this;
     }
     return theirs == ours ? new None() : new ByWatch(theirs, true);
+  }
+
+  /** Returns what is left to do after an event or a bookmark. */
+  default CatchUp after(Signal.Heard heard) {
+    if (!(this instanceof ByWatch goal)) {
+      return this;
+    }
+    return Text.number(heard.version()) >= goal.version()
+        ? new None()
+        : new ByWatch(goal.version(), goal.quiet() && !heard.change());
+  }
+
+  /** The server ends a watch on time even if it has more events to send. */
+  default CatchUp afterWholeWatch() {
+    return this instanceof ByWatch goal && goal.quiet() ? new None() : this;
+  }
+
+  /** Returns what it is once a watch is open, so that whatever follows that begins with a probe. */
+  default CatchUp whenOpened() {
+    return this instanceof Postponed ? new Wanted() : this;
   }
 
   /** Returns what it is while a request of this phase is under way. */
@@ -63,8 +73,6 @@ public sealed interface CatchUp {
       return new ByProbe();
     } else if (phase instanceof Phase.Connecting && this instanceof ByWatch watch) {
       return new ByWatch(watch.version(), true);
-    } else if (phase instanceof Phase.Connecting && this instanceof ByProbe) {
-      return new ByWatch(Long.MAX_VALUE, true);
     }
     return this;
   }

@@ -22,7 +22,16 @@ public sealed interface Phase {
   /** Not started yet, or paused. */
   record Stopped(Phase next) implements Phase {}
 
-  record Waiting(Duration delay, Phase next) implements Phase {}
+  /**
+   * Waiting before the next request.
+   *
+   * @param demanded the server has asked for the wait, with Retry-After
+   */
+  record Waiting(Duration delay, Phase next, boolean demanded) implements Phase {
+    Waiting(Duration delay, Phase next) {
+      this(delay, next, false);
+    }
+  }
 
   /** Asking for one page of a list. The token is empty for the first. */
   record Listing(String continueToken) implements Phase {}

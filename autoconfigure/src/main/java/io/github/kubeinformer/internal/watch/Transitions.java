@@ -50,11 +50,15 @@ final class Transitions {
 
   private Duration lengthOfWatch(WatchState state) {
     Evidence evidence = state.evidence();
-    if (state.catchUp() instanceof CatchUp.ByWatch) {
+    // Whatever has been ending watches early could pass for the server's ending the shortest.
+    if (state.catchUp() instanceof CatchUp.ByWatch && evidence.fruitless() == 0) {
       return WatchLength.SHORTEST;
+    } else if (evidence.isHistoryInDoubt()) {
+      return WatchLength.beforeRelist();
     }
     boolean brief =
         state.route().buffered()
+            || state.catchUp() instanceof CatchUp.Postponed
             || evidence.fruitless() > 0
             || clock.since(evidence.provenAt()).compareTo(WatchLength.RECENT) > 0;
     return brief ? WatchLength.BRIEF : length.next();
@@ -68,7 +72,9 @@ final class Transitions {
   /** Backs off from a failure that is nothing to report, as long as it does not happen again. */
   WatchState excuse(WatchState state, Failure failure, Phase next) {
     Pacing pacing = state.pacing().failed(failure, clock.nanos());
-    return state.with(pacing).with(new Phase.Waiting(pacing.delay(failure), next));
+    return state
+        .with(pacing)
+        .with(new Phase.Waiting(pacing.delay(failure), next, !failure.retryAfter().isZero()));
   }
 
   /**

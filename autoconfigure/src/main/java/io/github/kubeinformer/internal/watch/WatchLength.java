@@ -43,6 +43,11 @@ public record WatchLength(Duration longest) {
     return longest.plusSeconds(15);
   }
 
+  /** They differ, so that the lists which follow an outage do not all come at once. */
+  static Duration beforeRelist() {
+    return Duration.ofSeconds(ThreadLocalRandom.current().nextLong(2, 6));
+  }
+
   /** They differ, so that watches that began together do not end together. */
   Duration next() {
     long most = longest.toSeconds();

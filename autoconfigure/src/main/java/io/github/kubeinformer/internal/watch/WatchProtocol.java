@@ -58,7 +58,10 @@ public final class WatchProtocol {
           phase instanceof Phase.Stopped stopped
               ? moves.enter(state.with(state.evidence().currentAt(clock.nanos())), stopped.next())
               : state;
-      case STOP -> state.with(new Phase.Stopped(resumption(state, phase)));
+      case STOP ->
+          state
+              .with(state.evidence().awayFrom(clock.nanos()))
+              .with(new Phase.Stopped(resumption(state, phase)));
       // It cuts no back-off short.
       case RELIST ->
           phase instanceof Phase.Watching
@@ -80,13 +83,16 @@ public final class WatchProtocol {
 
   /** An endless watch can prove nothing more than that it is open. */
   private WatchState catchUp(WatchState state) {
+    WatchState wanted = state.with(new CatchUp.Wanted());
+    if (state.phase() instanceof Phase.Waiting waiting && !waiting.demanded()) {
+      return moves.enter(wanted, waiting.next());
+    }
     if (!(state.phase() instanceof Phase.Watching watching)) {
-      return state.with(new CatchUp.Wanted());
+      return wanted;
     }
     return state.route().isEndless()
         ? state
-        : moves.enter(
-            state.with(new CatchUp.Wanted()), new Phase.Probing(watching.version(), true));
+        : moves.enter(wanted, new Phase.Probing(watching.version(), true));
   }
 
   /** Returns where to carry on after a stop, in which a list that is under way is dropped. */
@@ -128,29 +134,52 @@ public final class WatchProtocol {
   }
 
   private WatchState probing(WatchState state, Phase.Probing probe, Signal signal) {
-    Phase watch = new Phase.Connecting(probe.version(), false);
-    WatchState checked = state.with(state.evidence().checked(clock.nanos()));
     if (signal instanceof Signal.Listed listed) {
-      long ours = Text.number(probe.version());
-      long theirs = Text.number(listed.version());
-      if (theirs >= 0 && theirs < ours) {
-        log.warn(
-            "The server went back from version {} to {}. Listing {} again.", ours, theirs, target);
-        return moves.enter(checked, Phase.FIRST_PAGE);
-      }
-      return moves.enter(checked.with(state.catchUp().probed(ours, theirs)), watch);
-    } else if (!(signal instanceof Signal.Failed failed)) {
-      return state;
-    } else if (probe.idle() || failed.failure().isAboutTheRequest()) {
+      return probed(state, probe, Text.number(listed.version()));
+    }
+    return signal instanceof Signal.Failed failed
+        ? notProbed(state, probe, failed.failure())
+        : state;
+  }
+
+  private WatchState probed(WatchState state, Phase.Probing probe, long theirs) {
+    long now = clock.nanos();
+    long ours = Text.number(probe.version());
+    WatchState checked = state.with(state.evidence().checked(now).answered(now));
+    if (theirs >= 0 && theirs < ours) {
+      log.warn(
+          "The server went back from version {} to {}. Listing {} again.", ours, theirs, target);
+      return moves.enter(checked, Phase.FIRST_PAGE);
+    }
+    boolean comparable = theirs >= 0 && ours >= 0 && !checked.evidence().isHistoryInDoubt();
+    return comparable || state.catchUp() instanceof CatchUp.None
+        ? moves.enter(
+            checked.with(state.catchUp().probed(ours, theirs)),
+            new Phase.Connecting(probe.version(), false))
+        : moves.enter(checked, Phase.FIRST_PAGE);
+  }
+
+  private WatchState notProbed(WatchState before, Phase.Probing probe, Failure failure) {
+    long now = clock.nanos();
+    Phase watch = new Phase.Connecting(probe.version(), false);
+    boolean catchingUp = before.catchUp() instanceof CatchUp.ByProbe;
+    WatchState state = catchingUp ? before.with(new CatchUp.Postponed()) : before;
+    WatchState checked = state.with(state.evidence().checked(now));
+    if (failure.isAboutTheRequest()) {
+      return moves.enter(checked, catchingUp ? Phase.FIRST_PAGE : watch);
+    } else if (probe.idle() && !catchingUp) {
       // If the watch shares the probe's trouble, it will say so itself.
       return moves.enter(checked, watch);
-    } else {
-      // Only a server that cannot be reached keeps the watch from being tried.
-      return moves.fail(
-          state.with(state.evidence().withProbeDue(clock.nanos())),
-          InformerProblem.Stage.LIST,
-          failed.failure(),
-          failed.failure().kind() == Failure.Kind.BROKEN ? probe : watch);
     }
+    Evidence evidence = state.evidence().withProbeDue(now);
+    if (failure.code() != 429 && failure.kind() != Failure.Kind.UNANSWERED) {
+      evidence = evidence.awayFrom(failure.isTimeout() ? evidence.provenAt() : now);
+    }
+    // Only a server that cannot be reached keeps the watch from being tried.
+    return moves.fail(
+        state.with(evidence),
+        InformerProblem.Stage.LIST,
+        failure,
+        failure.kind() == Failure.Kind.BROKEN ? probe : watch);
   }
 }

@@ -34,15 +34,7 @@ final class WatchRound {
 
   WatchState connecting(WatchState state, Phase.Connecting asked, Signal signal) {
     if (signal instanceof Signal.Opened opened) {
-      WatchState open =
-          applyHeldList(state, asked)
-              .counting(state.evidence().interrupted() ? Traffic.RECONNECT : Traffic.NONE)
-              .with(state.evidence().withInterrupted(false))
-              .with(state.route().over(opened.transport()));
-      open = open.route().isEndless() ? open.with(new CatchUp.None()) : open;
-      return open.relistWanted() || open.catchUp() instanceof CatchUp.Wanted
-          ? moves.enter(open, new Phase.Connecting(asked.version(), false))
-          : open.with(new Phase.Watching(asked.version(), clock.nanos(), false));
+      return opened(applyHeldList(state, asked), asked.version(), opened.transport());
     } else if (signal instanceof Signal.Failed failed) {
       WatchState refused = state.with(state.route().over(Route.Transport.HTTP));
       return failed.failure().code() == 403 && !state.condition().filled()
@@ -50,6 +42,26 @@ final class WatchRound {
           : failed(applyHeldList(refused, asked), asked.version(), failed.failure(), false);
     }
     return state;
+  }
+
+  private WatchState opened(WatchState state, String version, Route.Transport transport) {
+    Evidence evidence = state.evidence().answered(clock.nanos());
+    WatchState open =
+        state
+            .counting(evidence.interrupted() ? Traffic.RECONNECT : Traffic.NONE)
+            .with(evidence.withInterrupted(false))
+            .with(state.route().over(transport));
+    open = open.route().isEndless() ? open.with(new CatchUp.None()) : open;
+    boolean doubted = evidence.isHistoryInDoubt();
+    if (doubted && (open.route().isEndless() || !(open.catchUp() instanceof CatchUp.None))) {
+      return moves.enter(open, Phase.FIRST_PAGE);
+    } else if (open.relistWanted() || open.catchUp() instanceof CatchUp.Wanted) {
+      return moves.enter(open, new Phase.Connecting(version, false));
+    }
+    // The watch comes before the list, since it brings the states in between if nothing is amiss.
+    return open.wantingRelist(doubted)
+        .with(open.catchUp().whenOpened())
+        .with(new Phase.Watching(version, clock.nanos(), false));
   }
 
   WatchState watching(WatchState state, Phase.Watching watch, Signal signal) {
@@ -71,6 +83,7 @@ final class WatchRound {
     return asked.listHeld()
         ? state
             .counting(Traffic.LIST)
+            .with(state.evidence().listed())
             .with(state.catchUp() instanceof CatchUp.ByList ? new CatchUp.None() : state.catchUp())
             .with(state.condition().listed(state.evidence().hasWatchesFailing()))
         : state;
@@ -82,7 +95,7 @@ final class WatchRound {
     return proven
         .with(advances ? proven.evidence().checked(clock.nanos()) : proven.evidence())
         .counting(heard.change() ? Traffic.EVENT : Traffic.NONE)
-        .with(state.catchUp() instanceof CatchUp.ByWatch goal ? goal.after(heard) : state.catchUp())
+        .with(state.catchUp().after(heard))
         .with(
             new Phase.Watching(
                 advances ? heard.version() : watch.version(), watch.openedAt(), true));
@@ -97,7 +110,10 @@ final class WatchRound {
   }
 
   private WatchState healthy(WatchState state) {
-    return state.with(state.condition().healthy()).with(state.pacing().healthy(clock.nanos()));
+    Condition condition = state.condition();
+    return state
+        .with(state.evidence().isHistoryInDoubt() ? condition : condition.healthy())
+        .with(state.pacing().healthy(clock.nanos()));
   }
 
   /** An accepted watch ends a problem, but proves nothing: that takes data, or an end on time. */
@@ -116,22 +132,20 @@ final class WatchRound {
   private WatchState ended(WatchState state, Phase.Watching watch) {
     long now = clock.nanos();
     WatchState.Attempt attempt = state.attempt();
-    if (attempt.length().equals(WatchLength.SHORTEST) && now - attempt.due() >= -EARLY) {
-      return moves.enter(
-          proven(state)
-              .with(
-                  state.catchUp() instanceof CatchUp.ByWatch goal
-                      ? goal.afterEnd()
-                      : state.catchUp()),
-          new Phase.Connecting(watch.version(), false));
-    }
+    boolean shortest = attempt.length().equals(WatchLength.SHORTEST);
+    // The shortest may end late, behind a slow link, since its events come before its end.
     boolean onTime =
-        now - attempt.due() >= -EARLY
-            && now - watch.openedAt() <= attempt.length().toNanos() + LATE;
+        shortest
+            ? now - attempt.due() >= -EARLY / 10
+            : now - attempt.due() >= -EARLY
+                && now - watch.openedAt() <= attempt.length().toNanos() + LATE;
     if (!onTime && !watch.heard()) {
       return interrupted(state, watch, Failure.of(Failure.Kind.CUT_SHORT));
     }
-    WatchState after = onTime ? proven(state) : state;
+    WatchState after = onTime ? proven(state).with(state.catchUp().afterWholeWatch()) : state;
+    if (onTime && shortest) {
+      return moves.enter(after, new Phase.Connecting(watch.version(), false));
+    }
     if (onTime && watch.openedAt() - attempt.due() >= -EARLY && !state.route().buffered()) {
       log.warn(
           "Watches of {} are answered only when they end, so a proxy is buffering them. Asking"
@@ -183,6 +197,10 @@ final class WatchRound {
     evidence = evidence.withStrikes(evidence.strikes() + (wasOpen || expired ? 1 : 0));
     if (unanswered || wentSilent) {
       evidence = evidence.withOneMoreFruitless();
+    }
+    // Where watches keep going silent, the lists that stand in for them are enough.
+    if (failure.kind() == Failure.Kind.SILENT && !evidence.isDistrustful()) {
+      evidence = evidence.awayFrom(evidence.provenAt());
     }
     WatchState state = before.with(evidence);
     // An event that can never be read would be sent again for ever; a list gets past it.

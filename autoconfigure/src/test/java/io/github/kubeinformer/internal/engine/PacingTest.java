@@ -141,9 +141,12 @@ class PacingTest {
     script.expect("probe").list(11);
     assertThat(silent.hungUp).isTrue();
     assertThat(informer.status().state()).isEqualTo(InformerState.STALE);
-    script.expect("watch from 10").open().event("ADDED", Wire.widget("a", 11));
+    script.expect("watch from 10").open().event("ADDED", Wire.widget("a", 11)).end();
 
+    assertThat(informer.keys()).hasSize(1);
     assertThat(script.now().minus(silent.at)).isLessThan(Duration.ofSeconds(40));
+    script.expect("list").list(11, Wire.widget("a", 11));
+    script.expect("watch from 11").open();
     assertThat(script.states)
         .containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED);
   }
