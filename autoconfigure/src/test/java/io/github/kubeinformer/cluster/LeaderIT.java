@@ -87,11 +87,14 @@ class LeaderIT {
         .toList();
   }
 
-  /** Returns when the new leader took the Lease. */
+  /** Returns when the new leader made its first call. */
   private Instant awaitHandOver(Jvm from, Jvm to) throws IOException {
     eventually(() -> assertThat(to.output()).containsOnlyOnce("Z ADDED"));
     assertThat(calls(from)).isNotEmpty().allMatch(calls(to).get(0)::isAfter);
-    return lease().getSpec().getAcquireTime().toInstant();
+    Instant called = calls(to).get(0);
+    System.out.println(
+        "Caught up in " + Duration.between(lease().getSpec().getAcquireTime().toInstant(), called));
+    return called;
   }
 
   private Lease lease() {
@@ -112,7 +115,9 @@ class LeaderIT {
       first.process.onExit().join();
       Instant stopped = Instant.now();
       assertThat(awaitHandOver(first, second)).isBefore(stopped.plusSeconds(5));
-      assertThat(CLUSTER.requests("serviceaccounts", "LIST")).isEqualTo(lists);
+      assertThat(CLUSTER.requests("serviceaccounts", "LIST"))
+          .as("the probe alone")
+          .isEqualTo(lists + 1);
 
       Jvm third = replica(relay.port());
       lists = CLUSTER.requests("serviceaccounts", "LIST");
@@ -120,7 +125,9 @@ class LeaderIT {
       Instant killed = Instant.now();
       assertThat(awaitHandOver(second, third))
           .isBetween(killed.plusSeconds(10), killed.plusSeconds(20));
-      assertThat(CLUSTER.requests("serviceaccounts", "LIST")).isEqualTo(lists);
+      assertThat(CLUSTER.requests("serviceaccounts", "LIST"))
+          .as("the probe alone")
+          .isEqualTo(lists + 1);
 
       Jvm fourth = replica(CLUSTER.port());
       relay.silenceNext(Integer.MAX_VALUE);

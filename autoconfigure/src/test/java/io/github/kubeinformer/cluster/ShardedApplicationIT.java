@@ -111,9 +111,8 @@ class ShardedApplicationIT {
           .as("nobody has asked")
           .isNull();
 
-      assertThat(standing.isLeader()).isFalse();
-      eventually(() -> assertThat(work.changes).containsExactly("false 4", "true 4"));
       assertThat(standing.isLeader()).isTrue();
+      eventually(() -> assertThat(work.changes).containsExactly("false 4", "true 4"));
 
       try (App other = new App(settings("admin")).with(Work.class)) {
         Work others = other.getBean(Work.class);

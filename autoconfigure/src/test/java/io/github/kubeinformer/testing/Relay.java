@@ -25,6 +25,7 @@ public final class Relay implements AutoCloseable {
   private final AtomicInteger toSilence = new AtomicInteger();
   private volatile CompletableFuture<?> moreAllowed = CompletableFuture.completedFuture(null);
   private volatile boolean refusing;
+  private volatile CompletableFuture<Void> answersAllowed = CompletableFuture.completedFuture(null);
 
   public Relay(int target) throws IOException {
     this.target = target;
@@ -55,6 +56,13 @@ public final class Relay implements AutoCloseable {
     moreAllowed = allowed;
   }
 
+  /** Holds back all that the server sends, on new connections too, until the result is run. */
+  public Runnable holdAnswers() {
+    CompletableFuture<Void> allowed = new CompletableFuture<>();
+    answersAllowed = allowed;
+    return () -> allowed.complete(null);
+  }
+
   public void cut() {
     links.forEach(Link::close);
   }
@@ -83,6 +91,7 @@ public final class Relay implements AutoCloseable {
   @Override
   public void close() throws IOException {
     listener.close();
+    answersAllowed.complete(null);
     cut();
   }
 
@@ -140,6 +149,9 @@ public final class Relay implements AutoCloseable {
               from == server && untilTrap.addAndGet(-n) < 0 ? trap.getAndSet(null) : null;
           if (sprung != null) {
             sprung.run();
+          }
+          if (from == server) {
+            answersAllowed.join();
           }
           if (!silent) {
             to.getOutputStream().write(buffer, 0, n);

@@ -104,6 +104,7 @@ public final class Engine {
                     identity,
                     threads,
                     new TermCaches(role, this::allSources, () -> standing.wasAsked(role), threads),
+                    new Workloads(this::allSources, cluster.ownNamespace()),
                     standing::announce),
             settings.handlers());
     ReadTracking reads = new ReadTracking();
@@ -311,6 +312,7 @@ public final class Engine {
 
   private synchronized void setHandlersStarted(boolean started) {
     handlersStarted = started;
+    standing.setStarted(started);
     runtime.setOpen(started && awaited.isEmpty());
   }
 

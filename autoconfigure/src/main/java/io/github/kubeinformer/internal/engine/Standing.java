@@ -6,10 +6,15 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.lease.Share;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Answers the application's questions about who may act, and announces changes. Thread-safe. */
 final class Standing implements InformerLeadership {
@@ -22,10 +27,23 @@ final class Standing implements InformerLeadership {
     }
   }
 
+  /** Beyond the time in which a dead holder's Lease expires, for syncing and catching up. */
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);
+
   private final Function<Role, Leadership> leaderships;
   private final StateAnnouncer announcer;
   private final Runnable whenAsked;
   private final Set<Role> asked = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Until when questions wait for the first outcome. It is real time, as the callers' threads wait
+   * in.
+   */
+  private final Map<Role, Long> deadlines = new ConcurrentHashMap<>();
+
+  private volatile boolean started;
 
   // Guarded by this.
   private Changed last = new Changed(false, Optional.empty());
@@ -38,12 +56,20 @@ final class Standing implements InformerLeadership {
 
   @Override
   public boolean isLeader() {
-    return ask(Role.LEADER).isPresent();
+    return ask(Role.LEADER, share -> true);
   }
 
   @Override
   public boolean owns(ResourceKey key) {
-    return ask(Role.SHARDS).filter(share -> share.contains(key)).isPresent();
+    return ask(Role.SHARDS, share -> share.contains(key));
+  }
+
+  /**
+   * Until handlers start the replica cannot stand, so a question that waited would hold up the
+   * start.
+   */
+  void setStarted(boolean isStarted) {
+    started = isStarted;
   }
 
   /** Tells whether the application's own code has asked about this role. */
@@ -62,7 +88,7 @@ final class Standing implements InformerLeadership {
     }
   }
 
-  private Optional<Share> ask(Role role) {
+  private boolean ask(Role role, Predicate<Share> isEnough) {
     Leadership leadership = leaderships.apply(role);
     if (!asked.contains(role)) {
       leadership.checkName();
@@ -71,6 +97,25 @@ final class Standing implements InformerLeadership {
         whenAsked.run();
       }
     }
-    return leadership.share();
+    BooleanSupplier answer = () -> leadership.share().filter(isEnough).isPresent();
+    while (mayWait(role, leadership) && !answer.getAsBoolean()) {
+      LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+    }
+    return answer.getAsBoolean();
+  }
+
+  private boolean mayWait(Role role, Leadership leadership) {
+    if (!started || Thread.currentThread().isInterrupted()) {
+      return false;
+    }
+    long now = System.nanoTime();
+    long deadline =
+        deadlines.computeIfAbsent(
+            role, first -> now + leadership.terms().leaseDuration().plus(PATIENCE).toNanos());
+    if (deadline - now > 0 && leadership.isDecided()) {
+      deadlines.put(role, now);
+      return false;
+    }
+    return deadline - now > 0;
   }
 }

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.lease;
 
 import io.github.kubeinformer.internal.transport.Failure;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What a candidacy tries again and again. Confined to the candidacy's strand. */
@@ -28,6 +29,12 @@ interface Bid {
   void release(Consumer<Result> then);
 
   void cancel();
+
+  /** Says what keeps this replica from its work, although the Leases can be used. Thread-safe. */
+  Optional<String> obstacle();
+
+  /** Tells whether this replica has its part of the work, or knows who has. Thread-safe. */
+  boolean isDecided();
 
   /** Returns the wait after a try that succeeded. */
   default Duration nextTry(Duration usual) {

@@ -33,6 +33,7 @@ final class Candidacy {
   private final String lease;
   private final LogBudget warnings;
   private volatile @Nullable String problem;
+  private volatile boolean refused;
 
   // Written under this object's lock.
   private volatile boolean won;
@@ -45,6 +46,7 @@ final class Candidacy {
   // Confined to the strand.
   private Timer.Alarm nextTry = Timer.Alarm.NONE;
   private boolean trying;
+  private Optional<String> loggedObstacle = Optional.empty();
   private @Nullable Runnable afterTry;
 
   /** The observer is called, on a handler thread, when the term begins or is lost. */
@@ -52,7 +54,7 @@ final class Candidacy {
       Role role,
       ApiServer server,
       LeaseTerms terms,
-      String identity,
+      Candidate candidate,
       Holding holding,
       Threads threads,
       Runnable observer) {
@@ -64,14 +66,16 @@ final class Candidacy {
     LeaseClient leases = new LeaseClient(server, strand, terms);
     this.bid =
         role == Role.LEADER
-            ? new LeaseLock(leases, terms.name(), identity, metadata -> {})
-            : new ShardBid(leases, identity, holding, this::hurry);
+            ? new LeaderBid(leases, candidate, holding)
+            : new ShardBid(leases, candidate, holding, this::hurry);
     this.lease =
         "Lease "
             + Text.quoted(
                 terms.namespace()
                     + "/"
-                    + (role == Role.LEADER ? terms.name() : ShardBid.leaseOf(terms, identity)));
+                    + (role == Role.LEADER
+                        ? terms.name()
+                        : ShardBid.leaseOf(terms, candidate.identity())));
     this.warnings = new LogBudget(threads.timer(), 1);
   }
 
@@ -89,9 +93,14 @@ final class Candidacy {
     return won && !isLeading();
   }
 
-  /** Says why the Lease could not be read or written at the last try. */
+  /** Says why the Lease could not be used at the last try, or what else keeps work undone. */
   Optional<String> problem() {
-    return Optional.ofNullable(problem).or(() -> shards().flatMap(ShardBid.View::obstacle));
+    return Optional.ofNullable(problem).or(bid::obstacle);
+  }
+
+  /** Tells whether waiting would no longer change what this replica holds. */
+  boolean isDecided() {
+    return refused || (bid.isDecided() && !over);
   }
 
   /** Returns nothing unless it holds shards, or could. */
@@ -167,6 +176,12 @@ final class Candidacy {
         result instanceof Bid.Failed failed && failed.failure().code() != 409
             ? report(failed.failure())
             : null;
+    refused = result instanceof Bid.Failed failed && failed.failure().code() == 403;
+    Optional<String> obstacle = bid.obstacle();
+    obstacle
+        .filter(words -> !obstacle.equals(loggedObstacle))
+        .ifPresent(words -> log.warn("{}", words));
+    loggedObstacle = obstacle;
     if (result instanceof Bid.Held held) {
       renewed(held.asOf());
       delay = bid.nextTry(delay);

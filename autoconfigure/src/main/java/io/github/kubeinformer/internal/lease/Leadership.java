@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -26,6 +27,8 @@ public final class Leadership {
   private final Supplier<String> identity;
   private final Threads threads;
   private final Caches caches;
+  private final Supplier<Workload> workload;
+  private final Sightings sightings;
   private final Runnable whenChanged;
 
   // Guarded by this.
@@ -49,6 +52,7 @@ public final class Leadership {
    *
    * @param terms they name the Lease's namespace
    * @param identity the same each time, so that a candidacy need not wait out the Lease of the last
+   * @param workload is called with no lock held
    * @param whenChanged runs after those who have a claim were told
    */
   public Leadership(
@@ -58,8 +62,11 @@ public final class Leadership {
       Supplier<String> identity,
       Threads threads,
       Caches caches,
+      Supplier<Workload> workload,
       Runnable whenChanged) {
     this.caches = caches;
+    this.workload = workload;
+    this.sightings = new Sightings(role == Role.LEADER ? 1 : terms.shards());
     this.role = role;
     this.server = server;
     this.terms = terms;
@@ -132,6 +139,23 @@ public final class Leadership {
 
   public boolean isLeading() {
     return share().isPresent();
+  }
+
+  /**
+   * Tells whether this replica has its part of the work, knows who has, or is refused the Lease.
+   */
+  public synchronized boolean isDecided() {
+    return sought != null
+        && sought.candidacy().isDecided()
+        && (begun || !sought.candidacy().isLeading());
+  }
+
+  /**
+   * Returns when another replica was last seen to renew its hold on a key, in the timer's
+   * nanoseconds. Takes no lock.
+   */
+  public OptionalLong lastSeenElsewhere(ResourceKey key) {
+    return sightings.of(key);
   }
 
   /** Returns what it holds at this instant, if it has a term. */
@@ -214,9 +238,10 @@ public final class Leadership {
     if (sought == null) {
       if (isNeeded() && unable.isEmpty() && !resting) {
         Holding holding = new Holding(role, terms, threads, this::announce, this::whenCurrent);
+        Candidate candidate = new Candidate(identity.get(), workload, sightings);
         sought =
             new Term(
-                new Candidacy(role, server, terms, identity.get(), holding, threads, this::refresh),
+                new Candidacy(role, server, terms, candidate, holding, threads, this::refresh),
                 holding);
         sought.candidacy().stand();
       }
@@ -270,8 +295,8 @@ public final class Leadership {
       begun = false;
       ending = null;
       if (resting) {
-        // Long enough for each other replica to look at the Lease twice.
-        threads.timer().after(terms.retryPeriod().multipliedBy(3), this::standAgain);
+
+        threads.timer().after(terms.roundOfAllReplicas(), this::standAgain);
       }
       refresh();
     }

@@ -1,6 +1,10 @@
 package io.github.kubeinformer.internal.lease;
 
 import io.github.kubeinformer.internal.concurrent.Strand;
+import io.github.kubeinformer.internal.lease.Bid.Failed;
+import io.github.kubeinformer.internal.lease.Bid.Held;
+import io.github.kubeinformer.internal.lease.Bid.Result;
+import io.github.kubeinformer.internal.lease.Bid.Taken;
 import io.github.kubeinformer.internal.transport.Exchange;
 import io.github.kubeinformer.internal.transport.Failure;
 import io.github.kubeinformer.internal.transport.Request;
@@ -13,6 +17,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -22,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
  * <p>Another's Lease has expired when it has been seen unchanged for its duration, on this
  * replica's monotonic clock, so clocks need not agree. Confined to the strand.
  */
-final class LeaseLock implements Bid {
+final class LeaseLock {
 
   private final LeaseClient leases;
   private final Strand strand;
@@ -35,6 +40,7 @@ final class LeaseLock implements Bid {
   private @Nullable Exchange exchange;
   private LeaseRecord seen = LeaseRecord.NONE;
   private long seenSince;
+  private JsonNode lastSeen = MissingNode.getInstance();
 
   /** That of the Lease as last read or written; empty if it may have changed since. */
   private String version = "";
@@ -49,18 +55,15 @@ final class LeaseLock implements Bid {
     this.notes = notes;
   }
 
-  @Override
-  public void acquire(Consumer<Result> then) {
+  void acquire(Consumer<Result> then) {
     change(record -> record.heldBy(identity, terms.leaseDuration(), strand.timer().now()), then);
   }
 
-  @Override
-  public void release(Consumer<Result> then) {
+  void release(Consumer<Result> then) {
     change(record -> record.released(strand.timer().now()), then);
   }
 
-  @Override
-  public void cancel() {
+  void cancel() {
     if (exchange != null) {
       exchange.cancel();
     }
@@ -156,10 +159,20 @@ final class LeaseLock implements Bid {
     if (version.isEmpty()) {
       throw new MalformedResponseException("something other than a Lease");
     }
+    lastSeen = lease;
     LeaseRecord record = LeaseRecord.of(lease.path("spec"));
     if (!record.equals(seen)) {
       seen = record;
       seenSince = strand.timer().nanos();
     }
+  }
+
+  JsonNode lastSeen() {
+    return lastSeen;
+  }
+
+  /** Returns when the Lease was first seen as it is, in the timer's nanoseconds. */
+  long seenSince() {
+    return seenSince;
   }
 }

@@ -37,6 +37,16 @@ public record LeaseTerms(
         shards);
   }
 
+  /** Returns the namespace and name, for messages. */
+  String title() {
+    return namespace + "/" + name;
+  }
+
+  /** Returns a time in which each other replica looks at the Lease twice. */
+  Duration roundOfAllReplicas() {
+    return retryPeriod.multipliedBy(3);
+  }
+
   /** Throws unless the name is one that a Lease in this role can have. */
   void checkName(Role role) {
     String user = role == Role.LEADER ? "A leader-only handler" : "A sharded handler";

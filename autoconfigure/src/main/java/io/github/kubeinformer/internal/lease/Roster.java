@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -14,8 +15,29 @@ import tools.jackson.databind.JsonNode;
  */
 final class Roster {
 
-  /** One state of one Lease. The version is empty once it has been deleted. */
-  record Entry(String name, String version, ShardClaim claim, long expiry) {}
+  /**
+   * One state of one Lease.
+   *
+   * @param version empty once it has been deleted
+   * @param renewed an earlier state was seen too, so its holder has been alive since we began to
+   *     look
+   */
+  record Entry(
+      String name,
+      String version,
+      ShardClaim claim,
+      JsonNode lease,
+      long seenAt,
+      long expiry,
+      boolean renewed) {
+    Optional<Workload> workload() {
+      return Workload.of(lease);
+    }
+
+    private Entry deleted() {
+      return new Entry(name, "", claim, lease, seenAt, expiry, renewed);
+    }
+  }
 
   private final String own;
   private final Duration usual;
@@ -32,7 +54,7 @@ final class Roster {
     asOf = askedAt;
     Map<String, Entry> before = new HashMap<>(entries);
     // Deleting a Lease does not stop its holder, so what was last seen still has to expire.
-    entries.replaceAll((name, last) -> new Entry(name, "", last.claim(), last.expiry()));
+    entries.replaceAll((name, last) -> last.deleted());
     entries.values().removeIf(this::hasExpired);
     for (JsonNode lease : leases) {
       String name = lease.at("/metadata/name").asString("");
@@ -42,17 +64,36 @@ final class Roster {
           name,
           known != null && known.version().equals(version)
               ? known
-              : entry(name, version, lease, answeredAt));
+              : entry(name, version, lease, answeredAt, known != null));
     }
     entries.remove(own);
   }
 
   /** A released one stays as long as any other, so that all get to see that it is. */
-  private Entry entry(String name, String version, JsonNode lease, long now) {
+  private Entry entry(String name, String version, JsonNode lease, long now, boolean renewed) {
     LeaseRecord record = LeaseRecord.of(lease.path("spec"));
-    return record.holder().isEmpty()
-        ? new Entry(name, version, ShardClaim.NONE, now + usual.toNanos())
-        : new Entry(name, version, ShardClaim.of(lease), now + record.durationOr(usual).toNanos());
+    boolean released = record.holder().isEmpty();
+    return new Entry(
+        name,
+        version,
+        released ? ShardClaim.NONE : ShardClaim.of(lease),
+        lease,
+        now,
+        now + (released ? usual : record.durationOr(usual)).toNanos(),
+        renewed);
+  }
+
+  /** Returns the live ones that claim some shard. */
+  Stream<Entry> owners() {
+    return entries.values().stream()
+        .filter(entry -> !hasExpired(entry) && entry.claim().size() > 0);
+  }
+
+  /** Tells whether each that has or wants shards has been seen to renew its Lease. */
+  boolean areAllAlive() {
+    return entries.values().stream()
+        .filter(entry -> entry.claim().standing() || entry.claim().size() > 0)
+        .allMatch(entry -> entry.renewed() || hasExpired(entry));
   }
 
   SortedMap<String, ShardClaim> live() {
@@ -63,15 +104,14 @@ final class Roster {
     return live;
   }
 
-  Optional<Entry> departed() {
-    return entries.values().stream().filter(this::hasExpired).findFirst();
+  Stream<Entry> departed() {
+    return entries.values().stream().filter(this::hasExpired);
   }
 
   /** Returns the wait until the next one expires, if that is shorter. */
   Duration untilExpiry(long now, Duration atMost) {
     return Duration.ofNanos(
-        entries.values().stream()
-            .filter(entry -> !hasExpired(entry) && entry.claim().size() > 0)
+        owners()
             .mapToLong(entry -> Math.max(0, entry.expiry() - now))
             .reduce(atMost.toNanos(), Math::min));
   }

@@ -3,45 +3,45 @@ package io.github.kubeinformer.internal.lease;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.internal.concurrent.Strand;
-import io.github.kubeinformer.internal.text.Text;
-import io.github.kubeinformer.internal.transport.Exchange;
-import io.github.kubeinformer.internal.transport.Request;
-import io.github.kubeinformer.internal.wire.MalformedResponseException;
+import io.github.kubeinformer.internal.transport.Failure;
 import java.time.Duration;
 import java.util.BitSet;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Takes and gives up shards, in rounds: write our own Lease with its claims, then list all.
  *
  * <p>A claimed shard is ours once a list that follows the claim shows no other live claim to it. Of
  * two who claim one shard, the later therefore sees the earlier. A claim is dropped only when no
- * call runs in its shard. Confined to the strand, but for {@link #view}.
+ * call runs in its shard. Confined to the strand, but for {@link #view} and the two methods that
+ * follow it.
  */
 final class ShardBid implements Bid {
 
   private static final Logger log = LoggerFactory.getLogger(ShardBid.class);
 
-  /** What the last round found. */
-  record View(int unowned, Optional<String> obstacle) {}
+  /**
+   * What the last round found.
+   *
+   * @param due how many shards this replica is to have; more than there are while that is open
+   */
+  record View(int unowned, Optional<String> obstacle, int due) {}
 
-  private final LeaseClient leases;
   private final Strand strand;
   private final LeaseTerms terms;
   private final String name;
   private final Holding holding;
   private final Runnable hurry;
   private final LeaseLock lock;
+  private final Candidate candidate;
+  private final ShardLeases others;
   private final Roster roster;
+  private final LeaderCheck leader;
 
   /** The last two are parts of the first. */
   private final BitSet claimed = new BitSet();
@@ -49,23 +49,32 @@ final class ShardBid implements Bid {
   private final BitSet unproven = new BitSet();
   private final BitSet draining = new BitSet();
   private ShardClaim written = ShardClaim.NONE;
-  private @Nullable Exchange listing;
+  private Workload workload = Workload.NONE;
   private boolean canList;
   private boolean contested;
   private volatile View view;
 
   /** {@code hurry} brings the next round forward. */
-  ShardBid(LeaseClient leases, String identity, Holding holding, Runnable hurry) {
-    this.leases = leases;
+  ShardBid(LeaseClient leases, Candidate candidate, Holding holding, Runnable hurry) {
+    this.candidate = candidate;
     this.strand = leases.strand();
     this.terms = leases.terms();
-    this.name = leaseOf(terms, identity);
+    this.name = leaseOf(terms, candidate.identity());
     this.holding = holding;
     this.hurry = hurry;
     this.lock =
-        new LeaseLock(leases, name, identity, metadata -> written.writeTo(metadata, terms.name()));
-    this.roster = new Roster(name, terms.leaseDuration());
-    this.view = new View(terms.shards(), Optional.empty());
+        new LeaseLock(
+            leases,
+            name,
+            candidate.identity(),
+            metadata -> {
+              written.writeTo(metadata, terms.name());
+              workload.writeTo(metadata, candidate.identity());
+            });
+    this.others = new ShardLeases(leases, candidate.identity());
+    this.roster = others.roster();
+    this.leader = new LeaderCheck(leases, roster, candidate.sightings());
+    this.view = new View(terms.shards(), Optional.empty(), Integer.MAX_VALUE);
   }
 
   static String leaseOf(LeaseTerms terms, String identity) {
@@ -77,7 +86,18 @@ final class ShardBid implements Bid {
   }
 
   @Override
+  public Optional<String> obstacle() {
+    return view.obstacle();
+  }
+
+  @Override
+  public boolean isDecided() {
+    return holding.share().size() >= view.due();
+  }
+
+  @Override
   public void acquire(Consumer<Result> then) {
+    workload = candidate.workload().get();
     written = claim();
     lock.acquire(
         result -> {
@@ -101,7 +121,8 @@ final class ShardBid implements Bid {
   @Override
   public void cancel() {
     lock.cancel();
-    Optional.ofNullable(listing).ifPresent(Exchange::cancel);
+    others.cancel();
+    leader.cancel();
   }
 
   /** After a contest, the usual wait's jitter lets one of the two go first. */
@@ -113,31 +134,25 @@ final class ShardBid implements Bid {
   }
 
   private ShardClaim claim() {
-    return new ShardClaim(terms.shards(), canList && !holding.isClosed(), (BitSet) claimed.clone());
+    return new ShardClaim(
+        terms.shards(), canList && !holding.isClosed() && !leader.bars(), (BitSet) claimed.clone());
   }
 
   private void list(Held held, Consumer<Result> then) {
-    long askedAt = strand.timer().nanos();
-    listing =
-        leases.send(
-            Request.get(
-                    leases.path(), Map.of("labelSelector", ShardClaim.LABEL + "=" + terms.name()))
-                .with("Accept-Encoding", "gzip"),
-            reply -> {
-              if (!reply.path("items").isArray()) {
-                throw new MalformedResponseException("something other than a list of Leases");
-              }
-              roster.update(reply.path("items"), askedAt, strand.timer().nanos());
-              decide();
-              canList = true;
-              then.accept(held);
-            },
-            failure -> then.accept(new Failed(failure)));
+    Consumer<Failure> otherwise = failure -> then.accept(new Failed(failure));
+    Runnable decide =
+        () -> {
+          decide();
+          canList = true;
+          then.accept(held);
+        };
+    others.list(() -> leader.run(workload, !unproven.isEmpty(), decide, otherwise), otherwise);
   }
 
   private void decide() {
     SortedMap<String, ShardClaim> claims = roster.live();
     BitSet barred = new ShardPlan(terms.shards(), claims).barredTo(name);
+    barred.set(0, leader.bars() ? terms.shards() : 0);
     contested = unproven.intersects(barred);
     claimed.andNot(unproven);
     unproven.andNot(barred);
@@ -161,8 +176,9 @@ final class ShardBid implements Bid {
       claimed.or(unproven);
     }
     if (claims.headMap(name).values().stream().noneMatch(ShardClaim::standing)) {
-      roster.departed().ifPresent(this::remove);
+      roster.departed().findFirst().ifPresent(others::remove);
     }
+    roster.owners().forEach(this::noteSighting);
   }
 
   private void giveUpAllBut(BitSet wanted) {
@@ -184,28 +200,38 @@ final class ShardBid implements Bid {
     }
   }
 
+  private void noteSighting(Roster.Entry owner) {
+    if (owner.claim().count() == terms.shards()) {
+      candidate.sightings().note(owner.claim().shards(), owner.seenAt());
+    } else {
+      candidate.sightings().noteAll(owner.seenAt());
+    }
+  }
+
   private void describe(ShardPlan plan) {
-    Optional<String> obstacle =
+    Optional<String> otherCount =
         plan.otherCount().stream()
             .mapToObj(
                 other ->
                     "Replicas with %d shards are running, and informers.sharding.shards is %d here. This replica takes over once they are gone."
                         .formatted(other, terms.shards()))
             .findFirst();
-    obstacle
-        .filter(words -> !view.obstacle().equals(obstacle))
-        .ifPresent(words -> log.warn("{}", words));
-    view = new View(plan.unclaimed(), obstacle);
+    Optional<String> obstacle = leader.obstacle().or(() -> otherCount).or(this::undoneWork);
+    int due = Integer.MAX_VALUE;
+    if (leader.isLeaderAlive() || (otherCount.isPresent() && roster.areAllAlive())) {
+      due = 0;
+    } else if (written.standing() && !leader.bars() && roster.areAllAlive()) {
+      due = plan.quotaOf(name);
+    }
+    view = new View(leader.bars() ? 0 : plan.unclaimed(), obstacle, due);
   }
 
-  /** On the condition that its holder has not come back. A failure is tried again next round. */
-  private void remove(Roster.Entry lease) {
-    ObjectNode options = JsonMapper.shared().createObjectNode();
-    options.putObject("preconditions").put("resourceVersion", lease.version());
-    leases.send(
-        Request.delete(leases.path(lease.name()), options),
-        reply -> {},
-        failure ->
-            log.debug("Could not remove Lease {}{}", Text.quoted(lease.name()), failure.answer()));
+  private Optional<String> undoneWork() {
+    return roster
+        .owners()
+        .filter(any -> !workload.sharded().isEmpty())
+        .flatMap(owner -> owner.workload().stream())
+        .flatMap(theirs -> workload.undoneBy(theirs, Role.SHARDS, terms.title()).stream())
+        .findFirst();
   }
 }

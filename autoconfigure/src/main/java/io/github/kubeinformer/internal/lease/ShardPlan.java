@@ -68,6 +68,10 @@ record ShardPlan(int count, SortedMap<String, ShardClaim> claims) {
     return wanted;
   }
 
+  int quotaOf(String replica) {
+    return quotas().getOrDefault(replica, 0);
+  }
+
   /** What does not divide evenly stays with those who have it. */
   private Map<String, Integer> quotas() {
     List<String> standing =

@@ -137,7 +137,7 @@ public final class StoredObject {
     return intent != 0 && intent == other.intent;
   }
 
-  boolean hasSameUid(StoredObject other) {
+  public boolean hasSameUid(StoredObject other) {
     return uidHigh == other.uidHigh && uidLow == other.uidLow;
   }
 

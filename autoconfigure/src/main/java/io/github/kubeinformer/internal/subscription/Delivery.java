@@ -75,6 +75,9 @@ public abstract class Delivery {
    */
   protected void forget(Predicate<ObjectId> lost, int living) {}
 
+  /** The previous owner of a key that is about to be given may not have delivered this. */
+  void missed(MissedDeletions.Deletion deletion) {}
+
   /** The replica has begun to act on some keys, whose objects have been given as added. */
   protected void tookOver() {}
 

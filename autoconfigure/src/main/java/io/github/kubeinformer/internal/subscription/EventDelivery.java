@@ -79,6 +79,11 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
+  void missed(MissedDeletions.Deletion deletion) {
+    update(() -> mailbox.offerMissed(deletion.id(), deletion.change(), deletion.cause()));
+  }
+
+  @Override
   synchronized void resyncEvery(Duration period) {
     if (mailbox.asksFor(EventType.RESYNC)) {
       super.resyncEvery(period);
@@ -133,6 +138,10 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
       @Override
       public void finish(Outcome outcome, boolean givenUp) {
         mailbox.finish(letter, outcome, givenUp);
+        boolean done = outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED || givenUp;
+        if (letter.type() == EventType.DELETED && done && !letter.pending().isOwed()) {
+          feeds().delivered(key, letter.state());
+        }
       }
     };
   }

@@ -3,20 +3,22 @@ package io.github.kubeinformer.internal.subscription;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.lease.Share;
+import io.github.kubeinformer.internal.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One delivery's attachments to the stores that its informer shows. Confined to the lock of its
- * {@link Handlers}, but for {@link #all}.
+ * {@link Handlers}, but for {@link #all} and {@link #delivered}.
  */
 final class Feeds {
 
@@ -26,7 +28,7 @@ final class Feeds {
     private volatile Store store;
 
     /** Written under the store's lock, so that each change is on one side of it. */
-    private volatile Share shown = Objects.requireNonNullElse(share, Share.ALL);
+    private volatile Share shown = share;
 
     private Feed(String cluster, Store store) {
       this.cluster = cluster;
@@ -67,9 +69,10 @@ final class Feeds {
           });
     }
 
-    private void widen(Share more) {
+    private void widen(Origin origin, Share more) {
       store.consistently(
           () -> {
+            replay(origin::equals, key -> more.contains(key) && !shown.contains(key));
             List<Change> gained = between(shown, more);
             shown = more;
             delivery.changed(cluster, gained, EventCause.INITIAL);
@@ -107,7 +110,8 @@ final class Feeds {
   private final Delivery delivery;
   private final Map<Origin, Feed> feeds = new ConcurrentHashMap<>(2);
 
-  private @Nullable Share share;
+  private Share share = Share.ALL;
+  private volatile @Nullable MissedDeletions missed;
 
   Feeds(Delivery delivery) {
     this.delivery = delivery;
@@ -115,6 +119,32 @@ final class Feeds {
 
   Collection<Feed> all() {
     return feeds.values();
+  }
+
+  /** Gives the delivery the deletions that it has missed, and then the objects in its share. */
+  void start(Share first, Map<Origin, Store> stores, @Nullable MissedDeletions deletions) {
+    share = first;
+    missed = deletions;
+    replay(origin -> !stores.containsKey(origin), first::contains);
+    // Under the store's lock each deletion comes once: from the past, or as a change.
+    stores.forEach(
+        (origin, store) ->
+            store.consistently(
+                () -> {
+                  replay(origin::equals, first::contains);
+                  show(origin, store, EventCause.INITIAL);
+                  return store;
+                }));
+  }
+
+  /** Says that the handler is done with a deletion, so that no later term repeats it. */
+  void delivered(ObjectId id, StoredObject state) {
+    Optional.ofNullable(missed).ifPresent(deletions -> deletions.delivered(id, state));
+  }
+
+  private void replay(Predicate<Origin> partitions, Predicate<ResourceKey> gained) {
+    Optional.ofNullable(missed)
+        .ifPresent(deletions -> deletions.owed(partitions, gained).forEach(delivery::missed));
   }
 
   /** Says which store a partition's objects are in from now on; null for none. */
@@ -136,16 +166,15 @@ final class Feeds {
   void follow(Share next) {
     Share before = share;
     share = next;
-    if (before == null) {
-      return;
-    }
     Share kept = before.keptIn(next);
     if (!kept.equals(before)) {
       int lost = all().stream().mapToInt(feed -> feed.narrow(kept)).sum();
       delivery.update(() -> delivery.forget(id -> !kept.contains(id.key()), lost));
     }
     if (!kept.equals(next)) {
-      all().forEach(feed -> feed.widen(next));
+      replay(
+          origin -> !feeds.containsKey(origin), key -> next.contains(key) && !kept.contains(key));
+      feeds.forEach((origin, feed) -> feed.widen(origin, next));
       delivery.tookOver();
     }
   }

@@ -49,6 +49,10 @@ public final class Handler implements Subscription {
   private final Consumer<Handler> closer;
   private final Runnable whenCallsEnd;
   private final HandlerStats stats;
+
+  /** Null unless the handler has a role, and takes deletions as events. */
+  private final @Nullable MissedDeletions missed;
+
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
   private volatile @Nullable Delivery delivery;
   private @Nullable Ownership ownership;
@@ -75,6 +79,18 @@ public final class Handler implements Subscription {
         new HandlerStats(
             title() + " of informer " + Text.quoted(informer.name()) + informer.place(),
             runtime.threads().timer());
+    this.missed =
+        plan.role()
+            .filter(role -> plan.takesDeletions())
+            .map(runtime::leadership)
+            .map(
+                leadership ->
+                    new MissedDeletions(
+                        leadership::lastSeenElsewhere,
+                        leadership.terms().retryPeriod().multipliedBy(2),
+                        stats,
+                        runtime.threads().timer()))
+            .orElse(null);
   }
 
   @Override
@@ -142,6 +158,19 @@ public final class Handler implements Subscription {
             current.queue().longestRunningCall());
   }
 
+  /** Says which store a partition's objects are in from now on; null for none. */
+  void show(Origin origin, @Nullable Store store) {
+    Optional.ofNullable(missed).ifPresent(deletions -> deletions.show(origin, store));
+    delivery().ifPresent(running -> running.feeds().show(origin, store, EventCause.SCOPE_CHANGE));
+  }
+
+  /** Drops all that it is owed, so that the next {@link #refresh} starts it afresh. */
+  void reset() {
+    stopDelivery();
+    Optional.ofNullable(missed).ifPresent(MissedDeletions::clear);
+    stats.renewLog();
+  }
+
   /** Starts, pauses or stops the delivery, as the informer, the application and the Lease allow. */
   void refresh(boolean synced) {
     Ownership current =
@@ -165,12 +194,13 @@ public final class Handler implements Subscription {
   Optional<WorkQueue<?>> end() {
     Optional<WorkQueue<?>> last = Optional.ofNullable(delivery).map(Delivery::queue);
     stopDelivery();
+    Optional.ofNullable(missed).ifPresent(MissedDeletions::close);
     caughtUp.completeExceptionally(
         new IllegalStateException("The subscription " + Text.quoted(name) + " is closed."));
     return last;
   }
 
-  void stopDelivery() {
+  private void stopDelivery() {
     Delivery stopped = delivery;
     if (stopped != null) {
       delivery = null;
@@ -196,8 +226,7 @@ public final class Handler implements Subscription {
     if (owner instanceof Term term) {
       term.track(started.queue());
     }
-    started.feeds().follow(share);
-    stores.forEach((origin, store) -> started.feeds().show(origin, store, EventCause.INITIAL));
+    started.feeds().start(share, stores, missed);
     started.tookOver();
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
     Stages.onDone(started.queue().terminated(), failure -> whenCallsEnd.run());

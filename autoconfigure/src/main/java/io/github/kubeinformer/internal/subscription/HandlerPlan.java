@@ -47,6 +47,12 @@ public record HandlerPlan(
     return !(factory instanceof ListenerFactory);
   }
 
+  boolean takesDeletions() {
+    return !isReconciler()
+        && !wholeSet
+        && (options.types().isEmpty() || options.types().contains(EventType.DELETED));
+  }
+
   /** Something that may throw. */
   public interface Body<E extends Exception> {
     void run() throws E;

@@ -61,6 +61,7 @@ public final class Handlers {
     String name = Text.firstFree(plan.options().name().orElse("subscription"), byName.keySet());
     Handler handler =
         new Handler(informer, name, plan, runtime, stores, behind, this::remove, observer);
+    stores.forEach(handler::show);
     byName.put(name, handler);
     countRole(handler, 1);
     handler.refresh(synced);
@@ -90,9 +91,7 @@ public final class Handlers {
         store.listen(tap, Map.of(), EventCause.SCOPE_CHANGE);
       }
     }
-    byName.values().stream()
-        .flatMap(handler -> handler.delivery().stream())
-        .forEach(delivery -> delivery.feeds().show(partition, store, EventCause.SCOPE_CHANGE));
+    byName.values().forEach(handler -> handler.show(partition, store));
   }
 
   /** Says that a cluster's objects are gone. */
@@ -135,10 +134,7 @@ public final class Handlers {
 
   /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
   public synchronized void restart() {
-    for (Handler handler : byName.values()) {
-      handler.stopDelivery();
-      handler.stats().renewLog();
-    }
+    byName.values().forEach(Handler::reset);
     refresh();
   }
 

@@ -114,6 +114,13 @@ final class Mailbox {
     limitDeparted(pending);
   }
 
+  /** Takes a deletion from before this replica had the key. */
+  void offerMissed(ObjectId key, Change deletion, EventCause cause) {
+    living(slot(key), key, deletion.before()).markGap();
+    living++;
+    offer(key.cluster(), deletion, cause, true);
+  }
+
   void offerResync(String cluster, StoredObject state) {
     ObjectId key = new ObjectId(cluster, state.key());
     Deque<Pending> slot = slot(key);
@@ -186,7 +193,12 @@ final class Mailbox {
 
   private Pending living(Deque<Pending> slot, ObjectId key, @Nullable StoredObject known) {
     if (slot.isEmpty() || slot.getLast().isGone()) {
-      slot.addLast(new Pending(key, known, options.isEveryChange()));
+      // Another replica may have been called for an object that is new to this one.
+      slot.addLast(
+          new Pending(
+              key,
+              known,
+              options.isEveryChange() || options.isLeaderOnly() || options.isSharded()));
     }
     return slot.getLast();
   }

@@ -35,7 +35,7 @@ final class Pending {
   private final ObjectId key;
 
   /** The handler is told of a deletion even if it never heard of the object. */
-  private final boolean everyChange;
+  private final boolean everyDeletion;
 
   /** The last state that the handler accepted; null if none. */
   private @Nullable StoredObject accepted;
@@ -79,9 +79,9 @@ final class Pending {
   private boolean hasPredecessor;
 
   /** The known state is one that the handler has accepted, or null for a new object. */
-  Pending(ObjectId key, @Nullable StoredObject known, boolean everyChange) {
+  Pending(ObjectId key, @Nullable StoredObject known, boolean everyDeletion) {
     this.key = key;
-    this.everyChange = everyChange;
+    this.everyDeletion = everyDeletion;
     accepted = known;
     shown = known;
     latest = known;
@@ -107,6 +107,10 @@ final class Pending {
 
   boolean isFailing() {
     return failing;
+  }
+
+  void markGap() {
+    gap = true;
   }
 
   void markInitial() {
@@ -162,7 +166,7 @@ final class Pending {
 
   /** Returns what takes all later changes, as if this one's event were accepted. */
   Pending successor() {
-    Pending next = new Pending(key, latest, everyChange);
+    Pending next = new Pending(key, latest, everyDeletion);
     next.current = current;
     next.hasPredecessor = true;
     successor = next;
@@ -287,7 +291,7 @@ final class Pending {
   }
 
   private void dropDeletionOfStranger() {
-    if (!everyChange
+    if (!everyDeletion
         && owed == Owed.DELETION
         && accepted == null
         && shown == null

@@ -29,6 +29,7 @@ final class LeaseServer {
           ? new Answer(
               200,
               leases.values().stream()
+                  .filter(stored -> stored.lease().path("metadata").has("labels"))
                   .map(Stored::text)
                   .collect(Collectors.joining(",", "{\"items\":[", "]}")))
           : known == null ? new Answer(404, "{}") : new Answer(200, known.text());

@@ -8,12 +8,14 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ShardSimulationTest {
@@ -82,6 +84,86 @@ class ShardSimulationTest {
           "%d replicas: %d Lease requests a minute%n",
           world.replicas.size(), (world.requests - before) * 4);
     }
+  }
+
+  private static Simulation.Replica startScanner(Simulation world, Role role) {
+    Set<Workload.Task> scan = Set.of(new Workload.Task("pods", "0", "scan"));
+    return world.start(
+        role,
+        32,
+        role == Role.LEADER ? new Workload(scan, Set.of()) : new Workload(Set.of(), scan));
+  }
+
+  @Test
+  void leaderAndShardsOfOneHandlerNeverActTogetherAndOneOfThemActsAtRest() {
+    for (int seed = 1; seed <= 20; seed++) {
+      Simulation world = new Simulation(seed);
+      Random random = world.random;
+      IntStream.range(0, 4).forEach(i -> startScanner(world, Role.values()[i % 2]));
+      for (int step = 0; step < 20; step++) {
+        world.badLuck = List.of(0.0, 0.02, 0.1, 0.4).get(random.nextInt(4));
+        world.pass(Duration.ofMillis(random.nextInt(12_000)));
+        Simulation.Replica victim = world.replicas.get(random.nextInt(world.replicas.size()));
+        if (random.nextInt(3) == 0) {
+          victim.pause(Duration.ofMillis(random.nextInt(30_000)));
+        } else {
+          (random.nextBoolean() ? (Runnable) victim::crash : (Runnable) victim::stop).run();
+          startScanner(world, Role.values()[random.nextInt(2)]);
+        }
+      }
+      world.badLuck = 0;
+      world.pass(Duration.ofSeconds(75));
+
+      assertThat(world.violations).as("seed %d", seed).isEmpty();
+      assertThat(
+              world.replicas.stream()
+                  .mapToDouble(replica -> replica.shards().cardinality() / (double) replica.count)
+                  .sum())
+          .as("seed %d", seed)
+          .isEqualTo(1);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Role.class)
+  void leaseOfACrashedReplicaInTheOtherRoleIsWaitedOutOnlyOnce(Role role) {
+    Simulation world = new Simulation(1);
+    Simulation.Replica old = startScanner(world, role == Role.LEADER ? Role.SHARDS : Role.LEADER);
+    world.pass(Duration.ofSeconds(3));
+    old.crash();
+    Simulation.Replica first = startScanner(world, role);
+    world.pass(Duration.ofSeconds(12));
+    assertThat(first.shards().cardinality()).isZero();
+    assertThat(first.leadership.isDecided()).isFalse();
+    world.pass(Duration.ofSeconds(8));
+    assertThat(first.shards().cardinality()).isEqualTo(first.count);
+
+    first.stop();
+    world.pass(Duration.ofSeconds(1));
+    Simulation.Replica second = startScanner(world, role);
+    world.pass(Duration.ofSeconds(1));
+    assertThat(second.shards().cardinality()).isEqualTo(second.count);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Role.class)
+  void nothingIsDecidedWhileTheHolderMayBeDead(Role role) {
+    Simulation world = new Simulation(1);
+    Simulation.Replica holder = startScanner(world, role);
+    world.pass(Duration.ofSeconds(3));
+    Simulation.Replica second = startScanner(world, role);
+    world.pass(Duration.ofSeconds(6));
+    assertThat(second.leadership.isDecided()).isTrue();
+
+    holder.crash();
+    second.stop();
+    world.pass(Duration.ofSeconds(1));
+    Simulation.Replica third = startScanner(world, role);
+    world.pass(Duration.ofSeconds(12));
+    assertThat(third.leadership.isDecided()).isFalse();
+    world.pass(Duration.ofSeconds(8));
+    assertThat(third.leadership.isDecided()).isTrue();
+    assertThat(third.shards().cardinality()).isEqualTo(third.count);
   }
 
   @Test

@@ -59,7 +59,12 @@ final class Simulation {
   }
 
   Replica start(int shards) {
-    Replica replica = new Replica(shards);
+    return start(Role.SHARDS, shards, Workload.NONE);
+  }
+
+  /** A leader counts as having the one shard of a count of its own. */
+  Replica start(Role role, int shards, Workload workload) {
+    Replica replica = new Replica(role, role == Role.LEADER ? 1 : shards, workload);
     replicas.add(replica);
     replica.leadership.claim(() -> checkOwners(replica), true);
     replica.leadership.setEnabled(true);
@@ -107,13 +112,13 @@ final class Simulation {
     private Long pausedAt;
     private boolean dead;
 
-    Replica(int count) {
+    Replica(Role role, int count, Workload workload) {
       this.count = count;
       LeaseTerms usual = LeaseTerms.DEFAULTS;
       Config config = new ConfigBuilder(Config.empty()).withMasterUrl("http://127.0.0.1:1").build();
       leadership =
           new Leadership(
-              Role.SHARDS,
+              role,
               new ApiServer(
                   new KubernetesClientImpl(
                       Call.transport(this::send, () -> CompletableFuture.completedFuture(null)),
@@ -132,6 +137,7 @@ final class Simulation {
               () -> identity,
               new Threads(this, this::execute, this::execute, () -> {}),
               then -> then.accept(true),
+              () -> workload,
               () -> {});
     }
 

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.test.shop;
 
+
 import static io.github.kubeinformer.test.shop.Ledger.configMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -216,10 +217,7 @@ class SliceTest {
   }
 
   @Test
-  void applicationThatOnlyAsksLeadsAfterTheNextWrite(@Autowired InformerLeadership leadership) {
-    ConfigMap map = configMap("a", "v", 1);
-    assertThat(leadership.isLeader()).isFalse();
-    cluster.apply(map);
+  void applicationThatOnlyAsksLeadsAtOnce(@Autowired InformerLeadership leadership) {
     assertThat(leadership.isLeader()).isTrue();
   }
 
