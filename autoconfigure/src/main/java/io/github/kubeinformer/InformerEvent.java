@@ -30,7 +30,8 @@ public interface InformerEvent<T extends HasMetadata> {
 
   /**
    * Tells whether the handler may have missed a state of this object before this one: states were
-   * merged, an event was given up or did not fit, or the informer had to list again.
+   * merged, an event was given up or did not fit, the informer had to list again, or this replica
+   * has just taken the object over.
    */
   default boolean afterGap() {
     return false;

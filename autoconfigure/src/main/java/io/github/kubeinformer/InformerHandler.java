@@ -33,7 +33,7 @@ import java.lang.annotation.Target;
  *
  * <p><b>Failures.</b> A call that throws is repeated after 100 ms, backing off to 5 minutes, for
  * deletions too. A newer event merges with the failed one and is tried at once. Other objects carry
- * on. Of more than 10,000 failed deletions the oldest is given up.
+ * on.
  *
  * <p><b>Resync</b> replays the cache to this handler and sends no request. A {@linkplain
  * Informer#relist relist} asks the server again and delivers only differences.
@@ -81,16 +81,17 @@ public @interface InformerHandler {
   boolean skipStatusUpdates() default false;
 
   /**
-   * Calls the method only on the replica that holds the application's Lease. Each term starts with
-   * the current objects as {@link EventType#ADDED}. This is not fencing, and a deletion during a
-   * hand-over reaches nobody unless a finalizer holds the object.
+   * Calls the method only on the replica that holds the application's Lease. Each term starts, once
+   * the caches have caught up, with the deletions that the previous leader may not have delivered
+   * and with the current objects as {@link EventType#ADDED}. So a deletion may come twice, or with
+   * no addition before it. This is not fencing, and an object that is deleted while no replica runs
+   * reaches nobody unless a finalizer holds it.
    */
   boolean leaderOnly() default false;
 
   /**
-   * Shares the objects among the replicas, by a hash of their key. A replica that gains a shard
-   * gets its objects as {@link EventType#ADDED}. The limits of {@link #leaderOnly} apply to each
-   * shard.
+   * Shares the objects among the replicas, by a hash of their key. What {@link #leaderOnly} says of
+   * a term holds for each shard that a replica gains.
    */
   boolean sharded() default false;
 }

@@ -2,11 +2,15 @@ package io.github.kubeinformer;
 
 /**
  * The bean that tells other code, such as a {@code @Scheduled} method, whether it is this replica's
- * turn. Thread-safe, and never contacts the server.
+ * turn. Thread-safe.
  *
- * <p>The first question of either kind makes the replica stand, if no handler has, and is then
- * answered with false. An answer holds for that instant: a hand-over waits for handlers and
- * reconcilers, but not for the code that asked.
+ * <p>The first question of either kind makes the replica stand, if no handler has, and waits for
+ * the outcome: usually a few seconds, and at most 15 s longer than the Lease's duration. Later
+ * questions are answered at once. While the application context is starting or stopped, the answer
+ * is false.
+ *
+ * <p>An answer holds for that instant: a hand-over waits for handlers and reconcilers, but not for
+ * the code that asked.
  *
  * <p>A later release may add default methods to this interface, but no abstract one.
  */

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
+import io.github.kubeinformer.InformerLeadershipChangedEvent;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
@@ -37,6 +38,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.context.event.EventListener;
 import org.springframework.util.StringUtils;
 
 /** Sharded replicas in processes of their own, with the default lease timing. */
@@ -61,6 +63,11 @@ class ShardsIT {
       app.with(Replica.class);
       eventually(() -> assertThat(app.isReady()).isTrue());
       System.out.println("ready");
+    }
+
+    @EventListener
+    void changed(InformerLeadershipChangedEvent event) {
+      System.out.println("owns " + event.ownedShards() + ".");
     }
 
     /** An object that changes is nearly always in a call. Processes share the monotonic clock. */
@@ -205,7 +212,7 @@ class ShardsIT {
     }
   }
 
-  /** Returns how long after a replica's end the others said that they have all its shards. */
+  /** Returns how long after a replica's end the others had all its shards, and had caught up. */
   private Duration handOver(Jvm leaving, Consumer<Process> end, List<Jvm> others) {
     end.accept(leaving.process);
     leaving.process.onExit().join();
@@ -215,10 +222,10 @@ class ShardsIT {
           int owned = 0;
           for (Jvm other : others) {
             owned +=
-                Pattern.compile("and has (\\d+) of 32|Handing over")
+                Pattern.compile("owns (\\d+)\\.")
                     .matcher(other.output())
                     .results()
-                    .map(took -> took.group(1) == null ? 0 : Integer.parseInt(took.group(1)))
+                    .map(took -> Integer.parseInt(took.group(1)))
                     .reduce(0, (earlier, later) -> later);
           }
           assertThat(owned).isEqualTo(32);

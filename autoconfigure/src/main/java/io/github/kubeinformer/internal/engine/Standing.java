@@ -12,9 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /** Answers the application's questions about who may act, and announces changes. Thread-safe. */
 final class Standing implements InformerLeadership {
@@ -56,12 +54,12 @@ final class Standing implements InformerLeadership {
 
   @Override
   public boolean isLeader() {
-    return ask(Role.LEADER, share -> true);
+    return ask(Role.LEADER).isPresent();
   }
 
   @Override
   public boolean owns(ResourceKey key) {
-    return ask(Role.SHARDS, share -> share.contains(key));
+    return ask(Role.SHARDS).filter(share -> share.contains(key)).isPresent();
   }
 
   /**
@@ -69,6 +67,7 @@ final class Standing implements InformerLeadership {
    * start.
    */
   void setStarted(boolean isStarted) {
+    deadlines.clear();
     started = isStarted;
   }
 
@@ -88,7 +87,7 @@ final class Standing implements InformerLeadership {
     }
   }
 
-  private boolean ask(Role role, Predicate<Share> isEnough) {
+  private Optional<Share> ask(Role role) {
     Leadership leadership = leaderships.apply(role);
     if (!asked.contains(role)) {
       leadership.checkName();
@@ -97,11 +96,10 @@ final class Standing implements InformerLeadership {
         whenAsked.run();
       }
     }
-    BooleanSupplier answer = () -> leadership.share().filter(isEnough).isPresent();
-    while (mayWait(role, leadership) && !answer.getAsBoolean()) {
+    while (mayWait(role, leadership)) {
       LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
     }
-    return answer.getAsBoolean();
+    return leadership.share();
   }
 
   private boolean mayWait(Role role, Leadership leadership) {

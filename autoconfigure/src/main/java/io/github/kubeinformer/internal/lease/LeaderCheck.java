@@ -25,7 +25,7 @@ final class LeaderCheck {
   private final LeaseTerms terms;
   private final Timer timer;
   private final Roster roster;
-  private final Sightings sightings;
+  private final Candidate candidate;
   private @Nullable Exchange reading;
   private int roundsToSkip;
 
@@ -40,12 +40,12 @@ final class LeaderCheck {
   private long barredUntil;
   private boolean barred;
 
-  LeaderCheck(LeaseClient leases, Roster roster, Sightings sightings) {
+  LeaderCheck(LeaseClient leases, Roster roster, Candidate candidate) {
     this.leases = leases;
     this.terms = leases.terms();
     this.timer = leases.strand().timer();
     this.roster = roster;
-    this.sightings = sightings;
+    this.candidate = candidate;
     this.barredUntil = timer.nanos();
   }
 
@@ -115,13 +115,14 @@ final class LeaderCheck {
     // A holder that does not name its work is taken to have ours, unless it has shards too.
     boolean clashes =
         !seen.holder().isEmpty()
+            && !seen.holder().equals(candidate.identity())
             && theirs
                 .map(work -> work.clashesWithShardsOf(own))
                 .orElse(
                     Candidate.isIdentity(seen.holder()) && !seen.holder().equals(sharingHolder));
     boolean expired = askedAt - seenSince >= seen.durationOr(terms.leaseDuration()).toNanos();
     if (clashes && !expired) {
-      sightings.noteAll(seenSince);
+      candidate.sightings().noteAll(seenSince);
       // Its followers would take the Lease without a look at the shards, so they get time to.
       barredUntil =
           theirs.isEmpty() ? timer.nanos() + terms.roundOfAllReplicas().toNanos() : askedAt;

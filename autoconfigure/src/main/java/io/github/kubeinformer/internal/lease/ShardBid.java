@@ -25,6 +25,9 @@ final class ShardBid implements Bid {
 
   private static final Logger log = LoggerFactory.getLogger(ShardBid.class);
 
+  /** These take at least one retry period, in which replicas that began together see each other. */
+  private static final int ROUNDS_TO_SETTLE = 3;
+
   /**
    * What the last round found.
    *
@@ -52,6 +55,7 @@ final class ShardBid implements Bid {
   private Workload workload = Workload.NONE;
   private boolean canList;
   private boolean contested;
+  private int calmRounds;
   private volatile View view;
 
   /** {@code hurry} brings the next round forward. */
@@ -73,7 +77,7 @@ final class ShardBid implements Bid {
             });
     this.others = new ShardLeases(leases, candidate.identity());
     this.roster = others.roster();
-    this.leader = new LeaderCheck(leases, roster, candidate.sightings());
+    this.leader = new LeaderCheck(leases, roster, candidate);
     this.view = new View(terms.shards(), Optional.empty(), Integer.MAX_VALUE);
   }
 
@@ -154,6 +158,7 @@ final class ShardBid implements Bid {
     BitSet barred = new ShardPlan(terms.shards(), claims).barredTo(name);
     barred.set(0, leader.bars() ? terms.shards() : 0);
     contested = unproven.intersects(barred);
+    calmRounds = written.standing() && !contested ? Math.min(ROUNDS_TO_SETTLE, calmRounds + 1) : 0;
     claimed.andNot(unproven);
     unproven.andNot(barred);
     claimed.or(unproven);
@@ -220,7 +225,10 @@ final class ShardBid implements Bid {
     int due = Integer.MAX_VALUE;
     if (leader.isLeaderAlive() || (otherCount.isPresent() && roster.areAllAlive())) {
       due = 0;
-    } else if (written.standing() && !leader.bars() && roster.areAllAlive()) {
+    } else if (calmRounds == ROUNDS_TO_SETTLE
+        && plan.unclaimed() == 0
+        && !leader.bars()
+        && roster.areAllAlive()) {
       due = plan.quotaOf(name);
     }
     view = new View(leader.bars() ? 0 : plan.unclaimed(), obstacle, due);

@@ -28,18 +28,17 @@ import org.jspecify.annotations.Nullable;
  * its delivery's lock.
  */
 final class Mailbox {
-  /** How many events for deleted objects may fail, and how many more than ever lived may wait. */
-  private static final int MOST_DEPARTED = 10_000;
+  /** How many more events for deleted objects may be owed than objects ever lived at once. */
+  static final int MOST_DEPARTED = 10_000;
 
   private final HandlerOptions options;
   private final HandlerStats stats;
   private final WorkQueue<ObjectId> queue;
   private final Backlog backlog;
 
-  /** The deleted objects that are owed a call, oldest first; and those of them whose call fails. */
+  /** The deleted objects that are owed a call, oldest first. */
   private final Set<Pending> departed = new LinkedHashSet<>();
 
-  private final Set<Pending> failedDeletions = new LinkedHashSet<>();
   private Map<ObjectId, Deque<Pending>> slots = new HashMap<>();
   private int initial;
   private int living;
@@ -103,6 +102,9 @@ final class Mailbox {
     if (asked && cause == EventCause.INITIAL) {
       pending.markInitial();
       initial++;
+      if (hasPredecessors()) {
+        pending.markGap();
+      }
     }
     // Updates of a later object of this name do not hurry an earlier one's failing deletion.
     if (asked && pending.equals(slot.peekFirst())) {
@@ -118,6 +120,8 @@ final class Mailbox {
   void offerMissed(ObjectId key, Change deletion, EventCause cause) {
     living(slot(key), key, deletion.before()).markGap();
     living++;
+    // These are bounded already, by an informer that may have held more objects than this has seen.
+    mostLiving = Math.max(mostLiving, departed.size() + 1 - MOST_DEPARTED);
     offer(key.cluster(), deletion, cause, true);
   }
 
@@ -184,7 +188,13 @@ final class Mailbox {
   void discard() {
     slots = new HashMap<>();
     departed.clear();
-    failedDeletions.clear();
+  }
+
+  /**
+   * Tells whether another replica, or an earlier term, may have been called for the same objects.
+   */
+  private boolean hasPredecessors() {
+    return options.isLeaderOnly() || options.isSharded();
   }
 
   private Deque<Pending> slot(ObjectId key) {
@@ -193,12 +203,8 @@ final class Mailbox {
 
   private Pending living(Deque<Pending> slot, ObjectId key, @Nullable StoredObject known) {
     if (slot.isEmpty() || slot.getLast().isGone()) {
-      // Another replica may have been called for an object that is new to this one.
-      slot.addLast(
-          new Pending(
-              key,
-              known,
-              options.isEveryChange() || options.isLeaderOnly() || options.isSharded()));
+
+      slot.addLast(new Pending(key, known, options.isEveryChange() || hasPredecessors()));
     }
     return slot.getLast();
   }
@@ -215,24 +221,20 @@ final class Mailbox {
     if (!pending.isKept()) {
       departed.add(pending);
     }
-    if (pending.isFailing()) {
-      failedDeletions.add(pending);
-    }
-    if (failedDeletions.size() > MOST_DEPARTED) {
-      giveUpOldest(failedDeletions, "as the oldest of more than 10,000 failed deletions");
-    } else if (departed.size() > MOST_DEPARTED + mostLiving) {
-      giveUpOldest(
-          departed, "as the oldest of more than 10,000 waiting events for deleted objects");
+    if (departed.size() > MOST_DEPARTED + mostLiving) {
+      giveUpOldest();
     }
   }
 
-  private void giveUpOldest(Set<Pending> among, String why) {
-    among.stream()
+  private void giveUpOldest() {
+    departed.stream()
         .filter(pending -> !pending.isRunning())
         .findFirst()
         .ifPresent(
             oldest -> {
-              stats.gaveUp(() -> oldest.type() + " of " + oldest.key(), why);
+              stats.gaveUp(
+                  () -> oldest.type() + " of " + oldest.key(),
+                  "as the oldest of more than 10,000 waiting events for deleted objects");
               oldest.giveUp();
               Deque<Pending> slot = slot(oldest.key());
               if (!oldest.equals(slot.peekFirst()) && slot.remove(oldest)) {
@@ -270,7 +272,6 @@ final class Mailbox {
     attempted(pending);
     if (pending.isGone()) {
       departed.remove(pending);
-      failedDeletions.remove(pending);
     }
   }
 

@@ -26,10 +26,9 @@ import org.jspecify.annotations.Nullable;
  * {@link #show} and {@link #close} are confined to the lock of the {@link Handlers}.
  */
 final class MissedDeletions {
-  static final int MOST = 10_000;
 
   /** How long before its last sign of life an owner may have begun to owe a deletion. */
-  static final Duration BACKLOG = Duration.ofMinutes(5);
+  private static final Duration BACKLOG = Duration.ofMinutes(5);
 
   private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(1);
 
@@ -54,6 +53,8 @@ final class MissedDeletions {
 
   private final Map<ObjectId, List<Deletion>> byName = new HashMap<>();
   private @Nullable Deletion lastDropped;
+  private int living;
+  private int mostLiving;
   private Timer.@Nullable Alarm sweep;
 
   /**
@@ -133,8 +134,10 @@ final class MissedDeletions {
   private synchronized void note(Origin origin, List<Change> changes, EventCause cause) {
     for (Change change : changes) {
       if (change.deleted()) {
+        living--;
         keep(new Deletion(origin, change, cause, timer.nanos()));
-      } else if (change.before() == null && !byName.isEmpty()) {
+      } else if (change.before() == null) {
+        mostLiving = Math.max(mostLiving, ++living);
         ObjectId id = new ObjectId(origin.cluster(), change.key());
         // An object that left the selectors and is back needs no deletion.
         delivered(id, change.after());
@@ -146,7 +149,7 @@ final class MissedDeletions {
   private void keep(Deletion deletion) {
     kept.put(deletion, false);
     byName.computeIfAbsent(deletion.id(), none -> new ArrayList<>(1)).add(deletion);
-    if (kept.size() > MOST) {
+    if (kept.size() > Mailbox.MOST_DEPARTED + mostLiving) {
       lastDropped = kept.keySet().iterator().next();
       forget(lastDropped);
     }

@@ -56,9 +56,6 @@ final class Pending {
   /** It was there when the handler started, and has not been attempted. */
   private boolean initial;
 
-  /** The last call with what it is owed has failed. */
-  private boolean failing;
-
   /** What the running call accepts if it succeeds; null if none is running. */
   private @Nullable StoredObject accepting;
 
@@ -103,10 +100,6 @@ final class Pending {
 
   boolean isGone() {
     return gone;
-  }
-
-  boolean isFailing() {
-    return failing;
   }
 
   void markGap() {
@@ -258,7 +251,6 @@ final class Pending {
     gap |= gapOfCall || superseded || !state.equals(latest);
     shown = state;
     accepting = null;
-    failing = !superseded && isOwed();
   }
 
   /** The handler was not called, because it was stopped first. */
@@ -304,6 +296,5 @@ final class Pending {
     owed = what;
     cause = why;
     superseded = true;
-    failing = false;
   }
 }

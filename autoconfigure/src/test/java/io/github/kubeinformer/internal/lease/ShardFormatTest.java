@@ -6,6 +6,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,22 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What replicas of different releases must agree on. */
 class ShardFormatTest {
+
+  @Test
+  void workloadIsReadFromItsAnnotationOnlyWhileItsWriterHoldsTheLease() {
+    ObjectNode lease = JsonMapper.shared().createObjectNode();
+    String stored = Wire.json("{'holder':'a','leaderOnly':['pods 1f bean.lead'],'sharded':[]}");
+    Workload workload =
+        new Workload(Set.of(new Workload.Task("pods", "1f", "bean.lead")), Set.of());
+    workload.writeTo(lease.putObject("metadata"), "a");
+    assertThat(lease.at("/metadata/annotations/kubeinformer.github.io~1work").asString())
+        .isEqualTo(stored);
+
+    lease.putObject("spec").put("holderIdentity", "a");
+    assertThat(Workload.of(lease)).contains(workload);
+    lease.putObject("spec").put("holderIdentity", "a replica that writes no workload");
+    assertThat(Workload.of(lease)).isEmpty();
+  }
 
   @ParameterizedTest
   @CsvSource({"shop,cart,671", "shop,cart-2,378", ",node-1,716", "shop,größe,16"})

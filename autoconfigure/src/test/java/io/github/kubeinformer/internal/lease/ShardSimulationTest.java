@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.lease;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -164,6 +165,29 @@ class ShardSimulationTest {
     world.pass(Duration.ofSeconds(8));
     assertThat(third.leadership.isDecided()).isTrue();
     assertThat(third.shards().cardinality()).isEqualTo(third.count);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4, 32})
+  void replicasThatAreFirstAskedTogetherAnswerForEachShardOnce(int shards) {
+    for (int seed = 1; seed <= 30; seed++) {
+      Simulation world = new Simulation(seed);
+      List<Simulation.Replica> waiting = new ArrayList<>();
+      List<Integer> answered = new ArrayList<>();
+      for (int step = 0; step < 3 || (!waiting.isEmpty() && step < 10_000); step++) {
+        if (step < 3) {
+          waiting.add(world.start(shards));
+        }
+        world.pass(Duration.ofMillis(world.random.nextInt(seed * 4) + 1));
+        for (Simulation.Replica replica : List.copyOf(waiting)) {
+          if (replica.leadership.isDecided()) {
+            waiting.remove(replica);
+            replica.shards().stream().forEach(answered::add);
+          }
+        }
+      }
+      assertThat(answered).as("seed %d", seed).hasSize(shards).doesNotHaveDuplicates();
+    }
   }
 
   @Test

@@ -48,19 +48,19 @@ final class Bench {
 
   /** Notes each call as "TYPE name=size", then "<previous size" and "#attempt" where they apply. */
   Delivery subscribe(HandlerOptions options) {
-    return subscribe(
-        options,
-        event -> {
-          calls.add(
-              event.type()
-                  + " "
-                  + event.key().name()
-                  + "="
-                  + event.resource().getSpec().size()
-                  + event.previous().map(previous -> "<" + previous.getSpec().size()).orElse("")
-                  + (event.attempt() > 1 ? "#" + event.attempt() : ""));
-          behaviour.onEvent(event);
-        });
+    return subscribe(options, this::note);
+  }
+
+  void note(InformerEvent<Widget> event) throws Exception {
+    calls.add(
+        event.type()
+            + " "
+            + event.key().name()
+            + "="
+            + event.resource().getSpec().size()
+            + event.previous().map(previous -> "<" + previous.getSpec().size()).orElse("")
+            + (event.attempt() > 1 ? "#" + event.attempt() : ""));
+    behaviour.onEvent(event);
   }
 
   Delivery subscribe(HandlerOptions options, InformerListener<Widget> listener) {

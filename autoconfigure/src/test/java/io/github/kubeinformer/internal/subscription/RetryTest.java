@@ -128,20 +128,32 @@ class RetryTest {
 
   @ParameterizedTest
   @EnumSource(names = {"ADDED", "DELETED"})
-  void oldestOfMoreThan10000FailedDeletionsIsGivenUp(EventType wanted) {
+  void failedDeletionsOfNamesThatComeAndGoDoNotPileUp(EventType wanted) {
     bench.failWhen(event -> true);
     Delivery delivery = bench.subscribe(Bench.ALL.on(wanted));
-    for (int i = 0; i < 10_002; i++) {
+    for (int i = 0; i < 10_003; i++) {
       bench.put("w" + i, 1);
       bench.delete("w" + i);
       bench.run();
     }
     assertThat(bench.stats.givenUp()).isEqualTo(2);
-    assertThat(delivery.backlog()).isEqualTo(10_000);
+    assertThat(delivery.backlog()).isEqualTo(10_001);
     bench.failWhen(event -> false);
     assertThat(bench.run(HOUR))
-        .hasSize(10_000)
+        .hasSize(10_001)
         .contains(wanted + " w2=1#2")
         .doesNotContain(wanted + " w1=1#2");
+  }
+
+  @Test
+  void deletingEverythingWhileTheHandlerFailsLosesNothing() {
+    IntStream.range(0, 10_050).forEach(i -> bench.put("w" + i, 1));
+    bench.subscribe(Bench.ALL.on(EventType.DELETED));
+    bench.failWhen(event -> true);
+    IntStream.range(0, 10_050).forEach(i -> bench.delete("w" + i));
+    bench.run();
+
+    bench.failWhen(event -> false);
+    assertThat(bench.run(HOUR).size()).isEqualTo(10_050);
   }
 }
