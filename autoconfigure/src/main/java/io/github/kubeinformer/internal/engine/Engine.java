@@ -110,6 +110,7 @@ public final class Engine {
                         () -> clusterSource,
                         () -> standing.wasAsked(role),
                         threads),
+                    new Workloads(this::allSources, cluster.ownNamespace()),
                     standing::announce),
             settings.handlers());
 
@@ -319,6 +320,7 @@ public final class Engine {
 
   private synchronized void setHandlersStarted(boolean started) {
     handlersStarted = started;
+    standing.setStarted(started);
     runtime.setOpen(started && awaited.isEmpty());
   }
 

@@ -6,9 +6,12 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.lease.Leadership;
 import io.github.kubeinformer.internal.lease.Role;
 import io.github.kubeinformer.internal.lease.Share;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /** Answers the application's questions about who may act, and announces changes. Thread-safe. */
@@ -22,10 +25,23 @@ final class Standing implements InformerLeadership {
     }
   }
 
+  /** Beyond the time in which a dead holder's Lease expires, for syncing and catching up. */
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);
+
   private final Function<Role, Leadership> leaderships;
   private final StateAnnouncer announcer;
   private final Runnable whenAsked;
   private final Set<Role> asked = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Until when questions wait for the first outcome. It is real time, as the callers' threads wait
+   * in.
+   */
+  private final Map<Role, Long> deadlines = new ConcurrentHashMap<>();
+
+  private volatile boolean started;
 
   // Guarded by this.
   private Changed last = new Changed(false, Optional.empty());
@@ -44,6 +60,15 @@ final class Standing implements InformerLeadership {
   @Override
   public boolean owns(ResourceKey key) {
     return ask(Role.SHARDS).filter(share -> share.contains(key)).isPresent();
+  }
+
+  /**
+   * Until handlers start the replica cannot stand, so a question that waited would hold up the
+   * start.
+   */
+  void setStarted(boolean isStarted) {
+    deadlines.clear();
+    started = isStarted;
   }
 
   /** Tells whether the application's own code has asked about this role. */
@@ -71,6 +96,24 @@ final class Standing implements InformerLeadership {
         whenAsked.run();
       }
     }
+    while (mayWait(role, leadership)) {
+      LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+    }
     return leadership.share();
+  }
+
+  private boolean mayWait(Role role, Leadership leadership) {
+    if (!started || Thread.currentThread().isInterrupted()) {
+      return false;
+    }
+    long now = System.nanoTime();
+    long deadline =
+        deadlines.computeIfAbsent(
+            role, first -> now + leadership.terms().leaseDuration().plus(PATIENCE).toNanos());
+    if (deadline - now > 0 && leadership.isDecided()) {
+      deadlines.put(role, now);
+      return false;
+    }
+    return deadline - now > 0;
   }
 }

@@ -35,7 +35,7 @@ final class Pending {
   private final ObjectId key;
 
   /** The handler is told of a deletion even if it never heard of the object. */
-  private final boolean everyChange;
+  private final boolean everyDeletion;
 
   /** The last state that the handler accepted; null if none. */
   private @Nullable StoredObject accepted;
@@ -55,9 +55,6 @@ final class Pending {
 
   /** It was there when the handler started, and has not been attempted. */
   private boolean initial;
-
-  /** The last call with what it is owed has failed. */
-  private boolean failing;
 
   /** What the running call accepts if it succeeds; null if none is running. */
   private @Nullable StoredObject accepting;
@@ -79,9 +76,9 @@ final class Pending {
   private boolean hasPredecessor;
 
   /** The known state is one that the handler has accepted, or null for a new object. */
-  Pending(ObjectId key, @Nullable StoredObject known, boolean everyChange) {
+  Pending(ObjectId key, @Nullable StoredObject known, boolean everyDeletion) {
     this.key = key;
-    this.everyChange = everyChange;
+    this.everyDeletion = everyDeletion;
     accepted = known;
     shown = known;
     latest = known;
@@ -105,8 +102,8 @@ final class Pending {
     return gone;
   }
 
-  boolean isFailing() {
-    return failing;
+  void markGap() {
+    gap = true;
   }
 
   void markInitial() {
@@ -162,7 +159,7 @@ final class Pending {
 
   /** Returns what takes all later changes, as if this one's event were accepted. */
   Pending successor() {
-    Pending next = new Pending(key, latest, everyChange);
+    Pending next = new Pending(key, latest, everyDeletion);
     next.current = current;
     next.hasPredecessor = true;
     successor = next;
@@ -254,7 +251,6 @@ final class Pending {
     gap |= gapOfCall || superseded || !state.equals(latest);
     shown = state;
     accepting = null;
-    failing = !superseded && isOwed();
   }
 
   /** The handler was not called, because it was stopped first. */
@@ -287,7 +283,7 @@ final class Pending {
   }
 
   private void dropDeletionOfStranger() {
-    if (!everyChange
+    if (!everyDeletion
         && owed == Owed.DELETION
         && accepted == null
         && shown == null
@@ -300,6 +296,5 @@ final class Pending {
     owed = what;
     cause = why;
     superseded = true;
-    failing = false;
   }
 }
