@@ -18,6 +18,7 @@ import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.testing.App;
@@ -237,6 +238,20 @@ class RefusalsIT extends OperatorCase {
       gateway.heal();
       assertThat(operator.settle()).hasSize(40);
       assertThat(configMaps()).hasSize(40);
+    }
+  }
+
+  @Test
+  void requestsAboutTheLeaseHonourRetryAfter() throws Exception {
+    try (Gateway gateway = new Gateway(CLUSTER)) {
+      restartBehind(gateway, "informers.leader-election.retry-period=100ms");
+      gateway.treat("/leases", Gateway.Treatment.THROTTLE);
+
+      operator.reconcile(ReconcilerOptions.defaults(), (site, run) -> {});
+
+      eventually(() -> assertThat(gateway.requests("/leases")).isNotEmpty());
+      throughout(
+          Duration.ofSeconds(1), () -> assertThat(gateway.requests("/leases")).hasSizeLessThan(3));
     }
   }
 

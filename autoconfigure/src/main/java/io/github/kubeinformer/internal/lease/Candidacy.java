@@ -188,6 +188,8 @@ final class Candidacy {
     } else if (result instanceof Bid.Taken taken) {
       lose(Text.quoted(taken.holder()) + " has taken " + lease);
       delay = Collections.min(List.of(delay, taken.expiresIn()));
+    } else if (result instanceof Bid.Failed failed) {
+      delay = Collections.max(List.of(delay, failed.failure().retryAfter()));
     }
     Runnable last = afterTry;
     afterTry = null;
