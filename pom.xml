@@ -31,6 +31,7 @@
 
   <modules>
     <module>control-plane</module>
+    <module>core</module>
     <module>autoconfigure</module>
     <module>starter</module>
     <module>starter-test</module>

@@ -11,10 +11,10 @@
 
   <artifactId>informer-spring-boot-autoconfigure</artifactId>
   <name>Informer auto-configuration</name>
-  <description>The public API, the engine and its Spring Boot wiring.</description>
+  <description>Settings, annotated methods and Actuator support.</description>
 
   <properties>
-    <module.name>io.github.kubeinformer</module.name>
+    <module.name>io.github.kubeinformer.autoconfigure</module.name>
   </properties>
 
   <dependencies>
@@ -23,26 +23,9 @@
       <artifactId>spring-boot-autoconfigure</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-client</artifactId>
-    </dependency>
-    <!-- kubernetes-client brings it at run time, unless the application excludes it. -->
-    <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-httpclient-vertx-5</artifactId>
-      <version>${fabric8.version}</version>
-      <optional>true</optional>
-    </dependency>
-    <!-- The compiler needs Vert.x's annotations to extend one of its classes. -->
-    <dependency>
-      <groupId>io.vertx</groupId>
-      <artifactId>vertx-codegen-api</artifactId>
-      <version>5.2.3</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jspecify</groupId>
-      <artifactId>jspecify</artifactId>
+      <groupId>io.github.kubeinformer</groupId>
+      <artifactId>informer-core</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -60,6 +43,13 @@
       <optional>true</optional>
     </dependency>
 
+    <dependency>
+      <groupId>io.github.kubeinformer</groupId>
+      <artifactId>informer-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>

@@ -4,12 +4,12 @@ import static io.fabric8.kubernetes.client.utils.Utils.convertSystemPropertyName
 import static io.fabric8.kubernetes.client.utils.Utils.getSystemPropertyOrEnvVar;
 
 import io.fabric8.kubernetes.client.Config;
-import io.github.kubeinformer.internal.kubeconfig.Access;
-import io.github.kubeinformer.internal.kubeconfig.KubeContext;
-import io.github.kubeinformer.internal.kubeconfig.Kubeconfig;
-import io.github.kubeinformer.internal.resource.Scope;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.client.kubeconfig.Access;
+import io.github.kubeinformer.internal.client.kubeconfig.KubeContext;
+import io.github.kubeinformer.internal.client.kubeconfig.Kubeconfig;
+import io.github.kubeinformer.internal.client.resource.Scope;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,7 +74,7 @@ final class ClientConfig {
           context(found, settings).access(fabric8s.andThen(overrides), variables),
           override.or(() -> ifSet(Config.KUBERNETES_KUBECONFIG_FILE)).orElse("the home folder"));
     } else if (hasContext) {
-      throw new Mistake(
+      throw new ConfigurationException(
           settings.name("context") + " is set, but there is no kubeconfig.",
           "Set " + settings.name("kubeconfig") + " or KUBECONFIG.");
     }
@@ -131,14 +131,14 @@ final class ClientConfig {
 
   private static Consumer<Config> overrides(Section settings) {
     if (settings.text("token").isPresent() && settings.text("token-file").isPresent()) {
-      throw new Mistake(
+      throw new ConfigurationException(
           settings.name("token") + " and " + settings.name("token-file") + " are both set.",
           "Keep one.");
     }
     Optional<Path> authority = settings.parse("ca-cert-file", ClientConfig::file);
     Optional<Boolean> trustsAny = settings.parse("trust-certs", Key::flag);
     if (authority.isPresent() && trustsAny.orElse(false)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           settings.name("ca-cert-file")
               + " names an authority, but "
               + settings.name("trust-certs")
@@ -175,7 +175,8 @@ final class ClientConfig {
         Path.of(text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text)
             .toAbsolutePath();
     if (!Files.isRegularFile(file)) {
-      throw new Mistake("There is no file " + Text.quoted(file) + ".", "Correct the path.");
+      throw new ConfigurationException(
+          "There is no file " + Text.quoted(file) + ".", "Correct the path.");
     }
     return file;
   }

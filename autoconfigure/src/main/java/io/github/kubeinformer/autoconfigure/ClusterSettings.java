@@ -1,12 +1,12 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.internal.cluster.Clusters;
-import io.github.kubeinformer.internal.resource.LabelSelector;
-import io.github.kubeinformer.internal.resource.ObjectId;
-import io.github.kubeinformer.internal.resource.Scope;
-import io.github.kubeinformer.internal.secrets.ClusterSecrets;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.client.resource.LabelSelector;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.Scope;
+import io.github.kubeinformer.internal.engine.ClusterSecrets;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,14 +48,14 @@ record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choic
                 secrets, keys.namespaces(), keys.allNamespaces(), keys.namespaceSelector())
             .orElseThrow();
     if (selector.isEmpty() && !(scope instanceof Scope.Own)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           Text.printable(secrets.prefix)
               + " says where the Secrets are, but not which of them are clusters.",
           "Set "
               + secrets.name("label-selector")
               + ", for Cluster API to cluster.x-k8s.io/cluster-name.");
     } else if (selector.isPresent() && informers.contains(ClusterSecrets.INFORMER)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "informers.watch."
               + ClusterSecrets.INFORMER
               + " has the name of the informer that "
@@ -76,13 +76,14 @@ record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choic
 
   private static void check(String name, Section cluster) {
     String place = Text.printable(cluster.prefix);
-    if (Text.relaxed(Mistake.at(place, () -> Clusters.checkName(name))).equals(ObjectId.LOCAL)) {
-      throw new Mistake(
+    if (Text.relaxed(ConfigurationException.at(place, () -> Clusters.checkName(name)))
+        .equals(ObjectId.LOCAL)) {
+      throw new ConfigurationException(
           place + " has the name of the application's own cluster.",
           "Set that up under informers.client, or choose another name.");
     } else if (Stream.of("kubeconfig", "context", "master-url")
         .allMatch(key -> cluster.text(key).isEmpty())) {
-      throw new Mistake(
+      throw new ConfigurationException(
           place + " does not say where the cluster is.",
           "Set its kubeconfig, context or master-url.");
     }

@@ -2,13 +2,13 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
-import io.github.kubeinformer.internal.cluster.Clusters;
-import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.client.kubeconfig.Connector;
+import io.github.kubeinformer.internal.client.kubeconfig.SharingConnector;
+import io.github.kubeinformer.internal.engine.ClusterSecrets;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
-import io.github.kubeinformer.internal.kubeconfig.Connector;
-import io.github.kubeinformer.internal.kubeconfig.SharingConnector;
-import io.github.kubeinformer.internal.secrets.ClusterSecrets;
+import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

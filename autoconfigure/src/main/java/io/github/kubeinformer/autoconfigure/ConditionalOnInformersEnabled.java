@@ -1,6 +1,6 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -23,7 +23,8 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       String text = context.getEnvironment().getProperty("informers.enabled", "").strip();
-      boolean enabled = text.isEmpty() || Mistake.at("informers.enabled", () -> Key.flag(text));
+      boolean enabled =
+          text.isEmpty() || ConfigurationException.at("informers.enabled", () -> Key.flag(text));
       if (enabled) {
         // Nothing of this library runs earlier than its condition.
         SupportedVersions.check();

@@ -1,9 +1,9 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.internal.concurrent.BackOff;
-import io.github.kubeinformer.internal.dispatch.RetryPolicy;
-import io.github.kubeinformer.internal.subscription.HandlerLimits;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.delivery.HandlerLimits;
+import io.github.kubeinformer.internal.delivery.queue.RetryPolicy;
+import io.github.kubeinformer.internal.support.BackOff;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.time.Duration;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
@@ -23,7 +23,7 @@ record HandlerProperties(
   static HandlerLimits read(Section section) {
     HandlerProperties read = section.bind(HandlerProperties.class);
     if (read.firstRetry.isZero() || read.firstRetry.compareTo(read.longestRetry) > 0) {
-      throw new Mistake(
+      throw new ConfigurationException(
           section.name("first-retry")
               + " is zero, or longer than "
               + section.name("longest-retry")

@@ -1,9 +1,9 @@
 package io.github.kubeinformer.autoconfigure;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -22,7 +22,7 @@ record InformerBeanNames(BeanFactory beans, Environment environment)
       AnnotationMetadata importer, BeanDefinitionRegistry registry) {
     for (String name : SettingsParser.parse(environment).sections("watch").keySet()) {
       if (beans.containsBean(name) || name.equals(InformerBeans.SETTINGS)) {
-        throw new Mistake(
+        throw new ConfigurationException(
             "informers.watch."
                 + printable(name)
                 + ": the informer's bean would be named "

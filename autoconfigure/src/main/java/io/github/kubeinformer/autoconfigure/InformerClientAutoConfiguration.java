@@ -2,7 +2,7 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
-import io.github.kubeinformer.internal.kubeconfig.Connection;
+import io.github.kubeinformer.internal.client.kubeconfig.Connection;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;

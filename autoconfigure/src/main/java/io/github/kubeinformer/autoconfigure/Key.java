@@ -2,8 +2,8 @@ package io.github.kubeinformer.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -103,7 +103,7 @@ record Key(String name, Parameter declaration) {
     try {
       return requireNonNull(ApplicationConversionService.getSharedInstance().convert(text, type));
     } catch (ConversionException unknown) {
-      throw new Mistake(
+      throw new ConfigurationException(
           Text.quoted(text) + " is not one of the choices.", "Write " + choices + ".");
     }
   }
@@ -112,7 +112,7 @@ record Key(String name, Parameter declaration) {
   private static DataSize size(String text) {
     String plain = StringUtils.trimAllWhitespace(text).toUpperCase(Locale.ROOT);
     if (!plain.matches("[1-9]\\d{0,8}[KMG]I?B?")) {
-      throw new Mistake(
+      throw new ConfigurationException(
           Text.quoted(text) + " is not a size.",
           "Write a whole number with a unit, such as 512KB, 64MB or 1Gi.");
     }
@@ -123,7 +123,7 @@ record Key(String name, Parameter declaration) {
     try {
       return ClassUtils.forName(className, null);
     } catch (ClassNotFoundException | LinkageError missing) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "There is no class " + Text.quoted(className) + ".",
           "Give a model class with its package, or set 'resource' instead.");
     }

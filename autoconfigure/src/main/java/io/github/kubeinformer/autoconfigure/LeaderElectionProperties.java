@@ -2,9 +2,9 @@ package io.github.kubeinformer.autoconfigure;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.github.kubeinformer.internal.lease.LeaseTerms;
-import io.github.kubeinformer.internal.resource.Scope;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.client.resource.Scope;
+import io.github.kubeinformer.internal.election.LeaseSettings;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -26,23 +26,23 @@ record LeaderElectionProperties(
     @DefaultValue("10s") Duration renewDeadline,
     @DefaultValue("1500ms") Duration retryPeriod) {
 
-  static LeaseTerms read(Section section, String applicationName, int shards) {
+  static LeaseSettings read(Section section, String applicationName, int shards) {
     return section.bind(LeaderElectionProperties.class).terms(section, applicationName, shards);
   }
 
-  private LeaseTerms terms(Section section, String applicationName, int shards) {
+  private LeaseSettings terms(Section section, String applicationName, int shards) {
     // A Lease records whole seconds, and a failed renewal must leave time for another.
     boolean ordered =
         Duration.ofSeconds(leaseDuration.toSeconds()).compareTo(renewDeadline) > 0
             && renewDeadline.compareTo(retryPeriod.multipliedBy(2)) >= 0
             && !retryPeriod.isZero();
     if (!ordered) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "The durations under " + section.prefix + " cannot work together.",
           "Make lease-duration, in whole seconds, longer than renew-deadline, and that at least"
               + " twice retry-period. The defaults are 15s, 10s and 1500ms.");
     }
-    return new LeaseTerms(
+    return new LeaseSettings(
         requireNonNullElse(
             lease, applicationName.strip().toLowerCase(Locale.ROOT).replaceAll("[ _]", "-")),
         section.parse("namespace", Scope::namespace).orElse(""),

@@ -1,6 +1,6 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.support.Stages;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;

@@ -1,9 +1,9 @@
 package io.github.kubeinformer.autoconfigure;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.time.Duration;
 import java.util.Locale;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
@@ -25,7 +25,7 @@ final class Periods {
     }
     // Spring would take it for milliseconds, and a Kubernetes user for seconds.
     if (plain.matches("\\d+")) {
-      throw new Mistake(
+      throw new ConfigurationException(
           Text.quoted(text) + " has no unit.",
           "Write " + printable(plain) + "s for seconds or " + printable(plain) + "m for minutes.");
     }
@@ -35,11 +35,12 @@ final class Periods {
           DurationFormatterUtils.detectAndParse(
               plain.startsWith("p") ? plain.toUpperCase(Locale.ROOT) : plain);
     } catch (IllegalArgumentException | ArithmeticException malformed) {
-      throw new Mistake(Text.quoted(text) + " is not a duration.", FORMS);
+      throw new ConfigurationException(Text.quoted(text) + " is not a duration.", FORMS);
     }
     if (period.compareTo(LONGEST) > 0
         || (!period.isZero() && period.compareTo(Duration.ofMillis(1)) < 0)) {
-      throw new Mistake(Text.quoted(text) + " is not between 1 ms and 365 days.", FORMS);
+      throw new ConfigurationException(
+          Text.quoted(text) + " is not between 1 ms and 365 days.", FORMS);
     }
     return period;
   }

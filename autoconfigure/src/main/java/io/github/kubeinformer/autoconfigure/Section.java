@@ -1,10 +1,10 @@
 package io.github.kubeinformer.autoconfigure;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 import static java.util.Objects.requireNonNull;
 
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,7 +117,7 @@ final class Section {
 
   /** Parses a value, blaming this key for any refusal. */
   <R> Optional<R> parse(String key, Function<String, R> parser) {
-    return text(key).map(text -> Mistake.at(name(key), () -> parser.apply(text)));
+    return text(key).map(text -> ConfigurationException.at(name(key), () -> parser.apply(text)));
   }
 
   private Map<String, String> entries(String key) {

@@ -1,10 +1,10 @@
 package io.github.kubeinformer.autoconfigure;
 
+import io.github.kubeinformer.internal.delivery.HandlerLimits;
+import io.github.kubeinformer.internal.election.LeaseSettings;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
-import io.github.kubeinformer.internal.subscription.HandlerLimits;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.watch.WatchLength;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,7 @@ record Settings(
     List<Definition> informers,
     Duration startupTimeout,
     WatchLength watchLength,
-    LeaseTerms lease,
+    LeaseSettings lease,
     HandlerLimits handlers,
     Section client,
     ClusterSettings clusters) {
@@ -81,7 +81,7 @@ record Settings(
         application,
         WatchProperties.read(root.sections("watch"), root.section("defaults"), clusters.names()),
         root.value("startup-timeout", Duration.class),
-        Mistake.at(root.name("longest-watch"), () -> new WatchLength(longestWatch)),
+        ConfigurationException.at(root.name("longest-watch"), () -> new WatchLength(longestWatch)),
         LeaderElectionProperties.read(
             root.section("leader-election"),
             application,

@@ -1,9 +1,9 @@
 package io.github.kubeinformer.autoconfigure;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -97,7 +97,7 @@ final class SettingsParser {
       return;
     }
     if (parts.isEmpty() || isPosition(parts.get(0))) {
-      throw new Mistake(
+      throw new ConfigurationException(
           section.name(key.name())
               + " is a map from names to "
               + key.map().values()
@@ -144,7 +144,7 @@ final class SettingsParser {
   private static void file(Section section, List<String> parts, Property property) {
     if (parts.isEmpty()) {
       if (!property.value().isBlank()) {
-        throw new Mistake(
+        throw new ConfigurationException(
             printable(section.prefix) + " takes keys, not a value.",
             "Write {} for none, or some of: " + String.join(", ", section.keys) + ".");
       }
@@ -155,7 +155,7 @@ final class SettingsParser {
       String key = String.join(".", parts);
       boolean dottedName =
           parts.size() > 1 && section.keys.contains("resource") && !property.environment();
-      throw new Mistake(
+      throw new ConfigurationException(
           section.name(key) + " is not a setting.",
           Text.suggestion(
                   property.environment() ? key.replace(".", "") : parts.get(0), section.keys)
@@ -187,7 +187,7 @@ final class SettingsParser {
           property.source(),
           property.value());
     } else if (declared.isMap() && !property.value().isBlank()) {
-      throw new Mistake(
+      throw new ConfigurationException(
           section.name(key) + " is a map from names to " + declared.map().values() + ".",
           "Write it like:\n\n" + declared.map().example());
     } else if (rest.isEmpty() || (takesList && rest.size() == 1 && isPosition(rest.get(0)))) {
@@ -201,7 +201,7 @@ final class SettingsParser {
           String.join(
               ".",
               rest.stream().filter(part -> !Text.relaxed(part).equals("matchlabels")).toList());
-      throw new Mistake(
+      throw new ConfigurationException(
           section.name(key) + " is written as a map, which loses characters of its keys.",
           "Write it on one line as kubectl takes it, such as "
               + key
@@ -209,7 +209,7 @@ final class SettingsParser {
               + printable(label + "=" + property.value())
               + "\".");
     } else {
-      throw new Mistake(
+      throw new ConfigurationException(
           section.name(key + "." + String.join(".", rest)) + " is not a setting.",
           "Give " + key + " a plain value.");
     }

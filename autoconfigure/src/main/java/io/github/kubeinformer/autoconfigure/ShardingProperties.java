@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure;
 
-import io.github.kubeinformer.internal.lease.LeaseTerms;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.election.LeaseSettings;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
@@ -13,8 +13,8 @@ record ShardingProperties(@DefaultValue("32") int shards) {
 
   static int read(Section section) {
     int shards = section.bind(ShardingProperties.class).shards();
-    if (shards < 1 || shards > LeaseTerms.MOST_SHARDS) {
-      throw new Mistake(
+    if (shards < 1 || shards > LeaseSettings.MOST_SHARDS) {
+      throw new ConfigurationException(
           section.name("shards") + " is " + shards + ".",
           "Give from 1 to 1024, and several times as many as there are replicas.");
     }

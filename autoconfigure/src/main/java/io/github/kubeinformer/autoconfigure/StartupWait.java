@@ -4,14 +4,14 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
-import io.github.kubeinformer.internal.concurrent.Stages;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.engine.ClusterSecrets;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.resource.ObjectId;
-import io.github.kubeinformer.internal.secrets.ClusterSecrets;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Stages;
+import io.github.kubeinformer.internal.support.Text;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,8 +65,8 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
     }
   }
 
-  private static Mistake notSynced(List<InformerStatus> unsynced) {
-    return new Mistake(
+  private static ConfigurationException notSynced(List<InformerStatus> unsynced) {
+    return new ConfigurationException(
         "Not every informer synced within informers.startup-timeout."
             + unsynced.stream().map(StartupWait::line).collect(Collectors.joining()),
         unsynced.stream()

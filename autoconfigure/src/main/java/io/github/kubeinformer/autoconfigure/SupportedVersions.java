@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.Version;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import org.springframework.boot.SpringBootVersion;
 
 /** Refuses libraries that are too old, before a class or method of theirs is found missing. */
@@ -21,7 +21,7 @@ final class SupportedVersions {
 
   private static void require(String library, String found, int major, String cure) {
     if (found.matches("[0-" + (major - 1) + "]\\..*")) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "The informer starter needs "
               + library
               + " "

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.github.kubeinformer.internal.cluster.Clusters;
+import io.github.kubeinformer.internal.client.resource.Content;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.Placement;
+import io.github.kubeinformer.internal.client.resource.Scope;
+import io.github.kubeinformer.internal.client.resource.WatchedResource;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.informer.Readiness;
-import io.github.kubeinformer.internal.resource.Content;
-import io.github.kubeinformer.internal.resource.ObjectId;
-import io.github.kubeinformer.internal.resource.Placement;
-import io.github.kubeinformer.internal.resource.Scope;
-import io.github.kubeinformer.internal.resource.WatchedResource;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.watch.Clusters;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -112,7 +112,7 @@ record WatchProperties(
 
   private static WatchProperties bind(Section entry) {
     if (entry.text("type").isPresent() && entry.text("resource").isPresent()) {
-      throw new Mistake(
+      throw new ConfigurationException(
           entry.name("type") + " and " + entry.name("resource") + " are both set.",
           "Keep one: a class already says which resource it is.");
     }
@@ -125,7 +125,7 @@ record WatchProperties(
     Optional<Scope> own = scope(entry, namespaces, allNamespaces, namespaceSelector);
     Definition.Coverage coverage =
         new Definition.Coverage(own.orElse(usual), own.isEmpty(), optional);
-    Optional<Mistake> conflict = coverage.conflictWith(watched.type());
+    Optional<ConfigurationException> conflict = coverage.conflictWith(watched.type());
     if (conflict.isPresent()) {
       throw conflict
           .get()
@@ -178,7 +178,7 @@ record WatchProperties(
         .orElseThrow(
             () ->
                 name.equals("*")
-                    ? new Mistake(
+                    ? new ConfigurationException(
                         "'*' is not a cluster's name.",
                         "To watch in every cluster, set all-clusters: true instead.")
                     : Clusters.unknown(name, known));
@@ -186,9 +186,9 @@ record WatchProperties(
 
   private WatchedResource watched(String name, Section entry) {
     if (type != null) {
-      return Mistake.at(entry.name("type"), () -> WatchedResource.of(type));
+      return ConfigurationException.at(entry.name("type"), () -> WatchedResource.of(type));
     }
-    return Mistake.at(
+    return ConfigurationException.at(
         entry.name("resource")
             + (resource == null ? " is not set, so the informer's name stands for it" : ""),
         () -> WatchedResource.of(requireNonNullElse(resource, name)));
@@ -215,13 +215,13 @@ record WatchProperties(
   private static <R> Optional<R> onlyOne(
       Section section, Map<String, Supplier<R>> chosen, String keys) {
     if (chosen.size() > 1) {
-      throw new Mistake(
+      throw new ConfigurationException(
           chosen.keySet().stream().map(section::name).collect(Collectors.joining(" and "))
               + " contradict each other.",
           "Keep one of " + keys + ".");
     }
     return chosen.entrySet().stream()
         .findFirst()
-        .map(choice -> Mistake.at(section.name(choice.getKey()), choice.getValue()));
+        .map(choice -> ConfigurationException.at(section.name(choice.getKey()), choice.getValue()));
   }
 }

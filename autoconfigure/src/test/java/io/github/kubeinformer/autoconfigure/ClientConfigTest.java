@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.github.kubeinformer.internal.kubeconfig.Access;
-import io.github.kubeinformer.internal.kubeconfig.Connection;
+import io.github.kubeinformer.internal.client.kubeconfig.Access;
+import io.github.kubeinformer.internal.client.kubeconfig.Connection;
 import io.github.kubeinformer.testing.DefaultBackend;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Samples;

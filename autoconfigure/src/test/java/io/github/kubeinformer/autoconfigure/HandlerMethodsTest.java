@@ -14,7 +14,7 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.InformerListener;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.MockCluster;
@@ -363,7 +363,7 @@ class HandlerMethodsTest {
   void methodThatCannotWorkStopsStartUpWithItsNameAndTheCure(Class<?> bean, String cure) {
     assertThatThrownBy(
             () -> start(bean, "informers.watch.pods=", "informers.watch.more.resource=pods"))
-        .isInstanceOf(Mistake.class)
+        .isInstanceOf(ConfigurationException.class)
         .hasMessageContainingAll(bean.getName() + ".m: ", cure);
   }
 

@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.client.resource.Scope;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.informer.Readiness;
-import io.github.kubeinformer.internal.resource.Scope;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -240,7 +240,7 @@ class SettingsTest {
 
   private static void assertMistake(String yaml, String description, String cure) {
     Throwable thrown = new IllegalStateException(catchThrowable(() -> read(yaml)));
-    FailureAnalysis analysis = new MistakeFailureAnalyzer().analyze(thrown);
+    FailureAnalysis analysis = new ConfigurationFailureAnalyzer().analyze(thrown);
     assertThat(analysis).isNotNull();
     assertThat(analysis.getDescription()).contains(description);
     assertThat(analysis.getAction()).contains(cure);

@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.lease.Share;
+import io.github.kubeinformer.internal.election.ShardSet;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import java.io.IOException;
@@ -37,7 +37,7 @@ abstract class CombinationCase extends FleetCase {
   private String nameInShard(int shard) {
     return IntStream.iterate(0, number -> number + 1)
         .mapToObj(number -> "gear-" + number)
-        .filter(name -> Share.shardOf(new ResourceKey(ns, name), 2) == shard)
+        .filter(name -> ShardSet.shardOf(new ResourceKey(ns, name), 2) == shard)
         .findFirst()
         .orElseThrow();
   }

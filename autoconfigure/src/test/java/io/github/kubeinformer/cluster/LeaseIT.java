@@ -14,8 +14,8 @@ import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLo
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.concurrent.Timer;
+import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
 import io.github.kubeinformer.testing.Logs;

@@ -3,10 +3,10 @@ package io.github.kubeinformer.benchmarks;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.ReconcilerOptions;
+import io.github.kubeinformer.internal.delivery.HandlerLimits;
+import io.github.kubeinformer.internal.election.LeaseSettings;
 import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.engine.Inspection;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
-import io.github.kubeinformer.internal.subscription.HandlerLimits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.springframework.util.Assert;
 /** One replica of a sharded reconciler, each of whose runs waits 50 ms. */
 final class ShardTrial implements Trial {
 
-  private static final int SHARDS = LeaseTerms.DEFAULTS.shards();
+  private static final int SHARDS = LeaseSettings.DEFAULTS.shards();
 
   private final RequestCount leaseRequests = new RequestCount("/leases");
   private final Semaphore runs = new Semaphore(0);
@@ -31,9 +31,9 @@ final class ShardTrial implements Trial {
 
   /** Takes a kubeconfig, a namespace and the Leases' name. */
   ShardTrial(List<String> arguments) {
-    LeaseTerms usual = LeaseTerms.DEFAULTS;
-    LeaseTerms terms =
-        new LeaseTerms(
+    LeaseSettings usual = LeaseSettings.DEFAULTS;
+    LeaseSettings terms =
+        new LeaseSettings(
             arguments.get(2),
             arguments.get(1),
             usual.leaseDuration(),

@@ -4,11 +4,11 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.internal.cluster.Clusters;
-import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
-import io.github.kubeinformer.internal.watch.WatchLength;
+import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.watch.Clusters;
+import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import java.nio.file.Path;
 
 /** This starter's engine. Like its peers, it runs without a Spring context. */

@@ -1,7 +1,7 @@
 package io.github.kubeinformer.test;
 
-import io.github.kubeinformer.internal.concurrent.Threads;
-import io.github.kubeinformer.internal.concurrent.VirtualTimer;
+import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.VirtualTimer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.github.kubeinformer.test;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
-import io.github.kubeinformer.internal.text.Text;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;

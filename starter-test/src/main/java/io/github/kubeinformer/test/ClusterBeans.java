@@ -1,10 +1,10 @@
 package io.github.kubeinformer.test;
 
-import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.TestControls;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.resource.ObjectId;
+import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.io.IOException;
 import java.util.Optional;

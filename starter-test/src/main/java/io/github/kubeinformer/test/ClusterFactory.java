@@ -3,11 +3,11 @@ package io.github.kubeinformer.test;
 import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.realserver.RealServer;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.testcluster.TestServer;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ final class ClusterFactory {
             .filter(object -> object.path("kind").asString().equals(Catalog.CRDS.kind()))
             .toList();
     if (crds.isEmpty()) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "There is no CRD at " + Text.quoted(pattern) + ".",
           "Name a manifest on the class path, or put 'file:' before the path of one.");
     }

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
+import io.github.kubeinformer.internal.watch.Clusters;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.core.io.ByteArrayResource;

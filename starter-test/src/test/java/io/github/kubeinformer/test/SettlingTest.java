@@ -9,18 +9,18 @@ import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.cluster.Clusters;
-import io.github.kubeinformer.internal.concurrent.Threads;
+import io.github.kubeinformer.internal.delivery.HandlerLimits;
+import io.github.kubeinformer.internal.election.LeaseSettings;
 import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.engine.TestControls;
-import io.github.kubeinformer.internal.lease.LeaseTerms;
 import io.github.kubeinformer.internal.manifest.Manifest;
-import io.github.kubeinformer.internal.subscription.HandlerLimits;
+import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
-import io.github.kubeinformer.internal.watch.WatchLength;
+import io.github.kubeinformer.internal.watch.Clusters;
+import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -53,7 +53,7 @@ class SettlingTest {
           new EngineSettings(
               "",
               List.of(),
-              new LeaseTerms(
+              new LeaseSettings(
                   "shop",
                   "default",
                   Duration.ofHours(1),

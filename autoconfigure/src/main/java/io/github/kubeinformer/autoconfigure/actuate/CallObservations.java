@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
-import io.github.kubeinformer.internal.resource.InformerId;
-import io.github.kubeinformer.internal.subscription.CallObserver;
+import io.github.kubeinformer.internal.client.resource.InformerId;
+import io.github.kubeinformer.internal.delivery.CallObserver;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.function.Consumer;

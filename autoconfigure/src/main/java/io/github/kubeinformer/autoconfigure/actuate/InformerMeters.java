@@ -2,12 +2,12 @@ package io.github.kubeinformer.autoconfigure.actuate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.kubeinformer.internal.delivery.Handler;
+import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.lease.Role;
-import io.github.kubeinformer.internal.subscription.Handler;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

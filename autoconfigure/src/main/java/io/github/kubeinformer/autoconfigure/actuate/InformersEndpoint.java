@@ -1,12 +1,12 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.Placement;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
-import io.github.kubeinformer.internal.resource.ObjectId;
-import io.github.kubeinformer.internal.resource.Placement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.Handler;
+import io.github.kubeinformer.internal.engine.ClusterSecrets;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.resource.ObjectId;
-import io.github.kubeinformer.internal.secrets.ClusterSecrets;
-import io.github.kubeinformer.internal.subscription.Handler;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.InformerState;
-import io.github.kubeinformer.internal.cluster.Clusters;
-import io.github.kubeinformer.internal.dispatch.HandlerStats;
+import io.github.kubeinformer.internal.delivery.Handler;
+import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerFigures;
-import io.github.kubeinformer.internal.subscription.Handler;
+import io.github.kubeinformer.internal.watch.Clusters;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;

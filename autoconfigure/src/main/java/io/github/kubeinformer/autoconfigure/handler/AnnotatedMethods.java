@@ -6,8 +6,8 @@ import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -166,7 +166,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
       registration.accept(
           BeanMethod.of(beans, bean, instance, type, method, mostParameters), annotation);
     } catch (IllegalArgumentException refusal) {
-      throw Mistake.of(refusal)
+      throw ConfigurationException.of(refusal)
           .at(
               "@"
                   + annotation.annotationType().getSimpleName()

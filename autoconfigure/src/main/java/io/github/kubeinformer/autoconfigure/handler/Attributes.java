@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,13 +18,14 @@ record Attributes(ConfigurableListableBeanFactory beans, Function<String, Durati
   Optional<Duration> period(String attribute, String written) {
     return Optional.of(text(written))
         .filter(text -> !text.isEmpty())
-        .map(text -> Mistake.at(attribute, () -> periods.apply(text)));
+        .map(text -> ConfigurationException.at(attribute, () -> periods.apply(text)));
   }
 
   /** Reads an attribute that has a twin for text, which is blank if a placeholder has no value. */
   int either(String attribute, int number, int usual, String written) {
     if (number != usual && !written.isBlank()) {
-      throw new Mistake(attribute + " and " + attribute + "String are both set.", "Keep one.");
+      throw new ConfigurationException(
+          attribute + " and " + attribute + "String are both set.", "Keep one.");
     }
     return text(written).isEmpty() ? number : number(attribute + "String", written);
   }
@@ -34,7 +35,7 @@ record Attributes(ConfigurableListableBeanFactory beans, Function<String, Durati
     try {
       return Integer.parseInt(text);
     } catch (NumberFormatException other) {
-      throw new Mistake(
+      throw new ConfigurationException(
           attribute + ": " + Text.quoted(text) + " is not a whole number.",
           "Write one, or a placeholder that has a value.");
     }

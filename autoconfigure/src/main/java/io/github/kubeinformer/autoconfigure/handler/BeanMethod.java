@@ -1,7 +1,7 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Objects;
@@ -32,12 +32,12 @@ record BeanMethod(
       Method method,
       int mostParameters) {
     if (KotlinDetector.isSuspendingFunction(method)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It is a suspend function, which would return before its work is done.",
           "Remove 'suspend', and put the body in runBlocking: a handler's thread may block.");
     }
     if (method.getParameterCount() == 0 || method.getParameterCount() > mostParameters) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It has " + method.getParameterCount() + " parameters.",
           mostParameters > 1
               ? ReconcilerMethods.FORMS
@@ -45,7 +45,7 @@ record BeanMethod(
                   + " index, Pod.");
     }
     if (!beans.isSingleton(beanName)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "Its bean "
               + Text.quoted(beanName)
               + " is not a singleton, so there is no one instance to call.",
@@ -53,7 +53,7 @@ record BeanMethod(
     }
     if (AnnotatedElementUtils.hasAnnotation(method, Async.class)
         || AnnotatedElementUtils.hasAnnotation(type, Async.class)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It is @Async, which would defeat ordering and retry.",
           "Remove @Async. A handler has its own threads; for more of them, set concurrency.");
     }
@@ -63,7 +63,7 @@ record BeanMethod(
         Modifier.isPrivate(modifiers)
             || (Modifier.isFinal(modifiers) && AopUtils.isCglibProxy(bean));
     if (AopUtils.isAopProxy(bean) && bypassesProxy && !Modifier.isStatic(modifiers)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It is private or final, so it cannot be called through its bean's proxy.",
           "Make it neither.");
     }
@@ -71,7 +71,7 @@ record BeanMethod(
     try {
       invocable = AopUtils.selectInvocableMethod(method, bean.getClass());
     } catch (IllegalStateException notOnProxy) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "Its bean's proxy has only the bean's interfaces, which lack it.",
           "Declare it in one of them, or proxy the class.");
     }

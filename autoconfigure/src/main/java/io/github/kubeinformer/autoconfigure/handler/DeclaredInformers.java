@@ -1,14 +1,14 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,11 +32,11 @@ final class DeclaredInformers {
     List<String> exact = namesWhere(type::equals);
     List<String> candidates = exact.isEmpty() ? namesWhere(type::isAssignableFrom) : exact;
     if (candidates.isEmpty()) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "No declared informer holds " + type.getName() + ".", "Declare one:\n\n" + yamlFor(type));
     }
     if (candidates.size() > 1) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "Several informers hold "
               + type.getSimpleName()
               + ": "
@@ -55,7 +55,7 @@ final class DeclaredInformers {
             .findFirst()
             .orElseThrow(
                 () ->
-                    new Mistake(
+                    new ConfigurationException(
                         "There is no informer " + Text.quoted(name) + ".",
                         Text.suggestion(name, byName.keySet())
                             + "Use one of "
@@ -63,7 +63,7 @@ final class DeclaredInformers {
                             + ", or declare it under informers.watch."));
     Class<?> held = informer.definition().type();
     if (!type.isAssignableFrom(held)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It takes "
               + type.getName()
               + ", but informer "

@@ -6,7 +6,7 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,7 +31,7 @@ final class HandlerMethods {
       Attributes attributes,
       DeclaredInformers informers) {
     if (isAsynchronous(method.result().toClass())) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It returns "
               + method.result().toClass().getSimpleName()
               + ", whose failure would never be retried.",
@@ -46,13 +46,13 @@ final class HandlerMethods {
     ResolvableType wrapper = byCluster ? method.parameter().getGeneric(1) : method.parameter();
     Class<?> type = wrapped ? wrapper.getGeneric(0).resolve(HasMetadata.class) : form;
     if (!HasMetadata.class.isAssignableFrom(type)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "Its parameter is " + method.parameter() + ".",
           "Make it InformerEvent<Pod>, Pod or List<Pod>, with your resource's class for Pod."
               + " For the whole set of a fleet, it is Map<String, List<Pod>>.");
     }
     if (!wrapped && handler.on().length == 0) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It takes the bare object, so it cannot tell a deletion from an update.",
           "Say which events it wants, as in on = {ADDED, UPDATED}, or take InformerEvent<"
               + type.getSimpleName()
@@ -66,7 +66,7 @@ final class HandlerMethods {
     } else if (form == List.class && informer instanceof Informer<?> single) {
       single.subscribeAll(options, all -> method.call(all));
     } else if (form == List.class) {
-      throw new Mistake(
+      throw new ConfigurationException(
           informer + " is in several clusters, which a List cannot tell apart.",
           "Take Map<String, List<" + type.getSimpleName() + ">>, by cluster.");
     } else {

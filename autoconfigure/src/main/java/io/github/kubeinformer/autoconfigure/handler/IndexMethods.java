@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.InformerIndex;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.Map;
@@ -34,7 +34,7 @@ final class IndexMethods {
         method.result().toClass() == String.class
             || method.result().asCollection().resolveGeneric(0) == String.class;
     if (!HasMetadata.class.isAssignableFrom(type) || !givesText) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It takes " + method.parameter() + " and returns " + method.result() + ".",
           "Have it take your resource's class, and return String or Collection<String>.");
     }

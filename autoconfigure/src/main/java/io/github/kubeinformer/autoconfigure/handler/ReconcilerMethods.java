@@ -7,7 +7,7 @@ import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.Source;
-import io.github.kubeinformer.internal.text.Mistake;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,7 +42,7 @@ final class ReconcilerMethods {
             type,
             new Finalizer(method, attributes.text(finalizer.value()), finalizer.whenUnselected()))
         != null) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "Its bean has another finalizer for " + type.getSimpleName() + ".",
           "Do all the cleaning up in one, or move it to a bean with a reconciler of its own.");
     }
@@ -52,7 +52,7 @@ final class ReconcilerMethods {
     Class<?> type = typeOf(method);
     Finalizer finalizer = finalizers.get(type);
     if (!reconciled.add(type) && finalizer != null) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "Its bean has another reconciler for "
               + type.getSimpleName()
               + ", so it is not clear whose finalizer "
@@ -71,7 +71,7 @@ final class ReconcilerMethods {
   void checkUsed(BeanMethod finalizer) {
     Class<?> type = typeOf(finalizer);
     if (!reconciled.contains(type)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "Its bean has no reconciler for "
               + type.getSimpleName()
               + ", so it would never be called.",
@@ -87,7 +87,7 @@ final class ReconcilerMethods {
     if (finalizer == null) {
       informer.reconcile(options, calling(method));
     } else {
-      Mistake.at(
+      ConfigurationException.at(
           "with its finalizer " + finalizer.method().name(),
           () ->
               informer.reconcile(
@@ -122,13 +122,13 @@ final class ReconcilerMethods {
     Class<?> type = method.parameter().toClass();
     boolean takesRun = parameters.length == 2 && parameters[1] == Reconciliation.class;
     if (!HasMetadata.class.isAssignableFrom(type) || !(parameters.length == 1 || takesRun)) {
-      throw new Mistake(
+      throw new ConfigurationException(
           Stream.of(parameters)
               .map(Class::getSimpleName)
               .collect(Collectors.joining(", ", "It takes (", ").")),
           FORMS);
     } else if (method.result().toClass() != void.class) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "It returns " + method.result() + ", which nothing would look at.",
           "Return void. Throw for a retry, and use the Reconciliation for a status or a later"
               + " run.");

@@ -1,6 +1,6 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
 import io.github.kubeinformer.InformerEvent;
 import java.io.IOException;

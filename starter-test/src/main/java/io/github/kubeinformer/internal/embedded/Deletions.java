@@ -1,6 +1,6 @@
 package io.github.kubeinformer.internal.embedded;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
 import io.github.kubeinformer.internal.testcluster.Entry;
 import java.util.LinkedHashSet;

@@ -8,10 +8,10 @@ import io.fabric8.mockwebserver.MockWebServer;
 import io.fabric8.mockwebserver.http.Dispatcher;
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
-import io.github.kubeinformer.internal.cluster.SharedWatch;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import io.github.kubeinformer.internal.testcluster.TestServer;
+import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.net.InetAddress;
 import java.util.List;
 

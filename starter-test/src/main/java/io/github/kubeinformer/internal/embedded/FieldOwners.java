@@ -1,9 +1,9 @@
 package io.github.kubeinformer.internal.embedded;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
+import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.testcluster.Entry;
-import io.github.kubeinformer.internal.text.Text;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

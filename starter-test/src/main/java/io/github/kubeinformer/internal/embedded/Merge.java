@@ -1,8 +1,8 @@
 package io.github.kubeinformer.internal.embedded;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.github.kubeinformer.internal.embedded;
 
-import io.github.kubeinformer.internal.resource.FieldSelector;
-import io.github.kubeinformer.internal.resource.LabelSelector;
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.FieldSelector;
+import io.github.kubeinformer.internal.client.resource.LabelSelector;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import java.util.List;
 import java.util.Map;

@@ -1,17 +1,17 @@
 package io.github.kubeinformer.internal.embedded;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
-import io.github.kubeinformer.internal.resource.FieldSelector;
-import io.github.kubeinformer.internal.resource.LabelSelector;
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.FieldSelector;
+import io.github.kubeinformer.internal.client.resource.LabelSelector;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.Entry;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.List;
@@ -46,7 +46,7 @@ final class Routes {
       return route(request, URI.create(request.getPath()));
     } catch (Refusal refusal) {
       return reply(refusal.code(), refusal.status());
-    } catch (Mistake malformed) {
+    } catch (ConfigurationException malformed) {
       return reply(400, Refusal.badRequest(malformed.description()).status());
     } catch (JacksonException misshapen) {
       return reply(400, Refusal.badRequest("A field has the wrong type.").status());

@@ -1,6 +1,6 @@
 package io.github.kubeinformer.internal.embedded;
 
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import java.util.List;
 import java.util.Map;

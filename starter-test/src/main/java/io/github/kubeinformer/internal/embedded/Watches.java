@@ -3,7 +3,7 @@ package io.github.kubeinformer.internal.embedded;
 import io.fabric8.mockwebserver.http.Response;
 import io.fabric8.mockwebserver.http.WebSocket;
 import io.fabric8.mockwebserver.http.WebSocketListener;
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.github.kubeinformer.internal.manifest;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.internal.manifest.Document.Malformed;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,10 +1,10 @@
 package io.github.kubeinformer.internal.realserver;
 
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.testcluster.Calls;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.Entry;
-import io.github.kubeinformer.internal.transport.Request;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

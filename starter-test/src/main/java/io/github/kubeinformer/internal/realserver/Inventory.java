@@ -1,13 +1,13 @@
 package io.github.kubeinformer.internal.realserver;
 
 import io.github.kubeinformer.controlplane.Etcd;
-import io.github.kubeinformer.internal.resource.Content;
-import io.github.kubeinformer.internal.resource.ResourceType;
-import io.github.kubeinformer.internal.resource.Target;
+import io.github.kubeinformer.internal.client.Reply;
+import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.client.resource.Content;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.testcluster.Calls;
 import io.github.kubeinformer.internal.testcluster.Entry;
-import io.github.kubeinformer.internal.transport.Reply;
-import io.github.kubeinformer.internal.transport.Request;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

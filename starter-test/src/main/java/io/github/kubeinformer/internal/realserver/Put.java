@@ -1,12 +1,12 @@
 package io.github.kubeinformer.internal.realserver;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
+import io.github.kubeinformer.internal.client.Reply;
+import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.testcluster.Calls;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import io.github.kubeinformer.internal.testcluster.TestServer;
-import io.github.kubeinformer.internal.transport.Reply;
-import io.github.kubeinformer.internal.transport.Request;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package io.github.kubeinformer.internal.realserver;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.github.kubeinformer.internal.testcluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.github.kubeinformer.internal.concurrent.VirtualTimer;
-import io.github.kubeinformer.internal.transport.ApiServer;
-import io.github.kubeinformer.internal.transport.Reply;
-import io.github.kubeinformer.internal.transport.Request;
+import io.github.kubeinformer.internal.client.ApiServer;
+import io.github.kubeinformer.internal.client.Reply;
+import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.support.VirtualTimer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

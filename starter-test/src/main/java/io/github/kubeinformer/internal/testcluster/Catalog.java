@@ -5,13 +5,13 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.github.kubeinformer.internal.client.resource.BuiltIns;
+import io.github.kubeinformer.internal.client.resource.ResourceName;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.WatchedResource;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.resource.BuiltIns;
-import io.github.kubeinformer.internal.resource.ResourceName;
-import io.github.kubeinformer.internal.resource.ResourceType;
-import io.github.kubeinformer.internal.resource.WatchedResource;
-import io.github.kubeinformer.internal.text.Mistake;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -93,7 +93,7 @@ public final class Catalog {
     if (!type.group().contains(".")
         || definitions.containsKey(type.toString())
         || BUILT_IN.stream().anyMatch(other -> other.group().equals(type.group()))) {
-      throw new Mistake(
+      throw new ConfigurationException(
           "The cluster serves no kind %s in %s."
               .formatted(Text.quoted(kind), Text.quoted(apiVersion)),
           "Check the spelling and the version.");

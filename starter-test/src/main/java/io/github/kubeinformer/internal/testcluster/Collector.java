@@ -1,7 +1,7 @@
 package io.github.kubeinformer.internal.testcluster;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.github.kubeinformer.internal.testcluster;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.resource.ResourceType;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;

@@ -1,6 +1,6 @@
 package io.github.kubeinformer.internal.testcluster;
 
-import static io.github.kubeinformer.internal.text.Text.printable;
+import static io.github.kubeinformer.internal.support.Text.printable;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -8,9 +8,9 @@ import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.resource.ResourceType;
-import io.github.kubeinformer.internal.text.Text;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,10 +3,10 @@ package io.github.kubeinformer.internal.testcluster;
 import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.kubeconfig.Access;
+import io.github.kubeinformer.internal.client.kubeconfig.Connector;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.kubeconfig.Access;
-import io.github.kubeinformer.internal.kubeconfig.Connector;
-import io.github.kubeinformer.internal.resource.ObjectId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.github.kubeinformer.internal.testcluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.github.kubeinformer.internal.cluster.SharedWatch;
+import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.util.List;
 
 /** What differs between the API servers that a test's cluster can be on. Thread-safe. */

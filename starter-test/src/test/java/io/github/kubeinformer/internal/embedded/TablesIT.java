@@ -2,8 +2,8 @@ package io.github.kubeinformer.internal.embedded;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.kubeinformer.internal.resource.BuiltIns;
-import io.github.kubeinformer.internal.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.BuiltIns;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.test.EmbeddedCluster;
 import io.github.kubeinformer.test.InformerTest;
 import io.github.kubeinformer.test.shop.ShopApplication;

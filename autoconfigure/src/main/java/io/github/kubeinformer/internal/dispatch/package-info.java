@@ -1,5 +1,0 @@
-/** One keyed queue, with merging, priority and retry, for whatever work. Not public API. */
-@NullMarked
-package io.github.kubeinformer.internal.dispatch;
-
-import org.jspecify.annotations.NullMarked;

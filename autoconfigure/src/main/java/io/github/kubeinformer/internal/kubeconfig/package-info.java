@@ -1,9 +1,0 @@
-/**
- * Makes a fabric8 client connect as kubectl does. {@link Kubeconfig} reads and runs nothing, {@link
- * KubeContext} turns one context into an {@link Access}, and {@link Connection} sends each request
- * with the credentials of that moment.
- */
-@NullMarked
-package io.github.kubeinformer.internal.kubeconfig;
-
-import org.jspecify.annotations.NullMarked;

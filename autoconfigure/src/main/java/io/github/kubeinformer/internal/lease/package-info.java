@@ -1,5 +1,0 @@
-/** Who may act: every replica, or the holder of a Lease. Not public API. */
-@NullMarked
-package io.github.kubeinformer.internal.lease;
-
-import org.jspecify.annotations.NullMarked;

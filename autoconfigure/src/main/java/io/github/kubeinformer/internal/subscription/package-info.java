@@ -1,5 +1,0 @@
-/** From a store's changes to calls of handlers, through the queue. Not public API. */
-@NullMarked
-package io.github.kubeinformer.internal.subscription;
-
-import org.jspecify.annotations.NullMarked;

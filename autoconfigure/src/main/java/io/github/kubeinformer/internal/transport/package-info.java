@@ -1,5 +1,0 @@
-/** One request and its reply: deadlines, gzip and failures. Not public API. */
-@NullMarked
-package io.github.kubeinformer.internal.transport;
-
-import org.jspecify.annotations.NullMarked;

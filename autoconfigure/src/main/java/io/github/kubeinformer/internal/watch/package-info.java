@@ -1,8 +1,0 @@
-/**
- * The list and watch protocol, as states and one step function. It sends nothing and owns no
- * thread. Not public API.
- */
-@NullMarked
-package io.github.kubeinformer.internal.watch;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Bytes of a list or watch response to objects, in one pass and without binding. Not public API.
- */
-@NullMarked
-package io.github.kubeinformer.internal.wire;
-
-import org.jspecify.annotations.NullMarked;

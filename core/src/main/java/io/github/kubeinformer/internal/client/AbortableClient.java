@@ -1,0 +1,97 @@
+package io.github.kubeinformer.internal.client;
+
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.http.StandardHttpClient;
+import io.fabric8.kubernetes.client.http.StandardHttpClientBuilder;
+import io.fabric8.kubernetes.client.http.StandardHttpRequest;
+import io.fabric8.kubernetes.client.http.StandardWebSocketBuilder;
+import io.fabric8.kubernetes.client.http.WebSocket;
+import io.fabric8.kubernetes.client.http.WebSocketResponse;
+import io.github.kubeinformer.internal.support.Stages;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One of fabric8's clients, with its interceptors, whose requests can be broken off. The API server
+ * drops a request whose client has hung up, but cancelling one of fabric8's futures leaves the
+ * connection open.
+ *
+ * @param <C> the client underneath
+ * @param <F> its factory
+ * @param <B> its builder
+ */
+public final class AbortableClient<
+        C extends HttpClient,
+        F extends HttpClient.Factory,
+        B extends StandardHttpClientBuilder<C, F, B>>
+    extends StandardHttpClient<C, F, B> {
+
+  private static final String VERTX = "io.fabric8.kubernetes.client.vertx5.Vertx5HttpClient";
+
+  /** Carries the signal through the clients that lie between this one and the network. */
+  private record Abortable(AsyncBody.Consumer<List<ByteBuffer>> body, CompletableFuture<?> aborted)
+      implements AsyncBody.Consumer<List<ByteBuffer>> {
+    @Override
+    public void consume(List<ByteBuffer> chunks, AsyncBody source) throws Exception {
+      body.consume(chunks, source);
+    }
+  }
+
+  private final StandardHttpClient<?, ?, ?> underneath;
+  private final CompletableFuture<?> aborted;
+
+  @SuppressWarnings("unchecked") // It is the client's own builder.
+  private AbortableClient(StandardHttpClient<?, ?, ?> underneath, CompletableFuture<?> aborted) {
+    super((B) underneath.newBuilder(), underneath.getClosed());
+    this.underneath = underneath;
+    this.aborted = aborted;
+  }
+
+  /** Returns a client whose requests, sent or still waiting, end when the future completes. */
+  public static HttpClient over(HttpClient client, CompletableFuture<?> aborted) {
+    return client instanceof StandardHttpClient<?, ?, ?> standard
+        ? new AbortableClient<>(standard, aborted)
+        : client;
+  }
+
+  /**
+   * Hands a request to the next client on its way, with the means to break it off if it has any.
+   */
+  public static CompletableFuture<HttpResponse<AsyncBody>> send(
+      StandardHttpClient<?, ?, ?> next,
+      StandardHttpRequest request,
+      AsyncBody.Consumer<List<ByteBuffer>> consumer) {
+    if (!(consumer instanceof Abortable abortable)) {
+      return next.consumeBytesDirect(request, consumer);
+    } else if (abortable.aborted().isDone()) {
+      return CompletableFuture.failedFuture(new CancellationException());
+    } else if (next.getClass().getName().equals(VERTX)) {
+      return VertxCall.send(next, request, consumer, abortable.aborted());
+    }
+    // The JDK's client hangs up when its future is cancelled.
+    CompletableFuture<HttpResponse<AsyncBody>> answer = next.consumeBytesDirect(request, consumer);
+    Stages.onDone(abortable.aborted(), failure -> answer.cancel(true));
+    return answer;
+  }
+
+  @Override
+  public CompletableFuture<HttpResponse<AsyncBody>> consumeBytesDirect(
+      StandardHttpRequest request, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
+    return send(underneath, request, new Abortable(consumer, aborted));
+  }
+
+  @Override
+  public CompletableFuture<WebSocketResponse> buildWebSocketDirect(
+      StandardWebSocketBuilder request, WebSocket.Listener listener) {
+    return underneath.buildWebSocketDirect(request, listener);
+  }
+
+  @Override
+  protected void doClose() {
+    underneath.close();
+  }
+}

@@ -1,0 +1,54 @@
+package io.github.kubeinformer.internal.client.kubeconfig;
+
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A few network threads for any number of fabric8's Vert.x backends, each of which would have its
+ * own. They resolve names without blocking, so that one cluster's DNS delays no other. It needs
+ * Vert.x.
+ */
+final class SharedVertx {
+  private static final Logger log = LoggerFactory.getLogger(SharedVertx.class);
+  private static final int THREADS = 4;
+
+  private final Vertx vertx =
+      Vertx.vertx(
+              new VertxOptions()
+                  .setUseDaemonThread(true)
+                  .setEventLoopPoolSize(THREADS)
+                  .setInternalBlockingPoolSize(THREADS)
+                  .setWorkerPoolSize(THREADS)
+                  .setFileSystemOptions(
+                      new FileSystemOptions()
+                          .setFileCachingEnabled(false)
+                          .setClassPathResolvingEnabled(false)))
+          .exceptionHandler(SharedVertx::report);
+
+  /**
+   * If either side closes a connection while a request is being written, fabric8 fails that request
+   * twice, and the second try throws. The caller has the first failure, so nothing is wrong.
+   */
+  private static void report(Throwable unhandled) {
+    if (unhandled instanceof IllegalStateException
+        && "Promise already completed".equals(unhandled.getMessage())) {
+      log.debug("A request that had failed was failed again.", unhandled);
+    } else {
+      log.error("Unhandled exception on a network thread.", unhandled);
+    }
+  }
+
+  HttpClient.Factory backends() {
+    return new Vertx5HttpClientFactory(vertx);
+  }
+
+  /** Netty logs an error if its threads end while connections are still being closed. */
+  void close() {
+    vertx.setTimer(200, timer -> vertx.close());
+  }
+}

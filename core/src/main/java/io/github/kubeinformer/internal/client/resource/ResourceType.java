@@ -1,0 +1,54 @@
+package io.github.kubeinformer.internal.client.resource;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A resource at one version.
+ *
+ * @param group empty for the core group
+ */
+public record ResourceType(
+    String group, String version, String plural, String kind, boolean namespaced) {
+
+  public static ResourceType of(Class<? extends HasMetadata> model) {
+    return new ResourceType(
+        Objects.requireNonNullElse(HasMetadata.getGroup(model), ""),
+        HasMetadata.getVersion(model),
+        HasMetadata.getPlural(model),
+        HasMetadata.getKind(model),
+        Namespaced.class.isAssignableFrom(model));
+  }
+
+  /** Returns the path of a group's version, which is also that of its discovery document. */
+  public static List<String> groupPath(String group, String version) {
+    return group.isEmpty() ? List.of("api", version) : List.of("apis", group, version);
+  }
+
+  /** Returns the path of its objects in a namespace, or in all if that is empty. */
+  public List<String> path(String namespace) {
+    List<String> path = new ArrayList<>(groupPath(group, version));
+    if (!namespace.isEmpty()) {
+      path.addAll(List.of("namespaces", namespace));
+    }
+    path.add(plural);
+    return path;
+  }
+
+  public String apiVersion() {
+    return group.isEmpty() ? version : group + "/" + version;
+  }
+
+  public ResourceName name() {
+    return new ResourceName(plural, version, group);
+  }
+
+  /** Returns the name that kubectl and RBAC use, such as {@code deployments.apps}. */
+  @Override
+  public String toString() {
+    return group.isEmpty() ? plural : plural + "." + group;
+  }
+}

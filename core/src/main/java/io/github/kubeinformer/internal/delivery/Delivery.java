@@ -1,0 +1,188 @@
+package io.github.kubeinformer.internal.delivery;
+
+import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.queue.Job;
+import io.github.kubeinformer.internal.delivery.queue.Outcome;
+import io.github.kubeinformer.internal.delivery.queue.RetryPolicy;
+import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.Threads;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a store's changes to one handler, through a queue of its own. Thread-safe; its lock, which
+ * also guards the state of subclasses, is taken after a store's and never held during a call.
+ *
+ * <p>A delivery starts paused.
+ */
+public abstract class Delivery {
+  /** What a subclass makes of one turn. */
+  public interface Call extends Job {
+    /** Called under the lock. */
+    void finish(Outcome outcome, boolean givenUp);
+  }
+
+  private static final Duration WHILE_BEHIND = Duration.ofSeconds(1);
+
+  private final WorkQueue<ObjectId> queue;
+  private final Predicate<@Nullable ObjectId> behind;
+  private final Threads threads;
+  private final Feeds feeds = new Feeds(this);
+  private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+
+  // Guarded by this.
+  private boolean paused = true;
+  private boolean closed;
+  private @Nullable Resync resync;
+
+  protected Delivery(DeliveryContext context) {
+    this.threads = context.threads();
+    this.behind = context.behind();
+    this.queue =
+        new WorkQueue<>(
+            context.options().concurrency(),
+            new RetryPolicy(context.limits().retry(), context.options().maxAttempts()),
+            id -> context.ownership().mayActOn(id.key()),
+            this::work,
+            context.stats(),
+            threads);
+  }
+
+  /** As for a store's listener. */
+  protected abstract void changed(String cluster, List<Change> changes, EventCause cause);
+
+  /** As for a store's listener. */
+  protected Runnable prepare(String cluster, List<Change> changes, EventCause cause) {
+    return () -> changed(cluster, changes, cause);
+  }
+
+  /** Returns null if nothing is owed any more. Called under the lock, as the next three are. */
+  protected abstract @Nullable Call take(ObjectId key, int attempt);
+
+  protected abstract boolean isCaughtUp();
+
+  protected abstract void discard();
+
+  /**
+   * Drops what is owed for keys that are another replica's now, among which so many objects live.
+   */
+  protected void forget(Predicate<ObjectId> lost, int living) {}
+
+  /** The previous owner of a key that is about to be given may not have delivered this. */
+  void missed(MissedDeletions.Deletion deletion) {}
+
+  /** The replica has begun to act on some keys, whose objects have been given as added. */
+  protected void tookOver() {}
+
+  /** It is an object's turn in the resync period. */
+  protected void resync(String cluster, StoredObject state) {}
+
+  synchronized void resyncEvery(Duration period) {
+    resync = new Resync(period, threads, feeds);
+    resync.start();
+  }
+
+  final Feeds feeds() {
+    return feeds;
+  }
+
+  boolean isOverflowing() {
+    return false;
+  }
+
+  /** Says, for each object that is held back, why. */
+  protected List<String> heldBack() {
+    return List.of();
+  }
+
+  /** Tells whether a key's cache has not caught up since this replica took over. */
+  protected boolean isBehind(@Nullable ObjectId key) {
+    return behind.test(key);
+  }
+
+  /** Returns for how long a key's turn must wait, which is zero or less if it need not. */
+  protected Duration holdUp(ObjectId key) {
+    return Duration.ZERO;
+  }
+
+  protected final WorkQueue<ObjectId> queue() {
+    return queue;
+  }
+
+  /** Under the lock, since a key leaves the queue for a moment between two of its events. */
+  final synchronized int backlog() {
+    return queue.size();
+  }
+
+  final int failing() {
+    return queue.failing();
+  }
+
+  List<ObjectId> failingKeys() {
+    return queue.failingKeys();
+  }
+
+  final void resume() {
+    update(
+        () -> {
+          paused = false;
+          queue.resume();
+        });
+  }
+
+  /** Starts no more calls. Events go on merging. */
+  final synchronized void pause() {
+    paused = true;
+    queue.pause();
+  }
+
+  final synchronized void close() {
+    closed = true;
+    queue.close();
+    discard();
+    Optional.ofNullable(resync).ifPresent(Resync::stop);
+  }
+
+  /** Completes, under this delivery's lock, when the initial objects have been worked through. */
+  final CompletableFuture<Void> caughtUp() {
+    return caughtUp;
+  }
+
+  /** Changes what is owed under the lock, unless closed. */
+  protected final synchronized void update(Runnable change) {
+    if (!closed) {
+      change.run();
+      if (!paused && !caughtUp.isDone() && isCaughtUp()) {
+        caughtUp.complete(null);
+      }
+    }
+  }
+
+  private void work(WorkQueue<ObjectId>.Turn turn) {
+    Call call;
+    synchronized (this) {
+      Duration hold = isBehind(turn.key()) ? WHILE_BEHIND : holdUp(turn.key());
+      if (hold.compareTo(Duration.ZERO) > 0) {
+        turn.postpone(hold);
+        return;
+      }
+      call = closed ? null : take(turn.key(), turn.begin());
+    }
+    if (call == null) {
+      turn.end(Outcome.SKIPPED);
+      return;
+    }
+    Outcome outcome = turn.run(call);
+    synchronized (this) {
+      boolean givenUp = turn.end(outcome);
+      update(() -> call.finish(outcome, givenUp));
+    }
+  }
+}

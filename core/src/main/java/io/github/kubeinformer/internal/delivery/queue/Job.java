@@ -1,0 +1,22 @@
+package io.github.kubeinformer.internal.delivery.queue;
+
+import java.util.Optional;
+
+/** What is to be done in one turn of a key. */
+public interface Job {
+  /** The user's code. */
+  interface Invocation {
+    void run() throws Exception;
+  }
+
+  /** Does the slow preparation, with no lock held. Gives nothing if there is nothing to call. */
+  Optional<Invocation> bind();
+
+  /** Returns words for the log, such as "ADDED of 'shop/cart'". */
+  String describe();
+
+  /** Says how to go on after the invocation has thrown. */
+  default Outcome judge(Throwable thrown) {
+    return Outcome.FAILED;
+  }
+}

@@ -1,0 +1,11 @@
+package io.github.kubeinformer.internal.delivery.queue;
+
+/** Which of the waiting keys goes first. */
+public enum Priority {
+  /** Real changes. */
+  CHANGE,
+  /** Initial objects and retries, which get at least one turn in ten. */
+  BACKLOG,
+  /** Only when nothing else waits. */
+  RESYNC
+}

@@ -1,0 +1,20 @@
+package io.github.kubeinformer.internal.election;
+
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** What must be current before a new leader, or a shard's new owner, calls anything. */
+public interface Caches {
+
+  /**
+   * Brings the caches up to this moment. Call with no lock held.
+   *
+   * @param then is told false if none of those that the work needs can catch up
+   */
+  void catchUp(Consumer<Boolean> then);
+
+  /** Says what the latest catch-up waits for, or has failed at. Takes no lock. */
+  default Optional<String> lag() {
+    return Optional.empty();
+  }
+}

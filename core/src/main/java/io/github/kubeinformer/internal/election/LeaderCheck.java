@@ -1,0 +1,143 @@
+package io.github.kubeinformer.internal.election;
+
+import io.github.kubeinformer.internal.client.Exchange;
+import io.github.kubeinformer.internal.client.Failure;
+import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.support.Timer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Keeps a replica from having shards while a leader does the same work. It is the other half of
+ * {@link LeaderStrategy}. Confined to the strand.
+ */
+final class LeaderCheck {
+  /** A leader of an earlier release looks for no shards, so their owners keep looking for it. */
+  private static final int ROUNDS_BETWEEN_LOOKS = 5;
+
+  private final LeaseClient leases;
+  private final LeaseSettings settings;
+  private final Timer timer;
+  private final Roster roster;
+  private final Candidate candidate;
+  private @Nullable Exchange reading;
+  private int roundsToSkip;
+
+  private LeaseRecord seen = LeaseRecord.NONE;
+  private Optional<Workload> theirs = Optional.empty();
+  private long seenSince;
+  private boolean renewed;
+
+  /** The last holder that was seen to have shards as well. */
+  private String sharingHolder = "";
+
+  private long barredUntil;
+  private boolean barred;
+
+  LeaderCheck(LeaseClient leases, Roster roster, Candidate candidate) {
+    this.leases = leases;
+    this.settings = leases.settings();
+    this.timer = leases.strand().timer();
+    this.roster = roster;
+    this.candidate = candidate;
+    this.barredUntil = timer.nanos();
+  }
+
+  boolean bars() {
+    return barred;
+  }
+
+  /** Tells whether a leader bars the shards, and has been seen to renew its Lease. */
+  boolean isLeaderAlive() {
+    return barred && renewed;
+  }
+
+  Optional<String> obstacle() {
+    return Optional.of(
+            "The holder of Lease %s does work as the leader that is sharded here. This replica takes over once such replicas are gone. If they belong to another deployment, give each its own informers.leader-election.lease."
+                .formatted(Text.quoted(settings.title())))
+        .filter(words -> barred);
+  }
+
+  /** Reads the leader's Lease, if that is due. Call it after each list of the shards' Leases. */
+  void run(Workload own, boolean claiming, Runnable then, Consumer<Failure> otherwise) {
+    if (own.sharded().isEmpty() || (!claiming && !barred && roundsToSkip-- > 0)) {
+      barred = false;
+      then.run();
+      return;
+    }
+    roundsToSkip = ROUNDS_BETWEEN_LOOKS - 1;
+    long askedAt = timer.nanos();
+    reading =
+        leases.send(
+            Request.get(leases.path(settings.name()), Map.of()),
+            lease -> {
+              observe(lease);
+              judge(own, askedAt, lease.at("/metadata/resourceVersion").asString(""));
+              then.run();
+            },
+            failure -> {
+              // Deleting a Lease does not stop its holder, so what was last seen still has to
+              // expire.
+              if (failure.code() == 404) {
+                judge(own, askedAt, "");
+                then.run();
+              } else {
+                otherwise.accept(failure);
+              }
+            });
+  }
+
+  void cancel() {
+    Optional.ofNullable(reading).ifPresent(Exchange::cancel);
+  }
+
+  private void observe(JsonNode lease) {
+    LeaseRecord record = LeaseRecord.of(lease.path("spec"));
+    if (!record.equals(seen)) {
+      renewed = !record.holder().isEmpty() && record.holder().equals(seen.holder());
+      seen = record;
+      seenSince = timer.nanos();
+    }
+    theirs = Workload.of(lease);
+    if (roster.live().containsKey(ShardStrategy.leaseOf(settings, seen.holder()))) {
+      sharingHolder = seen.holder();
+    }
+  }
+
+  private void judge(Workload own, long askedAt, String version) {
+    // A holder that does not name its work is taken to have ours, unless it has shards too.
+    boolean clashes =
+        !seen.holder().isEmpty()
+            && !seen.holder().equals(candidate.identity())
+            && theirs
+                .map(work -> work.clashesWithShardsOf(own))
+                .orElse(
+                    Candidate.isIdentity(seen.holder()) && !seen.holder().equals(sharingHolder));
+    boolean expired = askedAt - seenSince >= seen.durationOr(settings.leaseDuration()).toNanos();
+    if (clashes && !expired) {
+      candidate.sightings().noteAll(seenSince);
+      // Its followers would take the Lease without a look at the shards, so they get time to.
+      barredUntil =
+          theirs.isEmpty() ? timer.nanos() + settings.roundOfAllReplicas().toNanos() : askedAt;
+    } else if (clashes && !version.isEmpty()) {
+      clear(version);
+    }
+    barred = (clashes && !expired) || askedAt - barredUntil < 0;
+  }
+
+  /** Otherwise every replica that starts later would wait for the dead leader once more. */
+  private void clear(String version) {
+    ObjectNode patch = JsonMapper.shared().createObjectNode();
+    patch.putObject("metadata").put("resourceVersion", version);
+    seen.released(timer.now()).writeTo(patch.putObject("spec"));
+    leases.send(
+        Request.mergePatch(leases.path(settings.name()), patch), reply -> {}, failure -> {});
+  }
+}

@@ -1,0 +1,43 @@
+package io.github.kubeinformer.internal.election;
+
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+
+/**
+ * Lets calls start from when a Lease is won, and lets them act for as long as it is held.
+ * Thread-safe.
+ */
+public final class Term implements Ownership {
+
+  private final Candidacy candidacy;
+  private final OwnedShards ownedShards;
+
+  Term(Candidacy candidacy, OwnedShards ownedShards) {
+    this.candidacy = candidacy;
+    this.ownedShards = ownedShards;
+  }
+
+  @Override
+  public boolean mayActOn(ResourceKey key) {
+    return ownedShards.covers(key) && candidacy.isLeading();
+  }
+
+  /** Returns the keys for which calls may start. */
+  public ShardSet share() {
+    return ownedShards.share();
+  }
+
+  /** Has the term's end close the queue and wait for its calls, and a loss interrupt them. */
+  public void track(WorkQueue<ObjectId> queue) {
+    ownedShards.calls().track(queue);
+  }
+
+  Candidacy candidacy() {
+    return candidacy;
+  }
+
+  OwnedShards ownedShards() {
+    return ownedShards;
+  }
+}

@@ -1,0 +1,212 @@
+package io.github.kubeinformer.internal.engine;
+
+import io.github.kubeinformer.internal.election.Caches;
+import io.github.kubeinformer.internal.election.Role;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.InformerLifecycle;
+import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.support.Stages;
+import io.github.kubeinformer.internal.support.Strand;
+import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.watch.SharedWatch;
+import io.github.kubeinformer.internal.watch.protocol.Condition;
+import io.github.kubeinformer.internal.watch.protocol.Problem;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings all watches up to the moment at which a Lease or a shard was won. One that does not follow
+ * in time is left behind, so that it holds up only the work that needs it. Thread-safe.
+ */
+final class TermCatchUp implements Caches {
+
+  private static final Logger log = LoggerFactory.getLogger(TermCatchUp.class);
+  private static final Duration TICK = Duration.ofMillis(250);
+
+  /** For a watch that has a problem already, from the start. */
+  private static final Duration PATIENCE_WITH_TROUBLE = Duration.ofSeconds(2);
+
+  /** For any other, from when the last one caught up, since thousands take turns. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private static final Duration BEFORE_MAKING_WAY = Duration.ofSeconds(10);
+
+  private final Role role;
+  private final Supplier<List<Source<?>>> sources;
+  private final Supplier<ClusterSource> clusters;
+  private final BooleanSupplier askedByOtherCode;
+  private final Strand strand;
+  private volatile @Nullable String lag;
+
+  // Confined to the strand.
+  private final Set<Attempt> attempts = new HashSet<>();
+  private boolean madeWay;
+
+  /** The sources include the members of fleets. */
+  TermCatchUp(
+      Role role,
+      Supplier<List<Source<?>>> sources,
+      Supplier<ClusterSource> clusters,
+      BooleanSupplier askedByOtherCode,
+      Threads threads) {
+    this.role = role;
+    this.sources = sources;
+    this.clusters = clusters;
+    this.askedByOtherCode = askedByOtherCode;
+    this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
+  }
+
+  @Override
+  public void catchUp(Consumer<Boolean> then) {
+    strand.execute(() -> new Attempt(then).begin());
+  }
+
+  @Override
+  public Optional<String> lag() {
+    return Optional.ofNullable(lag);
+  }
+
+  /** An attempt that never ended would leave a leader that holds the Lease and does nothing. */
+  private void recover() {
+    List.copyOf(attempts).forEach(attempt -> attempt.finish(false));
+  }
+
+  private static Stream<InformerLifecycle> informersOf(Stream<Source<?>> some) {
+    return some.flatMap(source -> source.members().stream())
+        .distinct()
+        .map(CachedInformer::lifecycle);
+  }
+
+  /** A first list may take long, which is no sign that another replica would do better. */
+  private static boolean isFirstListing(SharedWatch watch) {
+    Condition condition = watch.condition();
+    return !condition.filled() && condition.problem() == null;
+  }
+
+  /** One catch-up. Confined to the strand. */
+  private final class Attempt {
+    private final Consumer<Boolean> then;
+    private final long began = strand.timer().nanos();
+    private final Map<SharedWatch, CompletableFuture<Void>> pending = new LinkedHashMap<>();
+
+    /** The watches whose objects the handlers of this role are called for. */
+    private final Set<SharedWatch> served = new HashSet<>();
+
+    private long progressAt = began;
+    private Timer.Alarm tick = Timer.Alarm.NONE;
+    private boolean able;
+    private boolean logged;
+
+    Attempt(Consumer<Boolean> then) {
+      this.then = then;
+    }
+
+    void begin() {
+      attempts.add(this);
+      List<Source<?>> all = sources.get();
+      informersOf(all.stream())
+          .flatMap(informer -> informer.watches().stream())
+          .forEach(watch -> pending.computeIfAbsent(watch, SharedWatch::catchUp));
+      // These may be waiting to look for their resource again.
+      informersOf(all.stream())
+          .filter(informer -> informer.watches().isEmpty())
+          .forEach(InformerLifecycle::hurry);
+      informersOf(all.stream().filter(source -> source.handlers().hasRole(role)))
+          .flatMap(informer -> informer.watchesOfObjects().stream())
+          .forEach(served::add);
+      served.retainAll(pending.keySet());
+      able = served.isEmpty() || served.stream().anyMatch(TermCatchUp::isFirstListing);
+      pending.forEach(
+          (watch, caughtUp) ->
+              Stages.onDone(caughtUp, failure -> strand.execute(() -> caughtUp(watch))));
+      judge();
+    }
+
+    private void caughtUp(SharedWatch watch) {
+      pending.remove(watch);
+      progressAt = strand.timer().nanos();
+      able |= served.contains(watch);
+      if (pending.isEmpty() && attempts.contains(this)) {
+        finish(true);
+      }
+    }
+
+    private void judge() {
+      // Work that needs no cache, such as a scheduled job, must not go without a leader for good.
+      boolean mustStay = madeWay && askedByOtherCode.getAsBoolean();
+      if (pending.isEmpty() || ((able || mustStay) && hasWaitedEnough())) {
+        finish(true);
+      } else if (!able && hasLasted(began, BEFORE_MAKING_WAY)) {
+        lag = describe("This replica cannot catch up with %s, so it lets another try.");
+        log.warn("{}", lag);
+        finish(false);
+      } else {
+        lag = describe("This replica is catching up with %s before it takes over.");
+        if (!logged && hasLasted(began, PATIENCE_WITH_TROUBLE)) {
+          logged = true;
+          log.info("{}", lag);
+        }
+        tick = strand.after(TICK, this::judge);
+      }
+    }
+
+    private boolean hasWaitedEnough() {
+      List<Condition> filled =
+          pending.keySet().stream()
+              .map(SharedWatch::condition)
+              .filter(Condition::hasContent)
+              .toList();
+      return filled.stream().anyMatch(condition -> condition.problem() == null)
+          ? hasLasted(progressAt, PATIENCE)
+          : hasLasted(began, PATIENCE_WITH_TROUBLE);
+    }
+
+    private boolean hasLasted(long since, Duration time) {
+      return strand.timer().since(since).compareTo(time) >= 0;
+    }
+
+    /** Names a watch that holds it up, and adds that watch's problem if it has one. */
+    private String describe(String sentence) {
+      SharedWatch first =
+          pending.keySet().stream().max(Comparator.comparing(served::contains)).orElseThrow();
+      int others = pending.size() - 1;
+      Problem problem = first.condition().problem();
+      return sentence.formatted(first.target() + (others == 0 ? "" : " and " + others + " more"))
+          + (problem == null ? "" : " " + problem);
+    }
+
+    private void finish(boolean goesOn) {
+      attempts.remove(this);
+      madeWay = !goesOn;
+      tick.cancel();
+      pending.values().forEach(caughtUp -> caughtUp.cancel(false));
+      if (goesOn) {
+        if (!pending.isEmpty()) {
+          log.warn("{}", describe("This replica takes over without %s, whose work waits."));
+        }
+        lag = null;
+        pending.keySet().forEach(SharedWatch::fallBehind);
+        // Namespaces that have just appeared become partitions, which count as unsynced.
+        informersOf(sources.get().stream()).forEach(InformerLifecycle::refresh);
+        clusters.get().whenApplied(() -> then.accept(true));
+      } else {
+        then.accept(false);
+      }
+    }
+  }
+}

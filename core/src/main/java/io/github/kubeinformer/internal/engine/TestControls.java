@@ -1,0 +1,157 @@
+package io.github.kubeinformer.internal.engine;
+
+import static io.github.kubeinformer.internal.support.Text.printable;
+
+import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.ResourceName;
+import io.github.kubeinformer.internal.delivery.Handler;
+import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
+import io.github.kubeinformer.internal.election.Leadership;
+import io.github.kubeinformer.internal.election.Role;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.reconcile.Explanation;
+import io.github.kubeinformer.internal.reconcile.ReconcileDelivery;
+import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.watch.SharedWatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Lets a test harness that knows the API server's state bring the engine to rest. Thread-safe. */
+public final class TestControls {
+  private final Engine engine;
+
+  public TestControls(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
+  public void restartHandlers() {
+    engine.allSources().forEach(source -> source.handlers().restart());
+  }
+
+  /** Says that nothing is left to do, so that the next change is not taken for a run's echo. */
+  public void noteRest() {
+    for (Source<?> informer : engine.allSources()) {
+      Reconcilers.running(informer).values().forEach(ReconcileDelivery::noteRest);
+    }
+  }
+
+  /** Lets the objects that are being slowed go on. Returns each with the cause of its last run. */
+  public Map<String, String> releaseLoops() {
+    return causes((informer, reconciler) -> reconciler.releaseLoops().stream());
+  }
+
+  /** Returns each object of each reconciler with the cause of its last run. */
+  public Map<String, String> lastCauses() {
+    return causes(
+        (informer, reconciler) ->
+            informer.members().stream()
+                .flatMap(member -> member.lifecycle().watches().stream())
+                .flatMap(
+                    watch ->
+                        watch.store().snapshot().stream()
+                            .map(object -> new ObjectId(watch.target().cluster(), object.key()))));
+  }
+
+  /** Names each handler that is in the middle of a call. */
+  public List<String> running() {
+    return handlers()
+        .filter(handler -> handler.status().longestRunningCall().isPresent())
+        .map(handler -> handler.title() + " is running.")
+        .toList();
+  }
+
+  /** Names each handler whose last call for some object threw, and those objects. */
+  public List<String> failing() {
+    return handlers()
+        .filter(handler -> handler.status().failing() > 0)
+        .map(
+            handler ->
+                handler.stats().handler()
+                    + " is failing"
+                    + (handler.failingKeys().isEmpty()
+                        ? "."
+                        : " on " + printable(handler.failingKeys()) + "."))
+        .toList();
+  }
+
+  /** Returns how many events each handler has given up. */
+  public Map<String, Long> givenUp() {
+    return handlers()
+        .map(Handler::stats)
+        .collect(Collectors.toMap(HandlerStats::handler, HandlerStats::givenUp, Long::sum));
+  }
+
+  /** Says what has not yet caught up with the server, and cuts its waits before requests short. */
+  public List<String> hurryLagging(
+      String cluster, Predicate<SharedWatch> caughtUp, Predicate<ResourceName> served) {
+    List<String> lagging = new ArrayList<>();
+    for (CachedInformer<?> informer : engine.informersIn(cluster)) {
+      InformerStatus status = informer.status();
+      boolean current =
+          served.test(informer.definition().resource().name())
+              ? status.state() == InformerState.SYNCED
+                  && informer.lifecycle().watches().stream().allMatch(caughtUp)
+              : status.state() == InformerState.ABSENT;
+      if (!current) {
+        informer.lifecycle().hurry();
+        lagging.add(
+            informer
+                + " is "
+                + status.state()
+                + " and behind the cluster."
+                + status.problem().map(problem -> " " + problem).orElse(""));
+      }
+    }
+    return lagging;
+  }
+
+  /** Says what the application stands for, and does not hold yet. */
+  public List<String> standing() {
+    return leaderships().anyMatch(Leadership::isStanding)
+        ? List.of("The application does not hold its Lease.")
+        : List.of();
+  }
+
+  /** Returns the Leases that the application needs to keep. */
+  public List<ResourceKey> leases() {
+    return leaderships().filter(Leadership::isClaimed).map(Leadership::lease).toList();
+  }
+
+  private Stream<Leadership> leaderships() {
+    return Stream.of(Role.values()).map(engine::leadership);
+  }
+
+  private Stream<Handler> handlers() {
+    return engine.allSources().stream().flatMap(source -> source.handlers().list().stream());
+  }
+
+  private Map<String, String> causes(
+      BiFunction<Source<?>, ReconcileDelivery<?>, Stream<ObjectId>> objects) {
+    Map<String, String> causes = new TreeMap<>();
+    for (Source<?> informer : engine.allSources()) {
+      for (Map.Entry<String, ReconcileDelivery<?>> each :
+          Reconcilers.running(informer).entrySet()) {
+        for (ObjectId id : objects.apply(informer, each.getValue()).toList()) {
+          String who = "Reconciler " + Text.quoted(each.getKey()) + " of " + id;
+          each.getValue()
+              .explain(id)
+              .flatMap(Explanation::cause)
+              .ifPresent(cause -> causes.put(who, cause));
+        }
+      }
+    }
+    return causes;
+  }
+}

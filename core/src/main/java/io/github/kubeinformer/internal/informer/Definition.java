@@ -1,0 +1,227 @@
+package io.github.kubeinformer.internal.informer;
+
+import static io.github.kubeinformer.internal.support.Text.printable;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.client.resource.Content;
+import io.github.kubeinformer.internal.client.resource.FieldSelector;
+import io.github.kubeinformer.internal.client.resource.LabelSelector;
+import io.github.kubeinformer.internal.client.resource.Placement;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.Scope;
+import io.github.kubeinformer.internal.client.resource.Target;
+import io.github.kubeinformer.internal.client.resource.WatchedResource;
+import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One informer, from the settings or from a spec.
+ *
+ * @param type what its objects are bound to
+ * @param resync zero is off, as for {@code relist}
+ */
+public record Definition(
+    String name,
+    WatchedResource resource,
+    Class<? extends HasMetadata> type,
+    Placement placement,
+    Coverage coverage,
+    Filter filter,
+    Readiness readiness,
+    Duration staleAfter,
+    Duration resync,
+    Duration relist,
+    Map<String, FieldPath> indexes) {
+
+  /** The indexes that every informer has. */
+  public static final String BY_NAMESPACE = "namespace";
+
+  public static final String BY_OWNER = "owner";
+
+  /**
+   * Where to look.
+   *
+   * @param inherited the scope is a default, which a cluster-scoped resource ignores
+   */
+  public record Coverage(Scope scope, boolean inherited, boolean optional) {
+    /** Returns the mistake if the scope cannot apply to the type. */
+    public Optional<ConfigurationException> conflictWith(@Nullable ResourceType type) {
+      return type == null || type.namespaced() || inherited || !scope.picksNamespaces()
+          ? Optional.empty()
+          : Optional.of(
+              new ConfigurationException(
+                  printable(type) + " is cluster-scoped, so it has no namespaces to choose from.",
+                  "Remove namespaces and namespace-selector. If it is a namespaced custom resource,"
+                      + " its class must implement Namespaced."));
+    }
+  }
+
+  /** What to keep. The selectors are canonical, and no names means any. */
+  public record Filter(
+      String labelSelector, String fieldSelector, Set<String> names, Content content) {
+
+    private static final int MOST_NAMES = 100;
+
+    /** {@code place} turns a key such as "label-selector" into the name to blame. */
+    public static Filter of(
+        String labels,
+        String fields,
+        List<String> names,
+        Content content,
+        UnaryOperator<String> place) {
+      FieldSelector selector =
+          ConfigurationException.at(
+              place.apply("field-selector"), () -> FieldSelector.parse(fields));
+      return new Filter(
+          ConfigurationException.at(
+              place.apply("label-selector"), () -> LabelSelector.parse(labels).toString()),
+          selector.toString(),
+          ConfigurationException.at(place.apply("names"), () -> checked(names, selector)),
+          content);
+    }
+
+    private static Set<String> checked(List<String> written, FieldSelector selector) {
+      Set<String> names = new TreeSet<>(written.stream().map(String::strip).toList());
+      if (names.size() > MOST_NAMES) {
+        throw new ConfigurationException(
+            "There are " + names.size() + ", and each takes a watch.",
+            "Give at most 100, or use a label selector.");
+      } else if (!names.isEmpty() && selector.requires("metadata.name")) {
+        throw new ConfigurationException(
+            "The field selector picks a name too.", "Take metadata.name out of it.");
+      }
+      for (String name : names) {
+        if (!name.matches("(?!\\.\\.?$)[^/%*\\s\\p{C}{}\\[\\]]{1,253}")) {
+          throw new ConfigurationException(
+              Text.quoted(name) + " is not an object's name.",
+              "List each whole name by itself, without its namespace.");
+        }
+      }
+      return Collections.unmodifiableSet(names);
+    }
+
+    /** Returns the names that each have a partition in a namespace; an empty one stands for all. */
+    public Set<String> partitionNames() {
+      return names.isEmpty() ? Set.of("") : names;
+    }
+
+    public boolean admits(String name) {
+      return names.isEmpty() || names.contains(name);
+    }
+  }
+
+  /** For an informer that is opened at run time. */
+  public static Definition of(InformerSpec<?> spec) {
+    WatchedResource resource =
+        spec.modelClass()
+            .map(WatchedResource::of)
+            .orElseGet(() -> WatchedResource.of(spec.resource().orElseThrow()));
+    Scope scope =
+        spec.namespaceSelector()
+            .map(Scope::selected)
+            .orElse(spec.isAllNamespaces() ? new Scope.All() : new Scope.Own());
+    Coverage coverage =
+        new Coverage(
+            spec.namespaces().isEmpty() ? scope : Scope.fixed(spec.namespaces()),
+            false,
+            spec.isOptional());
+    Optional<ConfigurationException> conflict = coverage.conflictWith(resource.type());
+    if (conflict.isPresent()) {
+      throw conflict.get();
+    }
+    Set<String> taken = builtInIndexes();
+    Stream.concat(spec.indexes().keySet().stream(), spec.computedIndexes().keySet().stream())
+        .forEach(index -> claim(taken, index, "index " + Text.quoted(index)));
+    Content content =
+        Content.of(spec.type() == PartialObjectMetadata.class, spec.keepsManagedFields());
+    return new Definition(
+        spec.name().orElse(resource.name().name()),
+        resource,
+        spec.type(),
+        new Placement.One(spec.cluster()),
+        coverage,
+        Filter.of(
+            spec.labelSelector(),
+            spec.fieldSelector(),
+            spec.names(),
+            content,
+            key -> key.replace('-', ' ')),
+        Readiness.IGNORE,
+        Duration.ZERO,
+        spec.resync(),
+        spec.relist(),
+        indexes(spec.indexes(), content, index -> "index " + Text.quoted(index)));
+  }
+
+  /** Returns the same over another scope, keeping another content. */
+  public Definition with(Scope scope, Content content) {
+    return new Definition(
+        name,
+        resource,
+        type,
+        placement,
+        new Coverage(scope, false, coverage.optional()),
+        new Filter(filter.labelSelector(), filter.fieldSelector(), filter.names(), content),
+        readiness,
+        staleAfter,
+        resync,
+        relist,
+        indexes);
+  }
+
+  /** Checks field-path indexes. {@code place} turns an index's name into the name to blame. */
+  public static Map<String, FieldPath> indexes(
+      Map<String, String> paths, Content content, UnaryOperator<String> place) {
+    Map<String, FieldPath> indexes = new LinkedHashMap<>();
+    Set<String> taken = builtInIndexes();
+    paths.forEach(
+        (index, text) -> {
+          FieldPath path =
+              ConfigurationException.at(place.apply(index), () -> FieldPath.parse(text));
+          claim(taken, index, place.apply(index));
+          if (content.isMetadataOnly() && !path.steps().get(0).equals("metadata")) {
+            throw new ConfigurationException(
+                place.apply(index) + ": a metadata-only informer has no " + Text.quoted(text) + ".",
+                "Index a field under metadata, or keep whole objects.");
+          }
+          indexes.put(index, path);
+        });
+    return Collections.unmodifiableMap(indexes);
+  }
+
+  private static Set<String> builtInIndexes() {
+    return new HashSet<>(Set.of(BY_NAMESPACE, BY_OWNER));
+  }
+
+  private static void claim(Set<String> taken, String index, String place) {
+    if (!taken.add(Text.relaxed(index))) {
+      throw new ConfigurationException(
+          place + ": an index of that name exists already.",
+          "Choose another name. 'namespace' and 'owner' are built in.");
+    }
+  }
+
+  /** An empty name stands for all. */
+  Target target(String cluster, ResourceType served, String namespace, String name) {
+    String fields =
+        name.isEmpty()
+            ? filter.fieldSelector()
+            : FieldSelector.parse(filter.fieldSelector()).andName(name).toString();
+    return new Target(cluster, served, namespace, filter.labelSelector(), fields, filter.content());
+  }
+}

@@ -1,0 +1,121 @@
+package io.github.kubeinformer.internal.informer;
+
+import io.github.kubeinformer.internal.client.resource.Target;
+import io.github.kubeinformer.internal.store.PartitionIndexes;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.support.OpenStages;
+import io.github.kubeinformer.internal.support.Stages;
+import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.watch.SharedWatch;
+import io.github.kubeinformer.internal.watch.SharedWatches;
+import io.github.kubeinformer.internal.watch.protocol.Problem;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One informer's use of one watch, with the indexes and views that it keeps there and its relists.
+ * Thread-safe.
+ */
+final class Partition {
+  private final String key;
+  private final SharedWatches watches;
+  private final Runnable user;
+  private final SharedWatch watch;
+  private final PartitionIndexes pieces;
+  private final boolean dispensable;
+  private final OpenStages relists = new OpenStages();
+
+  // Guarded by this.
+  private Timer.Alarm relistAlarm = Timer.Alarm.NONE;
+  private boolean released;
+
+  /**
+   * @param dispensable a selector picked its namespace, so its trouble must not hold up the others
+   * @param observer runs, with no lock held, when the watch's condition has changed
+   */
+  Partition(
+      String key,
+      SharedWatches watches,
+      Target target,
+      boolean dispensable,
+      Consumer<Partition> observer) {
+    this.key = key;
+    this.watches = watches;
+    this.dispensable = dispensable;
+    this.user = () -> observer.accept(this);
+    this.watch = watches.acquire(target, user);
+    this.pieces = new PartitionIndexes(watch.store());
+  }
+
+  /** The namespace is empty for the whole cluster, and the name for all objects. */
+  static String key(String namespace, String name) {
+    return name.isEmpty() ? namespace : namespace + "/" + name;
+  }
+
+  static String namespaceOf(String key) {
+    return key.split("/", 2)[0];
+  }
+
+  String key() {
+    return key;
+  }
+
+  SharedWatch watch() {
+    return watch;
+  }
+
+  Store store() {
+    return watch.store();
+  }
+
+  PartitionIndexes pieces() {
+    return pieces;
+  }
+
+  boolean isDispensable() {
+    return dispensable;
+  }
+
+  /** Tells whether the informer carries on without this partition while it has this problem. */
+  boolean isExcusedBy(@Nullable Problem problem) {
+    return dispensable && problem != null && problem.lasting() && !problem.isAbsence();
+  }
+
+  /**
+   * Completes when a new list is applied, or the partition is no longer the informer's. Fails if no
+   * list is to be expected.
+   */
+  synchronized CompletableFuture<Void> relist() {
+    if (released) {
+      return CompletableFuture.completedFuture(null);
+    }
+    CompletableFuture<Void> done = relists.open();
+    watch.relist(
+        done,
+        problem ->
+            problem.nature() == Problem.Nature.REFUSAL
+                || watch.condition().absent()
+                || isExcusedBy(problem));
+    return done;
+  }
+
+  /** The period runs from the end of one relist, so that a slow one leaves time to watch. */
+  synchronized void relistEvery(Duration period, Timer timer) {
+    if (!released) {
+      relistAlarm =
+          timer.after(
+              Timer.between(period, period.plus(period.dividedBy(10))),
+              () -> Stages.onDone(relist(), failure -> relistEvery(period, timer)));
+    }
+  }
+
+  synchronized void release() {
+    released = true;
+    relistAlarm.cancel();
+    relists.settle(null);
+    pieces.release();
+    watches.release(watch, user);
+  }
+}

@@ -1,0 +1,68 @@
+package io.github.kubeinformer.internal.informer.tracking;
+
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.store.StoredObject;
+import java.util.Collection;
+import java.util.function.Function;
+
+/** Which of an informer's objects a read is about. Its text quotes no object's content. */
+public sealed interface Selection {
+  Selection ALL = new All();
+
+  record All() implements Selection {
+    @Override
+    public String toString() {
+      return "all";
+    }
+  }
+
+  record Key(ResourceKey key) implements Selection {
+    /** Many keys have few namespaces, each of which would otherwise be held once for every read. */
+    public static Key of(ResourceKey key) {
+      return new Key(new ResourceKey(key.namespace().intern(), key.name()));
+    }
+
+    @Override
+    public String toString() {
+      return key.toString();
+    }
+  }
+
+  /** The selector is canonical. */
+  record Labelled(String selector) implements Selection {
+    @Override
+    public String toString() {
+      return "with labels " + selector;
+    }
+  }
+
+  record Indexed(Indexer index, String value) implements Selection {
+    @Override
+    public String toString() {
+      return "by index " + index.name();
+    }
+  }
+
+  /**
+   * None yet: the read found the informer unsynced or its resource absent.
+   *
+   * @param namespace empty unless it is just one namespace that cannot be read
+   */
+  record Unavailable(String namespace) implements Selection {
+    @Override
+    public String toString() {
+      return namespace.isEmpty() ? "once it can be read" : "once it has namespace " + namespace;
+    }
+  }
+
+  /** None: the question was which informers there are, as in a fleet. */
+  record Members(String which) implements Selection {
+    @Override
+    public String toString() {
+      return which;
+    }
+  }
+
+  /** What gives an object's values in an index, perhaps by the user's code. */
+  record Indexer(String name, Function<StoredObject, Collection<String>> values) {}
+}

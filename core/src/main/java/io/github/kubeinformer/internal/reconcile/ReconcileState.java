@@ -1,0 +1,239 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.queue.Outcome;
+import io.github.kubeinformer.internal.informer.tracking.Cause;
+import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.Timer;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object of one reconciler, from its first run to its going. There is one for every object, so
+ * each field counts. Confined to its delivery's lock; a run takes what it needs at its beginning.
+ */
+final class ReconcileState implements DependencyIndex.Dependent {
+  /** Where the object is. */
+  enum Presence {
+    CACHED,
+    /** It has left the informer with our finalizer still on it. */
+    DEPARTED,
+    /** A search has found it outside the selectors, with our finalizer. Only its name is known. */
+    FOUND
+  }
+
+  private final ObjectId id;
+  private final BiConsumer<ReconcileState, Cause> whenCaused;
+  private final ReadSet dependencies = new ReadSet(this);
+  private final LoopGuard loop = new LoopGuard();
+
+  private final Presence presence;
+
+  private StoredObject state;
+  private Map<Address, WriteMemo> memos = Map.of();
+  private @Nullable OwnWrites writes;
+  private @Nullable Cause due;
+  private @Nullable Cause lastCause;
+  private @Nullable String outcome;
+  private Timer.@Nullable Alarm timer;
+  private long timerDue;
+  private boolean initial;
+  private boolean reconciled;
+  private boolean orphaning;
+  private byte polls;
+  private byte conflicts;
+
+  /** Its last run has sent a write. */
+  private boolean wrote;
+
+  private long newerVersion = -1;
+
+  /** A run has tried to add our finalizer, which the cache may never get to show. */
+  private volatile boolean finalized;
+
+  ReconcileState(
+      ObjectId id,
+      StoredObject state,
+      Presence presence,
+      BiConsumer<ReconcileState, Cause> whenCaused) {
+    this.id = id;
+    this.state = state;
+    this.presence = presence;
+    this.whenCaused = whenCaused;
+  }
+
+  /** Thread-safe. */
+  @Override
+  public void changed(Cause cause) {
+    whenCaused.accept(this, cause);
+  }
+
+  ObjectId id() {
+    return id;
+  }
+
+  StoredObject state() {
+    return state;
+  }
+
+  void setState(StoredObject changed) {
+    state = changed;
+  }
+
+  Presence presence() {
+    return presence;
+  }
+
+  boolean hasDeparted() {
+    return presence != Presence.CACHED;
+  }
+
+  /** Thread-safe. */
+  void noteFinalizer() {
+    finalized = true;
+  }
+
+  boolean wasGivenFinalizer() {
+    return finalized;
+  }
+
+  void noteOrphaning() {
+    orphaning = true;
+  }
+
+  /** Tells whether some state of it has shown a deletion that orphans its children. */
+  boolean isOrphaning() {
+    return orphaning;
+  }
+
+  /** Tells whether the reconciler has returned normally once, and so applied all that it wants. */
+  boolean hasReconciled() {
+    return reconciled;
+  }
+
+  /** See {@link OwnerCheck#newerVersion}. */
+  long newerVersion() {
+    return newerVersion;
+  }
+
+  /** Returns how many runs in a row have asked to poll, this one included. */
+  int countPolls(boolean again) {
+    polls = again ? (byte) Math.min(polls + 1, Byte.MAX_VALUE) : 0;
+    return polls;
+  }
+
+  /** Returns how many runs in a row have met a conflict, this one included. */
+  int countConflicts(boolean again) {
+    conflicts = again ? (byte) Math.min(conflicts + 1, Byte.MAX_VALUE) : 0;
+    return conflicts;
+  }
+
+  /** Tells whether a cause could be another controller's answer to what the last run wrote. */
+  boolean mayAnswerOwnWrite(Cause cause) {
+    return wrote
+        && memos.keySet().stream()
+            .anyMatch(child -> cause.isAbout(child.type().kind(), child.id()));
+  }
+
+  ReadSet dependencies() {
+    return dependencies;
+  }
+
+  LoopGuard loop() {
+    return loop;
+  }
+
+  Map<Address, WriteMemo> memos() {
+    return memos;
+  }
+
+  /** Returns whether it was there when the reconciler started, and had not been attempted. */
+  boolean setInitial(boolean isInitial) {
+    boolean was = initial;
+    initial = isInitial;
+    return was;
+  }
+
+  OwnWrites writes(Supplier<OwnWrites> factory) {
+    writes = Objects.requireNonNullElseGet(writes, factory);
+    return writes;
+  }
+
+  /** Call between runs. */
+  void dropWritesIfSeen() {
+    writes = writes == null || writes.isEmpty() ? null : writes;
+  }
+
+  boolean isOwn(Cause cause) {
+    return writes != null && writes.absorbs(cause);
+  }
+
+  List<OwnWrites.Awaited> awaitedWrites() {
+    return writes == null ? List.of() : writes.awaited();
+  }
+
+  /**
+   * Keeps the first of the causes that merge. Returns whether it is about what the last one was.
+   */
+  boolean becomeDue(Cause cause) {
+    due = Objects.requireNonNullElse(due, cause);
+    return lastCause != null && cause.isAbout(lastCause.subject(), lastCause.object());
+  }
+
+  /** A retry has the cause of the run that failed. */
+  Optional<Cause> beginRun() {
+    lastCause = due == null ? lastCause : due;
+    due = null;
+    outcome = "running";
+    setTimer(null, 0);
+    dependencies.beginRun();
+    return Optional.ofNullable(lastCause);
+  }
+
+  void endRun(Run<?> run, Outcome how) {
+    outcome = run.describe(how);
+    memos = Map.copyOf(run.memos(how == Outcome.SUCCEEDED));
+    reconciled |= how == Outcome.SUCCEEDED;
+    wrote = run.hasWritten();
+    newerVersion = run.owner().newerVersion();
+    dependencies.endRun(how == Outcome.SUCCEEDED || how == Outcome.SKIPPED);
+  }
+
+  /** The time is in the nanoseconds of the timer that the alarm is on. */
+  void setTimer(Timer.@Nullable Alarm alarm, long dueAt) {
+    if (timer != null) {
+      timer.cancel();
+    }
+    timer = alarm;
+    timerDue = dueAt;
+  }
+
+  void close() {
+    setTimer(null, 0);
+    dependencies.close();
+  }
+
+  Explanation explain(boolean waiting, Optional<String> obstacle, long now) {
+    String next = "nothing until a change";
+    if (due != null) {
+      next = (loop.isSlowed() ? "a slowed run" : "a run") + ", because " + due;
+    } else if (waiting) {
+      next = "a retry";
+    } else if (timer != null) {
+      next = "a run in " + Duration.ofNanos(timerDue - now).truncatedTo(ChronoUnit.SECONDS);
+    }
+    return new Explanation(
+        Optional.ofNullable(lastCause).map(Cause::toString),
+        Optional.ofNullable(outcome),
+        dependencies.describe(),
+        next + obstacle.filter(any -> waiting).map(why -> "; but " + why).orElse(""));
+  }
+}

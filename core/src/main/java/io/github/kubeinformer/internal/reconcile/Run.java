@@ -1,0 +1,319 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.ApplyOption;
+import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.queue.Job;
+import io.github.kubeinformer.internal.delivery.queue.Outcome;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One run, as the user's method has it. Confined to its thread, but for the end of its time.
+ *
+ * @param <T> the bound type
+ */
+final class Run<T extends HasMetadata> implements Reconciliation {
+  private final ReconcilerPlan<T> plan;
+  private final CachedInformer<T> informer;
+  private final ObjectId id;
+  private final StoredObject state;
+  private final ReconcileState entry;
+  private final boolean orphaning;
+  private final int attempt;
+  private final WriteGuard guard;
+  private final RunContext context;
+  private final ChildApplier children;
+  private final Pruner pruner;
+  private final StatusWrites statuses;
+  private String failure = "";
+  private volatile boolean releasing;
+  private volatile boolean inMethod;
+
+  /** Call under the delivery's lock. */
+  Run(
+      ReconcilerPlan<T> plan,
+      Venue<T> venue,
+      ReconcileState entry,
+      OwnWrites writes,
+      int attempt,
+      BooleanSupplier owned,
+      Timer timer) {
+    this.plan = plan;
+    this.informer = venue.informer();
+    this.id = entry.id();
+    this.state = entry.state();
+    this.entry = entry;
+    this.orphaning = entry.isOrphaning();
+    this.attempt = attempt;
+    this.guard = new WriteGuard(owned, plan.options().timeout(), timer);
+    CacheWaits waits = new CacheWaits(venue, writes, entry);
+    Writer writer = new Writer(venue, state, writes, waits, guard, entry);
+    NextRun next = new NextRun(entry);
+    this.context =
+        new RunContext(
+            venue,
+            writer,
+            waits,
+            new Binding(informer.cluster().mapper()),
+            new Memos(entry.memos()),
+            new RunReads(entry.dependencies(), writes.awaited()),
+            next,
+            new Siblings(plan, venue, id),
+            new OwnerCheck(venue, writer, waits, next, entry.newerVersion()));
+    this.children = new ChildApplier(context);
+    this.pruner = new Pruner(context, children::wants);
+    this.statuses = new StatusWrites(context);
+  }
+
+  @Override
+  public <C extends HasMetadata> C apply(C child, ApplyOption... options) {
+    return acting(
+        () -> children.apply(cluster(), Tie.REFERENCE, child, Set.copyOf(List.of(options))));
+  }
+
+  @Override
+  public <C extends HasMetadata> C applyIn(String cluster, C child, ApplyOption... options) {
+    if (plan.finalizer() == null) {
+      throw new TerminalReconcileException(
+          "Kubernetes does not delete what applyIn makes. Give the reconciler a finalizer that"
+              + " calls pruneIn.");
+    }
+    return acting(() -> children.apply(cluster, Tie.LABEL, child, Set.copyOf(List.of(options))));
+  }
+
+  @Override
+  public void prune(Class<? extends HasMetadata> type) {
+    prune(cluster(), Tie.REFERENCE, type);
+  }
+
+  @Override
+  public void pruneIn(String cluster, Class<? extends HasMetadata> type) {
+    prune(cluster, Tie.LABEL, type);
+  }
+
+  private void prune(String cluster, Tie tie, Class<? extends HasMetadata> type) {
+    acting(
+        () -> {
+          try {
+            pruner.prune(cluster, tie, type);
+            return true;
+          } catch (RuntimeException failed) {
+            context.next().pruneLater();
+            throw failed;
+          }
+        });
+  }
+
+  @Override
+  public void updateStatus(HasMetadata object) {
+    acting(() -> statuses.update(object));
+  }
+
+  @Override
+  public void againAfter(Duration delay) {
+    checkInMethod();
+    Assert.isTrue(delay.toDays() <= 365, "A delay must be at most 365 days.");
+    context.next().after(delay.isNegative() ? Duration.ZERO : delay);
+  }
+
+  @Override
+  public <R> R untracked(Supplier<R> reads) {
+    return recordedBy(context.reads().ofMethod(false), reads);
+  }
+
+  @Override
+  public int attempt() {
+    return attempt;
+  }
+
+  @Override
+  public String cluster() {
+    return id.cluster();
+  }
+
+  ObjectId id() {
+    return id;
+  }
+
+  CachedInformer<T> informer() {
+    return informer;
+  }
+
+  StoredObject state() {
+    return state;
+  }
+
+  ReconcileState.Presence presence() {
+    return entry.presence();
+  }
+
+  NextRun next() {
+    return context.next();
+  }
+
+  OwnerCheck owner() {
+    return context.owner();
+  }
+
+  /** Thread-safe. */
+  RunReads reads() {
+    return context.reads();
+  }
+
+  boolean hasWritten() {
+    return context.writer().hasWritten();
+  }
+
+  Duration mayStillLand() {
+    return context.writer().mayStillLand();
+  }
+
+  /** Ends the run if an earlier one's unanswered write was carried out, and a cache lacks it. */
+  void settleUnansweredWrites() {
+    Optional<Address> unseen = context.waits().settleUnanswered(context.writer()::lists);
+    if (unseen.isPresent()) {
+      throw context.next().repeatInstead(unseen.get().toString(), "was written without an answer");
+    }
+  }
+
+  /** Returns the object with the finalizer. */
+  T addFinalizer(String name) {
+    entry.noteFinalizer();
+    return bind(finalizers().add(name));
+  }
+
+  void beginCleanUp(OwnerCheck.Purpose purpose, String finalizer) {
+    context.owner().beginCleanUp(purpose, finalizer, orphaning);
+  }
+
+  /** Asks the server whether the informer's selectors pick the object. */
+  boolean isSelected() {
+    return context.writer().lists(informer).selects(id.key());
+  }
+
+  Finalizers finalizers() {
+    return new Finalizers(context.writer());
+  }
+
+  @SuppressWarnings("unchecked") // It is the informer's own type.
+  T bind(JsonNode object) {
+    return (T) context.binding().bind(object, informer.definition().type());
+  }
+
+  /** Does all of the run's work, within its time. */
+  void within(Job.Invocation work) throws Exception {
+    guard.spendOn(work);
+  }
+
+  /** Calls the user's method, with its reads noted. */
+  void tracking(Job.Invocation method) throws Exception {
+    inMethod = true;
+    try {
+      plan.reads()
+          .track(
+              context.reads().ofMethod(true),
+              context.reads().ofAnyRun(),
+              () -> {
+                method.run();
+                return true;
+              });
+    } finally {
+      context.reads().end();
+      inMethod = false;
+    }
+  }
+
+  /** A clean-up that has missed a cluster or an object may have left something behind. */
+  boolean isCleanUpComplete() {
+    return !next().isUnfinished() && context.hasReadAll("Not releasing " + id);
+  }
+
+  void release(String finalizer) {
+    releasing = true;
+    try {
+      finalizers().remove(finalizer);
+    } catch (RuntimeException failed) {
+      releasing = false;
+      throw failed;
+    }
+  }
+
+  /** Tells whether the finalizer is being removed, or has been. Thread-safe. */
+  boolean isReleasing() {
+    return releasing;
+  }
+
+  /** Only its class is kept, since a message may quote an object. */
+  void noteFailure(Throwable thrown) {
+    failure = thrown.getClass().getName();
+  }
+
+  /** The user's own client may have met the conflict, on the run's object. */
+  void noteConflictOn(@Nullable String name) {
+    if (!awaitsNewerState() && state.key().name().equals(name)) {
+      context.writer().awaitNewerState(context.writer().primary());
+    }
+  }
+
+  boolean awaitsNewerState() {
+    return context.waits().awaitsNewerState();
+  }
+
+  Map<Address, WriteMemo> memos(boolean succeeded) {
+    return context.memos().forNextRun(succeeded);
+  }
+
+  String describe(Outcome outcome) {
+    return switch (outcome) {
+      case SUCCEEDED ->
+          next().heldBack().map(why -> "held back. " + why).orElseGet(this::describeSuccess);
+      case FAILED -> "failed with " + failure + " at attempt " + attempt;
+      case TERMINAL -> "failed for good with " + failure;
+      case CONFLICT -> "met a conflict";
+      case SKIPPED -> "skipped: it is being deleted, or does not fit its class";
+      case NOT_CALLED -> "stopped before it began";
+    };
+  }
+
+  private String describeSuccess() {
+    if (releasing) {
+      return "finalized";
+    }
+    return owner().isCleaningUp() ? "the finalizer has not finished" : "succeeded";
+  }
+
+  /** What a write reads is tracked on whichever thread it is made, and also within untracked. */
+  private <R> R acting(Supplier<R> write) {
+    checkInMethod();
+    guard.check();
+    return recordedBy(context.reads().ofWrites(), write);
+  }
+
+  private <R> R recordedBy(ReadTracking.Recorder recorder, Supplier<R> reads) {
+    ReadTracking.Recorder before = plan.reads().swap(recorder);
+    try {
+      return reads.get();
+    } finally {
+      plan.reads().swap(before);
+    }
+  }
+
+  private void checkInMethod() {
+    Assert.state(inMethod, "This run has ended, since its method has returned.");
+  }
+}

@@ -1,0 +1,186 @@
+package io.github.kubeinformer.internal.reconcile;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.delivery.CallObserver;
+import io.github.kubeinformer.internal.delivery.Delivery;
+import io.github.kubeinformer.internal.delivery.HandlerPlan;
+import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
+import io.github.kubeinformer.internal.delivery.queue.Outcome;
+import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.support.Text;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.aopalliance.intercept.Invocation;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * One turn of one object: decides between the reconciler and the finalizer, and calls it.
+ *
+ * @param <T> the bound type
+ */
+final class RunCall<T extends HasMetadata> implements Delivery.Call {
+  /** A conflict that comes back this often is not the cache's lagging. */
+  static final int MOST_QUIET_CONFLICTS = 5;
+
+  private final ReconcilerPlan<T> plan;
+  private final Run<T> run;
+  private final HandlerPlan.Observing observing;
+  private final HandlerStats stats;
+  private final Duration earlierWriteMayLand;
+  private final Consumer<Outcome> whenFinished;
+
+  /** {@code earlierWriteMayLand} is for how long an abandoned apply may still be carried out. */
+  RunCall(
+      ReconcilerPlan<T> plan,
+      Run<T> run,
+      HandlerPlan.Observing observing,
+      HandlerStats stats,
+      Duration earlierWriteMayLand,
+      Consumer<Outcome> whenFinished) {
+    this.stats = stats;
+    this.earlierWriteMayLand = earlierWriteMayLand;
+    this.plan = plan;
+    this.run = run;
+    this.observing = observing;
+    this.whenFinished = whenFinished;
+  }
+
+  @Override
+  public Optional<Invocation> bind() {
+    InformerContext.Finalizer<T> finalizer = plan.finalizer();
+    if (finalizer != null && run.presence() != ReconcileState.Presence.CACHED) {
+      return Optional.of(() -> run.within(() -> seeOff(finalizer)));
+    }
+    return run.informer()
+        .stored()
+        .decoder()
+        .tryDecode(run.state())
+        .filter(
+            object ->
+                !object.isMarkedForDeletion()
+                    || (finalizer != null && object.hasFinalizer(finalizer.name())))
+        .map(object -> () -> run.within(() -> reconcileOrFinalize(object)));
+  }
+
+  @Override
+  public String describe() {
+    return run.id().toString();
+  }
+
+  @Override
+  public Outcome judge(Throwable thrown) {
+    run.noteFailure(thrown);
+    if (thrown instanceof TerminalReconcileException) {
+      return Outcome.TERMINAL;
+    } else if (thrown instanceof NextRun.Outdated) {
+      return Outcome.CONFLICT;
+    } else if (thrown instanceof KubernetesClientException refusal
+        && refusal.getCode() == 409
+        && run.attempt() <= MOST_QUIET_CONFLICTS) {
+      Status status = Objects.requireNonNullElseGet(refusal.getStatus(), Status::new);
+      if (!"AlreadyExists".equals(status.getReason())) {
+        run.noteConflictOn(status.getDetails() == null ? null : status.getDetails().getName());
+        return Outcome.CONFLICT;
+      }
+    }
+    return Outcome.FAILED;
+  }
+
+  @Override
+  public void finish(Outcome outcome, boolean givenUp) {
+    whenFinished.accept(outcome);
+  }
+
+  private void reconcileOrFinalize(T object) throws Exception {
+    run.settleUnansweredWrites();
+    InformerContext.Finalizer<T> finalizer = plan.finalizer();
+    if (finalizer != null && object.isMarkedForDeletion()) {
+      cleanUp(finalizer, object, OwnerCheck.Purpose.DELETION);
+    } else if (finalizer != null && !object.hasFinalizer(finalizer.name())) {
+      call("RECONCILE", plan.reconciler(), run.addFinalizer(finalizer.name()));
+    } else {
+      call("RECONCILE", plan.reconciler(), object);
+    }
+  }
+
+  /** A watch does not say whether an object was deleted or has only left a selector. */
+  private void seeOff(InformerContext.Finalizer<T> finalizer) throws Exception {
+    boolean whenUnselected = plan.options().cleansUpWhenUnselected();
+    Optional<JsonNode> live;
+    try {
+      live = run.finalizers().fetch();
+    } catch (KubernetesClientException refusal) {
+      // The rights to a namespace often go with its label.
+      if (refusal.getCode() != 403
+          || whenUnselected
+          || run.informer().stored().covers(run.id().key())) {
+        throw refusal;
+      }
+      remarkOnLeaving(finalizer);
+      return;
+    }
+    if (live.isEmpty()) {
+      cleanUpIfOvertaken(finalizer);
+      return;
+    }
+    boolean held =
+        run.state().hasUid(Json.metadata(live.get(), "uid"))
+            && Json.finalizers(live.get()).contains(finalizer.name());
+    // If it is back, or was never away, the cache will show it.
+    if (!held
+        || (whenUnselected ? run.isSelected() : Kinds.covers(run.informer(), live.get(), true))) {
+      return;
+    }
+    if (Json.isDeleting(live.get())) {
+      cleanUp(finalizer, run.bind(live.get()), OwnerCheck.Purpose.DELETION);
+    } else if (whenUnselected) {
+      cleanUp(finalizer, run.bind(live.get()), OwnerCheck.Purpose.UNSELECTED);
+    } else {
+      remarkOnLeaving(finalizer);
+    }
+  }
+
+  /** The server passes over a finalizer that is added while it handles a deletion. */
+  private void cleanUpIfOvertaken(InformerContext.Finalizer<T> finalizer) throws Exception {
+    JsonNode last = run.state().tree();
+    if (run.presence() == ReconcileState.Presence.DEPARTED
+        && !Json.isDeleting(last)
+        && run.finalizers().isGone()) {
+      cleanUp(finalizer, run.bind(last), OwnerCheck.Purpose.GONE);
+    }
+  }
+
+  private void remarkOnLeaving(InformerContext.Finalizer<T> finalizer) {
+    stats.remark(
+        "%s has left the informer's selectors. It is not cleaned up, and keeps the finalizer %s for whoever selects it next."
+            .formatted(run.id(), Text.quoted(finalizer.name())));
+  }
+
+  private void cleanUp(InformerContext.Finalizer<T> finalizer, T object, OwnerCheck.Purpose purpose)
+      throws Exception {
+    run.beginCleanUp(purpose, finalizer.name());
+    call("FINALIZE", finalizer.cleanUp(), object);
+    if (earlierWriteMayLand.compareTo(Duration.ZERO) > 0) {
+      run.next()
+          .holdBack(
+              "Not releasing "
+                  + run.id()
+                  + " yet, since an apply that got no answer may still be carried out.");
+      run.next().after(earlierWriteMayLand);
+    } else if (run.isCleanUpComplete() && purpose != OwnerCheck.Purpose.GONE) {
+      run.release(finalizer.name());
+    }
+  }
+
+  private void call(String type, Reconciler<T> method, T object) throws Exception {
+    observing.observe(
+        new CallObserver.Call(type, run.id(), run.attempt()),
+        () -> run.tracking(() -> method.reconcile(object, run)));
+  }
+}

@@ -1,0 +1,45 @@
+package io.github.kubeinformer.internal.support;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Real time, on one thread. It is there from the start, to outlast a shortage of threads. */
+final class SystemTimer implements Timer {
+
+  private final ScheduledThreadPoolExecutor scheduler;
+
+  SystemTimer(ThreadFactory threads) {
+    scheduler = new ScheduledThreadPoolExecutor(1, threads, new ThreadPoolExecutor.DiscardPolicy());
+    scheduler.setRemoveOnCancelPolicy(true);
+    scheduler.prestartCoreThread();
+  }
+
+  @Override
+  public long nanos() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public Instant now() {
+    return Instant.now();
+  }
+
+  @Override
+  public Alarm after(Duration delay, Runnable task) {
+    Future<?> scheduled =
+        scheduler.schedule(
+            () -> Threads.runReporting(task),
+            TimeUnit.NANOSECONDS.convert(delay),
+            TimeUnit.NANOSECONDS);
+    return () -> scheduled.cancel(false);
+  }
+
+  void close() {
+    scheduler.shutdownNow();
+  }
+}

@@ -1,0 +1,59 @@
+package io.github.kubeinformer.internal.watch;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/**
+ * The callers who wait for one watch to catch up. Only an attempt that began after they asked
+ * answers them, and those who ask during one share the next. Confined to the strand.
+ */
+final class CatchUpWaiters {
+  private final Executor strand;
+  private final Runnable begin;
+  private final List<CompletableFuture<Void>> wanted = new ArrayList<>(0);
+  private final List<CompletableFuture<Void>> begun = new ArrayList<>(0);
+  private boolean closed;
+
+  CatchUpWaiters(Executor strand, Runnable begin) {
+    this.strand = strand;
+    this.begin = begin;
+  }
+
+  void add(CompletableFuture<Void> done) {
+    // A watch that never catches up is asked at every hand-over, by callers who then give up.
+    wanted.removeIf(CompletableFuture::isDone);
+    wanted.add(done);
+    if (closed) {
+      close();
+    } else {
+      beginNext();
+    }
+  }
+
+  /** Says that no attempt is under way, or no longer. */
+  void caughtUp() {
+    if (!begun.isEmpty()) {
+      begun.forEach(done -> done.complete(null));
+      begun.clear();
+      strand.execute(this::beginNext);
+    }
+  }
+
+  /** Nobody reads the watch any more, so there is nothing to wait for. */
+  void close() {
+    closed = true;
+    begun.addAll(wanted);
+    wanted.clear();
+    caughtUp();
+  }
+
+  private void beginNext() {
+    if (begun.isEmpty() && !wanted.isEmpty()) {
+      begun.addAll(wanted);
+      wanted.clear();
+      begin.run();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.github.kubeinformer.internal.watch;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.internal.client.ApiServer;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.ResourceName;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.watch.protocol.WatchLength;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.ObjectMapper;
+
+/** One API server, as the informers that are given it see it. Thread-safe. */
+public final class Cluster {
+  private final String name;
+  private final KubernetesClient client;
+  private final ApiServer server;
+  private final Threads threads;
+  private final ObjectMapper mapper;
+  private final String ownNamespace;
+  private final SharedWatches watches;
+
+  Cluster(String name, KubernetesClient client, Threads threads, WatchLength length) {
+    this.name = name;
+    this.client = client;
+    this.server = new ApiServer(client, ObjectId.in(name), threads.timer());
+    this.threads = threads;
+    this.mapper = Decoder.mapperOf(client);
+    this.ownNamespace =
+        StringUtils.hasText(client.getNamespace()) ? client.getNamespace().strip() : "default";
+    ListPermits permits = new ListPermits(threads.timer());
+    this.watches =
+        new SharedWatches(target -> new SharedWatch(server, permits, target, length, threads));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  KubernetesClient client() {
+    return client;
+  }
+
+  public ApiServer server() {
+    return server;
+  }
+
+  /** Returns the client's own mapper, so that objects bind here as they do in its replies. */
+  public ObjectMapper mapper() {
+    return mapper;
+  }
+
+  public String ownNamespace() {
+    return ownNamespace;
+  }
+
+  public SharedWatches watches() {
+    return watches;
+  }
+
+  /** Starts looking for a resource. The observer is called after each look, with no lock held. */
+  public ResourceLocator locate(ResourceName resource, Runnable observer) {
+    ResourceLocator locator = new ResourceLocator(server, resource, threads, observer);
+    locator.start();
+    return locator;
+  }
+}

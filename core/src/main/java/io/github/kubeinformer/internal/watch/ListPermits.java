@@ -1,0 +1,30 @@
+package io.github.kubeinformer.internal.watch;
+
+import io.github.kubeinformer.internal.support.AsyncSemaphore;
+import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.watch.protocol.Condition;
+import java.time.Duration;
+
+/**
+ * Lets only a few lists run at a time, so that many informers do not storm a server. Watches with a
+ * problem stand in a line of their own, and a list that hangs soon stops counting, so that neither
+ * holds up healthy work. Thread-safe.
+ */
+final class ListPermits {
+  private static final int AT_ONCE = 4;
+  private static final int MOST_OVERDUE = 28;
+  private static final Duration OVERDUE_AFTER = Duration.ofSeconds(2);
+
+  private final AsyncSemaphore healthy;
+  private final AsyncSemaphore troubled;
+
+  ListPermits(Timer timer) {
+    this.healthy = new AsyncSemaphore(AT_ONCE, MOST_OVERDUE, OVERDUE_AFTER, timer);
+    // These have been slow before, perhaps in the server's queue, where more would not help.
+    this.troubled = new AsyncSemaphore(AT_ONCE, AT_ONCE, OVERDUE_AFTER, timer);
+  }
+
+  AsyncSemaphore lineFor(Condition condition) {
+    return condition.problem() == null ? healthy : troubled;
+  }
+}

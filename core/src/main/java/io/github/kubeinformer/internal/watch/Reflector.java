@@ -1,0 +1,148 @@
+package io.github.kubeinformer.internal.watch;
+
+import io.github.kubeinformer.internal.client.ApiServer;
+import io.github.kubeinformer.internal.client.resource.Target;
+import io.github.kubeinformer.internal.client.wire.ListReader;
+import io.github.kubeinformer.internal.support.Strand;
+import io.github.kubeinformer.internal.watch.protocol.Phase;
+import io.github.kubeinformer.internal.watch.protocol.Signal;
+import io.github.kubeinformer.internal.watch.protocol.WatchLength;
+import io.github.kubeinformer.internal.watch.protocol.WatchProtocol;
+import io.github.kubeinformer.internal.watch.protocol.WatchState;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives the {@link WatchProtocol} for one target: it does what each phase says, and puts what
+ * comes into the store. {@link #state} and {@link #lastContact} are thread-safe. All else is
+ * confined to the strand, where at most one phase is under way.
+ */
+final class Reflector {
+  private static final int PAGE_SIZE = 500;
+
+  /** Hears of each step once its effect on the store is made. */
+  interface Observer {
+    void stepped(WatchState before, WatchState after);
+  }
+
+  private final ApiServer server;
+  private final ListPermits permits;
+  private final Strand strand;
+  private final Target target;
+  private final WatchProtocol protocol;
+  private final Intake intake;
+  private final Observer observer;
+  private final Pager pager;
+  private volatile WatchState state;
+  private volatile @Nullable Instant lastContact;
+  private Runnable cancelCurrent = () -> {};
+
+  Reflector(
+      ApiServer server,
+      ListPermits permits,
+      Strand strand,
+      Target target,
+      WatchLength length,
+      Intake intake,
+      Observer observer) {
+    this.server = server;
+    this.permits = permits;
+    this.strand = strand;
+    this.target = target;
+    this.protocol = new WatchProtocol(target, length, strand.timer());
+    this.intake = intake;
+    this.observer = observer;
+    this.pager = new Pager(strand, this::page, this::signal);
+    this.state = WatchState.initial(strand.timer().nanos());
+  }
+
+  WatchState state() {
+    return state;
+  }
+
+  Optional<Instant> lastContact() {
+    return Optional.ofNullable(lastContact);
+  }
+
+  void signal(Signal signal) {
+    WatchState before = state;
+    WatchState after = protocol.step(before, signal);
+    // An open watch carries on the request that asked for it.
+    boolean moves =
+        !(after.phase() instanceof Phase.Watching) && !after.phase().equals(before.phase());
+    if (moves) {
+      cancelCurrent.run();
+      if (!(after.phase() instanceof Phase.Listing)) {
+        pager.stop();
+      }
+    }
+    if (after.traffic().lists() > before.traffic().lists()) {
+      intake.publishList();
+    }
+    if (isFromTheServer(signal)) {
+      lastContact = strand.timer().now();
+    }
+    state = after;
+    observer.stepped(before, after);
+    if (moves) {
+      cancelCurrent = begin(after.phase());
+    }
+  }
+
+  private static boolean isFromTheServer(Signal signal) {
+    return signal instanceof Signal.Heard
+        || signal instanceof Signal.Listed
+        || signal instanceof Signal.Opened
+        || signal instanceof Signal.Ended;
+  }
+
+  /** Returns what cancels it. */
+  private Runnable begin(Phase phase) {
+    if (phase instanceof Phase.Waiting waiting) {
+      if (waiting.next().equals(Phase.FIRST_PAGE)) {
+        intake.dropList();
+      }
+      return strand.after(waiting.delay(), () -> signal(new Signal.Elapsed()))::cancel;
+    } else if (phase instanceof Phase.Connecting connecting) {
+      WatchRequest watch =
+          new WatchRequest(
+              server, strand, target, connecting.version(), state, intake, this::signal);
+      watch.start();
+      return watch::cancel;
+    } else if (phase instanceof Phase.Listing page) {
+      if (page.equals(Phase.FIRST_PAGE)) {
+        intake.beginList();
+      }
+      return pager.read(page.continueToken());
+    } else if (phase instanceof Phase.Probing) {
+      return probe();
+    } else if (phase instanceof Phase.Discovering) {
+      Discovery discovery =
+          new Discovery(server, strand, verdict -> signal(new Signal.Discovered(verdict)));
+      discovery.find(List.of(target.type().name()));
+      return discovery::cancel;
+    }
+    intake.dropList();
+    return () -> {};
+  }
+
+  private Runnable page(String token, Consumer<String> nextToken, Consumer<Signal> outcome) {
+    ListReader reader = new ListReader(Intake.assembler(target), intake::item, nextToken);
+    ListRequest page =
+        new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
+    page.start(target, PAGE_SIZE, token, permits.lineFor(state.condition()));
+    return page::cancel;
+  }
+
+  private Runnable probe() {
+    Target probed = target.forProbe();
+    ListReader reader = new ListReader(Intake.assembler(probed), item -> {}, token -> {});
+    ListRequest probe =
+        new ListRequest(server, strand, state.pacing().answerPatience(), reader, this::signal);
+    probe.start(probed, 1, "", permits.lineFor(state.condition()));
+    return probe::cancel;
+  }
+}

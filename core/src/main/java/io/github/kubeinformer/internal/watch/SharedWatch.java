@@ -1,0 +1,202 @@
+package io.github.kubeinformer.internal.watch;
+
+import io.github.kubeinformer.InformerProblem;
+import io.github.kubeinformer.internal.client.ApiServer;
+import io.github.kubeinformer.internal.client.resource.Target;
+import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.support.Stages;
+import io.github.kubeinformer.internal.support.Strand;
+import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.watch.protocol.CatchUp;
+import io.github.kubeinformer.internal.watch.protocol.Condition;
+import io.github.kubeinformer.internal.watch.protocol.Phase;
+import io.github.kubeinformer.internal.watch.protocol.Problem;
+import io.github.kubeinformer.internal.watch.protocol.Signal;
+import io.github.kubeinformer.internal.watch.protocol.Traffic;
+import io.github.kubeinformer.internal.watch.protocol.WatchLength;
+import io.github.kubeinformer.internal.watch.protocol.WatchState;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One watch and its one copy of the objects, for however many informers. Thread-safe. */
+public final class SharedWatch {
+  /** A term has begun without this watch, which is behind until the future completes. */
+  private record Lag(CompletableFuture<Void> caughtUp, Problem problem) {}
+
+  private final Target target;
+  private final Store store;
+  private final Strand strand;
+  private final Reflector reflector;
+  private final Watchdog watchdog;
+  private final Relists relists = new Relists();
+  private final VersionWaiters versions = new VersionWaiters();
+  private final Set<Runnable> users = ConcurrentHashMap.newKeySet(1);
+  private final CatchUpWaiters catchUps;
+  private final AtomicReference<@Nullable Lag> lag = new AtomicReference<>();
+
+  SharedWatch(
+      ApiServer server, ListPermits permits, Target target, WatchLength length, Threads threads) {
+    this.target = target;
+    this.store =
+        new Store(target.type().group().isEmpty() && target.type().plural().equals("secrets"));
+    this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
+    Intake intake = new Intake(target, store, threads.timer());
+    this.reflector = new Reflector(server, permits, strand, target, length, intake, this::stepped);
+    this.watchdog = new Watchdog(target, length, strand, reflector::state, this::tellUsers);
+    this.catchUps = new CatchUpWaiters(strand, () -> reflector.signal(Signal.Command.CATCH_UP));
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public Condition condition() {
+    Condition known = reflector.state().condition();
+    Problem stall = watchdog.stall();
+    Lag behind = lag.get();
+    if (stall != null) {
+      return known.with(stall);
+    }
+    return behind != null && isBehind() && known.hasContent() && known.problem() == null
+        ? known.with(behind.problem())
+        : known;
+  }
+
+  /**
+   * Completes, on the strand, once the store holds everything that happened before this call, or
+   * the watch has no user left. Cancel it to stop waiting.
+   */
+  public CompletableFuture<Void> catchUp() {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    strand.execute(() -> catchUps.add(done));
+    return done;
+  }
+
+  /** Says that a term begins although this watch has not caught up. Call with no lock held. */
+  public void fallBehind() {
+    CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+    Lag earlier =
+        lag.getAndSet(
+            new Lag(
+                caughtUp,
+                Problem.of(
+                    InformerProblem.Stage.WATCH,
+                    target.namespace(),
+                    "The watch of " + target + " has not caught up since this replica took over.",
+                    "Check the API server's load, and anything between here and it.",
+                    strand.timer().now())));
+    // It is asked for after the earlier one, and so proves that too.
+    strand.execute(() -> catchUps.add(caughtUp));
+    if (earlier != null) {
+      earlier.caughtUp().cancel(false);
+    }
+    Stages.onDone(caughtUp, failure -> tellUsers());
+    tellUsers();
+  }
+
+  /** Tells whether the store may lack what the previous leader or shard owner has seen. */
+  public boolean isBehind() {
+    Lag behind = lag.get();
+    return behind != null && (!behind.caughtUp().isDone() || behind.caughtUp().isCancelled());
+  }
+
+  public Optional<Instant> lastContact() {
+    return reflector.lastContact();
+  }
+
+  public Traffic traffic() {
+    return reflector.state().traffic();
+  }
+
+  public VersionWaiters versions() {
+    return versions;
+  }
+
+  /**
+   * Completes the future when a list that began after this call is applied, or fails it when a try
+   * after this call meets a problem that the test accepts. Cuts no back-off short.
+   */
+  public void relist(CompletableFuture<Void> done, Predicate<Problem> hopeless) {
+    strand.execute(
+        () -> {
+          relists.want(done, hopeless);
+          reflector.signal(Signal.Command.RELIST);
+        });
+  }
+
+  /** Cuts a wait before the next request short. */
+  public void hurry() {
+    strand.execute(() -> reflector.signal(Signal.Command.HURRY));
+  }
+
+  /** Starts, or carries on from where it was stopped. */
+  void start() {
+    watchdog.start();
+    strand.execute(() -> reflector.signal(Signal.Command.START));
+  }
+
+  /** Completes when the client is no longer in use, and so may be closed. */
+  CompletableFuture<Void> stop() {
+    watchdog.stop();
+    return CompletableFuture.runAsync(() -> reflector.signal(Signal.Command.STOP), strand);
+  }
+
+  /** Stops for good. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The client outlives one watch.
+  void close() {
+    stop();
+    strand.execute(catchUps::close);
+  }
+
+  /** The user runs, with no lock held, whenever the condition has changed. */
+  void add(Runnable user) {
+    users.add(user);
+  }
+
+  /** Returns whether that was the last. */
+  boolean remove(Runnable user) {
+    return users.remove(user) && users.isEmpty();
+  }
+
+  private void recover() {
+    reflector.signal(Signal.Command.RECOVER);
+  }
+
+  private void stepped(WatchState before, WatchState after) {
+    if (after.catchUp() instanceof CatchUp.None) {
+      catchUps.caughtUp();
+    }
+    if (watchdog.reconsider() || !after.condition().equals(before.condition())) {
+      tellUsers();
+    }
+    if (before.phase() instanceof Phase.Connecting listed
+        && after.traffic().lists() > before.traffic().lists()) {
+      versions.listedAt(listed.version());
+      relists.listApplied();
+    } else if (after.phase() instanceof Phase.Watching watching) {
+      versions.reached(watching.version());
+    }
+    if (!after.phase().equals(before.phase())) {
+      Problem problem = after.condition().problem();
+      if (after.phase().equals(Phase.FIRST_PAGE)) {
+        relists.listBegan();
+      } else if (after.phase() instanceof Phase.Waiting && problem != null) {
+        relists.failed(problem);
+      }
+    }
+  }
+
+  private void tellUsers() {
+    users.forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,79 @@
+package io.github.kubeinformer.internal.watch.protocol;
+
+import io.github.kubeinformer.internal.support.Text;
+
+/**
+ * How far one watch is in proving that its store holds everything that happened before somebody
+ * asked. A consistent probe gives the version to reach, and short watches reach it.
+ *
+ * <p>That version belongs to the whole cluster, so a quiet resource never gets an event or a
+ * bookmark that has it. There the proof is a watch that brings no change until the server ends it.
+ */
+public sealed interface CatchUp {
+  /** Nobody has asked, or it is proven. */
+  record None() implements CatchUp {}
+
+  /** No request has been sent since it was asked for. */
+  record Wanted() implements CatchUp {}
+
+  record ByProbe() implements CatchUp {}
+
+  /**
+   * The probe has failed, and is sent again after one watch. That watch proves nothing, since a
+   * server that has lost etcd still serves quiet watches from its own cache.
+   */
+  record Postponed() implements CatchUp {}
+
+  /** A list proves it: one that was needed anyway, or one in place of a probe that cannot work. */
+  record ByList() implements CatchUp {}
+
+  /**
+   * Short watches follow each other.
+   *
+   * @param version the one to reach
+   * @param quiet the present watch has brought no change
+   */
+  record ByWatch(long version, boolean quiet) implements CatchUp {}
+
+  /** Returns what is left to do once a probe has found the server at a version. */
+  default CatchUp probed(long ours, long theirs) {
+    if (!(this instanceof ByProbe)) {
+      return this;
+    }
+    return theirs == ours ? new None() : new ByWatch(theirs, true);
+  }
+
+  /** Returns what is left to do after an event or a bookmark. */
+  default CatchUp after(Signal.Heard heard) {
+    if (!(this instanceof ByWatch goal)) {
+      return this;
+    }
+    return Text.number(heard.version()) >= goal.version()
+        ? new None()
+        : new ByWatch(goal.version(), goal.quiet() && !heard.change());
+  }
+
+  /** The server ends a watch on time even if it has more events to send. */
+  default CatchUp afterWholeWatch() {
+    return this instanceof ByWatch goal && goal.quiet() ? new None() : this;
+  }
+
+  /** Returns what it is once a watch is open, so that whatever follows that begins with a probe. */
+  default CatchUp whenOpened() {
+    return this instanceof Postponed ? new Wanted() : this;
+  }
+
+  /** Returns what it is while a request of this phase is under way. */
+  default CatchUp during(Phase phase) {
+    if (this instanceof None) {
+      return this;
+    } else if (phase.equals(Phase.FIRST_PAGE)) {
+      return new ByList();
+    } else if (phase instanceof Phase.Probing && !(this instanceof ByWatch)) {
+      return new ByProbe();
+    } else if (phase instanceof Phase.Connecting && this instanceof ByWatch watch) {
+      return new ByWatch(watch.version(), true);
+    }
+    return this;
+  }
+}

@@ -1,0 +1,59 @@
+package io.github.kubeinformer.internal.watch.protocol;
+
+import static io.github.kubeinformer.internal.support.Text.printable;
+
+import io.github.kubeinformer.internal.client.Failure;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.support.Timer;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Whether the server serves a resource. It is absent only once discovery has said so twice in a
+ * row, since a restarting server leaves resources out for a moment.
+ */
+public enum Presence {
+  ASSUMED,
+  DOUBTED,
+  ABSENT;
+
+  /** What one look at discovery found. */
+  public sealed interface Verdict {}
+
+  public record Served(ResourceType type) implements Verdict {}
+
+  /**
+   * A working discovery document lacks it. A bare 404, which any proxy can give, is not enough.
+   *
+   * @param otherVersions those of its group, if the one that was asked for is not among them
+   */
+  public record NotServed(List<String> otherVersions) implements Verdict {
+    public Failure failure() {
+      return Failure.of(Failure.Kind.NOT_SERVED, printable(String.join(", ", otherVersions)));
+    }
+  }
+
+  /** The server answers, but has no discovery to speak of, as with fabric8's mock. */
+  public record Unknown() implements Verdict {}
+
+  public record Failed(Failure failure) implements Verdict {}
+
+  public Presence after(Verdict verdict) {
+    if (verdict instanceof NotServed) {
+      return this == ASSUMED ? DOUBTED : ABSENT;
+    }
+    return verdict instanceof Served ? ASSUMED : unconfirmed();
+  }
+
+  /** Returns the presence after anything that proves neither one thing nor the other. */
+  Presence unconfirmed() {
+    return this == DOUBTED ? ASSUMED : this;
+  }
+
+  /** Returns the wait before the next look. */
+  public Duration nextLook(boolean cacheAtStake) {
+    return this == DOUBTED
+        ? Duration.ofSeconds(cacheAtStake ? 5 : 1)
+        : Timer.between(Duration.ofSeconds(5), Duration.ofSeconds(10));
+  }
+}

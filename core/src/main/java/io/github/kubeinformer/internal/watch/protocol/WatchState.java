@@ -1,0 +1,99 @@
+package io.github.kubeinformer.internal.watch.protocol;
+
+import java.time.Duration;
+
+/**
+ * All that the protocol knows of one watch. Immutable.
+ *
+ * @param attempt when the latest watch was asked for, and for how long
+ * @param relistWanted somebody waits for a list that has not begun
+ */
+public record WatchState(
+    Phase phase,
+    Attempt attempt,
+    boolean relistWanted,
+    Condition condition,
+    Evidence evidence,
+    Pacing pacing,
+    Route route,
+    Traffic traffic,
+    CatchUp catchUp) {
+
+  /** The time is in the timer's nanoseconds. */
+  public record Attempt(long sentAt, Duration length) {
+    long due() {
+      return sentAt + length.toNanos();
+    }
+  }
+
+  public static WatchState initial(long now) {
+    return new WatchState(
+        new Phase.Stopped(Phase.FIRST_PAGE),
+        new Attempt(now, Duration.ZERO),
+        false,
+        Condition.NEW,
+        Evidence.none(now),
+        Pacing.NEW,
+        Route.UNKNOWN,
+        Traffic.NONE,
+        new CatchUp.None());
+  }
+
+  /** Tells whether progress is expected, so that its absence means something. */
+  public boolean owesProof() {
+    return !(phase instanceof Phase.Stopped)
+        && !(phase instanceof Phase.Watching && route.isEndless());
+  }
+
+  WatchState with(Phase to) {
+    return new WatchState(
+        to, attempt, relistWanted, condition, evidence, pacing, route, traffic, catchUp);
+  }
+
+  WatchState with(Attempt to) {
+    return new WatchState(
+        phase, to, relistWanted, condition, evidence, pacing, route, traffic, catchUp);
+  }
+
+  WatchState wantingRelist(boolean to) {
+    return new WatchState(phase, attempt, to, condition, evidence, pacing, route, traffic, catchUp);
+  }
+
+  WatchState with(Condition to) {
+    return new WatchState(
+        phase, attempt, relistWanted, to, evidence, pacing, route, traffic, catchUp);
+  }
+
+  WatchState with(Evidence to) {
+    return new WatchState(
+        phase, attempt, relistWanted, condition, to, pacing, route, traffic, catchUp);
+  }
+
+  WatchState with(Pacing to) {
+    return new WatchState(
+        phase, attempt, relistWanted, condition, evidence, to, route, traffic, catchUp);
+  }
+
+  WatchState with(Route to) {
+    return new WatchState(
+        phase, attempt, relistWanted, condition, evidence, pacing, to, traffic, catchUp);
+  }
+
+  WatchState with(CatchUp to) {
+    return new WatchState(
+        phase, attempt, relistWanted, condition, evidence, pacing, route, traffic, to);
+  }
+
+  WatchState counting(Traffic more) {
+    return new WatchState(
+        phase,
+        attempt,
+        relistWanted,
+        condition,
+        evidence,
+        pacing,
+        route,
+        traffic.plus(more),
+        catchUp);
+  }
+}
