@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
@@ -86,7 +87,7 @@ class CombinedFeaturesIT extends CombinationCase {
                   event.type(),
                   event.cluster(),
                   step(event.resource()),
-                  event.afterGap() ? " after a gap" : ""));
+                  event.afterGap() && event.cause() != EventCause.INITIAL ? " after a gap" : ""));
     }
   }
 
@@ -99,15 +100,11 @@ class CombinedFeaturesIT extends CombinationCase {
   /** The gear is the one in its shard. */
   private record Replica(ConfigurableApplicationContext context, Work work, String gear) {
     void await(String... events) {
-      awaitOf(gear, events);
-    }
-
-    void awaitOf(String name, String... events) {
       eventually(
           () ->
               assertThat(work.events)
                   .containsExactlyElementsOf(
-                      Stream.of(events).map(event -> name + " " + event).toList()));
+                      Stream.of(events).map(event -> gear + " " + event).toList()));
       work.events.clear();
     }
 
@@ -236,7 +233,12 @@ class CombinedFeaturesIT extends CombinationCase {
   private void shardIsHandedOver(Replica leaving, Replica staying) {
     leaving.context.close();
 
-    staying.awaitOf(leaving.gear, "ADDED local 1");
+    eventually(
+        () ->
+            assertThat(staying.work.events)
+                .containsExactlyInAnyOrder(
+                    leaving.gear + " DELETED east 4 after a gap", leaving.gear + " ADDED local 1"));
+    staying.work.events.clear();
     eventually(() -> assertThat(staying.work.reconciled).hasSameElementsAs(names));
     assertThat(leaving.work.events).isEmpty();
   }

@@ -32,6 +32,15 @@ final class CatchUpWaiters {
     }
   }
 
+  /** Says that the attempt has begun again with a new request, which answers all who have asked. */
+  void restarted() {
+    if (!wanted.isEmpty()) {
+      begun.removeIf(CompletableFuture::isDone);
+      begun.addAll(wanted);
+      wanted.clear();
+    }
+  }
+
   /** Says that no attempt is under way, or no longer. */
   void caughtUp() {
     if (!begun.isEmpty()) {

@@ -175,6 +175,8 @@ public final class SharedWatch {
   private void stepped(WatchState before, WatchState after) {
     if (after.catchUp() instanceof CatchUp.None) {
       catchUps.caughtUp();
+    } else if (!after.phase().equals(before.phase()) && after.catchUp().beginsWith(after.phase())) {
+      catchUps.restarted();
     }
     if (watchdog.reconsider() || !after.condition().equals(before.condition())) {
       tellUsers();

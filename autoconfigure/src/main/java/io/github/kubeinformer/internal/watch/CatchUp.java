@@ -63,6 +63,13 @@ public sealed interface CatchUp {
     return this instanceof Postponed ? new Wanted() : this;
   }
 
+  /** Tells whether the proof rests on nothing from before the request of this phase. */
+  default boolean beginsWith(Phase phase) {
+    return this instanceof ByList
+        ? phase.equals(Phase.FIRST_PAGE)
+        : this instanceof ByProbe && phase instanceof Phase.Probing;
+  }
+
   /** Returns what it is while a request of this phase is under way. */
   default CatchUp during(Phase phase) {
     if (this instanceof None) {
