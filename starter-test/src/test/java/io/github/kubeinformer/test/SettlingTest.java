@@ -8,12 +8,12 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.cluster.Clusters;
 import io.github.kubeinformer.internal.concurrent.Threads;
 import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
+import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.engine.TestControls;
 import io.github.kubeinformer.internal.lease.LeaseTerms;
 import io.github.kubeinformer.internal.manifest.Manifest;
@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -113,11 +112,7 @@ class SettlingTest {
   @Test
   void applicationIsNotIdleWhileAShardHasNoOwner() {
     configMaps.subscribe(HandlerOptions.defaults().sharded(), event -> {});
-    await()
-        .until(
-            () ->
-                IntStream.range(0, 100)
-                    .anyMatch(i -> engine.standing().owns(new ResourceKey("default", "n" + i))));
+    await().until(() -> new Inspection(engine).shards().orElseThrow().owned() > 0);
 
     assertNotIdle("does not hold its Lease");
   }

@@ -53,6 +53,11 @@ final class LeaseServer {
     return store(name, body);
   }
 
+  /** Writes a Lease as somebody else would. */
+  void put(String name, String json) {
+    store(name, (ObjectNode) JsonMapper.shared().readTree(json));
+  }
+
   private Answer store(String name, ObjectNode lease) {
     lease
         .withObjectProperty("metadata")

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.lease;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ShardSimulationTest {
+  private static final String RELEASED_IDENTITY = "replica_1a0457c4-7113-4ee5-9c66-64d06a9da1df";
 
   private static Simulation settled(long seed, int replicas) {
     Simulation world = new Simulation(seed);
@@ -188,6 +190,50 @@ class ShardSimulationTest {
       }
       assertThat(answered).as("seed %d", seed).hasSize(shards).doesNotHaveDuplicates();
     }
+  }
+
+  /**
+   * Renews the leader's Lease as the release does, with no word of its work, and maybe a shards'
+   * Lease too.
+   */
+  private static void leadFor10Seconds(Simulation world, String holder, boolean withShards) {
+    for (int second = 0; second < 10; second++) {
+      String spec = "'spec':{'holderIdentity':'" + holder + "','renewTime':'" + second + "'}";
+      world.server.put("shop", Wire.json("{" + spec + "}"));
+      if (withShards) {
+        world.server.put(
+            ShardBid.leaseOf(world.replicas.get(0).leadership.terms(), holder),
+            Wire.json("{'metadata':{'labels':{}}," + spec + "}"));
+      }
+      world.pass(Duration.ofSeconds(1));
+    }
+  }
+
+  @Test
+  void shardsYieldToALeaderOfTheReleaseAndLeaveItsFollowersTimeToTakeOver() {
+    Simulation world = new Simulation(1);
+    Simulation.Replica sharded = startScanner(world, Role.SHARDS);
+    world.pass(Duration.ofSeconds(3));
+    assertThat(sharded.shards().cardinality()).isEqualTo(32);
+
+    leadFor10Seconds(world, RELEASED_IDENTITY, false);
+    assertThat(sharded.shards().cardinality()).isZero();
+
+    world.server.put("shop", Wire.json("{'spec':{}}"));
+    world.pass(Duration.ofMillis(2400));
+    assertThat(sharded.shards().cardinality()).isZero();
+    world.pass(Duration.ofSeconds(6));
+    assertThat(sharded.shards().cardinality()).isEqualTo(32);
+  }
+
+  @ParameterizedTest
+  @CsvSource({RELEASED_IDENTITY + ",true", "another-elector,false"})
+  void shardsGoOnBesideALeaderThatHasShardsTooOrIsNoReplica(String holder, boolean withShards) {
+    Simulation world = new Simulation(1);
+    Simulation.Replica sharded = startScanner(world, Role.SHARDS);
+    leadFor10Seconds(world, holder, withShards);
+
+    assertThat(sharded.shards().cardinality()).isEqualTo(32);
   }
 
   @Test
