@@ -21,9 +21,7 @@ public interface HandlerStatus {
   /**
    * Tells whether an every-change handler has reached its backlog's limit, so that states merge.
    */
-  default boolean overflowing() {
-    return false;
-  }
+  boolean overflowing();
 
   /** Returns for how long the oldest running call has run; empty if there is none. */
   Optional<Duration> longestRunningCall();

@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  *   <li>After close, every method but {@link #status} throws {@link IllegalStateException}.
  * </ul>
  *
- * <p>A later release may add default methods to this interface, but no abstract one.
- *
  * @param <T> the Java type that objects are bound to
  */
 public interface Informer<T extends HasMetadata> {
@@ -124,9 +122,7 @@ public interface Informer<T extends HasMetadata> {
    * object, and at once with {@link IllegalArgumentException} if the object has no UID or its
    * namespace is outside a fixed scope.
    */
-  default CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout) {
-    throw new UnsupportedOperationException();
-  }
+  CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout);
 
   /** Subscribes with {@link HandlerOptions#defaults}. */
   Subscription subscribe(InformerListener<T> listener);
@@ -155,9 +151,7 @@ public interface Informer<T extends HasMetadata> {
    *
    * @throws IllegalArgumentException if it needs a Lease, which has no name
    */
-  default Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler) {
-    throw new UnsupportedOperationException();
-  }
+  Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler);
 
   /**
    * Runs a reconciler with a finalizer, under the contract of {@link InformerFinalizer}. Closing
@@ -166,20 +160,13 @@ public interface Informer<T extends HasMetadata> {
    * @throws IllegalArgumentException also if the finalizer's name is malformed or another
    *     reconciler's, or the informer keeps only metadata
    */
-  default Subscription reconcile(
-      ReconcilerOptions options,
-      Reconciler<T> reconciler,
-      String finalizer,
-      Reconciler<T> cleanUp) {
-    throw new UnsupportedOperationException();
-  }
+  Subscription reconcile(
+      ReconcilerOptions options, Reconciler<T> reconciler, String finalizer, Reconciler<T> cleanUp);
 
   /**
    * Asks this informer's reconcilers for a run, as when something outside the cluster has changed.
    *
    * @return false if no reconciler on this replica has the object
    */
-  default boolean requestReconcile(ResourceKey key) {
-    return false;
-  }
+  boolean requestReconcile(ResourceKey key);
 }

@@ -7,8 +7,6 @@ import java.util.Set;
  * The bean that knows the application's clusters: its own, named {@code local}, those of {@code
  * informers.clusters} and {@code informers.cluster-secrets}, and those that were added.
  * Thread-safe.
- *
- * <p>A later release may add default methods to this interface, but no abstract one.
  */
 public interface InformerClusters {
   /**

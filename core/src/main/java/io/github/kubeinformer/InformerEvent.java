@@ -33,12 +33,8 @@ public interface InformerEvent<T extends HasMetadata> {
    * merged, an event was given up or did not fit, the informer had to list again, or this replica
    * has just taken the object over.
    */
-  default boolean afterGap() {
-    return false;
-  }
+  boolean afterGap();
 
   /** Returns the name of the object's cluster, which is {@code local} for the application's own. */
-  default String cluster() {
-    return "local";
-  }
+  String cluster();
 }

@@ -12,8 +12,6 @@ import java.util.concurrent.CompletionStage;
  * <p>A handler, reconciler or index method of the entry serves all its clusters. A reconciler
  * depends on these answers as on any other read.
  *
- * <p>A later release may add default methods to this interface, but no abstract one.
- *
  * @param <T> the Java type that objects are bound to
  */
 public interface InformerFleet<T extends HasMetadata> {

@@ -91,7 +91,7 @@ public @interface InformerHandler {
 
   /**
    * Shares the objects among the replicas, by a hash of their key. What {@link #leaderOnly} says of
-   * a term holds for each shard that a replica gains.
+   * a term holds for each shard that a replica gains. It replaces {@link #leaderOnly}.
    */
   boolean sharded() default false;
 }

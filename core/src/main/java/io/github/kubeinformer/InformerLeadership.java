@@ -11,8 +11,6 @@ package io.github.kubeinformer;
  *
  * <p>An answer holds for that instant: a hand-over waits for handlers and reconcilers, but not for
  * the code that asked.
- *
- * <p>A later release may add default methods to this interface, but no abstract one.
  */
 public interface InformerLeadership {
 

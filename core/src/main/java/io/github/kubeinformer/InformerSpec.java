@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.github.kubeinformer.internal.options.OptionValues;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -176,12 +177,12 @@ public final class InformerSpec<T extends HasMetadata> {
    * days.
    */
   public InformerSpec<T> withResync(Duration period) {
-    return with(v -> v.resync = HandlerOptions.checkPeriod("resync", period));
+    return with(v -> v.resync = OptionValues.checkPeriod("resync", period));
   }
 
   /** Sets a period for listing everything again. Zero is off; otherwise from 1 ms to 365 days. */
   public InformerSpec<T> withRelist(Duration period) {
-    return with(v -> v.relist = HandlerOptions.checkPeriod("relist", period));
+    return with(v -> v.relist = OptionValues.checkPeriod("relist", period));
   }
 
   /** Adds an index on a field path, such as {@code spec.nodeName}. */

@@ -21,7 +21,5 @@ public interface InformerStateChangedEvent {
   Optional<InformerProblem> problem();
 
   /** Returns the cluster that the informer is in. The application's own is {@code local}. */
-  default String cluster() {
-    return "local";
-  }
+  String cluster();
 }

@@ -43,7 +43,5 @@ public interface InformerStatus {
   List<HandlerStatus> handlers();
 
   /** Returns the cluster that the informer is in. The application's own is {@code local}. */
-  default String cluster() {
-    return "local";
-  }
+  String cluster();
 }

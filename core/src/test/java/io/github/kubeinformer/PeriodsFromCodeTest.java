@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.api.Named.named;
 
+import io.github.kubeinformer.internal.options.OptionValues;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -22,14 +23,20 @@ class PeriodsFromCodeTest {
         named("an informer's relist", period -> SPEC.withRelist(period).relist()),
         named(
             "a handler's resync",
-            period -> HandlerOptions.defaults().withResync(period).resync().orElseThrow()),
+            period ->
+                OptionValues.of(HandlerOptions.defaults().withResync(period))
+                    .resync()
+                    .orElseThrow()),
         named(
             "a reconciler's resync",
             period ->
-                ReconcilerOptions.defaults().withResync(period).asHandler().resync().orElseThrow()),
+                OptionValues.of(ReconcilerOptions.defaults().withResync(period))
+                    .handler()
+                    .resync()
+                    .orElseThrow()),
         named(
             "a reconciler's timeout",
-            period -> ReconcilerOptions.defaults().withTimeout(period).timeout()));
+            period -> OptionValues.of(ReconcilerOptions.defaults().withTimeout(period)).timeout()));
   }
 
   @ParameterizedTest

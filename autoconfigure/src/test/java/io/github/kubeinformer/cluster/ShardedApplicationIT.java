@@ -11,6 +11,8 @@ import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerLeadershipChangedEvent;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.SideBySide;
@@ -146,8 +148,18 @@ class ShardedApplicationIT {
 
       assertThatThrownBy(() -> informer.subscribeAll(sharded, all -> {}))
           .hasMessageContaining("cannot be sharded");
-      assertThatThrownBy(() -> informer.subscribe(sharded.leaderOnly(), event -> {}))
-          .hasMessageContaining("both leader-only and sharded");
+    }
+  }
+
+  @Test
+  void shardedReplacesLeaderOnlyOnAHandlerAsOnAReconciler() {
+    try (App app = App.start(settings("admin"))) {
+      app.informer("configmaps")
+          .subscribe(HandlerOptions.defaults().sharded().leaderOnly(), event -> {});
+
+      Inspection inspection = new Inspection(app.getBean(Engine.class));
+      assertThat(inspection.shards()).isPresent();
+      assertThat(inspection.lease()).isEmpty();
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.github.kubeinformer.test;
 
-import io.github.kubeinformer.internal.engine.TestControls;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

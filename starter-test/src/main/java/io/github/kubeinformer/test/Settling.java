@@ -1,7 +1,6 @@
 package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.engine.TestControls;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import io.github.kubeinformer.internal.testcluster.TestServer;

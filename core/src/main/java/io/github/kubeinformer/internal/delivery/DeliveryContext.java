@@ -1,9 +1,9 @@
 package io.github.kubeinformer.internal.delivery;
 
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.election.Ownership;
+import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.support.Threads;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DeliveryContext(
     String name,
-    HandlerOptions options,
+    HandlerSettings options,
     Ownership ownership,
     Predicate<@Nullable ObjectId> behind,
     HandlerPlan.Observing observing,

@@ -2,10 +2,10 @@ package io.github.kubeinformer.internal.delivery;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventType;
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.election.Role;
+import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.time.Duration;
@@ -24,12 +24,10 @@ import org.jspecify.annotations.Nullable;
  * @param resync zero is off
  */
 public record HandlerPlan(
-    HandlerOptions options, boolean wholeSet, Duration resync, DeliveryFactory factory) {
+    HandlerSettings options, boolean wholeSet, Duration resync, DeliveryFactory factory) {
 
   public HandlerPlan {
-    if (options.isSharded() && options.isLeaderOnly()) {
-      throw new ConfigurationException("It is both leader-only and sharded.", "Keep one.");
-    } else if (options.isSharded() && wholeSet) {
+    if (options.isSharded() && wholeSet) {
       throw new ConfigurationException(
           "A handler of the whole set gets all objects, so it cannot be sharded.",
           "Make it leader-only, or take an InformerEvent instead.");
@@ -84,7 +82,7 @@ public record HandlerPlan(
 
   /** {@code usualResync} is the informer's, and the decoders are by cluster. */
   public static <T extends HasMetadata> HandlerPlan forEvents(
-      HandlerOptions options,
+      HandlerSettings options,
       Duration usualResync,
       Function<String, Decoder<T>> decoders,
       InformerListener<T> listener) {
@@ -118,7 +116,7 @@ public record HandlerPlan(
   }
 
   public static <T> HandlerPlan forWholeSet(
-      HandlerOptions options,
+      HandlerSettings options,
       Duration usualResync,
       Function<String, Decoder<T>> decoders,
       Supplier<Set<String>> clusters,

@@ -58,7 +58,7 @@ public final class Handlers {
     if (closed) {
       return Optional.empty();
     }
-    String name = Text.firstFree(plan.options().name().orElse("subscription"), byName.keySet());
+    String name = Text.firstFree(plan.options().name(), byName.keySet());
     Handler handler =
         new Handler(informer, name, plan, runtime, stores, behind, this::remove, observer);
     stores.forEach(handler::show);

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.EventType;
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.Priority;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.ArrayDeque;
@@ -31,7 +31,7 @@ final class Mailbox {
   /** How many more events for deleted objects may be owed than objects ever lived at once. */
   static final int MOST_DEPARTED = 10_000;
 
-  private final HandlerOptions options;
+  private final HandlerSettings options;
   private final HandlerStats stats;
   private final WorkQueue<ObjectId> queue;
   private final Backlog backlog;

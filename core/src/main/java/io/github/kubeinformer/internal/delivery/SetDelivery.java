@@ -3,12 +3,12 @@ package io.github.kubeinformer.internal.delivery;
 import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.Priority;
+import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.StoredObject;
@@ -53,7 +53,7 @@ final class SetDelivery<T> extends Delivery {
     }
   }
 
-  private final HandlerOptions options;
+  private final HandlerSettings options;
   private final Function<String, Decoder<T>> decoders;
   private final Supplier<Set<String>> clusters;
   private final Consumer<Map<String, List<T>>> listener;

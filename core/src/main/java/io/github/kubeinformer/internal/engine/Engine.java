@@ -298,7 +298,7 @@ public final class Engine {
     threads.closer().run();
   }
 
-  Leadership leadership(Role role) {
+  public Leadership leadership(Role role) {
     return runtime.leadership(role);
   }
 

@@ -3,12 +3,12 @@ package io.github.kubeinformer.internal.informer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.Reconciler;
-import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import io.github.kubeinformer.internal.delivery.HandlerRuntime;
 import io.github.kubeinformer.internal.informer.tracking.Gap;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,7 @@ public record InformerContext(
   public interface Reconciling {
     <T extends HasMetadata> HandlerPlan plan(
         Source<T> source,
-        ReconcilerOptions options,
+        ReconcilerSettings options,
         Reconciler<T> reconciler,
         @Nullable Finalizer<T> finalizer);
 

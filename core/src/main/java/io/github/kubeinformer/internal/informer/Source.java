@@ -14,6 +14,7 @@ import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import io.github.kubeinformer.internal.delivery.Handlers;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.store.Decoder;
 import java.util.Collection;
 import java.util.List;
@@ -121,7 +122,10 @@ public abstract class Source<T extends HasMetadata> {
   public final Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
     return add(
         HandlerPlan.forEvents(
-            options, definition.resync(), this::decoder, requireNonNull(listener)));
+            OptionValues.of(options),
+            definition.resync(),
+            this::decoder,
+            requireNonNull(listener)));
   }
 
   /** Delivers the whole set, by cluster. */
@@ -129,12 +133,19 @@ public abstract class Source<T extends HasMetadata> {
       HandlerOptions options, Consumer<Map<String, List<T>>> listener) {
     return add(
         HandlerPlan.forWholeSet(
-            options, definition.resync(), this::decoder, this::filledClusters, listener));
+            OptionValues.of(options),
+            definition.resync(),
+            this::decoder,
+            this::filledClusters,
+            listener));
   }
 
   /** See {@link Informer#reconcile(ReconcilerOptions, Reconciler)}. */
   public final Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler) {
-    return add(context.reconcilers().plan(this, options, requireNonNull(reconciler), null));
+    return add(
+        context
+            .reconcilers()
+            .plan(this, OptionValues.of(options), requireNonNull(reconciler), null));
   }
 
   /** See {@link Informer#reconcile(ReconcilerOptions, Reconciler, String, Reconciler)}. */
@@ -148,7 +159,7 @@ public abstract class Source<T extends HasMetadata> {
             .reconcilers()
             .plan(
                 this,
-                options,
+                OptionValues.of(options),
                 requireNonNull(reconciler),
                 new InformerContext.Finalizer<>(finalizer.strip(), requireNonNull(cleanUp))));
   }

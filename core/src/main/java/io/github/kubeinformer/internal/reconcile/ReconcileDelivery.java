@@ -258,7 +258,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     if (known != null && change.before() != null && !change.deleted()) {
       known.setState(change.after());
       noteOrphaning(known);
-      if (!plan.options().asHandler().skipsStatusUpdates()
+      if (!plan.options().handler().skipsStatusUpdates()
           || !change.before().hasSameIntent(change.after())) {
         caused(known, cause, Priority.CHANGE, true);
       }

@@ -2,13 +2,13 @@ package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Reconciler;
-import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.internal.delivery.Delivery;
 import io.github.kubeinformer.internal.delivery.DeliveryContext;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record ReconcilerPlan<T extends HasMetadata>(
     Application application,
     Source<T> source,
-    ReconcilerOptions options,
+    ReconcilerSettings options,
     Reconciler<T> reconciler,
     InformerContext.@Nullable Finalizer<T> finalizer,
     ReadTracking reads,

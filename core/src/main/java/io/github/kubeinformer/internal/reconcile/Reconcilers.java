@@ -1,9 +1,7 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Reconciler;
-import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
@@ -13,6 +11,8 @@ import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.options.HandlerSettings;
+import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.watch.Clusters;
@@ -48,7 +48,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
   @Override
   public <T extends HasMetadata> HandlerPlan plan(
       Source<T> informer,
-      ReconcilerOptions options,
+      ReconcilerSettings options,
       Reconciler<T> reconciler,
       InformerContext.@Nullable Finalizer<T> finalizer) {
     if (finalizer != null) {
@@ -58,7 +58,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
           "It is to clean up objects that leave the selectors, but has no finalizer.",
           "Pass a finalizer's name and its clean-up too.");
     }
-    HandlerOptions queue = options.asHandler();
+    HandlerSettings queue = options.handler();
     return new HandlerPlan(
         queue,
         false,
@@ -75,10 +75,10 @@ public final class Reconcilers implements InformerContext.Reconciling {
   }
 
   /** With no name for either, only its class tells a reconciler from another application's. */
-  private Application applicationOf(HandlerOptions options, Reconciler<?> reconciler) {
+  private Application applicationOf(HandlerSettings options, Reconciler<?> reconciler) {
     boolean nameless =
         application.name().isEmpty()
-            && options.name().equals(ReconcilerOptions.defaults().asHandler().name());
+            && options.name().equals(ReconcilerSettings.DEFAULTS.handler().name());
     return nameless
         ? new Application(reconciler.getClass().getNestHost().getName(), "")
         : application;

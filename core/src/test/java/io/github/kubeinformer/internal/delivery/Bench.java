@@ -7,6 +7,7 @@ import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.election.Ownership;
+import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Threads;
@@ -70,7 +71,7 @@ final class Bench {
   DeliveryContext context(HandlerOptions options) {
     return new DeliveryContext(
         "handler",
-        options,
+        OptionValues.of(options),
         Ownership.ALWAYS,
         any -> false,
         call -> failure -> {},

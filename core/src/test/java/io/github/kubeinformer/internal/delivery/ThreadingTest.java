@@ -3,13 +3,13 @@ package io.github.kubeinformer.internal.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.EventCause;
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.election.Ownership;
+import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Threads;
@@ -58,7 +58,7 @@ class ThreadingTest {
         new EventDelivery<>(
             new DeliveryContext(
                 "handler",
-                HandlerOptions.defaults().withConcurrency(concurrency),
+                HandlerSettings.DEFAULTS.withConcurrency(concurrency),
                 Ownership.ALWAYS,
                 any -> false,
                 call -> failure -> {},

@@ -1,4 +1,4 @@
-package io.github.kubeinformer.internal.engine;
+package io.github.kubeinformer.test;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
 
@@ -11,6 +11,7 @@ import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.Role;
+import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.reconcile.Explanation;
@@ -28,32 +29,32 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Lets a test harness that knows the API server's state bring the engine to rest. Thread-safe. */
-public final class TestControls {
+final class TestControls {
   private final Engine engine;
 
-  public TestControls(Engine engine) {
+  TestControls(Engine engine) {
     this.engine = engine;
   }
 
   /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
-  public void restartHandlers() {
+  void restartHandlers() {
     engine.allSources().forEach(source -> source.handlers().restart());
   }
 
   /** Says that nothing is left to do, so that the next change is not taken for a run's echo. */
-  public void noteRest() {
+  void noteRest() {
     for (Source<?> informer : engine.allSources()) {
       Reconcilers.running(informer).values().forEach(ReconcileDelivery::noteRest);
     }
   }
 
   /** Lets the objects that are being slowed go on. Returns each with the cause of its last run. */
-  public Map<String, String> releaseLoops() {
+  Map<String, String> releaseLoops() {
     return causes((informer, reconciler) -> reconciler.releaseLoops().stream());
   }
 
   /** Returns each object of each reconciler with the cause of its last run. */
-  public Map<String, String> lastCauses() {
+  Map<String, String> lastCauses() {
     return causes(
         (informer, reconciler) ->
             informer.members().stream()
@@ -65,7 +66,7 @@ public final class TestControls {
   }
 
   /** Names each handler that is in the middle of a call. */
-  public List<String> running() {
+  List<String> running() {
     return handlers()
         .filter(handler -> handler.status().longestRunningCall().isPresent())
         .map(handler -> handler.title() + " is running.")
@@ -73,7 +74,7 @@ public final class TestControls {
   }
 
   /** Names each handler whose last call for some object threw, and those objects. */
-  public List<String> failing() {
+  List<String> failing() {
     return handlers()
         .filter(handler -> handler.status().failing() > 0)
         .map(
@@ -87,14 +88,14 @@ public final class TestControls {
   }
 
   /** Returns how many events each handler has given up. */
-  public Map<String, Long> givenUp() {
+  Map<String, Long> givenUp() {
     return handlers()
         .map(Handler::stats)
         .collect(Collectors.toMap(HandlerStats::handler, HandlerStats::givenUp, Long::sum));
   }
 
   /** Says what has not yet caught up with the server, and cuts its waits before requests short. */
-  public List<String> hurryLagging(
+  List<String> hurryLagging(
       String cluster, Predicate<SharedWatch> caughtUp, Predicate<ResourceName> served) {
     List<String> lagging = new ArrayList<>();
     for (CachedInformer<?> informer : engine.informersIn(cluster)) {
@@ -118,14 +119,14 @@ public final class TestControls {
   }
 
   /** Says what the application stands for, and does not hold yet. */
-  public List<String> standing() {
+  List<String> standing() {
     return leaderships().anyMatch(Leadership::isStanding)
         ? List.of("The application does not hold its Lease.")
         : List.of();
   }
 
   /** Returns the Leases that the application needs to keep. */
-  public List<ResourceKey> leases() {
+  List<ResourceKey> leases() {
     return leaderships().filter(Leadership::isClaimed).map(Leadership::lease).toList();
   }
 

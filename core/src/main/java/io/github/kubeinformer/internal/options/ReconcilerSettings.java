@@ -1,0 +1,38 @@
+package io.github.kubeinformer.internal.options;
+
+import java.time.Duration;
+
+/**
+ * How a reconciler is run.
+ *
+ * @param handler all that it has in common with a handler
+ * @param timeout zero for none
+ */
+public record ReconcilerSettings(
+    HandlerSettings handler, Duration timeout, boolean cleansUpWhenUnselected) {
+
+  public static final ReconcilerSettings DEFAULTS =
+      new ReconcilerSettings(
+          HandlerSettings.DEFAULTS
+              .named("reconciler")
+              .withConcurrency(4)
+              .with(HandlerSettings.Flag.LEADER_ONLY, true),
+          Duration.ZERO,
+          false);
+
+  public ReconcilerSettings {
+    OptionValues.checkPeriod("timeout", timeout);
+  }
+
+  public ReconcilerSettings with(HandlerSettings changed) {
+    return new ReconcilerSettings(changed, timeout, cleansUpWhenUnselected);
+  }
+
+  public ReconcilerSettings withTimeout(Duration limit) {
+    return new ReconcilerSettings(handler, limit, cleansUpWhenUnselected);
+  }
+
+  public ReconcilerSettings cleaningUpWhenUnselected() {
+    return new ReconcilerSettings(handler, timeout, true);
+  }
+}
