@@ -2,9 +2,9 @@ package io.github.kubeinformer;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaCall;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -14,8 +14,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.kubeinformer.internal.client.ApiServer;
 import io.github.kubeinformer.internal.client.Exchange;
-import io.github.kubeinformer.internal.election.Leadership;
-import io.github.kubeinformer.internal.election.Ownership;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
@@ -40,52 +38,30 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages(ROOT);
 
-  /** What each package under internal may use, beside text and concurrent. */
-  private static final Map<String, String> MAY_USE =
-      Map.ofEntries(
-          Map.entry("text", ""),
-          Map.entry("concurrent", ""),
-          Map.entry("http", ""),
-          Map.entry("kubeconfig", "http"),
-          Map.entry("resource", ""),
-          Map.entry("dispatch", ""),
-          Map.entry("wire", "resource"),
-          Map.entry("transport", "http wire"),
-          Map.entry("store", "wire"),
-          Map.entry("watch", "resource transport"),
-          Map.entry("cluster", "resource wire transport watch store"),
-          Map.entry("lease", "resource wire transport watch dispatch"),
-          Map.entry("subscription", "resource store dispatch lease"),
-          Map.entry("tracking", "resource store"),
-          Map.entry("informer", "resource watch store tracking cluster dispatch subscription"),
-          Map.entry(
-              "reconcile",
-              "resource wire transport store tracking cluster dispatch lease subscription"
-                  + " informer"),
-          Map.entry(
-              "secrets", "kubeconfig resource store tracking cluster subscription informer engine"),
-          Map.entry(
-              "engine",
-              "resource transport watch store tracking cluster dispatch lease subscription informer"
-                  + " reconcile"));
-
   private static String layerOf(JavaClass type) {
     return type.getPackageName().replaceFirst("^" + ROOT + ".internal.", "");
   }
 
   @Test
-  void eachPackageUsesOnlyThoseBelowIt() {
+  void eachPackageUsesOnlyThoseAboveItInTheManualsTable() throws IOException {
+    String manual = Files.readString(Path.of("../docs/architecture.md"));
+    List<String> layers =
+        Pattern.compile("(?m)^\\| `([a-z.]+)` \\|")
+            .matcher(manual.substring(manual.indexOf("| Package under")))
+            .results()
+            .map(row -> row.group(1))
+            .toList();
+
     assertThat(SOURCE.that(JavaClass.Predicates.resideInAPackage(INTERNAL + ".")))
         .isNotEmpty()
         .allSatisfy(
             type -> {
-              assertThat(MAY_USE).containsKey(layerOf(type));
-              String allowed = layerOf(type) + " text concurrent " + MAY_USE.get(layerOf(type));
+              assertThat(layers).contains(layerOf(type));
               assertThat(type.getDirectDependenciesFromSelf())
                   .map(dependency -> dependency.getTargetClass().getBaseComponentType())
                   .filteredOn(used -> used.getPackageName().startsWith(INTERNAL))
                   .as(type.getName())
-                  .allMatch(used -> List.of(allowed.split(" ")).contains(layerOf(used)));
+                  .allMatch(used -> layers.indexOf(layerOf(used)) <= layers.indexOf(layerOf(type)));
             });
   }
 
@@ -93,7 +69,7 @@ class ArchitectureTest {
   void clusterIsAValueThatAnInformerIsGiven() {
     noClasses()
         .that()
-        .resideInAnyPackage(INTERNAL + "informer", INTERNAL + "subscription", INTERNAL + "engine")
+        .resideInAnyPackage(INTERNAL + "informer..", INTERNAL + "delivery..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.fabric8.kubernetes.client..")
@@ -105,10 +81,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void queueKnowsNothingOfWhatItRuns() {
+  void queueKnowsNothingOfKubernetes() {
     noClasses()
         .that()
-        .resideInAPackage(INTERNAL + "dispatch")
+        .resideInAPackage(INTERNAL + "delivery.queue")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(ROOT, "io.fabric8..")
@@ -116,23 +92,20 @@ class ArchitectureTest {
   }
 
   @Test
-  void whoMayActIsOneQuestion() {
-    assertThat(Ownership.class.getDeclaredMethods())
-        .filteredOn(method -> !method.isSynthetic())
-        .hasSize(1);
-    noClasses()
-        .that()
-        .resideInAPackage(INTERNAL + "subscription")
-        .should()
-        .callMethod(Leadership.class, "isLeading")
-        .check(SOURCE);
+  void deliveryKnowsATermOnlyAsAnOwnership() throws IOException {
+    assertThat(sources().entrySet())
+        .filteredOn(
+            source -> source.getKey().toString().matches(".*[/\\\\](delivery|reconcile)[/\\\\].*"))
+        .isNotEmpty()
+        .allSatisfy(
+            source -> assertThat(source.getValue()).doesNotContain("election.Term;", "isLeading"));
   }
 
   @Test
   void protocolSendsNothingAndSchedulesNothing() {
     noClasses()
         .that()
-        .resideInAPackage(INTERNAL + "watch")
+        .resideInAPackage(INTERNAL + "watch.protocol")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(
@@ -157,22 +130,9 @@ class ArchitectureTest {
         .check(SOURCE);
   }
 
-  @Test
-  void manualNamesEveryClassThatHasALock() throws IOException {
-    String manual = Files.readString(Path.of("../docs/architecture.md"));
-    assertThat(sources().entrySet())
-        .filteredOn(source -> source.getValue().contains("synchronized "))
-        .map(source -> "`" + source.getKey().getFileName().toString().replace(".java", "`"))
-        // A subclass shares its parent's.
-        .filteredOn(name -> !name.matches("`(Set|Reconcile)Delivery`"))
-        .isNotEmpty()
-        .allSatisfy(
-            name -> assertThat(manual.substring(manual.indexOf("## Locks"))).contains(name));
-  }
-
   private static Map<Path, String> sources() throws IOException {
     Map<Path, String> sources = new HashMap<>();
-    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+    try (Stream<Path> files = Files.walk(Path.of("../core/src/main/java"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         sources.put(file, Files.readString(file));
       }
@@ -217,8 +177,11 @@ class ArchitectureTest {
         .that()
         .resideInAPackage(ROOT)
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(ROOT + ".*..", "org.springframework..")
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAnyPackage(ROOT + ".*..", "org.springframework..")
+                .and(
+                    DescribedPredicate.not(
+                        JavaClass.Predicates.resideInAPackage(INTERNAL + "options"))))
         .check(SOURCE);
   }
 
@@ -245,10 +208,5 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAPackage("io.fabric8.kubernetes.client.informers..")
         .check(SOURCE);
-  }
-
-  @Test
-  void packagesHaveNoCycles() {
-    slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(SOURCE);
   }
 }

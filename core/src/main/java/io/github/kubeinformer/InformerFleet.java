@@ -1,8 +1,11 @@
 package io.github.kubeinformer;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 
 /**
  * One informer in each of several clusters. Each entry of {@code informers.watch} with {@code
@@ -36,4 +39,23 @@ public interface InformerFleet<T extends HasMetadata> {
    * synced or failed once. Starts the watches if the application has not yet.
    */
   CompletionStage<Void> whenSynced();
+
+  /** Does as {@link Informer#subscribe(HandlerOptions, InformerListener)}, for all its clusters. */
+  Subscription subscribe(HandlerOptions options, InformerListener<T> listener);
+
+  /**
+   * Does as {@link Informer#subscribeAll(HandlerOptions, Consumer)}, with the objects by cluster. A
+   * cluster that has not synced has no entry.
+   */
+  Subscription subscribeAll(HandlerOptions options, Consumer<Map<String, List<T>>> listener);
+
+  /** Does as {@link Informer#reconcile(ReconcilerOptions, Reconciler)}, for all its clusters. */
+  Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler);
+
+  /**
+   * Does as {@link Informer#reconcile(ReconcilerOptions, Reconciler, String, Reconciler)}, for all
+   * its clusters.
+   */
+  Subscription reconcile(
+      ReconcilerOptions options, Reconciler<T> reconciler, String finalizer, Reconciler<T> cleanUp);
 }

@@ -14,4 +14,16 @@ public interface Informers {
    * @throws IllegalStateException after the application has shut down
    */
   <T extends HasMetadata> CloseableInformer<T> open(InformerSpec<T> spec);
+
+  /**
+   * Opens one informer in each of several clusters, as {@link #open} does in one.
+   *
+   * @param spec its own cluster does not count
+   * @param clusters some of {@link InformerClusters#names}; or none, to follow all clusters as they
+   *     come and go
+   * @throws IllegalArgumentException if the spec has a mistake, or there is no such cluster
+   * @throws IllegalStateException after the application has shut down
+   */
+  <T extends HasMetadata> CloseableInformerFleet<T> openFleet(
+      InformerSpec<T> spec, String... clusters);
 }

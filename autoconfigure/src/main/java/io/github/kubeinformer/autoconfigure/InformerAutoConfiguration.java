@@ -1,14 +1,18 @@
 package io.github.kubeinformer.autoconfigure;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.CloseableInformerFleet;
 import io.github.kubeinformer.InformerClusters;
 import io.github.kubeinformer.InformerLeadership;
+import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
 import io.github.kubeinformer.autoconfigure.handler.UnfinishedBeans;
 import io.github.kubeinformer.internal.client.kubeconfig.Connector;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.Threads;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -64,7 +68,18 @@ public final class InformerAutoConfiguration {
 
   @Bean
   Informers informers(Engine engine) {
-    return engine::open;
+    return new Informers() {
+      @Override
+      public <T extends HasMetadata> CloseableInformer<T> open(InformerSpec<T> spec) {
+        return engine.open(spec);
+      }
+
+      @Override
+      public <T extends HasMetadata> CloseableInformerFleet<T> openFleet(
+          InformerSpec<T> spec, String... clusters) {
+        return engine.openFleet(spec, clusters);
+      }
+    };
   }
 
   @Bean
@@ -92,7 +107,7 @@ public final class InformerAutoConfiguration {
         beans,
         unfinished,
         settings.informers().stream()
-            .<Source<?>>map(definition -> engine.find(definition.name()).orElseThrow())
+            .<SharedInformer<?>>map(definition -> engine.find(definition.name()).orElseThrow())
             .toList(),
         Periods::parse);
   }

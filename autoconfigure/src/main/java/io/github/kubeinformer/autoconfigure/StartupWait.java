@@ -8,7 +8,7 @@ import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.engine.ClusterSecrets;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.Readiness;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Text;
@@ -45,11 +45,11 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
     if (timeout.isZero()) {
       return;
     }
-    Map<Source<?>, CompletableFuture<Void>> awaited = new LinkedHashMap<>();
+    Map<SharedInformer<?>, CompletableFuture<Void>> awaited = new LinkedHashMap<>();
     engine
         .find(ClusterSecrets.INFORMER)
         .ifPresent(secrets -> awaited.put(secrets, engine.clusters().whenComplete()));
-    engine.sources().stream()
+    engine.informers().stream()
         .filter(informer -> informer.definition().readiness() != Readiness.IGNORE)
         .forEach(informer -> awaited.put(informer, informer.whenSynced().toCompletableFuture()));
     try {

@@ -77,6 +77,7 @@ class TuningTest {
                   real.handlers(),
                   time,
                   real.warmUps(),
+                  real.control(),
                   real.closer()));
       List<Integer> attempts = app.with(Tuned.class).getBean(Tuned.class).attempts;
       for (int attempt = 1; attempt < 4; attempt++) {
@@ -156,7 +157,7 @@ class TuningTest {
           .hasMessageContaining("exists already");
       assertThatThrownBy(() -> maps.withIndex("a", map -> List.of()).metadataOnly())
           .hasMessageContaining("before withIndex");
-      assertThat(app.getBean(Engine.class).informers()).hasSize(1);
+      assertThat(app.getBean(Engine.class).caches()).hasSize(1);
     }
   }
 

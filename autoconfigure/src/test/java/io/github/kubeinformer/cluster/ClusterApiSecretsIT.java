@@ -170,7 +170,7 @@ class ClusterApiSecretsIT extends FleetCase {
   }
 
   private static String cachedJson(App app) {
-    return app.getBean(Engine.class).informers().stream()
+    return app.getBean(Engine.class).caches().stream()
         .flatMap(informer -> informer.lifecycle().watches().stream())
         .flatMap(watch -> watch.store().snapshot().stream())
         .map(object -> new String(object.json(), UTF_8))

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.internal.client.kubeconfig.Connection;
 import io.github.kubeinformer.internal.client.kubeconfig.Connector;
@@ -142,7 +141,8 @@ class ClusterListIT extends FleetCase {
       startOwner(app);
       revoke.run();
       Waits.awaitProblem(
-          (Informer<?>) app.getBean(Engine.class).find("cluster-secrets").orElseThrow(), "May not");
+          app.getBean(Engine.class).find("cluster-secrets").orElseThrow().members().get(0),
+          "May not");
       LOCAL.put(Samples.clusterSecret(ns, "east", kubeconfig("admin")));
 
       assertPruningWaitsFor(() -> LOCAL.grant(user, ns, "secrets", "list", "watch"));

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.cluster;
 
+import static io.github.kubeinformer.testing.Samples.kubeconfig;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerClusters;
 import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.InformerNotSyncedException;
@@ -117,7 +117,7 @@ class ClusterSecretsIT extends FleetCase {
       List<Set<String>> known = new CopyOnWriteArrayList<>();
       app.synced("configmaps").subscribe(event -> known.add(clusters.names()));
       Waits.awaitProblem(
-          (Informer<?>) app.getBean(Engine.class).find("cluster-secrets").orElseThrow(),
+          app.getBean(Engine.class).find("cluster-secrets").orElseThrow().members().get(0),
           "May not list");
       assertThatThrownBy(() -> clusters.client("east"))
           .isInstanceOf(InformerNotSyncedException.class);

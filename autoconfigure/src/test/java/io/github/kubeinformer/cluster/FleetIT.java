@@ -28,7 +28,7 @@ import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.InformerSlice;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Requests;
@@ -380,9 +380,9 @@ class FleetIT extends FleetCase {
     try (App app =
         App.start(
             settings(east("admin"), BOTH, "informers.watch.configmaps.label-selector=none"))) {
-      Source<?> whole = app.getBean(Engine.class).find("configmaps").orElseThrow();
-      Source<?> member = whole.member("east").orElseThrow();
-      BiConsumer<Source<?>, String> finalizing =
+      InformerSlice<?> whole = app.getBean(Engine.class).find("configmaps").orElseThrow().whole();
+      InformerSlice<?> member = whole.member("east").orElseThrow().slice();
+      BiConsumer<InformerSlice<?>, String> finalizing =
           (source, name) ->
               source.reconcile(
                   Operator.ANY_REPLICA, (object, run) -> {}, name, (object, run) -> {});
@@ -410,16 +410,10 @@ class FleetIT extends FleetCase {
                 "informers.watch.gears.clusters=local,east"))) {
       InformerFleet<?> gears = app.getBean("gears", InformerFleet.class);
       List<String> states = new CopyOnWriteArrayList<>();
-      app.getBean(Engine.class)
-          .find("configmaps")
-          .orElseThrow()
+      fleet(app)
           .subscribe(
               HandlerOptions.defaults().everyChange(),
-              event ->
-                  states.add(
-                      event.cluster()
-                          + " "
-                          + ((ConfigMap) event.resource()).getData().get("value")));
+              event -> states.add(event.cluster() + " " + event.resource().getData().get("value")));
       eventually(() -> assertThat(app.isReady()).isTrue());
 
       EAST.label(ns, Map.of("fleet", ns));

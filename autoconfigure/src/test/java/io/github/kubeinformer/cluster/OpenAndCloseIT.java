@@ -56,7 +56,7 @@ class OpenAndCloseIT {
       assertThat(handler.picture())
           .isEqualTo(
               Recorder.versions(CLUSTER.admin.serviceAccounts().inNamespace(ns).list().getItems()));
-      assertThat(app.getBean(Engine.class).informers()).hasSize(1);
+      assertThat(app.getBean(Engine.class).caches()).hasSize(1);
     }
   }
 

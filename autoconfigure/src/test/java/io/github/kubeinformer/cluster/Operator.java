@@ -91,10 +91,12 @@ final class Operator implements AutoCloseable {
   }
 
   Explanation explain(String name) {
-    return Reconcilers.running((CachedInformer<?>) sites)
-        .get("reconciler")
-        .explain(new ObjectId("local", new ResourceKey(namespace, name)))
-        .orElseThrow();
+    return Reconcilers.explain(
+            ((CachedInformer<?>) sites).shared(),
+            new ObjectId("local", new ResourceKey(namespace, name)))
+        .values()
+        .iterator()
+        .next();
   }
 
   /** Waits until the caches equal the server and nothing is owed, and takes the runs so far. */

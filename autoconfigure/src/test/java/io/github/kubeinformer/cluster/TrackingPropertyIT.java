@@ -96,6 +96,7 @@ class TrackingPropertyIT {
 
   private void check(long seed, Form untracked) {
     ((CachedInformer<ConfigMap>) maps)
+        .shared()
         .addIndex("labels", map -> map.getMetadata().getLabels().values());
     Random random = new Random(seed);
     List<String> names =

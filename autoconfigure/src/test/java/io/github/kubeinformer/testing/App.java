@@ -10,7 +10,7 @@ import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.autoconfigure.InformerAutoConfiguration;
 import io.github.kubeinformer.autoconfigure.InformerClientAutoConfiguration;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -60,7 +60,7 @@ public final class App extends AnnotationConfigApplicationContext {
   }
 
   public boolean isReady() {
-    return getBean(Engine.class).sources().stream().noneMatch(Source::holdsReadiness);
+    return getBean(Engine.class).informers().stream().noneMatch(SharedInformer::holdsReadiness);
   }
 
   public List<InformerState> states(String informer) {

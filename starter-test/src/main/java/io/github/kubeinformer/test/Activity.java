@@ -29,6 +29,7 @@ final class Activity {
             holdable(counted(real.handlers())),
             clock,
             real.warmUps(),
+            real.control(),
             real.closer());
   }
 

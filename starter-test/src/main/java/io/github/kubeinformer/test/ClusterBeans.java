@@ -2,7 +2,7 @@ package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.io.IOException;
@@ -59,7 +59,9 @@ final class ClusterBeans {
       @Override
       public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof Engine engine) {
-          clusters.getObject().expect(engine.sources().stream().map(Source::definition).toList());
+          clusters
+              .getObject()
+              .expect(engine.informers().stream().map(SharedInformer::definition).toList());
         }
         return bean;
       }

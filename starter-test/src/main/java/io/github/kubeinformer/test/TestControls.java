@@ -13,7 +13,7 @@ import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.ReconcileDelivery;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
@@ -38,13 +38,13 @@ final class TestControls {
 
   /** Starts each handler afresh, with no retries, a new resync period and a new log budget. */
   void restartHandlers() {
-    engine.allSources().forEach(source -> source.handlers().restart());
+    engine.informers().forEach(source -> source.handlers().restart());
   }
 
   /** Says that nothing is left to do, so that the next change is not taken for a run's echo. */
   void noteRest() {
-    for (Source<?> informer : engine.allSources()) {
-      Reconcilers.running(informer).values().forEach(ReconcileDelivery::noteRest);
+    for (SharedInformer<?> informer : engine.informers()) {
+      Reconcilers.running(informer.handlers().list()).values().forEach(ReconcileDelivery::noteRest);
     }
   }
 
@@ -98,7 +98,7 @@ final class TestControls {
   List<String> hurryLagging(
       String cluster, Predicate<SharedWatch> caughtUp, Predicate<ResourceName> served) {
     List<String> lagging = new ArrayList<>();
-    for (CachedInformer<?> informer : engine.informersIn(cluster)) {
+    for (CachedInformer<?> informer : engine.cachesIn(cluster)) {
       InformerStatus status = informer.status();
       boolean current =
           served.test(informer.definition().resource().name())
@@ -135,17 +135,17 @@ final class TestControls {
   }
 
   private Stream<Handler> handlers() {
-    return engine.allSources().stream().flatMap(source -> source.handlers().list().stream());
+    return engine.informers().stream().flatMap(source -> source.handlers().list().stream());
   }
 
   private Map<String, String> causes(
-      BiFunction<Source<?>, ReconcileDelivery<?>, Stream<ObjectId>> objects) {
+      BiFunction<SharedInformer<?>, ReconcileDelivery<?>, Stream<ObjectId>> objects) {
     Map<String, String> causes = new TreeMap<>();
-    for (Source<?> informer : engine.allSources()) {
-      for (Map.Entry<String, ReconcileDelivery<?>> each :
-          Reconcilers.running(informer).entrySet()) {
+    for (SharedInformer<?> informer : engine.informers()) {
+      for (Map.Entry<Handler, ReconcileDelivery<?>> each :
+          Reconcilers.running(informer.handlers().list()).entrySet()) {
         for (ObjectId id : objects.apply(informer, each.getValue()).toList()) {
-          String who = "Reconciler " + Text.quoted(each.getKey()) + " of " + id;
+          String who = "Reconciler " + Text.quoted(each.getKey().name()) + " of " + id;
           each.getValue()
               .explain(id)
               .flatMap(Explanation::cause)

@@ -7,7 +7,7 @@ import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -60,13 +60,12 @@ final class InformerMeters {
     List<Meter> ofCalls = calls.ofInformer(name);
     Map<Object, Supplier<List<Meter>>> wanted = new HashMap<>();
     Set<Tags> handlers = new HashSet<>();
-    for (Source<?> source : engine.find(name).stream().flatMap(Source::withMembers).toList()) {
-      Tags tags = tags(name, source.id().cluster());
-      if (source instanceof CachedInformer<?> informer) {
-        wanted.put(informer, () -> catalog.ofInformer(informer, tags));
+    for (SharedInformer<?> informer : engine.find(name).stream().toList()) {
+      for (CachedInformer<?> member : informer.members()) {
+        wanted.put(member, () -> catalog.ofInformer(member, tags(name, member.id().cluster())));
       }
-      for (Handler handler : source.handlers().list()) {
-        Tags its = tags.and("handler", handler.name());
+      for (Handler handler : informer.handlers().list()) {
+        Tags its = tags(name, handler.target().cluster()).and("handler", handler.name());
         wanted.put(handler, () -> catalog.ofHandler(handler, its));
         handlers.add(its);
       }

@@ -4,7 +4,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.client.resource.Placement;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import java.util.ArrayList;
@@ -74,7 +74,7 @@ final class InformersEndpoint {
       @Selector String name,
       @Nullable String cluster) {
     List<Map<String, Object>> explained = new ArrayList<>();
-    for (Source<?> source : engine.find(informer).stream().flatMap(Source::withMembers).toList()) {
+    for (SharedInformer<?> source : engine.find(informer).stream().toList()) {
       String usual =
           source.definition().placement() instanceof Placement.One one
               ? one.cluster()
@@ -84,7 +84,7 @@ final class InformersEndpoint {
               StringUtils.hasText(cluster) ? cluster.strip() : usual,
               new ResourceKey(namespace, name));
       Reconcilers.explain(source, id)
-          .forEach((reconciler, last) -> explained.add(reconciler(reconciler, last)));
+          .forEach((reconciler, last) -> explained.add(reconciler(reconciler.name(), last)));
     }
     return explained.isEmpty() ? null : Map.of("reconcilers", explained);
   }

@@ -7,7 +7,8 @@ import io.github.kubeinformer.internal.engine.ClusterSecrets;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.InformerSlice;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +36,7 @@ final class InformersHealthIndicator implements HealthIndicator {
     boolean clustersKnown = engine.clusters().isComplete();
     boolean allReady = clustersKnown;
     Map<String, Object> details = new LinkedHashMap<>();
-    for (Source<?> source : engine.sources()) {
+    for (SharedInformer<?> source : engine.informers()) {
       boolean ready =
           !source.holdsReadiness()
               && (clustersKnown || !source.name().equals(ClusterSecrets.INFORMER));
@@ -47,8 +48,9 @@ final class InformersHealthIndicator implements HealthIndicator {
     return (allReady ? Health.up() : Health.outOfService()).withDetails(details).build();
   }
 
-  private static Fields describe(Source<?> source, boolean ready) {
-    if (source instanceof CachedInformer<?> informer) {
+  private static Fields describe(SharedInformer<?> source, boolean ready) {
+    if (!source.isFleet()) {
+      CachedInformer<?> informer = source.members().get(0);
       return informer(informer, Optional.of(ready))
           .with(
               "cluster",
@@ -61,8 +63,8 @@ final class InformersHealthIndicator implements HealthIndicator {
     return new Fields()
         .with("ready", ready)
         .with("clusters", clusters.map())
-        .withAny("failingHandlers", failingHandlers(source))
-        .withAny("heldBack", heldBack(source));
+        .withAny("failingHandlers", failingHandlers(source.whole()))
+        .withAny("heldBack", heldBack(source.whole()));
   }
 
   /** A fleet's member has no readiness of its own. */
@@ -75,21 +77,21 @@ final class InformersHealthIndicator implements HealthIndicator {
         .with("ready", ready)
         .with("problem", status.problem().map(problem -> problem.message() + " " + problem.cure()))
         .with("misfits", Optional.of(status.misfits().size()).filter(count -> count > 0))
-        .withAny("failingHandlers", failingHandlers(informer))
-        .withAny("heldBack", heldBack(informer));
+        .withAny("failingHandlers", failingHandlers(informer.slice()))
+        .withAny("heldBack", heldBack(informer.slice()));
   }
 
-  private static List<String> failingHandlers(Source<?> source) {
-    return source.handlers().list().stream()
+  private static List<String> failingHandlers(InformerSlice<?> source) {
+    return source.handlers().stream()
         .filter(handler -> handler.status().failing() > 0)
         .map(Handler::name)
         .toList();
   }
 
   /** Returns a few of the reasons, by reconciler. */
-  private static Map<String, Object> heldBack(Source<?> source) {
+  private static Map<String, Object> heldBack(InformerSlice<?> source) {
     Fields reasons = new Fields();
-    for (Handler handler : source.handlers().list()) {
+    for (Handler handler : source.handlers()) {
       reasons.withAny(
           handler.name(), handler.heldBack().stream().sorted().limit(MOST_REASONS).toList());
     }

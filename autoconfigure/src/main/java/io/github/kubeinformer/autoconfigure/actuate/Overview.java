@@ -10,8 +10,8 @@ import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.informer.Fleet;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.InformerSlice;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -29,11 +29,14 @@ record Overview(Engine engine) {
   Map<String, Object> describe() {
     Inspection inspection = new Inspection(engine);
     return new Fields()
-        .with("informers", engine.informers().stream().map(this::informer).toList())
+        .with("informers", engine.caches().stream().map(this::informer).toList())
         .with("watches", inspection.watches().stream().map(this::watch).toList())
         .withAny(
             "fleets",
-            engine.sources().stream().filter(Fleet.class::isInstance).map(Overview::fleet).toList())
+            engine.informers().stream()
+                .filter(SharedInformer::isFleet)
+                .map(Overview::fleet)
+                .toList())
         .with(
             "clusters",
             Optional.of(engine.clusters().names())
@@ -55,21 +58,21 @@ record Overview(Engine engine) {
         .with("problems", status.problems().stream().map(Overview::problem).toList())
         .with("misfits", status.misfits().size())
         .with("misfitKeys", some(status.misfits().keySet()))
-        .with("handlers", handlers(informer, id -> id.key().toString()))
+        .with("handlers", handlers(informer.slice(), id -> id.key().toString()))
         .map();
   }
 
-  private static Map<String, Object> fleet(Source<?> fleet) {
+  private static Map<String, Object> fleet(SharedInformer<?> fleet) {
     return new Fields()
         .with("name", fleet.name())
         .with("clusters", fleet.members().stream().map(member -> member.id().cluster()).toList())
-        .with("handlers", handlers(fleet, id -> id.key() + "@" + id.cluster()))
+        .with("handlers", handlers(fleet.whole(), id -> id.key() + "@" + id.cluster()))
         .map();
   }
 
   private static List<Map<String, Object>> handlers(
-      Source<?> source, Function<ObjectId, String> wording) {
-    return source.handlers().list().stream().map(handler -> handler(handler, wording)).toList();
+      InformerSlice<?> source, Function<ObjectId, String> wording) {
+    return source.handlers().stream().map(handler -> handler(handler, wording)).toList();
   }
 
   private static Map<String, Object> handler(Handler handler, Function<ObjectId, String> wording) {

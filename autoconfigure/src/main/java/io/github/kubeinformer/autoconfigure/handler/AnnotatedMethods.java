@@ -5,7 +5,7 @@ import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.InformerReconciler;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import java.lang.annotation.Annotation;
@@ -47,7 +47,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   public AnnotatedMethods(
       ConfigurableListableBeanFactory beans,
       UnfinishedBeans unfinished,
-      List<Source<?>> informers,
+      List<SharedInformer<?>> informers,
       Function<String, Duration> periods) {
     this.beans = beans;
     this.informers = new DeclaredInformers(informers);
@@ -80,8 +80,9 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   /**
    * Returns a declared informer, whose index methods are found even before the context is complete.
    */
-  public Source<?> informer(String name) {
-    return informers.find(name, HasMetadata.class, UnaryOperator.identity());
+  public Object informer(String name) {
+    SharedInformer<?> informer = informers.find(name, HasMetadata.class, UnaryOperator.identity());
+    return informer.isFleet() ? informer.asFleet() : informer.members().get(0);
   }
 
   @Override

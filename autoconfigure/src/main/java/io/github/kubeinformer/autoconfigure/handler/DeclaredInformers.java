@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.LinkedHashMap;
@@ -18,14 +18,14 @@ import java.util.function.UnaryOperator;
 /** Finds the declared informer that an annotated method means. */
 final class DeclaredInformers {
 
-  private final Map<String, Source<?>> byName = new LinkedHashMap<>();
+  private final Map<String, SharedInformer<?>> byName = new LinkedHashMap<>();
 
-  DeclaredInformers(List<Source<?>> informers) {
+  DeclaredInformers(List<SharedInformer<?>> informers) {
     informers.forEach(informer -> byName.put(informer.definition().name(), informer));
   }
 
   /** With a blank name, the one informer of the type. {@code naming} shows how to give a name. */
-  Source<?> find(String name, Class<?> type, UnaryOperator<String> naming) {
+  SharedInformer<?> find(String name, Class<?> type, UnaryOperator<String> naming) {
     if (!name.isBlank()) {
       return named(name, type);
     }
@@ -47,8 +47,8 @@ final class DeclaredInformers {
     return requireNonNull(byName.get(candidates.get(0)));
   }
 
-  private Source<?> named(String name, Class<?> type) {
-    Source<?> informer =
+  private SharedInformer<?> named(String name, Class<?> type) {
+    SharedInformer<?> informer =
         byName.values().stream()
             .filter(
                 candidate -> Text.relaxed(candidate.definition().name()).equals(Text.relaxed(name)))
@@ -78,7 +78,7 @@ final class DeclaredInformers {
 
   private List<String> namesWhere(Predicate<Class<?>> test) {
     return byName.values().stream()
-        .map(Source::definition)
+        .map(SharedInformer::definition)
         .filter(definition -> test.test(definition.type()))
         .map(Definition::name)
         .toList();

@@ -2,10 +2,9 @@ package io.github.kubeinformer.autoconfigure.handler;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.HandlerOptions;
-import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.util.List;
 import java.util.Map;
@@ -58,19 +57,19 @@ final class HandlerMethods {
               + type.getSimpleName()
               + ">.");
     }
-    Source<?> informer =
+    SharedInformer<?> informer =
         informers.find(handler.value(), type, name -> "@InformerHandler(\"" + name + "\")");
     HandlerOptions options = options(method.name(), handler, attributes);
     if (byCluster) {
-      informer.subscribeByCluster(options, all -> method.call(all));
-    } else if (form == List.class && informer instanceof Informer<?> single) {
-      single.subscribeAll(options, all -> method.call(all));
+      informer.whole().subscribeAll(options, all -> method.call(all));
+    } else if (form == List.class && !informer.isFleet()) {
+      informer.members().get(0).subscribeAll(options, all -> method.call(all));
     } else if (form == List.class) {
       throw new ConfigurationException(
           informer + " is in several clusters, which a List cannot tell apart.",
           "Take Map<String, List<" + type.getSimpleName() + ">>, by cluster.");
     } else {
-      informer.subscribe(options, event -> method.call(wrapped ? event : event.resource()));
+      informer.whole().subscribe(options, event -> method.call(wrapped ? event : event.resource()));
     }
   }
 

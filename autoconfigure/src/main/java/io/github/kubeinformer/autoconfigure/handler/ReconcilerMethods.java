@@ -6,7 +6,7 @@ import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.informer.InformerContext;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.InformerSlice;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -61,7 +61,9 @@ final class ReconcilerMethods {
           "Move one of the reconcilers to another bean.");
     }
     register(
-        informers.find(reconciler.value(), type, name -> "@InformerReconciler(\"" + name + "\")"),
+        informers
+            .find(reconciler.value(), type, name -> "@InformerReconciler(\"" + name + "\")")
+            .whole(),
         options(method.name(), reconciler),
         method,
         finalizer);
@@ -80,7 +82,7 @@ final class ReconcilerMethods {
   }
 
   private static <T extends HasMetadata> void register(
-      Source<T> informer,
+      InformerSlice<T> informer,
       ReconcilerOptions options,
       BeanMethod method,
       @Nullable Finalizer finalizer) {

@@ -1,15 +1,20 @@
 package io.github.kubeinformer.internal.delivery;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.RetryPolicy;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+import io.github.kubeinformer.internal.election.ShardSet;
 import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.ChangeFeed;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -23,24 +28,24 @@ import org.jspecify.annotations.Nullable;
  * <p>A delivery starts paused.
  */
 public abstract class Delivery {
-  /** What a subclass makes of one turn. */
-  public interface Call extends Job {
-    /** Called under the lock. */
-    void finish(Outcome outcome, boolean givenUp);
-  }
 
   private static final Duration WHILE_BEHIND = Duration.ofSeconds(1);
 
   private final WorkQueue<ObjectId> queue;
   private final Predicate<@Nullable ObjectId> behind;
   private final Threads threads;
-  private final Feeds feeds = new Feeds(this);
+
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
 
   // Guarded by this.
   private boolean paused = true;
   private boolean closed;
   private @Nullable Resync resync;
+
+  /** The changes that wait for the first snapshot to be taken in, which is the first of them. */
+  private @Nullable List<Runnable> deferred;
+
+  private volatile @Nullable ShardFilter filter;
 
   protected Delivery(DeliveryContext context) {
     this.threads = context.threads();
@@ -64,7 +69,7 @@ public abstract class Delivery {
   }
 
   /** Returns null if nothing is owed any more. Called under the lock, as the next three are. */
-  protected abstract @Nullable Call take(ObjectId key, int attempt);
+  protected abstract @Nullable Job take(ObjectId key, int attempt);
 
   protected abstract boolean isCaughtUp();
 
@@ -85,12 +90,33 @@ public abstract class Delivery {
   protected void resync(String cluster, StoredObject state) {}
 
   synchronized void resyncEvery(Duration period) {
-    resync = new Resync(period, threads, feeds);
+    resync = new Resync(period, threads, filter());
     resync.start();
   }
 
-  final Feeds feeds() {
-    return feeds;
+  /** Subscribes to an informer's feed. The objects that are there now come as additions. */
+  final void subscribe(
+      ChangeFeed feed, String cluster, ShardSet owned, @Nullable MissedDeletions missed) {
+    filter = new ShardFilter(this, feed, cluster, owned, missed);
+    tookOver();
+  }
+
+  final ShardFilter filter() {
+    return requireNonNull(filter);
+  }
+
+  /**
+   * Queuing each object of a large cache takes long, so that waits until the control lock is free.
+   */
+  final synchronized void deferChanges() {
+    deferred = new ArrayList<>();
+    threads.control().afterRelease(this::applyDeferred);
+  }
+
+  private synchronized void applyDeferred() {
+    List<Runnable> changes = requireNonNull(deferred);
+    deferred = null;
+    changes.forEach(this::update);
   }
 
   boolean isOverflowing() {
@@ -118,7 +144,7 @@ public abstract class Delivery {
 
   /** Under the lock, since a key leaves the queue for a moment between two of its events. */
   final synchronized int backlog() {
-    return queue.size();
+    return deferred == null ? queue.size() : 1;
   }
 
   final int failing() {
@@ -138,9 +164,12 @@ public abstract class Delivery {
   }
 
   /** Starts no more calls. Events go on merging. */
-  final synchronized void pause() {
-    paused = true;
-    queue.pause();
+  final void pause() {
+    update(
+        () -> {
+          paused = true;
+          queue.pause();
+        });
   }
 
   final synchronized void close() {
@@ -157,7 +186,9 @@ public abstract class Delivery {
 
   /** Changes what is owed under the lock, unless closed. */
   protected final synchronized void update(Runnable change) {
-    if (!closed) {
+    if (deferred != null) {
+      deferred.add(change);
+    } else if (!closed) {
       change.run();
       if (!paused && !caughtUp.isDone() && isCaughtUp()) {
         caughtUp.complete(null);
@@ -166,23 +197,23 @@ public abstract class Delivery {
   }
 
   private void work(WorkQueue<ObjectId>.Turn turn) {
-    Call call;
+    Job job;
     synchronized (this) {
       Duration hold = isBehind(turn.key()) ? WHILE_BEHIND : holdUp(turn.key());
       if (hold.compareTo(Duration.ZERO) > 0) {
         turn.postpone(hold);
         return;
       }
-      call = closed ? null : take(turn.key(), turn.begin());
+      job = closed ? null : take(turn.key(), turn.begin());
     }
-    if (call == null) {
+    if (job == null) {
       turn.end(Outcome.SKIPPED);
       return;
     }
-    Outcome outcome = turn.run(call);
+    Outcome outcome = turn.run(job);
     synchronized (this) {
       boolean givenUp = turn.end(outcome);
-      update(() -> call.finish(outcome, givenUp));
+      update(() -> job.finish(outcome, givenUp));
     }
   }
 }

@@ -20,7 +20,7 @@ public record DeliveryContext(
     HandlerSettings options,
     Ownership ownership,
     Predicate<@Nullable ObjectId> behind,
-    HandlerPlan.Observing observing,
+    ObservedCalls calls,
     HandlerStats stats,
     HandlerLimits limits,
     Threads threads) {}

@@ -9,6 +9,7 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Decoder;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventDelivery<T extends HasMetadata> extends Delivery {
 
+  private final ObservedCalls calls;
   private final Function<String, Decoder<T>> decoders;
   private final InformerListener<T> listener;
   private final Mailbox mailbox;
@@ -40,6 +42,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
       Function<String, Decoder<T>> decoders,
       InformerListener<T> listener) {
     super(context);
+    this.calls = context.calls();
     this.decoders = decoders;
     this.listener = listener;
     this.mailbox = new Mailbox(context, queue());
@@ -116,18 +119,23 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  protected @Nullable Call take(ObjectId key, int attempt) {
+  protected @Nullable Job take(ObjectId key, int attempt) {
     PendingEvent.Event event = mailbox.take(key);
     if (event == null) {
       return null;
     }
-    return new Call() {
+    return new Job() {
       @Override
       public Optional<Invocation> bind() {
         return decoders
             .apply(key.cluster())
             .tryDecode(event.state())
-            .map(resource -> () -> listener.onEvent(new BoundEvent(event, attempt, resource)));
+            .map(
+                resource ->
+                    () ->
+                        calls.make(
+                            new CallObserver.Call(event.type().name(), key, attempt),
+                            () -> listener.onEvent(new BoundEvent(event, attempt, resource))));
       }
 
       @Override
@@ -140,7 +148,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
         mailbox.finish(event, outcome, givenUp);
         boolean done = outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED || givenUp;
         if (event.type() == EventType.DELETED && done && !event.pending().isOwed()) {
-          feeds().delivered(key, event.state());
+          filter().delivered(key, event.state());
         }
       }
     };

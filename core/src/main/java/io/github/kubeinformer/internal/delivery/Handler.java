@@ -1,6 +1,5 @@
 package io.github.kubeinformer.internal.delivery;
 
-import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerStatus;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.client.resource.InformerId;
@@ -10,25 +9,21 @@ import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.Ownership;
 import io.github.kubeinformer.internal.election.ShardSet;
-import io.github.kubeinformer.internal.election.Term;
-import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Text;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription. It has a delivery once it may start, or a new one for each term if it is
- * leader-only or sharded. The public methods are thread-safe; the rest is confined to the lock of
- * its {@link Handlers}.
+ * leader-only or sharded. The public methods are thread-safe; the rest is confined to the control
+ * lock.
  */
 public final class Handler implements Subscription {
   private record Status(
@@ -40,14 +35,13 @@ public final class Handler implements Subscription {
       Optional<Duration> longestRunningCall)
       implements HandlerStatus {}
 
-  private final InformerId informer;
+  private final InformerId target;
   private final String name;
   private final HandlerPlan plan;
   private final HandlerRuntime runtime;
-  private final Map<PartitionId, Store> stores;
-  private final Predicate<@Nullable ObjectId> behind;
+  private final HandlerSource source;
   private final Consumer<Handler> closer;
-  private final Runnable whenCallsEnd;
+  private final Runnable whenTermChanges;
   private final HandlerStats stats;
 
   /** Null unless the handler has a role, and takes deletions as events. */
@@ -56,28 +50,28 @@ public final class Handler implements Subscription {
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
   private volatile @Nullable Delivery delivery;
   private @Nullable Ownership ownership;
+  private boolean ended;
 
-  /** The stores are a live view of the informer's. */
+  /** Whether it has told the leadership that it could start; null until it has claimed its role. */
+  private @Nullable Boolean claimedAsAble;
+
   Handler(
-      InformerId informer,
+      InformerId target,
       String name,
       HandlerPlan plan,
       HandlerRuntime runtime,
-      Map<PartitionId, Store> stores,
-      Predicate<@Nullable ObjectId> behind,
-      Consumer<Handler> closer,
-      Runnable whenCallsEnd) {
-    this.behind = behind;
-    this.informer = informer;
+      HandlerSource source,
+      Consumer<Handler> closer) {
+    this.target = target;
     this.name = name;
     this.plan = plan;
     this.runtime = runtime;
-    this.stores = stores;
+    this.source = source;
     this.closer = closer;
-    this.whenCallsEnd = whenCallsEnd;
+    this.whenTermChanges = () -> runtime.threads().control().run(this::refresh);
     this.stats =
         new HandlerStats(
-            title() + " of informer " + Text.quoted(informer.name()) + informer.place(),
+            title() + " of informer " + Text.quoted(target.name()) + target.place(),
             runtime.threads().timer());
     this.missed =
         plan.role()
@@ -91,6 +85,8 @@ public final class Handler implements Subscription {
                         stats,
                         runtime.threads().timer()))
             .orElse(null);
+    Optional.ofNullable(missed)
+        .ifPresent(deletions -> deletions.follow(source.feed(), target.cluster()));
   }
 
   @Override
@@ -101,6 +97,11 @@ public final class Handler implements Subscription {
   @Override
   public void close() {
     closer.accept(this);
+  }
+
+  /** Returns the informer and the cluster that it was added for. */
+  public InformerId target() {
+    return target;
   }
 
   public String name() {
@@ -158,12 +159,6 @@ public final class Handler implements Subscription {
             current.queue().longestRunningCall());
   }
 
-  /** Says which store a partition's objects are in from now on; null for none. */
-  void show(PartitionId origin, @Nullable Store store) {
-    Optional.ofNullable(missed).ifPresent(deletions -> deletions.show(origin, store));
-    delivery().ifPresent(running -> running.feeds().show(origin, store, EventCause.SCOPE_CHANGE));
-  }
-
   /** Drops all that it is owed, so that the next {@link #refresh} starts it afresh. */
   void reset() {
     stopDelivery();
@@ -172,10 +167,14 @@ public final class Handler implements Subscription {
   }
 
   /** Starts, pauses or stops the delivery, as the informer, the application and the Lease allow. */
-  void refresh(boolean synced) {
+  void refresh() {
+    if (ended) {
+      return;
+    }
+    claimRole();
     Ownership current =
         plan.role().isEmpty() ? Ownership.ALWAYS : runtime.leadership(plan.role().get()).term();
-    ShardSet share = current instanceof Term term ? term.share() : ShardSet.ALL;
+    ShardSet share = current == null ? ShardSet.ALL : current.share();
     if (!Objects.equals(current, ownership)) {
       stopDelivery();
       ownership = current;
@@ -183,8 +182,8 @@ public final class Handler implements Subscription {
     boolean open = runtime.isOpen();
     Delivery running = delivery;
     if (running != null) {
-      running.feeds().follow(share);
-    } else if (current != null && open && synced && share.size() > 0) {
+      running.filter().follow(share);
+    } else if (current != null && open && source.isSynced(target.cluster()) && share.size() > 0) {
       startDelivery(current, share);
     }
     Optional.ofNullable(delivery).ifPresent(open ? Delivery::resume : Delivery::pause);
@@ -195,9 +194,25 @@ public final class Handler implements Subscription {
     Optional<WorkQueue<?>> last = Optional.ofNullable(delivery).map(Delivery::queue);
     stopDelivery();
     Optional.ofNullable(missed).ifPresent(MissedDeletions::close);
+    ended = true;
+    plan.role()
+        .map(runtime::leadership)
+        .ifPresent(leadership -> leadership.dropClaim(whenTermChanges));
     caughtUp.completeExceptionally(
         new IllegalStateException("The subscription " + Text.quoted(name) + " is closed."));
     return last;
+  }
+
+  /** A replica joins the election once its handlers could start, but waits for no other cluster. */
+  private void claimRole() {
+    Boolean able =
+        !target.cluster().equals(ObjectId.LOCAL) || source.hasBeenReadable(ObjectId.LOCAL);
+    if (!able.equals(claimedAsAble)) {
+      claimedAsAble = able;
+      plan.role()
+          .map(runtime::leadership)
+          .ifPresent(leadership -> leadership.claim(whenTermChanges, able));
+    }
   }
 
   private void stopDelivery() {
@@ -205,7 +220,7 @@ public final class Handler implements Subscription {
     if (stopped != null) {
       delivery = null;
       stopped.close();
-      stopped.feeds().detach();
+      stopped.filter().close();
     }
   }
 
@@ -217,19 +232,17 @@ public final class Handler implements Subscription {
                     name,
                     plan.options(),
                     owner,
-                    plan.role().isPresent() ? behind : any -> false,
-                    call -> runtime.observer().begin(informer, name, call),
+                    object -> plan.role().isPresent() && source.isBehind(target.cluster(), object),
+                    new ObservedCalls(target, name, runtime::observer),
                     stats,
                     runtime.limits(),
                     runtime.threads()));
     runtime.calls().track(started.queue());
-    if (owner instanceof Term term) {
-      term.track(started.queue());
-    }
-    started.feeds().start(share, stores, missed);
-    started.tookOver();
+    owner.track(started.queue());
+    started.deferChanges();
+    started.subscribe(source.feed(), target.cluster(), share, missed);
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
-    Stages.onDone(started.queue().terminated(), failure -> whenCallsEnd.run());
+    Stages.onDone(started.queue().terminated(), failure -> source.handlersChanged());
     if (!plan.resync().isZero()) {
       started.resyncEvery(plan.resync());
     }

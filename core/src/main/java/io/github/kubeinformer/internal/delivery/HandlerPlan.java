@@ -3,7 +3,6 @@ package io.github.kubeinformer.internal.delivery;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.InformerListener;
-import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.store.Decoder;
@@ -16,7 +15,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A listener with its options, checked.
@@ -51,27 +49,6 @@ public record HandlerPlan(
         && (options.types().isEmpty() || options.types().contains(EventType.DELETED));
   }
 
-  /** Something that may throw. */
-  public interface Body<E extends Exception> {
-    void run() throws E;
-  }
-
-  /** The application's {@link CallObserver}, for one handler. */
-  public interface Observing {
-    Consumer<@Nullable Throwable> begin(CallObserver.Call call);
-
-    default <E extends Exception> void observe(CallObserver.Call call, Body<E> body) throws E {
-      Consumer<@Nullable Throwable> end = begin(call);
-      try {
-        body.run();
-      } catch (Throwable thrown) {
-        end.accept(thrown);
-        throw thrown;
-      }
-      end.accept(null);
-    }
-  }
-
   /** Makes a delivery when the handler starts, and again for each term. */
   public interface DeliveryFactory {
     Delivery make(DeliveryContext context);
@@ -98,20 +75,7 @@ public record HandlerPlan(
           "It takes only RESYNC events, but has no resync period.",
           "Give it one, such as resync = \"10m\".");
     }
-    ListenerFactory factory =
-        context ->
-            new EventDelivery<>(
-                context,
-                decoders,
-                event ->
-                    context
-                        .observing()
-                        .observe(
-                            new CallObserver.Call(
-                                event.type().name(),
-                                new ObjectId(event.cluster(), event.key()),
-                                event.attempt()),
-                            () -> listener.onEvent(event)));
+    ListenerFactory factory = context -> new EventDelivery<>(context, decoders, listener);
     return new HandlerPlan(options, false, resync, factory);
   }
 
@@ -133,17 +97,7 @@ public record HandlerPlan(
               + " mean nothing to it.",
           "Remove them, or take an InformerEvent instead.");
     }
-    ListenerFactory factory =
-        context ->
-            new SetDelivery<>(
-                context,
-                decoders,
-                clusters,
-                all ->
-                    context
-                        .observing()
-                        .observe(
-                            new CallObserver.Call("ALL", null, 0), () -> listener.accept(all)));
+    ListenerFactory factory = context -> new SetDelivery<>(context, decoders, clusters, listener);
     return new HandlerPlan(options, true, options.resync().orElse(usualResync), factory);
   }
 }

@@ -5,6 +5,8 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.ChangeFeed;
+import io.github.kubeinformer.internal.store.PartitionId;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Timer;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The deletions that a leader-only or sharded handler has not been given on this replica, kept for
  * when it takes over: the previous owner may have ended before it delivered them. Thread-safe, but
- * {@link #show} and {@link #close} are confined to the lock of the {@link Handlers}.
+ * {@link #follow} and {@link #close} are confined to the control lock.
  */
 final class MissedDeletions {
 
@@ -33,19 +35,17 @@ final class MissedDeletions {
   private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(1);
 
   /** One deletion, seen at a time in the timer's nanoseconds. */
-  record Deletion(PartitionId origin, Change change, EventCause cause, long seenAt) {
+  record Deletion(PartitionId partition, Change change, EventCause cause, long seenAt) {
     ObjectId id() {
-      return new ObjectId(origin.cluster(), change.key());
+      return new ObjectId(partition.cluster(), change.key());
     }
   }
-
-  private record Tap(Store store, Store.Listener listener) {}
 
   private final Function<ResourceKey, OptionalLong> sightings;
   private final Duration sightingLag;
   private final HandlerStats stats;
   private final Timer timer;
-  private final Map<PartitionId, Tap> taps = new HashMap<>(2);
+  private Runnable unsubscribe = () -> {};
 
   // Guarded by this.
   /** Oldest first, each with whether another object has had its name since. */
@@ -74,27 +74,18 @@ final class MissedDeletions {
     this.timer = timer;
   }
 
-  /**
-   * Call it before a delivery is shown the store, so that a deletion is noted before it is
-   * delivered.
-   */
-  void show(PartitionId origin, @Nullable Store store) {
-    Tap before = taps.remove(origin);
-    Store.Listener listener =
-        before != null ? before.listener() : (changes, cause) -> note(origin, changes, cause);
-    if (before != null) {
-      before.store().move(listener, store);
-    } else if (store != null) {
-      store.listen(listener, Map.of(), EventCause.SCOPE_CHANGE);
-    }
-    if (store != null) {
-      taps.put(origin, new Tap(store, listener));
-    }
+  /** Call it before a delivery subscribes, so that a deletion is noted before it is delivered. */
+  void follow(ChangeFeed feed, String cluster) {
+    unsubscribe =
+        feed.<Store.Listener>subscribe(
+                cluster,
+                partition -> (changes, cause) -> note(partition, changes, cause),
+                (listener, store) -> store.listen(listener, Map.of(), EventCause.INITIAL))
+            ::close;
   }
 
   void close() {
-    taps.values().forEach(tap -> tap.store().unlisten(tap.listener()));
-    taps.clear();
+    unsubscribe.run();
     clear();
   }
 
@@ -126,20 +117,20 @@ final class MissedDeletions {
     return kept.keySet().stream()
         .filter(
             deletion ->
-                partitions.test(deletion.origin())
+                partitions.test(deletion.partition())
                     && gained.test(deletion.change().key())
                     && isOwed(deletion))
         .toList();
   }
 
-  private synchronized void note(PartitionId origin, List<Change> changes, EventCause cause) {
+  private synchronized void note(PartitionId partition, List<Change> changes, EventCause cause) {
     for (Change change : changes) {
       if (change.deleted()) {
         living--;
-        keep(new Deletion(origin, change, cause, timer.nanos()));
+        keep(new Deletion(partition, change, cause, timer.nanos()));
       } else if (change.before() == null) {
         mostLiving = Math.max(mostLiving, ++living);
-        ObjectId id = new ObjectId(origin.cluster(), change.key());
+        ObjectId id = new ObjectId(partition.cluster(), change.key());
         // An object that left the selectors and is back needs no deletion.
         delivered(id, change.after());
         byName.getOrDefault(id, List.of()).forEach(earlier -> kept.put(earlier, true));

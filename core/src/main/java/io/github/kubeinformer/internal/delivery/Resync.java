@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.delivery;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.store.ChangeFeed;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
@@ -16,26 +17,27 @@ final class Resync {
   private static final Duration SHORTEST_STEP = Duration.ofMillis(20);
   private static final int MOST_STEPS = 1000;
 
-  private record Item(Feeds.Feed feed, ResourceKey key) {
+  private record Item(ChangeFeed.Attachment<ShardFilter.Listener> partition, ResourceKey key) {
     static final Comparator<Item> ORDER =
-        Comparator.comparing(Item::key).thenComparing(item -> item.feed().cluster());
+        Comparator.comparing(Item::key)
+            .thenComparing(item -> item.partition().listener().cluster());
 
     void replay() {
-      feed.resync(key);
+      partition.listener().resync(partition.store(), key);
     }
   }
 
   private final Duration period;
   private final Strand strand;
-  private final Feeds feeds;
+  private final ShardFilter filter;
 
   // Confined to the strand.
   private Timer.Alarm alarm = Timer.Alarm.NONE;
 
-  Resync(Duration period, Threads threads, Feeds feeds) {
+  Resync(Duration period, Threads threads, ShardFilter filter) {
     this.period = period;
     this.strand = new Strand(threads.engine(), threads.handlerTimer(), this::rest);
-    this.feeds = feeds;
+    this.filter = filter;
   }
 
   void start() {
@@ -66,8 +68,11 @@ final class Resync {
    */
   private List<Item> cachedKeys() {
     List<Item> keys = new ArrayList<>();
-    for (Feeds.Feed feed : feeds.all()) {
-      feed.keys().forEach(key -> keys.add(new Item(feed, key)));
+    for (ChangeFeed.Attachment<ShardFilter.Listener> partition : filter.partitions()) {
+      partition
+          .listener()
+          .keysIn(partition.store())
+          .forEach(key -> keys.add(new Item(partition, key)));
     }
     keys.sort(Item.ORDER);
     return keys;

@@ -6,6 +6,7 @@ import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
+import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.Priority;
 import io.github.kubeinformer.internal.options.HandlerSettings;
@@ -54,6 +55,7 @@ final class SetDelivery<T> extends Delivery {
   }
 
   private final HandlerSettings options;
+  private final ObservedCalls calls;
   private final Function<String, Decoder<T>> decoders;
   private final Supplier<Set<String>> clusters;
   private final Consumer<Map<String, List<T>>> listener;
@@ -77,6 +79,7 @@ final class SetDelivery<T> extends Delivery {
       Supplier<Set<String>> clusters,
       Consumer<Map<String, List<T>>> listener) {
     super(context);
+    this.calls = context.calls();
     this.options = context.options();
     this.decoders = decoders;
     this.clusters = clusters;
@@ -154,7 +157,7 @@ final class SetDelivery<T> extends Delivery {
   }
 
   @Override
-  protected Call take(ObjectId key, int attempt) {
+  protected Job take(ObjectId key, int attempt) {
     if (members.size() > LARGE && !warned) {
       warned = true;
       log.warn(
@@ -171,14 +174,15 @@ final class SetDelivery<T> extends Delivery {
             .toList();
     Map<String, List<T>> all = new TreeMap<>();
     givenClusters.forEach(cluster -> all.put(cluster, new ArrayList<>()));
-    return new Call() {
+    return new Job() {
       @Override
       public Optional<Invocation> bind() {
         for (Map.Entry<Member, StoredObject> state : states) {
           List<T> ofCluster = requireNonNull(all.get(state.getKey().cluster));
           lastThatFits(state.getKey(), state.getValue()).ifPresent(ofCluster::add);
         }
-        return Optional.of(() -> listener.accept(all));
+        return Optional.of(
+            () -> calls.make(new CallObserver.Call("ALL", null, 0), () -> listener.accept(all)));
       }
 
       @Override

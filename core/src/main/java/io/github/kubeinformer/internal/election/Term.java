@@ -24,11 +24,13 @@ public final class Term implements Ownership {
   }
 
   /** Returns the keys for which calls may start. */
+  @Override
   public ShardSet share() {
     return ownedShards.share();
   }
 
   /** Has the term's end close the queue and wait for its calls, and a loss interrupt them. */
+  @Override
   public void track(WorkQueue<ObjectId> queue) {
     ownedShards.calls().track(queue);
   }

@@ -6,6 +6,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.election.ShardSet;
+import io.github.kubeinformer.internal.support.ControlLock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +33,7 @@ final class ApplicationLeadership implements InformerLeadership {
 
   private final Function<Role, Leadership> leaderships;
   private final StateAnnouncer announcer;
+  private final ControlLock control;
   private final Runnable whenAsked;
   private final Set<Role> asked = ConcurrentHashMap.newKeySet();
 
@@ -43,11 +45,15 @@ final class ApplicationLeadership implements InformerLeadership {
 
   private volatile boolean started;
 
-  // Guarded by this.
+  // Guarded by the control lock.
   private Changed last = new Changed(false, Optional.empty());
 
   ApplicationLeadership(
-      Function<Role, Leadership> leaderships, StateAnnouncer announcer, Runnable whenAsked) {
+      ControlLock control,
+      Function<Role, Leadership> leaderships,
+      StateAnnouncer announcer,
+      Runnable whenAsked) {
+    this.control = control;
     this.leaderships = leaderships;
     this.announcer = announcer;
     this.whenAsked = whenAsked;
@@ -77,15 +83,18 @@ final class ApplicationLeadership implements InformerLeadership {
     return asked.contains(role);
   }
 
-  synchronized void announce() {
-    Changed now =
-        new Changed(
-            leaderships.apply(Role.LEADER).isLeading(),
-            leaderships.apply(Role.SHARDS).share().filter(share -> share.size() > 0));
-    if (!now.equals(last)) {
-      last = now;
-      announcer.announce(now);
-    }
+  void announce() {
+    control.run(
+        () -> {
+          Changed now =
+              new Changed(
+                  leaderships.apply(Role.LEADER).isLeading(),
+                  leaderships.apply(Role.SHARDS).share().filter(share -> share.size() > 0));
+          if (!now.equals(last)) {
+            last = now;
+            announcer.announce(now);
+          }
+        });
   }
 
   private Optional<ShardSet> ask(Role role) {

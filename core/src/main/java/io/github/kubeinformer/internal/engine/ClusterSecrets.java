@@ -69,7 +69,8 @@ public final class ClusterSecrets implements ClusterSource {
         InformerSpec.of(Secret.class).named(INFORMER).withLabelSelector(choice.labels().toString());
     Content content =
         ClusterApi.isRequiredBy(choice.labels()) ? Content.CLUSTER_API_KUBECONFIGS : Content.WHOLE;
-    this.secrets = engine.open(Definition.of(spec).with(choice.scope(), content), spec);
+    this.secrets =
+        engine.open(Definition.of(spec).with(choice.scope(), content), spec).members().get(0);
   }
 
   /** Starts at once, since a bean may wait for a fleet while it is being made. */
@@ -81,7 +82,7 @@ public final class ClusterSecrets implements ClusterSource {
 
   @Override
   public Optional<Gap> gap() {
-    return secrets.stored().gap().or(this::gapOfUnapplied);
+    return secrets.cache().gaps().any().or(this::gapOfUnapplied);
   }
 
   @Override
@@ -101,7 +102,7 @@ public final class ClusterSecrets implements ClusterSource {
   }
 
   private DependencyIndex dependents() {
-    return secrets.stored().source().dependents();
+    return secrets.cache().dependents();
   }
 
   private void start() {
@@ -111,8 +112,8 @@ public final class ClusterSecrets implements ClusterSource {
           if (failure == null) {
             // No earlier, or the first list would come both ways.
             secrets
-                .handlers()
-                .tap((changes, cause) -> changes.forEach(change -> updateSoon(change.key())));
+                .lifecycle()
+                .subscribe((changes, cause) -> changes.forEach(change -> updateSoon(change.key())));
             secrets.keys().forEach(this::updateSoon);
             strand.execute(clusters::complete);
           }
@@ -147,8 +148,8 @@ public final class ClusterSecrets implements ClusterSource {
     String refusal = null;
     try {
       secrets
-          .stored()
-          .peek(key)
+          .cache()
+          .find(key)
           // An empty object is one of Cluster API's other Secrets.
           .filter(secret -> !secret.tree().isEmpty())
           .ifPresentOrElse(secret -> use(name, origin, secret), () -> remove(name));

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.engine;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.CloseableInformerFleet;
 import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerStateChangedEvent;
@@ -14,15 +15,14 @@ import io.github.kubeinformer.internal.election.LeaseSettings;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.informer.Fleet;
 import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.InformerObserver;
-import io.github.kubeinformer.internal.informer.OpenedInformer;
 import io.github.kubeinformer.internal.informer.Readiness;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
-import io.github.kubeinformer.internal.reconcile.Application;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.reconcile.children.Application;
+import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Text;
@@ -30,7 +30,6 @@ import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,13 +42,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * All of an application's informers, and their starting and stopping. Thread-safe. It never calls
- * an informer while it holds its lock, so informers may call it while they hold theirs.
+ * All of an application's informers, and their starting and stopping. Thread-safe: each change
+ * takes the control lock, and questions take none.
  */
 public final class Engine {
   /** Stands among the awaited informers until all clusters are known. */
@@ -68,8 +68,13 @@ public final class Engine {
   private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
   private volatile ClusterSource clusterSource = ClusterSource.NONE;
 
-  // Guarded by this.
-  private final Map<String, Source<?>> informers = new LinkedHashMap<>();
+  private final ControlLock control;
+
+  // Written under the control lock.
+  private final List<SharedInformer<?>> informers = new CopyOnWriteArrayList<>();
+  private final Map<String, SharedInformer<?>> byName = new ConcurrentHashMap<>();
+
+  // Guarded by the control lock.
 
   /** The informers that hold readiness and have never been readable. No handler starts before. */
   private final Set<String> awaited = new HashSet<>();
@@ -84,8 +89,10 @@ public final class Engine {
     Cluster cluster = clusters.own();
     this.clusters = clusters;
     this.threads = threads;
+    this.control = threads.control();
     this.announcer = new StateAnnouncer(threads, events);
-    this.standing = new ApplicationLeadership(this::leadership, announcer, () -> tellFollowers(""));
+    this.standing =
+        new ApplicationLeadership(control, this::leadership, announcer, () -> tellFollowers(""));
     LeaseSettings terms = settings.lease().orIn(cluster.ownNamespace());
     Supplier<String> identity =
         SingletonSupplier.of(
@@ -106,33 +113,23 @@ public final class Engine {
                     threads,
                     new TermCatchUp(
                         role,
-                        this::allSources,
+                        this::caches,
                         () -> clusterSource,
                         () -> standing.wasAsked(role),
                         threads),
-                    new Workloads(this::allSources, cluster.ownNamespace()),
+                    new Workloads(this::informers, cluster.ownNamespace()),
                     standing::announce),
             settings.handlers());
 
     this.reconcilers =
         new Reconcilers(
-            new Application(settings.application(), terms.name()),
-            reads,
-            this::informersIn,
-            clusters);
+            new Application(settings.application(), terms.name()), reads, this::cachesIn, clusters);
     this.context =
-        new InformerContext(
-            runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer(), null);
+        new InformerContext(runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer());
     for (Definition definition : settings.declared()) {
-      String name = definition.name();
-      informers.put(
-          name,
-          definition.placement() instanceof Placement.One one
-              ? new CachedInformer<>(
-                  name, definition, definition.type(), clusters.get(one.cluster()), context)
-              : new Fleet<>(definition, definition.type(), cluster, context));
+      register(new SharedInformer<>(definition, definition.type(), cluster, context, null));
       if (definition.readiness() != Readiness.IGNORE) {
-        awaited.add(name);
+        awaited.add(definition.name());
       }
     }
     this.spansClusters =
@@ -141,39 +138,33 @@ public final class Engine {
             || settings.declared().stream()
                 .anyMatch(definition -> definition.placement().isFleet());
     awaited.add(CLUSTERS);
-    clusters.follow(
-        new ClusterFollower(
-            this::sources,
-            this::remove,
-            reconcilers::noteOpened,
-            () -> context.observer().becameReadable(CLUSTERS)));
+    clusters.follow(new ClusterFollower());
   }
 
   /** Returns the open informers and fleets, the declared ones first. */
-  public synchronized List<Source<?>> sources() {
-    return List.copyOf(informers.values());
+  public List<SharedInformer<?>> informers() {
+    return List.copyOf(informers);
   }
 
-  /** Returns the same, with each fleet's members in its place. */
-  public List<CachedInformer<?>> informers() {
-    return sources().stream()
-        .<CachedInformer<?>>flatMap(source -> source.members().stream())
+  /** Returns the cache of each of those in each of its clusters. */
+  public List<CachedInformer<?>> caches() {
+    return informers.stream()
+        .<CachedInformer<?>>flatMap(informer -> informer.members().stream())
         .toList();
   }
 
-  public List<CachedInformer<?>> informersIn(String cluster) {
-    return sources().stream()
-        .<CachedInformer<?>>flatMap(source -> source.member(cluster).stream())
+  public List<CachedInformer<?>> cachesIn(String cluster) {
+    return informers.stream()
+        .<CachedInformer<?>>flatMap(informer -> informer.member(cluster).stream())
         .toList();
   }
 
-  /** Returns the fleets and their members too, each of which may have handlers. */
-  public List<Source<?>> allSources() {
-    return sources().stream().flatMap(Source::withMembers).toList();
+  public Optional<SharedInformer<?>> find(String name) {
+    return Optional.ofNullable(byName.get(name));
   }
 
-  public synchronized Optional<Source<?>> find(String name) {
-    return Optional.ofNullable(informers.get(name));
+  public ReadTracking reads() {
+    return reads;
   }
 
   public Clusters clusters() {
@@ -223,27 +214,60 @@ public final class Engine {
 
   /** See {@link Informers#open}. */
   public <T extends HasMetadata> CloseableInformer<T> open(InformerSpec<T> spec) {
-    return open(Definition.of(spec), spec);
+    return (CloseableInformer<T>) open(Definition.of(spec), spec).members().get(0);
+  }
+
+  /** See {@link Informers#openFleet}. */
+  public <T extends HasMetadata> CloseableInformerFleet<T> openFleet(
+      InformerSpec<T> spec, String... named) {
+    Placement placement =
+        named.length == 0
+            ? new Placement.All()
+            : new Placement.Some(Stream.of(named).map(String::strip).collect(Collectors.toSet()));
+    return (CloseableInformerFleet<T>) open(Definition.of(spec).in(placement), spec).asFleet();
   }
 
   /** Opens an informer whose definition says more than its spec can. */
-  public <T extends HasMetadata> OpenedInformer<T> open(
-      Definition definition, InformerSpec<T> spec) {
-    OpenedInformer<T> informer;
-    synchronized (this) {
-      Assert.state(!closed, "The application has shut down, so no informer can be opened.");
-      String name = Text.firstFree(definition.name(), informers.keySet());
-      informer =
-          new OpenedInformer<>(
-              name, definition, spec.type(), clusters.get(spec.cluster()), context, this::remove);
-      informers.put(name, informer);
-      keepAlive.set(cachesStarted);
+  <T extends HasMetadata> SharedInformer<T> open(Definition definition, InformerSpec<T> spec) {
+    return control.get(
+        () -> {
+          Assert.state(!closed, "The application has shut down, so no informer can be opened.");
+          List<Cluster> wanted = clustersFor(definition.placement());
+          SharedInformer<T> informer =
+              new SharedInformer<>(
+                  definition.named(Text.firstFree(definition.name(), byName.keySet())),
+                  spec.type(),
+                  clusters.own(),
+                  context,
+                  this::remove);
+          spec.computedIndexes()
+              .forEach((index, values) -> informer.addIndex(index, values::apply));
+          wanted.forEach(informer::add);
+          if (clusters.isComplete()) {
+            informer.noteAllClusters();
+          }
+          register(informer);
+          informer.start();
+          reconcilers.noteOpened();
+          tellFollowers(informer.name());
+          return informer;
+        });
+  }
+
+  /** Throws if a cluster is named that does not exist. */
+  private List<Cluster> clustersFor(Placement placement) {
+    if (placement instanceof Placement.One one) {
+      return List.of(clusters.get(one.cluster()));
     }
-    spec.computedIndexes().forEach((index, values) -> informer.addIndex(index, values::apply));
-    informer.start();
-    reconcilers.noteOpened();
-    tellFollowers(informer.name());
-    return informer;
+    return placement instanceof Placement.Some some
+        ? some.clusters().stream().map(clusters::get).toList()
+        : clusters.all();
+  }
+
+  private void register(SharedInformer<?> informer) {
+    informers.add(informer);
+    byName.put(informer.name(), informer);
+    keepAlive.set(cachesStarted);
   }
 
   /** Starts the watches, or lets them carry on after {@link #stopCaches}. */
@@ -251,13 +275,13 @@ public final class Engine {
     setCachesStarted(true);
     announcer.start();
     clusters.resume();
-    sources().forEach(Source::start);
+    informers.forEach(SharedInformer::start);
   }
 
   /** Stops the watches, and keeps the caches readable. Completes when they have hung up. */
   public CompletionStage<Void> stopCaches() {
     CompletableFuture<Void> stopped = clusters.pause();
-    informers().forEach(informer -> informer.lifecycle().refresh());
+    caches().forEach(informer -> informer.lifecycle().refresh());
     setCachesStarted(false);
     return threads.handOver(stopped);
   }
@@ -283,14 +307,12 @@ public final class Engine {
   }
 
   public void close() {
-    synchronized (this) {
-      closed = true;
-    }
+    control.run(() -> closed = true);
     announcer.close();
     runtime.leaderships().forEach(Leadership::abandon);
     setHandlersStarted(false);
     setCachesStarted(false);
-    for (Source<?> informer : sources()) {
+    for (SharedInformer<?> informer : informers) {
       informer.end();
       remove(informer);
     }
@@ -302,43 +324,74 @@ public final class Engine {
     return runtime.leadership(role);
   }
 
-  private synchronized List<String> names() {
-    return List.copyOf(informers.keySet());
+  private List<String> names() {
+    return informers.stream().map(SharedInformer::name).toList();
   }
 
-  private synchronized void remove(Source<?> informer) {
-    if (informers.remove(informer.name(), informer)) {
-      keepAlive.set(cachesStarted && !informers.isEmpty());
-      tellFollowers(informer.name());
-    }
+  private void remove(SharedInformer<?> informer) {
+    control.run(
+        () -> {
+          if (byName.remove(informer.name(), informer)) {
+            informers.remove(informer);
+            keepAlive.set(cachesStarted && !informers.isEmpty());
+            tellFollowers(informer.name());
+          }
+        });
   }
 
-  private synchronized void setCachesStarted(boolean started) {
-    cachesStarted = started;
-    keepAlive.set(started && !informers.isEmpty());
+  private void setCachesStarted(boolean started) {
+    control.run(
+        () -> {
+          cachesStarted = started;
+          keepAlive.set(started && !informers.isEmpty());
+        });
   }
 
-  private synchronized void setHandlersStarted(boolean started) {
-    handlersStarted = started;
-    standing.setStarted(started);
-    runtime.setOpen(started && awaited.isEmpty());
-  }
-
-  /** Returns whether that was the last one that handlers waited for. */
-  private synchronized boolean noteReadable(String informer) {
-    boolean last = awaited.remove(informer) && awaited.isEmpty();
-    if (last) {
-      runtime.setOpen(handlersStarted);
-    }
-    return last;
+  private void setHandlersStarted(boolean started) {
+    control.run(
+        () -> {
+          handlersStarted = started;
+          standing.setStarted(started);
+          runtime.setOpen(started && awaited.isEmpty());
+        });
   }
 
   private void refreshHandlers() {
-    allSources().forEach(source -> source.handlers().refresh());
+    informers.forEach(informer -> informer.handlers().refresh());
   }
 
   private void tellFollowers(String informer) {
     followers.forEach(follower -> follower.accept(informer));
+  }
+
+  /** Keeps the informers in the clusters that there are. */
+  private final class ClusterFollower implements Clusters.Follower {
+    @Override
+    public void added(Cluster cluster) {
+      informers.forEach(informer -> informer.add(cluster));
+      reconcilers.noteOpened();
+    }
+
+    @Override
+    public void removed(Cluster cluster) {
+      informers.stream()
+          .filter(SharedInformer::isFleet)
+          .map(fleet -> fleet.remove(cluster.name()))
+          .toList()
+          .forEach(Runnable::run);
+      for (SharedInformer<?> informer : informers) {
+        if (informer.id().cluster().equals(cluster.name())) {
+          informer.end();
+          remove(informer);
+        }
+      }
+    }
+
+    @Override
+    public void completed() {
+      informers.forEach(SharedInformer::noteAllClusters);
+      context.observer().synced(CLUSTERS);
+    }
   }
 
   private final class Observer implements InformerObserver {
@@ -348,19 +401,16 @@ public final class Engine {
     }
 
     @Override
-    public void becameReadable(String informer) {
-      if (noteReadable(informer)) {
+    public void synced(String informer) {
+      if (awaited.remove(informer) && awaited.isEmpty()) {
+        runtime.setOpen(handlersStarted);
         refreshHandlers();
       }
     }
 
     @Override
-    public void handlersChanged(String informer) {
+    public void changed(String informer) {
       tellFollowers(informer);
     }
-  }
-
-  public ReadTracking reads() {
-    return reads;
   }
 }

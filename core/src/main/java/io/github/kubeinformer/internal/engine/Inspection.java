@@ -10,7 +10,7 @@ import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.election.ShardSet;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
-import io.github.kubeinformer.internal.reconcile.Rights;
+import io.github.kubeinformer.internal.reconcile.write.Rights;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import io.github.kubeinformer.internal.watch.protocol.Condition;
 import java.time.Instant;
@@ -77,9 +77,9 @@ public final class Inspection {
 
   public List<Watch> watches() {
     Map<SharedWatch, Set<String>> users = new LinkedHashMap<>();
-    for (CachedInformer<?> informer : engine.informers()) {
+    for (CachedInformer<?> informer : engine.caches()) {
       for (SharedWatch watch : informer.lifecycle().watches()) {
-        users.computeIfAbsent(watch, none -> new LinkedHashSet<>()).add(informer.name());
+        users.computeIfAbsent(watch, none -> new LinkedHashSet<>()).add(informer.id().name());
       }
     }
     List<Watch> watches = new ArrayList<>();
@@ -127,9 +127,9 @@ public final class Inspection {
 
   /** Returns what is needed in one cluster. */
   public List<Need> needs(String cluster) {
-    List<CachedInformer<?>> there = engine.informersIn(cluster);
+    List<CachedInformer<?>> there = engine.cachesIn(cluster);
     Stream<Need> ofReconcilers =
-        engine.informers().stream()
+        engine.caches().stream()
             .flatMap(
                 informer ->
                     Reconcilers.rightsOf(informer)
@@ -151,9 +151,9 @@ public final class Inspection {
    * Returns all that some run could come to need in one cluster, or nothing without a reconciler.
    */
   public List<Need> possibleNeeds(String cluster) {
-    return engine.informers().stream().noneMatch(Reconcilers::hasAny)
+    return engine.caches().stream().noneMatch(Reconcilers::hasAny)
         ? List.of()
-        : engine.informersIn(cluster).stream()
+        : engine.cachesIn(cluster).stream()
             .flatMap(
                 informer ->
                     Rights.possibleOn(informer)
@@ -169,14 +169,14 @@ public final class Inspection {
   }
 
   private static Scope scopeOf(CachedInformer<?> informer) {
-    ResourceType type = informer.lifecycle().type();
+    ResourceType type = informer.cache().type();
     return type == null || type.namespaced()
         ? informer.definition().coverage().scope()
         : new Scope.All();
   }
 
   private Need need(CachedInformer<?> informer, String subresource, List<String> verbs) {
-    ResourceType type = informer.lifecycle().type();
+    ResourceType type = informer.cache().type();
     ResourceName name = informer.definition().resource().name();
     // Until it is served, a resource's plural and scope can only be taken for the usual ones.
     String plural = type != null ? type.plural() : name.likelyPlural();

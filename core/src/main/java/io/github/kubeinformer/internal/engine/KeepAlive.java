@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the JVM of an application with no web server from exiting while it has informers, since all
- * working threads are daemons. Confined to the engine's lock.
+ * working threads are daemons. Confined to the control lock.
  */
 final class KeepAlive {
 

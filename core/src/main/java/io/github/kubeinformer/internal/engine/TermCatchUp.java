@@ -4,7 +4,6 @@ import io.github.kubeinformer.internal.election.Caches;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerLifecycle;
-import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Threads;
@@ -24,7 +23,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +45,7 @@ final class TermCatchUp implements Caches {
   private static final Duration BEFORE_MAKING_WAY = Duration.ofSeconds(10);
 
   private final Role role;
-  private final Supplier<List<Source<?>>> sources;
+  private final Supplier<List<CachedInformer<?>>> informers;
   private final Supplier<ClusterSource> clusters;
   private final BooleanSupplier askedByOtherCode;
   private final Strand strand;
@@ -57,15 +55,14 @@ final class TermCatchUp implements Caches {
   private final Set<Attempt> attempts = new HashSet<>();
   private boolean madeWay;
 
-  /** The sources include the members of fleets. */
   TermCatchUp(
       Role role,
-      Supplier<List<Source<?>>> sources,
+      Supplier<List<CachedInformer<?>>> informers,
       Supplier<ClusterSource> clusters,
       BooleanSupplier askedByOtherCode,
       Threads threads) {
     this.role = role;
-    this.sources = sources;
+    this.informers = informers;
     this.clusters = clusters;
     this.askedByOtherCode = askedByOtherCode;
     this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
@@ -84,12 +81,6 @@ final class TermCatchUp implements Caches {
   /** An attempt that never ended would leave a leader that holds the Lease and does nothing. */
   private void recover() {
     List.copyOf(attempts).forEach(attempt -> attempt.finish(false));
-  }
-
-  private static Stream<InformerLifecycle> informersOf(Stream<Source<?>> some) {
-    return some.flatMap(source -> source.members().stream())
-        .distinct()
-        .map(CachedInformer::lifecycle);
   }
 
   /** A first list may take long, which is no sign that another replica would do better. */
@@ -118,15 +109,22 @@ final class TermCatchUp implements Caches {
 
     void begin() {
       attempts.add(this);
-      List<Source<?>> all = sources.get();
-      informersOf(all.stream())
+      List<CachedInformer<?>> all = informers.get();
+      all.stream()
+          .map(CachedInformer::lifecycle)
           .flatMap(informer -> informer.watches().stream())
           .forEach(watch -> pending.computeIfAbsent(watch, SharedWatch::catchUp));
       // These may be waiting to look for their resource again.
-      informersOf(all.stream())
+      all.stream()
+          .map(CachedInformer::lifecycle)
           .filter(informer -> informer.watches().isEmpty())
           .forEach(InformerLifecycle::hurry);
-      informersOf(all.stream().filter(source -> source.handlers().hasRole(role)))
+      all.stream()
+          .filter(
+              informer ->
+                  informer.slice().overlappingHandlers().stream()
+                      .anyMatch(handler -> handler.plan().role().equals(Optional.of(role))))
+          .map(CachedInformer::lifecycle)
           .flatMap(informer -> informer.watchesOfObjects().stream())
           .forEach(served::add);
       served.retainAll(pending.keySet());
@@ -202,7 +200,7 @@ final class TermCatchUp implements Caches {
         lag = null;
         pending.keySet().forEach(SharedWatch::fallBehind);
         // Namespaces that have just appeared become partitions, which count as unsynced.
-        informersOf(sources.get().stream()).forEach(InformerLifecycle::refresh);
+        informers.get().forEach(informer -> informer.lifecycle().refresh());
         clusters.get().whenApplied(() -> then.accept(true));
       } else {
         then.accept(false);

@@ -6,7 +6,7 @@ import io.github.kubeinformer.internal.client.resource.Scope;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.election.Workload;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.List;
 import java.util.Optional;
@@ -16,21 +16,21 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Describes an application's leader-only and sharded handlers for its Leases. */
-record Workloads(Supplier<List<Source<?>>> sources, String ownNamespace)
+record Workloads(Supplier<List<SharedInformer<?>>> informers, String ownNamespace)
     implements Supplier<Workload> {
   @Override
   public Workload get() {
-    List<Source<?>> all = sources.get();
+    List<SharedInformer<?>> all = informers.get();
     return new Workload(tasks(all, Role.LEADER), tasks(all, Role.SHARDS));
   }
 
-  private Set<Workload.Task> tasks(List<Source<?>> all, Role role) {
+  private Set<Workload.Task> tasks(List<SharedInformer<?>> all, Role role) {
     return all.stream()
         .flatMap(
-            source ->
-                source.handlers().list().stream()
+            informer ->
+                informer.handlers().list().stream()
                     .filter(handler -> handler.plan().role().equals(Optional.of(role)))
-                    .map(handler -> task(source.definition(), handler.name())))
+                    .map(handler -> task(informer.definition(), handler.name())))
         .collect(Collectors.toSet());
   }
 

@@ -8,30 +8,26 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.InformerView;
+import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.client.resource.InformerId;
-import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.client.resource.ResourceType;
-import io.github.kubeinformer.internal.delivery.Handlers;
-import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
 import io.github.kubeinformer.internal.informer.tracking.Lens;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.store.Decoder;
-import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.IndexSpec;
-import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -42,103 +38,79 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An informer as its users hold it. Reads go to its {@link Cache}, and everything else to its
- * {@link InformerLifecycle} and {@link Handlers}.
+ * One cluster of a {@link SharedInformer}, as its users hold it. Reads go to the {@link
+ * CacheReader}.
  *
  * @param <T> the bound type
  */
-public class CachedInformer<T extends HasMetadata> extends Source<T> implements Informer<T> {
+public class CachedInformer<T extends HasMetadata> implements Informer<T> {
+
+  private final InformerSlice<T> slice;
   private final Cluster cluster;
   private final Threads threads;
-  private final StoredReads<T> stored;
-  private final Cache<T> cache;
-
+  private final CacheReader<T> cache;
   private final InformerLifecycle lifecycle;
+  private final WriteWaits waits;
 
-  public CachedInformer(
-      String name, Definition definition, Class<T> type, Cluster cluster, InformerContext context) {
-    super(new InformerId(name, cluster.name()), definition, context);
+  CachedInformer(SharedInformer<T> informer, Class<T> type, Cluster cluster) {
+    InformerId id = new InformerId(informer.name(), cluster.name());
+    this.slice = new InformerSlice<>(informer, id);
     this.cluster = cluster;
-    this.threads = context.handlers().threads();
+    this.threads = informer.context().handlers().threads();
     this.cache =
-        new Cache<>(
-            id(),
-            definition,
-            new Decoder<>(id().toString(), type, cluster.mapper(), threads.timer()),
+        new CacheReader<>(
+            id,
+            definition(),
+            new Decoder<>(id.toString(), type, cluster.mapper(), threads.timer()),
             threads.timer(),
-            context.reads(),
-            new DependencyIndex(id(), this::kind, threads.engine(), handlers()::tap));
-    this.lifecycle =
-        new InformerLifecycle(
-            id(), definition, cluster, cache, handlers(), threads, context.observer());
-    this.stored = new StoredReads<>(cache, lifecycle, threads.timer());
+            informer.context().reads(),
+            new DependencyIndex(
+                id, this::kind, threads.engine(), listener -> lifecycle().subscribe(listener)));
+    this.lifecycle = new InformerLifecycle(informer, id, cluster, cache);
+    this.waits = new WriteWaits(definition().filter(), cache, lifecycle, threads);
+  }
+
+  public final InformerId id() {
+    return slice.id();
+  }
+
+  public final Definition definition() {
+    return slice.definition();
+  }
+
+  public final SharedInformer<T> shared() {
+    return slice.informer();
+  }
+
+  public InformerSlice<T> slice() {
+    return slice;
+  }
+
+  public WriteWaits waits() {
+    return waits;
   }
 
   public Cluster cluster() {
     return cluster;
   }
 
-  public StoredReads<T> stored() {
-    return stored;
+  public CacheReader<T> cache() {
+    return cache;
   }
 
   /** Returns its objects' kind, which is empty until the resource has been found. */
   public String kind() {
-    ResourceType type = lifecycle.type();
+    ResourceType type = cache.type();
     return type == null ? "" : type.kind();
   }
 
-  /** See {@link Problems#isUnreachable}. Takes none of the informer's locks. */
+  /** See {@link Problems#isUnreachable}. Takes none of the control locks. */
   public boolean isUnreachable(String namespace) {
     return cache.problems().isUnreachable(namespace);
   }
 
-  public boolean isClosed() {
-    return cache.isClosed();
-  }
-
   public InformerLifecycle lifecycle() {
     return lifecycle;
-  }
-
-  @Override
-  public List<CachedInformer<T>> members() {
-    return List.of(this);
-  }
-
-  @Override
-  public Optional<CachedInformer<T>> member(String name) {
-    return name.equals(cluster.name()) ? Optional.of(this) : Optional.empty();
-  }
-
-  @Override
-  Decoder<T> decoder(String own) {
-    return cache.decoder();
-  }
-
-  @Override
-  boolean isBehind(@Nullable ObjectId object) {
-    Visibility seen = cache.visibility();
-    if (object == null || seen.behind().isEmpty()) {
-      return seen.isBehindAsAWhole();
-    }
-    Partition partition = seen.inScopeFor(object.key());
-    return partition != null && seen.behind().contains(partition);
-  }
-
-  @Override
-  Set<String> filledClusters() {
-    return Set.of(cluster.name());
-  }
-
-  @Override
-  public void start() {
-    lifecycle.start();
-  }
-
-  @Override
-  public List<WorkQueue<?>> end() {
-    return lifecycle.close();
   }
 
   @Override
@@ -148,7 +120,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public Optional<T> get(ResourceKey key) {
-    return stored.get(key).map(cache.decoding());
+    return cache.get(key).map(cache.decoding());
   }
 
   @Override
@@ -165,7 +137,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public List<T> list(String labelSelector) {
-    return decodeAll(stored.select(labelSelector));
+    return decodeAll(cache.indexes().select(LabelSelector.parse(labelSelector)));
   }
 
   @Override
@@ -175,7 +147,11 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public List<T> byIndex(String index, String value) {
-    return decodeAll(stored.byIndex(index, value).stream());
+    return decodeAll(
+        cache
+            .indexes()
+            .<StoredObject>byIndex(index, value, Lens.OBJECTS, partition -> partition.store()::get)
+            .stream());
   }
 
   private Stream<T> decode(Stream<StoredObject> objects) {
@@ -199,43 +175,13 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
   @Override
   public <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection) {
     View<T, V> view = new View<>(cache, requireNonNull(projection), this::drop);
-    cache.keep(view.derivation());
+    cache.indexes().keep(view.derivation());
     build(view.derivation());
     return view;
   }
 
-  @Override
-  public void addIndex(String index, Function<? super T, @Nullable Collection<String>> values) {
-    build(declareIndex(index, values));
-  }
-
-  /** Adds an index for the partitions that come from now on. Takes no lock. */
-  IndexSpec<Index> declareIndex(
-      String index, Function<? super T, @Nullable Collection<String>> values) {
-    String what = "index " + Text.quoted(index);
-    Function<T, Collection<String>> copied =
-        bound ->
-            Stream.ofNullable(values.apply(bound))
-                .flatMap(Collection::stream)
-                .filter(Objects::nonNull)
-                .toList();
-    ObjectFaults faults = new ObjectFaults();
-    Function<StoredObject, Collection<String>> function =
-        object ->
-            cache
-                .decoder()
-                .tryDecode(object)
-                .flatMap(bound -> cache.guarded(what, faults, object, () -> copied.apply(bound)))
-                .orElse(List.of());
-    IndexSpec<Index> derivation = cache.indexes().add(index, function, true);
-    cache.gaps().register(function, faults);
-    cache.keep(derivation);
-    return derivation;
-  }
-
-  @Override
-  public void whenIndexIsUnknown(Consumer<String> supplier) {
-    cache.indexes().whenUnknown(supplier);
+  void addIndex(String index, Function<? super T, @Nullable Collection<String>> values) {
+    build(cache.indexes().declare(index, values));
   }
 
   private void build(IndexSpec<?> derivation) {
@@ -243,7 +189,7 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
   }
 
   private void drop(IndexSpec<?> derivation) {
-    cache.forget(derivation);
+    cache.indexes().forget(derivation);
     lifecycle.partitions().forEach(partition -> partition.pieces().drop(derivation));
   }
 
@@ -251,11 +197,6 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
   public InformerStatus status() {
     cache.noteUnavailable("");
     return lifecycle.status();
-  }
-
-  @Override
-  public boolean holdsReadiness() {
-    return lifecycle.holdsReadiness();
   }
 
   @Override
@@ -270,16 +211,12 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
 
   @Override
   public CompletionStage<Void> whenSeen(HasMetadata written, Duration timeout) {
-    return waits().whenSeen(written, timeout);
+    return waits.whenSeen(written, timeout);
   }
 
   @Override
   public CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout) {
-    return waits().whenGone(deleted, timeout);
-  }
-
-  private WriteWaits waits() {
-    return new WriteWaits(definition().filter(), cache, lifecycle, stored, threads);
+    return waits.whenGone(deleted, timeout);
   }
 
   @Override
@@ -295,13 +232,37 @@ public class CachedInformer<T extends HasMetadata> extends Source<T> implements 
   @Override
   public Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener) {
     requireNonNull(listener);
-    return subscribeByCluster(
+    return slice.subscribeAll(
         options, all -> listener.accept(requireNonNull(all.get(cluster.name()))));
+  }
+
+  @Override
+  public Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
+    return slice.subscribe(options, listener);
+  }
+
+  @Override
+  public Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler) {
+    return slice.reconcile(options, reconciler);
+  }
+
+  @Override
+  public Subscription reconcile(
+      ReconcilerOptions options,
+      Reconciler<T> reconciler,
+      String finalizer,
+      Reconciler<T> cleanUp) {
+    return slice.reconcile(options, reconciler, finalizer, cleanUp);
   }
 
   @Override
   public boolean requestReconcile(ResourceKey key) {
     cache.checkOpen();
-    return context().reconcilers().request(this, key);
+    return shared().context().reconcilers().request(this, key);
+  }
+
+  @Override
+  public String toString() {
+    return id().toString();
   }
 }

@@ -224,4 +224,34 @@ public record Definition(
             : FieldSelector.parse(filter.fieldSelector()).andName(name).toString();
     return new Target(cluster, served, namespace, filter.labelSelector(), fields, filter.content());
   }
+
+  public Definition named(String another) {
+    return new Definition(
+        another,
+        resource,
+        type,
+        placement,
+        coverage,
+        filter,
+        readiness,
+        staleAfter,
+        resync,
+        relist,
+        indexes);
+  }
+
+  public Definition in(Placement clusters) {
+    return new Definition(
+        name,
+        resource,
+        type,
+        clusters,
+        coverage,
+        filter,
+        readiness,
+        staleAfter,
+        resync,
+        relist,
+        indexes);
+  }
 }

@@ -22,9 +22,9 @@ import java.util.function.Predicate;
  * Finds what a read of one informer may have left out, or may have in an old state. A gap that
  * could not have changed the answer is none. Thread-safe.
  */
-final class Gaps {
+public final class Gaps {
 
-  private final Cache<?> cache;
+  private final CacheReader<?> cache;
   private final String informer;
   private final Definition definition;
 
@@ -32,7 +32,7 @@ final class Gaps {
   private final Map<Function<StoredObject, ?>, ObjectFaults> byFunction =
       new ConcurrentHashMap<>(0);
 
-  Gaps(InformerId id, Definition definition, Cache<?> cache) {
+  Gaps(InformerId id, Definition definition, CacheReader<?> cache) {
     this.cache = cache;
     this.informer = id.toString();
     this.definition = definition;
@@ -53,6 +53,25 @@ final class Gaps {
         : ofWatches(read.selection()).or(() -> ofObjects(read));
   }
 
+  /** Says why some of the informer's objects may be missing or old. */
+  public Optional<Gap> any() {
+    return in(new Read(Selection.ALL, Lens.KEYS));
+  }
+
+  /**
+   * Tells whether the partition of a key is filled and follows the server, for all that is known.
+   */
+  public boolean isFollowing(ResourceKey key) {
+    return cache.isFilled(key) && in(new Read(new Selection.Key(key), Lens.KEYS)).isEmpty();
+  }
+
+  /**
+   * Tells whether the namespaces in scope are all that there are, since their watch is in order.
+   */
+  public boolean knowsNamespaces() {
+    return cache.visibility().synced() && !mayLackNamespace();
+  }
+
   Gap misfit(StoredObject object) {
     return ofObject(
         object,
@@ -65,7 +84,7 @@ final class Gaps {
   }
 
   /** Tells whether the resource is not served, by all that its watches last heard. */
-  boolean isAbsenceCertain() {
+  public boolean isAbsenceCertain() {
     Visibility seen = cache.visibility();
     return seen.absent()
         && seen.behind().isEmpty()
@@ -101,7 +120,7 @@ final class Gaps {
   }
 
   /** Under a namespace selector, only the watch of namespaces has problems that name none. */
-  boolean mayLackNamespace() {
+  private boolean mayLackNamespace() {
     return definition.coverage().scope() instanceof Scope.Selected
         && cache.problems().list().stream().anyMatch(problem -> problem.namespace().isEmpty());
   }

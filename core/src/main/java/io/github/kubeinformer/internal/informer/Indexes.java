@@ -10,44 +10,67 @@ import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.IndexSpec;
+import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.LogBudget;
 import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.support.Timer;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One informer's indexes, and the reads that use them. Thread-safe. */
-final class Indexes {
+/**
+ * One informer's indexes and views in one cluster, and the reads that use an index. Thread-safe.
+ *
+ * @param <T> the bound type
+ */
+final class Indexes<T> {
+
+  private static final Logger log = LoggerFactory.getLogger(Indexes.class);
+
   private record NamedIndex(Selection.Indexer indexer, IndexSpec<Index> derivation) {}
 
-  private final Cache<?> cache;
+  private final CacheReader<T> cache;
   private final String subject;
   private final Definition.Filter filter;
   private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
   private final Map<Selection.Indexer, IndexSpec<Index>> hidden = new ConcurrentHashMap<>(0);
   private final IndexSpec<Index> byLabel =
       new IndexSpec<>(() -> new Index(FieldPath::labelPairs, false), false);
+  private final ObjectFaults projectionFailures = new ObjectFaults();
+  private final LogBudget warnings;
+
+  /** What is built as soon as a partition appears. */
+  private final List<IndexSpec<?>> eager = new CopyOnWriteArrayList<>();
+
   private volatile Consumer<String> lateIndexes = index -> {};
 
   /** Built-in indexes wait for their first use. */
-  Indexes(InformerId id, Definition definition, Cache<?> cache) {
+  Indexes(InformerId id, Definition definition, CacheReader<T> cache, Timer timer) {
+    this.warnings = new LogBudget(timer, 10);
     this.cache = cache;
     this.subject = id.toString();
     this.filter = definition.filter();
     add(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()), false);
     add(Definition.BY_OWNER, StoredObject::ownerUids, false);
-    definition.indexes().forEach((index, path) -> cache.keep(add(index, path::values, false)));
+    definition.indexes().forEach((index, path) -> eager.add(add(index, path::values, false)));
   }
 
   /**
@@ -149,11 +172,79 @@ final class Indexes {
                 .toList());
   }
 
+  /** Adds an index for the partitions that come from now on. Takes no lock. */
+  IndexSpec<Index> declare(String index, Function<? super T, @Nullable Collection<String>> values) {
+    String what = "index " + Text.quoted(index);
+    Function<T, Collection<String>> copied =
+        bound ->
+            Stream.ofNullable(values.apply(bound))
+                .flatMap(Collection::stream)
+                .filter(Objects::nonNull)
+                .toList();
+    ObjectFaults faults = new ObjectFaults();
+    Function<StoredObject, Collection<String>> function =
+        object ->
+            cache
+                .decoder()
+                .tryDecode(object)
+                .flatMap(bound -> guarded(what, faults, object, () -> copied.apply(bound)))
+                .orElse(List.of());
+    IndexSpec<Index> derivation = add(index, function, true);
+    cache.gaps().register(function, faults);
+    keep(derivation);
+    return derivation;
+  }
+
+  Map<ResourceKey, String> projectionFailures() {
+    return Collections.unmodifiableMap(projectionFailures.current(cache.visibility()::isCurrent));
+  }
+
+  /** Has an index or view built in each partition that comes from now on. */
+  void keep(IndexSpec<?> derivation) {
+    cache.checkOpen();
+    eager.add(derivation);
+  }
+
+  void forget(IndexSpec<?> derivation) {
+    eager.remove(derivation);
+  }
+
+  /** Builds them in a new partition. Call with no lock held. */
+  void derive(Partition partition) {
+    eager.forEach(partition.pieces()::get);
+  }
+
+  /** Runs the user's index method or projection. What it throws is reported, and gives nothing. */
+  <R> Optional<R> guarded(
+      String what, ObjectFaults faults, StoredObject object, Supplier<@Nullable R> function) {
+    try {
+      return Optional.ofNullable(function.get());
+    } catch (Throwable thrown) {
+      String note = what + " threw " + thrown.getClass().getName();
+      faults.add(object, note);
+      projectionFailures.add(object, note);
+      warnings.spend(
+          more ->
+              log.warn(
+                  "{}: {} threw on {}, which is left out of it.{}",
+                  subject,
+                  what,
+                  Text.quoted(object.key()),
+                  more,
+                  thrown));
+      return Optional.empty();
+    }
+  }
+
+  void clear() {
+    eager.clear();
+  }
+
   void whenUnknown(Consumer<String> supplier) {
     lateIndexes = supplier;
   }
 
-  IndexSpec<Index> add(
+  private IndexSpec<Index> add(
       String index, Function<StoredObject, Collection<String>> values, boolean runsUserCode) {
     NamedIndex named =
         new NamedIndex(

@@ -23,17 +23,12 @@ public record InformerContext(
     ReadTracking reads,
     Reconciling reconcilers,
     Supplier<Optional<Gap>> gapInClusters,
-    InformerObserver observer,
-    @Nullable Source<?> fleet) {
-  /** For a member of a fleet. */
-  InformerContext within(Source<?> whole, InformerObserver ofMember) {
-    return new InformerContext(handlers, reads, reconcilers, gapInClusters, ofMember, whole);
-  }
+    InformerObserver observer) {
 
   /** Builds reconcilers on informers, which know nothing of them. */
   public interface Reconciling {
     <T extends HasMetadata> HandlerPlan plan(
-        Source<T> source,
+        InformerSlice<T> source,
         ReconcilerSettings options,
         Reconciler<T> reconciler,
         @Nullable Finalizer<T> finalizer);

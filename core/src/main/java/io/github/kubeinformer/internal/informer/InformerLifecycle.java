@@ -6,14 +6,13 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.InformerId;
-import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.client.resource.Scope;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.delivery.Handler;
-import io.github.kubeinformer.internal.delivery.Handlers;
-import io.github.kubeinformer.internal.delivery.PartitionId;
-import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+import io.github.kubeinformer.internal.store.ChangeFeed;
+import io.github.kubeinformer.internal.store.PartitionId;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.internal.support.OpenStages;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Threads;
@@ -23,6 +22,7 @@ import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,8 +34,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of one informer, from its start to its close: it keeps its partitions, its cache's view
- * of them, its state and its handlers in step. Thread-safe. Reads and events never take its lock.
+ * The life of one informer in one cluster, from its start to its close. It keeps the partitions,
+ * what readers see of them, the informer's feed and the state in step. Thread-safe: each public
+ * method takes the control lock.
  */
 public final class InformerLifecycle {
   private record Snapshot(
@@ -54,67 +55,66 @@ public final class InformerLifecycle {
   private final InformerId id;
   private final Definition definition;
   private final Cluster cluster;
-  private final Cache<?> cache;
-  private final Handlers handlers;
+  private final CacheReader<?> cache;
+  private final SharedInformer<?> informer;
+  private final ControlLock control;
   private final Threads threads;
-  private final InformerObserver observer;
+
   private final Instant created;
   private final OpenStages stages = new OpenStages();
 
-  /** Written under this object's lock. */
-  private volatile @Nullable ResourceType type;
-
-  // Guarded by this.
+  // Guarded by the control lock.
   private final Partitions partitions;
   private final ScopeTracker scope;
   private final StateTracker states;
-  private final ReadinessGate readiness;
+  private final Map<Store.Listener, ChangeFeed.Subscriber<?>> subscribers = new HashMap<>(2);
   private CompletableFuture<Void> readable = new CompletableFuture<>();
   private boolean started;
   private boolean everReadable;
+  private boolean failedToSync;
   private boolean absenceWasCertain;
 
   InformerLifecycle(
-      InformerId id,
-      Definition definition,
-      Cluster cluster,
-      Cache<?> cache,
-      Handlers handlers,
-      Threads threads,
-      InformerObserver observer) {
+      SharedInformer<?> informer, InformerId id, Cluster cluster, CacheReader<?> cache) {
+    this.informer = informer;
     this.id = id;
-    this.definition = definition;
+    this.definition = informer.definition();
     this.cluster = cluster;
     this.cache = cache;
-    this.handlers = handlers;
-    this.threads = threads;
-    this.observer = observer;
-    this.type = definition.resource().type();
+    this.threads = informer.context().handlers().threads();
+    this.control = threads.control();
     this.created = threads.timer().now();
     boolean optional = definition.coverage().optional();
     Problems problems = cache.problems();
     this.partitions = new Partitions(definition, cluster.name(), problems, this::newPartition);
     this.scope =
         new ScopeTracker(definition, cluster, threads, partitions, problems, this::refresh);
-    this.states = new StateTracker(id, optional, problems, threads.timer(), observer::stateChanged);
-    this.readiness = new ReadinessGate(definition.readiness(), handlers);
+    this.states =
+        new StateTracker(
+            id, optional, problems, threads.timer(), informer.context().observer()::stateChanged);
   }
 
   /** Starts, if it has not yet, and notices whether its cluster's watches are paused. */
-  public synchronized void start() {
-    started = true;
-    refresh();
+  public void start() {
+    control.run(
+        () -> {
+          started = true;
+          refresh();
+        });
   }
 
   /** Brings everything up to date with what has changed since the last time. */
-  public synchronized void refresh() {
+  public void refresh() {
+    control.run(this::update);
+  }
+
+  private void update() {
     if (!started || cache.isClosed()) {
       return;
     }
     Visibility before = cache.visibility();
     Visibility seen = partitions.arrange(scope.refresh());
-    type = scope.type();
-    cache.show(seen);
+    cache.show(scope.type(), seen);
     InformerState stateBefore = states.state();
     states.update(seen, cluster.watches().isPaused());
     // Those that go come first, as their objects may be in one that comes.
@@ -128,15 +128,17 @@ public final class InformerLifecycle {
         .forEach(partition -> show(partition.key(), partition.store()));
     tellDependents(before, seen, touched, stateBefore);
     boolean isReadable = cache.isReadable(seen);
-    if (isReadable && !everReadable) {
-      everReadable = true;
-      observer.becameReadable(id.name());
-    } else if (!everReadable
-        && !cache.problems().isEmpty()
-        && !(definition.coverage().optional() && cache.problems().areOnlyOfAbsence())) {
-      observer.failedToSync();
+    boolean fails =
+        !everReadable
+            && !cache.problems().isEmpty()
+            && !(definition.coverage().optional() && cache.problems().areOnlyOfAbsence());
+    if (before.synced() != seen.synced()
+        || (isReadable && !everReadable)
+        || (fails && !failedToSync)) {
+      everReadable |= isReadable;
+      failedToSync |= fails;
+      informer.memberChanged(cluster.name());
     }
-    handlers.setState(seen.synced(), everReadable);
     if (isReadable) {
       readable.complete(null);
     } else if (readable.isDone()) {
@@ -145,9 +147,7 @@ public final class InformerLifecycle {
   }
 
   private void show(String partition, @Nullable Store store) {
-    PartitionId origin = new PartitionId(cluster.name(), partition);
-    handlers.show(origin, store);
-    observer.shown(origin, store);
+    informer.feed().show(new PartitionId(cluster.name(), partition), store);
   }
 
   /**
@@ -172,112 +172,134 @@ public final class InformerLifecycle {
             key -> cache.dependents().availabilityChanged(key, "has settled namespace " + key));
   }
 
-  /** Returns the queues of the handlers that this has ended. */
-  public synchronized List<WorkQueue<?>> close() {
+  /** Has a listener hear of this cluster's changes from now on. Repeating it changes nothing. */
+  public void subscribe(Store.Listener listener) {
+    control.run(
+        () -> {
+          if (!cache.isClosed()) {
+            subscribers.computeIfAbsent(
+                listener, first -> informer.feed().subscribeFromNow(cluster.name(), listener));
+          }
+        });
+  }
+
+  /** Call under the control lock. */
+  void close() {
     cache.close();
-    List<WorkQueue<?>> ended = handlers.close();
+    subscribers.values().forEach(ChangeFeed.Subscriber::close);
     readable.completeExceptionally(cache.closedException());
     stages.settle(cache.closedException());
     partitions.close();
     scope.close();
     states.update(Visibility.NONE, true);
     cache.dependents().informerClosed();
-    return ended;
   }
 
-  /** Tells whether this informer keeps the application out of service. */
-  public synchronized boolean holdsReadiness() {
-    return readiness.holds(everReadable, cache.visibility().synced(), isStaleTooLong());
+  /** Call under the control lock. */
+  boolean hasBeenReadable() {
+    return everReadable;
   }
 
-  synchronized boolean isStaleTooLong() {
+  /** Tells whether it had a problem before it was first readable. Call under the control lock. */
+  boolean hasFailedToSync() {
+    return failedToSync;
+  }
+
+  /** Call under the control lock. */
+  boolean isStaleTooLong() {
     return states.isStaleFor(definition.staleAfter());
   }
 
-  /** Returns null until the resource has been found. */
-  public @Nullable ResourceType type() {
-    return type;
-  }
-
-  /** Tells whether it watches a key, or will as soon as it can. Takes no lock. */
-  boolean covers(ResourceKey key) {
-    Visibility seen = cache.visibility();
-    return seen.fixed() != null
-        ? seen.fixed().contains(key.namespace()) && definition.filter().admits(key.name())
-        : seen.inScopeFor(key) != null;
-  }
-
   /** Returns the watches that it uses, that of its namespaces last. */
-  public synchronized List<SharedWatch> watches() {
-    return Stream.concat(watchesOfObjects().stream(), scope.namespaceWatch().stream()).toList();
+  public List<SharedWatch> watches() {
+    return control.get(
+        () -> Stream.concat(watchesOfObjects().stream(), scope.namespaceWatch().stream()).toList());
   }
 
   /** Returns the watches that it uses, but for that of its namespaces. */
-  public synchronized List<SharedWatch> watchesOfObjects() {
-    return partitions.current().stream()
-        .sorted(Comparator.comparing(Partition::key))
-        .map(Partition::watch)
-        .toList();
+  public List<SharedWatch> watchesOfObjects() {
+    return control.get(
+        () ->
+            partitions.current().stream()
+                .sorted(Comparator.comparing(Partition::key))
+                .map(Partition::watch)
+                .toList());
   }
 
   /** Cuts every wait before a request short. */
-  public synchronized void hurry() {
-    watches().forEach(SharedWatch::hurry);
-    scope.hurry();
+  public void hurry() {
+    control.run(
+        () -> {
+          watches().forEach(SharedWatch::hurry);
+          scope.hurry();
+        });
   }
 
-  public synchronized InformerFigures figures() {
-    Visibility seen = cache.visibility();
-    return new InformerFigures(
-        states.state(),
-        seen.objectCount(),
-        seen.visible().values().stream().mapToLong(partition -> partition.store().bytes()).sum(),
-        cache.misfits().size(),
-        Duration.between(lastContact().orElse(created), threads.timer().now()),
-        partitions.traffic());
+  public InformerFigures figures() {
+    return control.get(
+        () -> {
+          Visibility seen = cache.visibility();
+          return new InformerFigures(
+              states.state(),
+              seen.objectCount(),
+              seen.visible().values().stream()
+                  .mapToLong(partition -> partition.store().bytes())
+                  .sum(),
+              cache.misfits().size(),
+              Duration.between(lastContact().orElse(created), threads.timer().now()),
+              partitions.traffic());
+        });
   }
 
-  synchronized InformerStatus status() {
-    return new Snapshot(
-        id.name(),
-        id.cluster(),
-        states.state(),
-        states.since(),
-        lastContact(),
-        List.copyOf(cache.problems().list()),
-        cache.visibility().objectCount(),
-        cache.misfits(),
-        cache.projectionFailures(),
-        handlers.list().stream().map(Handler::status).toList());
+  InformerStatus status() {
+    return control.get(
+        () ->
+            new Snapshot(
+                id.name(),
+                id.cluster(),
+                states.state(),
+                states.since(),
+                lastContact(),
+                List.copyOf(cache.problems().list()),
+                cache.visibility().objectCount(),
+                cache.misfits(),
+                cache.indexes().projectionFailures(),
+                informer.handlers().of(id).stream().map(Handler::status).toList()));
   }
 
-  synchronized List<Partition> partitions() {
-    return partitions.all();
+  List<Partition> partitions() {
+    return control.get(() -> partitions.all());
   }
 
-  /** Completes, under this informer's lock, when reads no longer throw. */
-  synchronized CompletableFuture<Void> whenReadable() {
-    cache.checkOpen();
-    if (!started) {
-      start();
-    }
-    return readable;
+  /** Completes, under the control lock, when reads no longer throw. */
+  CompletableFuture<Void> whenReadable() {
+    return control.get(
+        () -> {
+          cache.checkOpen();
+          if (!started) {
+            start();
+          }
+          return readable;
+        });
   }
 
-  synchronized CompletableFuture<Void> relist() {
-    CompletableFuture<Void> synced = whenReadable();
-    CompletableFuture<Void> done = stages.open();
-    Visibility seen = cache.visibility();
-    // Before the sync, one with a problem is listed every few seconds anyway.
-    Stream<Partition> listed =
-        seen.synced()
-            ? seen.visible().values().stream()
-            : partitions.current().stream()
-                .filter(partition -> partition.watch().condition().problem() == null);
-    Stages.onDone(
-        Stages.all(Stream.concat(Stream.of(synced), listed.map(Partition::relist))),
-        failure -> Stages.settle(done, failure));
-    return done;
+  CompletableFuture<Void> relist() {
+    return control.get(
+        () -> {
+          CompletableFuture<Void> synced = whenReadable();
+          CompletableFuture<Void> done = stages.open();
+          Visibility seen = cache.visibility();
+          // Before the sync, one with a problem is listed every few seconds anyway.
+          Stream<Partition> listed =
+              seen.synced()
+                  ? seen.visible().values().stream()
+                  : partitions.current().stream()
+                      .filter(partition -> partition.watch().condition().problem() == null);
+          Stages.onDone(
+              Stages.all(Stream.concat(Stream.of(synced), listed.map(Partition::relist))),
+              failure -> Stages.settle(done, failure));
+          return done;
+        });
   }
 
   /** Returns a future that fails at the timeout, or when the informer is closed. */
@@ -300,17 +322,19 @@ public final class InformerLifecycle {
   }
 
   /** Completes once the partition of this key has applied everything up to the version. */
-  public synchronized CompletableFuture<Void> whenSeen(
-      ResourceKey key, long version, Duration timeout) {
-    CompletableFuture<Void> seen = stage(timeout, "has not reached version " + version);
-    Stages.onDone(
-        whenReadable(),
-        failure -> {
-          if (failure == null) {
-            awaitVersion(key, version, seen);
-          }
+  CompletableFuture<Void> whenSeen(ResourceKey key, long version, Duration timeout) {
+    return control.get(
+        () -> {
+          CompletableFuture<Void> seen = stage(timeout, "has not reached version " + version);
+          Stages.onDone(
+              whenReadable(),
+              failure -> {
+                if (failure == null) {
+                  awaitVersion(key, version, seen);
+                }
+              });
+          return seen;
         });
-    return seen;
   }
 
   private void awaitVersion(ResourceKey key, long version, CompletableFuture<Void> seen) {
@@ -327,16 +351,19 @@ public final class InformerLifecycle {
     boolean selected =
         definition.coverage().scope() instanceof Scope.Selected && !target.namespace().isEmpty();
     Partition partition = new Partition(key, cluster.watches(), target, selected, this::changed);
-    threads.engine().execute(() -> cache.derive(partition));
+    threads.engine().execute(() -> cache.indexes().derive(partition));
     if (!definition.relist().isZero()) {
-      partition.relistEvery(definition.relist(), threads.timer());
+      partition.relistEvery(definition.relist(), threads);
     }
     return partition;
   }
 
-  private synchronized void changed(Partition partition) {
-    partitions.examine(partition);
-    refresh();
+  private void changed(Partition partition) {
+    control.run(
+        () -> {
+          partitions.examine(partition);
+          refresh();
+        });
   }
 
   private Optional<Instant> lastContact() {

@@ -39,7 +39,7 @@ final class NamespaceWatch {
                 "",
                 Content.METADATA),
             observer);
-    // A listener runs under the store's lock, which must not be held while taking the informer's.
+    // A listener runs under the store's lock, which must not be held while taking the control lock.
     this.listener =
         (changes, cause) -> {
           changes.forEach(change -> note(change.key()));

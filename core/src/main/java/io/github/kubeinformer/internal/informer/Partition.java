@@ -5,6 +5,7 @@ import io.github.kubeinformer.internal.store.PartitionIndexes;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.OpenStages;
 import io.github.kubeinformer.internal.support.Stages;
+import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import io.github.kubeinformer.internal.watch.SharedWatches;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One informer's use of one watch, with the indexes and views that it keeps there and its relists.
- * Thread-safe.
+ * Its relists and its release are confined to the control lock.
  */
 final class Partition {
   private final String key;
@@ -27,7 +28,6 @@ final class Partition {
   private final boolean dispensable;
   private final OpenStages relists = new OpenStages();
 
-  // Guarded by this.
   private Timer.Alarm relistAlarm = Timer.Alarm.NONE;
   private boolean released;
 
@@ -87,7 +87,7 @@ final class Partition {
    * Completes when a new list is applied, or the partition is no longer the informer's. Fails if no
    * list is to be expected.
    */
-  synchronized CompletableFuture<Void> relist() {
+  CompletableFuture<Void> relist() {
     if (released) {
       return CompletableFuture.completedFuture(null);
     }
@@ -102,16 +102,20 @@ final class Partition {
   }
 
   /** The period runs from the end of one relist, so that a slow one leaves time to watch. */
-  synchronized void relistEvery(Duration period, Timer timer) {
+  void relistEvery(Duration period, Threads threads) {
     if (!released) {
+      Runnable again = () -> threads.control().run(() -> relistEvery(period, threads));
+      Runnable due =
+          () -> Stages.onDone(threads.control().get(this::relist), failure -> again.run());
       relistAlarm =
-          timer.after(
-              Timer.between(period, period.plus(period.dividedBy(10))),
-              () -> Stages.onDone(relist(), failure -> relistEvery(period, timer)));
+          threads
+              .timer()
+              .after(
+                  Timer.between(period, period.plus(period.dividedBy(10))), threads.engine(), due);
     }
   }
 
-  synchronized void release() {
+  void release() {
     released = true;
     relistAlarm.cancel();
     relists.settle(null);

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * One informer's partitions, and which of them can be seen. A change to one costs the same however
- * many there are. Confined to the informer's lock.
+ * many there are. Confined to the control lock.
  */
 final class Partitions {
   private final boolean optional;

@@ -1,16 +1,17 @@
 package io.github.kubeinformer.internal.informer;
 
 import io.github.kubeinformer.internal.delivery.Handler;
-import io.github.kubeinformer.internal.delivery.Handlers;
+import java.util.List;
+import java.util.function.Supplier;
 
-/** One informer's say in the application's readiness. Confined to the informer's lock. */
+/** One informer's say in the application's readiness. Confined to the control lock. */
 final class ReadinessGate {
   private final Readiness rule;
 
-  private final Handlers handlers;
+  private final Supplier<List<Handler>> handlers;
   private boolean everReady;
 
-  ReadinessGate(Readiness rule, Handlers handlers) {
+  ReadinessGate(Readiness rule, Supplier<List<Handler>> handlers) {
     this.rule = rule;
     this.handlers = handlers;
   }
@@ -19,7 +20,7 @@ final class ReadinessGate {
   boolean holds(boolean everReadable, boolean synced, boolean staleTooLong) {
     if (!everReady && everReadable) {
       everReady =
-          !synced || handlers.list().stream().filter(this::counts).allMatch(Handler::isCaughtUp);
+          !synced || handlers.get().stream().filter(this::counts).allMatch(Handler::isCaughtUp);
     }
     return rule != Readiness.IGNORE && (!everReady || (rule == Readiness.FRESH && staleTooLong));
   }

@@ -5,9 +5,7 @@ import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.ResourceLocator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps asking discovery about one resource while that is needed. Confined to the informer's lock.
- */
+/** Keeps asking discovery about one resource while that is needed. Confined to the control lock. */
 final class ResourceSearch {
   private final Cluster cluster;
   private final ResourceName name;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an informer's partitions those that it needs, as namespaces and the resource itself come
- * and go. Confined to the informer's lock.
+ * and go. Confined to the control lock.
  */
 final class ScopeTracker {
   /**

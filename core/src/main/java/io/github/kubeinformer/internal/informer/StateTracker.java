@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** One informer's state, and the announcing of its changes. Confined to the informer's lock. */
+/** One informer's state, and the announcing of its changes. Confined to the control lock. */
 final class StateTracker {
   private static final Logger log = LoggerFactory.getLogger(StateTracker.class);
 

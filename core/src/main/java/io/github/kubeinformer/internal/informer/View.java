@@ -40,12 +40,12 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
   private final IndexSpec<Projection<T, V>> derivation;
   private final Lens values;
   private final Lens keys;
-  private final Cache<T> cache;
+  private final CacheReader<T> cache;
   private final Consumer<IndexSpec<?>> dropper;
   private volatile @Nullable Shortcut<T, V> shortcut;
 
   View(
-      Cache<T> cache,
+      CacheReader<T> cache,
       Function<? super T, ? extends @Nullable V> projection,
       Consumer<IndexSpec<?>> dropper) {
     this.cache = cache;
@@ -53,7 +53,9 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     ObjectFaults faults = new ObjectFaults();
     BiFunction<StoredObject, T, Optional<V>> guarded =
         (object, bound) ->
-            cache.<V>guarded("a view's projection", faults, object, () -> projection.apply(bound));
+            cache
+                .indexes()
+                .<V>guarded("a view's projection", faults, object, () -> projection.apply(bound));
     Function<StoredObject, Lens.Value> valueOf =
         object ->
             cache

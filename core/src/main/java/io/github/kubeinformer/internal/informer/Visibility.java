@@ -46,6 +46,15 @@ record Visibility(
     return behind.stream().anyMatch(partition -> !partition.isDispensable());
   }
 
+  /** Tells whether an object's partition, or with null the whole set, is behind. */
+  boolean isBehind(@Nullable ResourceKey object) {
+    if (object == null || behind.isEmpty()) {
+      return isBehindAsAWhole();
+    }
+    Partition partition = inScopeFor(object);
+    return partition != null && behind.contains(partition);
+  }
+
   @Nullable Partition partitionFor(ResourceKey object) {
     return find(visible, object);
   }

@@ -5,6 +5,12 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
+import io.github.kubeinformer.internal.informer.tracking.Cause;
+import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
+import io.github.kubeinformer.internal.informer.tracking.Lens;
+import io.github.kubeinformer.internal.informer.tracking.Read;
+import io.github.kubeinformer.internal.informer.tracking.Selection;
+import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
@@ -17,30 +23,36 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
-/** One informer's waits until its cache shows a write that the user has made. Thread-safe. */
-final class WriteWaits {
+/** Waits until one informer's cache shows a write of the user's, or of a run's. Thread-safe. */
+public final class WriteWaits {
   /** The time for an event to come by itself, since a catch-up costs a few requests. */
   private static final Duration BEFORE_ASKING = Duration.ofMillis(500);
 
+  /** A run's write is sure to bring an event, unless etcd has been restored. */
+  private static final Duration BEFORE_ASKING_FOR_A_RUN = Duration.ofSeconds(30);
+
+  private static final Duration WITHOUT_LIMIT = Duration.ofDays(3650);
+
   private final Definition.Filter filter;
-  private final Cache<?> cache;
+  private final CacheReader<?> cache;
   private final InformerLifecycle lifecycle;
-  private final StoredReads<?> stored;
+
   private final Threads threads;
 
   WriteWaits(
       Definition.Filter filter,
-      Cache<?> cache,
+      CacheReader<?> cache,
       InformerLifecycle lifecycle,
-      StoredReads<?> stored,
       Threads threads) {
     this.filter = filter;
     this.cache = cache;
     this.lifecycle = lifecycle;
-    this.stored = stored;
+
     this.threads = threads;
   }
 
@@ -56,8 +68,7 @@ final class WriteWaits {
         key -> {
           CompletableFuture<Void> seen = lifecycle.whenSeen(key, version, timeout);
           if (mayBeUnselected(metadata)) {
-            onceReadable(
-                () -> partitionOf(key).ifPresent(partition -> endByCatchingUp(partition, seen)));
+            onceReadable(() -> endByCatchingUp(key, seen, BEFORE_ASKING));
           }
           return seen;
         });
@@ -75,6 +86,52 @@ final class WriteWaits {
             whenGone(key, metadata.getUid(), Text.number(metadata.getResourceVersion()), timeout));
   }
 
+  /** Completes, however long that takes, when the cache has a version that the server has given. */
+  public CompletableFuture<Void> untilSeen(ResourceKey key, long version) {
+    CompletableFuture<Void> seen = lifecycle.whenSeen(key, version, WITHOUT_LIMIT);
+    endByCatchingUp(key, seen, BEFORE_ASKING_FOR_A_RUN);
+    return seen;
+  }
+
+  /** Completes, however long that takes, when the cache has lost an object that has left it. */
+  public CompletableFuture<Void> untilGone(ResourceKey key, String uid) {
+    CompletableFuture<Void> gone =
+        when(key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty(), WITHOUT_LIMIT);
+    endByCatchingUp(key, gone, BEFORE_ASKING_FOR_A_RUN);
+    return gone;
+  }
+
+  /**
+   * Completes, perhaps under a store's lock, once what is cached under a key passes a quick test.
+   */
+  public CompletableFuture<Void> when(
+      ResourceKey key, Predicate<Optional<StoredObject>> test, Duration timeout) {
+    CompletableFuture<Void> passed =
+        lifecycle.stage(timeout, "has not seen the change to " + Text.quoted(key));
+    DependencyIndex.Dependent check =
+        cause -> {
+          if (cache.isAvailable(key) && test.test(cache.find(key))) {
+            passed.complete(null);
+          }
+        };
+    Stream.of(
+            new Selection.Key(key),
+            new Selection.Unavailable(""),
+            new Selection.Unavailable(key.namespace()))
+        .map(selection -> cache.dependents().add(new Read(selection, Lens.OBJECTS), check))
+        .forEach(dependency -> Stages.onDone(passed, failure -> dependency.remove(check)));
+    check.changed(Cause.of("The wait", "began"));
+    return passed;
+  }
+
+  /** Returns once all listeners have heard of what can be read under a key. Hold no lock. */
+  public void awaitListeners(ResourceKey key) {
+    Partition partition = cache.visibility().partitionFor(key);
+    if (partition != null) {
+      partition.store().consistently(() -> key);
+    }
+  }
+
   /** An object that is not cached may still be on its way, so its version has to come first. */
   private CompletableFuture<Void> whenGone(
       ResourceKey key, String uid, long version, Duration timeout) {
@@ -85,15 +142,15 @@ final class WriteWaits {
                 .ifPresentOrElse(
                     partition -> {
                       partition.watch().versions().await(version, arrived);
-                      endByCatchingUp(partition, arrived);
+                      endByCatchingUp(key, arrived, BEFORE_ASKING);
                     },
                     () -> arrived.complete(null)));
     BooleanSupplier isGone =
         () ->
             arrived.isDone()
                 && cache.isAvailable(key)
-                && stored.peek(key).filter(object -> object.hasUid(uid)).isEmpty();
-    CompletableFuture<Void> gone = stored.when(key, cached -> isGone.getAsBoolean(), timeout);
+                && cache.find(key).filter(object -> object.hasUid(uid)).isEmpty();
+    CompletableFuture<Void> gone = when(key, cached -> isGone.getAsBoolean(), timeout);
     // It arrives under a lock that must stay the last one taken.
     Stages.onDone(
         arrived,
@@ -118,14 +175,20 @@ final class WriteWaits {
   }
 
   /** A write that is not selected brings no event, and the next bookmark may be a minute away. */
-  private void endByCatchingUp(Partition partition, CompletableFuture<Void> wait) {
+  private void endByCatchingUp(ResourceKey key, CompletableFuture<Void> wait, Duration delay) {
     if (!wait.isDone()) {
       Timer.Alarm alarm =
           threads
               .timer()
               .after(
-                  BEFORE_ASKING,
-                  () -> Stages.onDone(partition.watch().catchUp(), failure -> wait.complete(null)));
+                  delay,
+                  () ->
+                      partitionOf(key)
+                          .ifPresentOrElse(
+                              partition ->
+                                  Stages.onDone(
+                                      partition.watch().catchUp(), failure -> wait.complete(null)),
+                              () -> wait.complete(null)));
       Stages.onDone(wait, failure -> alarm.cancel());
     }
   }

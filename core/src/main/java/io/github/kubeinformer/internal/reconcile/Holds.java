@@ -3,6 +3,8 @@ package io.github.kubeinformer.internal.reconcile;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.util.HashMap;

@@ -4,17 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.EventCause;
-import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.Delivery;
 import io.github.kubeinformer.internal.delivery.DeliveryContext;
-import io.github.kubeinformer.internal.delivery.HandlerPlan;
+import io.github.kubeinformer.internal.delivery.ObservedCalls;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
+import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.Priority;
 import io.github.kubeinformer.internal.election.Ownership;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.tracking.Cause;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
+import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.StoredObject;
@@ -58,7 +62,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private final Applier applier;
   private final @Nullable UnselectedSearch search;
   private final Ownership ownership;
-  private final HandlerPlan.Observing observing;
+  private final ObservedCalls calls;
   private final HandlerStats stats;
   private final Threads threads;
   private final BiConsumer<ReconcileState, Cause> whenCaused = this::dependencyChanged;
@@ -74,7 +78,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     super(context);
     this.plan = plan;
     this.ownership = context.ownership();
-    this.observing = context.observing();
+    this.calls = context.calls();
     this.stats = context.stats();
     this.threads = context.threads();
     this.applier = Applier.of(plan.application().name(), context.name());
@@ -205,7 +209,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   @Override
   protected Duration holdUp(ObjectId key) {
     // Its writes would hang, and keep the workers from the fleet's other clusters.
-    if (plan.source().id().cluster().equals(InformerId.SEVERAL)
+    if (plan.source().isWholeFleet()
         && plan.source()
             .member(key.cluster())
             .filter(member -> member.isUnreachable(key.key().namespace()))
@@ -226,10 +230,10 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  protected @Nullable Call take(ObjectId key, int attempt) {
+  protected @Nullable Job take(ObjectId key, int attempt) {
     ReconcileState entry = entries.get(key);
-    Venue<T> venue = plan.in(key.cluster(), applier).orElse(null);
-    if (entry == null || venue == null) {
+    CachedInformer<T> informer = plan.source().member(key.cluster()).orElse(null);
+    if (entry == null || informer == null) {
       Optional.ofNullable(entry).ifPresent(this::drop);
       return null;
     }
@@ -241,13 +245,13 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
         entry.writes(
             () ->
                 new OwnWrites(threads.timer(), threads.engine(), () -> update(() -> seen(entry))));
-    BooleanSupplier owned = () -> ownership.mayActOn(key.key()) && !venue.informer().isClosed();
-    Run<T> run = new Run<>(plan, venue, entry, writes, attempt, owned, threads.timer());
+    BooleanSupplier owned = () -> ownership.mayActOn(key.key()) && !informer.cache().isClosed();
+    Run<T> run = new Run<>(plan, informer, applier, entry, writes, attempt, owned, threads.timer());
     running.put(entry, run);
     return new RunCall<>(
         plan,
         run,
-        observing,
+        calls,
         stats,
         holds.abandonedApplyMayLand(key),
         outcome -> finish(entry, run, outcome));

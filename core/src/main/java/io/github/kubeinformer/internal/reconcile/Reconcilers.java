@@ -9,10 +9,14 @@ import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerContext;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.InformerSlice;
+import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.options.ReconcilerSettings;
+import io.github.kubeinformer.internal.reconcile.children.Application;
+import io.github.kubeinformer.internal.reconcile.write.OpenInformers;
+import io.github.kubeinformer.internal.reconcile.write.Rights;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.watch.Clusters;
@@ -28,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reconcilers implements InformerContext.Reconciling {
   private final Application application;
   private final ReadTracking reads;
-  private final AllInformers informers;
+  private final OpenInformers informers;
 
   public Reconcilers(
       Application application,
@@ -37,7 +41,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
       Clusters clusters) {
     this.application = application;
     this.reads = reads;
-    this.informers = new AllInformers(informers, clusters, reads);
+    this.informers = new OpenInformers(informers, clusters, reads);
   }
 
   /** Says that there is another informer, which may be the one that a child lacks. */
@@ -47,7 +51,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
 
   @Override
   public <T extends HasMetadata> HandlerPlan plan(
-      Source<T> informer,
+      InformerSlice<T> informer,
       ReconcilerSettings options,
       Reconciler<T> reconciler,
       InformerContext.@Nullable Finalizer<T> finalizer) {
@@ -86,34 +90,32 @@ public final class Reconcilers implements InformerContext.Reconciling {
 
   @Override
   public boolean request(CachedInformer<?> informer, ResourceKey key) {
-    return informer
-            .withFleet()
-            .flatMap(source -> running(source).values().stream())
+    return running(informer.slice().overlappingHandlers()).values().stream()
             .filter(delivery -> delivery.request(new ObjectId(informer.cluster().name(), key)))
             .count()
         > 0;
   }
 
-  /** Returns the reconcilers that this replica runs on an informer, by name. */
-  public static Map<String, ReconcileDelivery<?>> running(Source<?> informer) {
-    Map<String, ReconcileDelivery<?>> running = new LinkedHashMap<>();
-    for (Handler handler : informer.handlers().list()) {
+  /** Returns the deliveries of those handlers that are reconcilers and run on this replica. */
+  public static Map<Handler, ReconcileDelivery<?>> running(List<Handler> handlers) {
+    Map<Handler, ReconcileDelivery<?>> running = new LinkedHashMap<>();
+    for (Handler handler : handlers) {
       if (handler.delivery().orElse(null) instanceof ReconcileDelivery<?> delivery) {
-        running.put(handler.name(), delivery);
+        running.put(handler, delivery);
       }
     }
     return running;
   }
 
-  /** Returns what each of an informer's reconcilers on this replica knows of an object, by name. */
-  public static Map<String, Explanation> explain(Source<?> informer, ObjectId object) {
+  /** Returns what each of an informer's reconcilers on this replica knows of an object. */
+  public static Map<Handler, Explanation> explain(SharedInformer<?> informer, ObjectId object) {
     boolean cached =
         informer
             .member(object.cluster())
-            .flatMap(member -> member.stored().peek(object.key()))
+            .flatMap(member -> member.cache().find(object.key()))
             .isPresent();
-    Map<String, Explanation> all = new LinkedHashMap<>();
-    for (Handler handler : informer.handlers().list()) {
+    Map<Handler, Explanation> all = new LinkedHashMap<>();
+    for (Handler handler : informer.handlers().calledFor(object.cluster())) {
       Optional<Explanation> known =
           handler.delivery().orElse(null) instanceof ReconcileDelivery<?> delivery
               ? delivery.explain(object)
@@ -131,31 +133,28 @@ public final class Reconcilers implements InformerContext.Reconciling {
                                   Optional.empty(),
                                   List.of(),
                                   "nothing yet. " + why)))
-          .ifPresent(explanation -> all.put(handler.name(), explanation));
+          .ifPresent(explanation -> all.put(handler, explanation));
     }
     return all;
   }
 
   /** Returns what an informer's reconcilers are known to need, beyond listing and watching. */
   public static Stream<Rights.Right> rightsOf(CachedInformer<?> informer) {
-    return informer
-        .withFleet()
-        .flatMap(Reconcilers::plans)
-        .flatMap(plan -> plan.rights().list().stream());
+    return plans(informer.slice()).flatMap(plan -> plan.rights().list().stream());
   }
 
   public static boolean hasAny(CachedInformer<?> informer) {
-    return informer.withFleet().flatMap(Reconcilers::plans).findAny().isPresent();
+    return plans(informer.slice()).findAny().isPresent();
   }
 
-  private static Stream<ReconcilerPlan<?>> plans(Source<?> informer) {
-    return informer.handlers().list().stream()
+  private static Stream<ReconcilerPlan<?>> plans(InformerSlice<?> informer) {
+    return informer.overlappingHandlers().stream()
         .map(handler -> handler.plan().factory())
         .filter(ReconcilerPlan.class::isInstance)
         .map(factory -> (ReconcilerPlan<?>) factory);
   }
 
-  private static void checkFinalizer(Source<?> informer, String name) {
+  private static void checkFinalizer(InformerSlice<?> informer, String name) {
     if (!name.contains("/") || !LabelSelector.isKey(name)) {
       throw new ConfigurationException(
           Text.quoted(name) + " is not a finalizer's name.",
@@ -164,8 +163,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
       throw new ConfigurationException(
           informer + " keeps only metadata, and a finalizer is written back to its objects.",
           "Remove metadata-only from the informer.");
-    } else if (Stream.concat(informer.withFleet(), informer.members().stream())
-        .flatMap(Reconcilers::plans)
+    } else if (plans(informer)
         .anyMatch(plan -> plan.finalizer() != null && plan.finalizer().name().equals(name))) {
       throw new ConfigurationException(
           "Another reconciler of this informer has the finalizer "

@@ -9,6 +9,26 @@ import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.reconcile.children.ChildApplier;
+import io.github.kubeinformer.internal.reconcile.children.Pruner;
+import io.github.kubeinformer.internal.reconcile.children.Siblings;
+import io.github.kubeinformer.internal.reconcile.children.Tie;
+import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.Binding;
+import io.github.kubeinformer.internal.reconcile.write.CacheWaits;
+import io.github.kubeinformer.internal.reconcile.write.Finalizers;
+import io.github.kubeinformer.internal.reconcile.write.InformerLookup;
+import io.github.kubeinformer.internal.reconcile.write.Memos;
+import io.github.kubeinformer.internal.reconcile.write.NextRun;
+import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
+import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
+import io.github.kubeinformer.internal.reconcile.write.RunContext;
+import io.github.kubeinformer.internal.reconcile.write.RunReads;
+import io.github.kubeinformer.internal.reconcile.write.StatusWrites;
+import io.github.kubeinformer.internal.reconcile.write.WriteGuard;
+import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
+import io.github.kubeinformer.internal.reconcile.write.Writer;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
@@ -47,36 +67,42 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   /** Call under the delivery's lock. */
   Run(
       ReconcilerPlan<T> plan,
-      Venue<T> venue,
+      CachedInformer<T> informer,
+      Applier applier,
       ReconcileState entry,
       OwnWrites writes,
       int attempt,
       BooleanSupplier owned,
       Timer timer) {
     this.plan = plan;
-    this.informer = venue.informer();
+    this.informer = informer;
+    InformerLookup lookup = new InformerLookup(plan.informers(), informer);
     this.id = entry.id();
     this.state = entry.state();
     this.entry = entry;
     this.orphaning = entry.isOrphaning();
     this.attempt = attempt;
     this.guard = new WriteGuard(owned, plan.options().timeout(), timer);
-    CacheWaits waits = new CacheWaits(venue, writes, entry);
-    Writer writer = new Writer(venue, state, writes, waits, guard, entry);
+    CacheWaits waits = new CacheWaits(lookup, writes, entry);
+    Writer writer = new Writer(lookup, applier, state, writes, waits, guard, entry);
     NextRun next = new NextRun(entry);
     this.context =
         new RunContext(
-            venue,
+            lookup,
+            applier,
+            plan.rights(),
             writer,
             waits,
             new Binding(informer.cluster().mapper()),
             new Memos(entry.memos()),
             new RunReads(entry.dependencies(), writes.awaited()),
             next,
-            new Siblings(plan, venue, id),
-            new OwnerCheck(venue, writer, waits, next, entry.newerVersion()));
-    this.children = new ChildApplier(context);
-    this.pruner = new Pruner(context, children::wants);
+            new OwnerCheck(lookup, writer, waits, next, entry.newerVersion()));
+    Siblings siblings =
+        new Siblings(
+            applier, plan.application(), plan.isDeclared(), () -> plan.siblingsFor(id, lookup));
+    this.children = new ChildApplier(context, siblings);
+    this.pruner = new Pruner(context, siblings, children::wants);
     this.statuses = new StatusWrites(context);
   }
 

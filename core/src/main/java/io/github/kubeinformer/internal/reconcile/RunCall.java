@@ -6,11 +6,15 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.delivery.CallObserver;
-import io.github.kubeinformer.internal.delivery.Delivery;
-import io.github.kubeinformer.internal.delivery.HandlerPlan;
+import io.github.kubeinformer.internal.delivery.ObservedCalls;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
+import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.reconcile.write.NextRun;
+import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
+import io.github.kubeinformer.internal.reconcile.write.Selectors;
 import io.github.kubeinformer.internal.support.Text;
 import java.time.Duration;
 import java.util.Objects;
@@ -24,13 +28,13 @@ import tools.jackson.databind.JsonNode;
  *
  * @param <T> the bound type
  */
-final class RunCall<T extends HasMetadata> implements Delivery.Call {
+final class RunCall<T extends HasMetadata> implements Job {
   /** A conflict that comes back this often is not the cache's lagging. */
   static final int MOST_QUIET_CONFLICTS = 5;
 
   private final ReconcilerPlan<T> plan;
   private final Run<T> run;
-  private final HandlerPlan.Observing observing;
+  private final ObservedCalls calls;
   private final HandlerStats stats;
   private final Duration earlierWriteMayLand;
   private final Consumer<Outcome> whenFinished;
@@ -39,7 +43,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
   RunCall(
       ReconcilerPlan<T> plan,
       Run<T> run,
-      HandlerPlan.Observing observing,
+      ObservedCalls calls,
       HandlerStats stats,
       Duration earlierWriteMayLand,
       Consumer<Outcome> whenFinished) {
@@ -47,7 +51,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
     this.earlierWriteMayLand = earlierWriteMayLand;
     this.plan = plan;
     this.run = run;
-    this.observing = observing;
+    this.calls = calls;
     this.whenFinished = whenFinished;
   }
 
@@ -58,7 +62,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
       return Optional.of(() -> run.within(() -> seeOff(finalizer)));
     }
     return run.informer()
-        .stored()
+        .cache()
         .decoder()
         .tryDecode(run.state())
         .filter(
@@ -119,7 +123,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
       // The rights to a namespace often go with its label.
       if (refusal.getCode() != 403
           || whenUnselected
-          || run.informer().stored().covers(run.id().key())) {
+          || run.informer().cache().covers(run.id().key())) {
         throw refusal;
       }
       remarkOnLeaving(finalizer);
@@ -134,7 +138,9 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
             && Json.finalizers(live.get()).contains(finalizer.name());
     // If it is back, or was never away, the cache will show it.
     if (!held
-        || (whenUnselected ? run.isSelected() : Kinds.covers(run.informer(), live.get(), true))) {
+        || (whenUnselected
+            ? run.isSelected()
+            : Selectors.covers(run.informer(), live.get(), true))) {
       return;
     }
     if (Json.isDeleting(live.get())) {
@@ -179,7 +185,7 @@ final class RunCall<T extends HasMetadata> implements Delivery.Call {
   }
 
   private void call(String type, Reconciler<T> method, T object) throws Exception {
-    observing.observe(
+    calls.make(
         new CallObserver.Call(type, run.id(), run.attempt()),
         () -> run.tracking(() -> method.reconcile(object, run)));
   }

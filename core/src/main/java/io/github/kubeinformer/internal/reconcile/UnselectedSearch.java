@@ -5,7 +5,9 @@ import io.github.kubeinformer.internal.client.resource.Scope;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.informer.Source;
+import io.github.kubeinformer.internal.informer.InformerSlice;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.reconcile.write.ServerLists;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.BackOff;
 import io.github.kubeinformer.internal.support.Strand;
@@ -27,7 +29,7 @@ final class UnselectedSearch {
   private static final BackOff RETRY =
       new BackOff(Duration.ofSeconds(1), Duration.ofMinutes(5), 0.25);
 
-  private final Source<?> source;
+  private final InformerSlice<?> source;
   private final String finalizer;
   private final Threads threads;
   private final HandlerStats stats;
@@ -43,7 +45,7 @@ final class UnselectedSearch {
    * cached.
    */
   UnselectedSearch(
-      Source<?> source,
+      InformerSlice<?> source,
       String finalizer,
       Threads threads,
       HandlerStats stats,
@@ -107,7 +109,7 @@ final class UnselectedSearch {
                 object -> {
                   ResourceKey key = Json.key(object);
                   if (Json.finalizers(object).contains(finalizer)
-                      && informer.stored().peek(key).isEmpty()) {
+                      && informer.cache().find(key).isEmpty()) {
                     whenFound.accept(
                         cluster, StoredObject.named(key, Json.metadata(object, "uid")));
                   }

@@ -1,4 +1,4 @@
-/** Reconcilers on the handlers' queue: their runs, children and finalizers. Not public API. */
+/** Runs reconcilers: decides when an object gets a run, and calls the method or the finalizer. */
 @NullMarked
 package io.github.kubeinformer.internal.reconcile;
 

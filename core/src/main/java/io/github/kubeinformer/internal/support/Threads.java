@@ -24,6 +24,7 @@ import org.springframework.core.task.VirtualThreadTaskExecutor;
  * @param handlerTimer resync and retry; the same timer, unless a test drives these
  * @param warmUps bounds the handler threads that have not reached the user's code yet, so that a
  *     burst for many handlers makes many threads only if their calls block
+ * @param control the lock for what changes rarely
  * @param closer stops the timer, and lets idle threads end at once
  */
 public record Threads(
@@ -32,6 +33,7 @@ public record Threads(
     Executor handlers,
     Timer handlerTimer,
     AsyncSemaphore warmUps,
+    ControlLock control,
     Runnable closer) {
 
   static final Duration IDLE = Duration.ofSeconds(5);
@@ -44,6 +46,7 @@ public record Threads(
         handlers,
         timer,
         new AsyncSemaphore(Math.max(4, Runtime.getRuntime().availableProcessors())),
+        new ControlLock(),
         closer);
   }
 

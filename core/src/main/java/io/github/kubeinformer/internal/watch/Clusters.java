@@ -5,12 +5,14 @@ import io.github.kubeinformer.InformerClusters;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,13 +25,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An application's clusters, as they come and go. Thread-safe. Its lock is the first that is taken,
- * and puts additions and removals in order; questions take none.
+ * An application's clusters, as they come and go. Thread-safe. Each change takes the control lock,
+ * and questions take none.
  */
 public final class Clusters implements InformerClusters {
   private static final Logger log = LoggerFactory.getLogger(Clusters.class);
 
-  /** Is told of each change, under the lock. */
+  /** Is told of each change, under the control lock. */
   public interface Follower {
     void added(Cluster cluster);
 
@@ -40,21 +42,23 @@ public final class Clusters implements InformerClusters {
   }
 
   private final Threads threads;
+  private final ControlLock control;
   private final WatchLength length;
   private final Cluster own;
   private final Map<String, String> refusals = new ConcurrentSkipListMap<>();
 
-  // Written under this object's lock.
+  // Written under the control lock.
   private final Map<String, Cluster> byName = new ConcurrentSkipListMap<>();
   private volatile CompletableFuture<Void> complete = CompletableFuture.completedFuture(null);
 
-  // Guarded by this.
+  // Guarded by the control lock.
   private Optional<Follower> follower = Optional.empty();
   private boolean paused;
 
   public Clusters(KubernetesClient own, Threads threads, WatchLength length) {
     this.threads = threads;
     this.length = length;
+    this.control = threads.control();
     this.own = new Cluster(ObjectId.LOCAL, own, threads, length);
     byName.put(ObjectId.LOCAL, this.own);
   }
@@ -77,6 +81,10 @@ public final class Clusters implements InformerClusters {
             + "Use one of "
             + Text.printable(known)
             + ", or name it under informers.clusters.");
+  }
+
+  public List<Cluster> all() {
+    return List.copyOf(byName.values());
   }
 
   /** Returns the application's own, which also has its Leases. */
@@ -113,54 +121,66 @@ public final class Clusters implements InformerClusters {
 
   /** Returns what removes it. {@code whenUnused} then runs on a handler thread. */
   @SuppressWarnings("FutureReturnValueIgnored") // It has no watch yet.
-  public synchronized Runnable add(String name, KubernetesClient client, Runnable whenUnused) {
-    if (byName.containsKey(checkName(name))) {
-      throw new ConfigurationException(
-          "There is a cluster " + Text.quoted(name) + " already.", "Choose another name.");
-    }
-    Cluster cluster = new Cluster(name, client, threads, length);
-    if (paused) {
-      cluster.watches().pause();
-    }
-    byName.put(name, cluster);
-    log.info("Added cluster {}.", Text.quoted(name));
-    follower.ifPresent(told -> told.added(cluster));
-    return () -> remove(cluster, whenUnused);
+  public Runnable add(String name, KubernetesClient client, Runnable whenUnused) {
+    return control.get(
+        () -> {
+          if (byName.containsKey(checkName(name))) {
+            throw new ConfigurationException(
+                "There is a cluster " + Text.quoted(name) + " already.", "Choose another name.");
+          }
+          Cluster cluster = new Cluster(name, client, threads, length);
+          if (paused) {
+            cluster.watches().pause();
+          }
+          byName.put(name, cluster);
+          log.info("Added cluster {}.", Text.quoted(name));
+          follower.ifPresent(told -> told.added(cluster));
+          return () -> remove(cluster, whenUnused);
+        });
   }
 
-  private synchronized void remove(Cluster cluster, Runnable whenUnused) {
-    if (byName.remove(cluster.name(), cluster)) {
-      CompletableFuture<Void> hungUp = cluster.watches().pause();
-      follower.ifPresent(told -> told.removed(cluster));
-      log.info("Removed cluster {}.", Text.quoted(cluster.name()));
-      Stages.onDone(hungUp, failure -> threads.handlers().execute(whenUnused));
-    }
+  private void remove(Cluster cluster, Runnable whenUnused) {
+    control.run(
+        () -> {
+          if (byName.remove(cluster.name(), cluster)) {
+            CompletableFuture<Void> hungUp = cluster.watches().pause();
+            follower.ifPresent(told -> told.removed(cluster));
+            log.info("Removed cluster {}.", Text.quoted(cluster.name()));
+            Stages.onDone(hungUp, failure -> threads.handlers().execute(whenUnused));
+          }
+        });
   }
 
   /** Has the one follower told of all that is so now, and then of changes. */
-  public synchronized void follow(Follower told) {
-    follower = Optional.of(told);
-    byName.values().forEach(told::added);
-    if (isComplete()) {
-      told.completed();
-    }
+  public void follow(Follower told) {
+    control.run(
+        () -> {
+          follower = Optional.of(told);
+          byName.values().forEach(told::added);
+          if (isComplete()) {
+            told.completed();
+          }
+        });
   }
 
   /** Says, before anything follows, that some are still to be found. */
-  public synchronized void expectMore() {
-    complete = new CompletableFuture<>();
+  public void expectMore() {
+    control.run(() -> complete = new CompletableFuture<>());
   }
 
-  public synchronized void complete() {
-    complete.complete(null);
-    follower.ifPresent(Follower::completed);
+  public void complete() {
+    control.run(
+        () -> {
+          complete.complete(null);
+          follower.ifPresent(Follower::completed);
+        });
   }
 
   public boolean isComplete() {
     return complete.isDone();
   }
 
-  /** Completes, under this object's lock, when all that there were at the start have been added. */
+  /** Completes, under the control lock, when all that there were at the start have been added. */
   public CompletableFuture<Void> whenComplete() {
     return complete.copy();
   }
@@ -179,13 +199,19 @@ public final class Clusters implements InformerClusters {
   }
 
   /** Stops all watches, those of later clusters too. Completes when they have hung up. */
-  public synchronized CompletableFuture<Void> pause() {
-    paused = true;
-    return Stages.all(byName.values().stream().map(cluster -> cluster.watches().pause()));
+  public CompletableFuture<Void> pause() {
+    return control.get(
+        () -> {
+          paused = true;
+          return Stages.all(byName.values().stream().map(cluster -> cluster.watches().pause()));
+        });
   }
 
-  public synchronized void resume() {
-    paused = false;
-    byName.values().forEach(cluster -> cluster.watches().resume());
+  public void resume() {
+    control.run(
+        () -> {
+          paused = false;
+          byName.values().forEach(cluster -> cluster.watches().resume());
+        });
   }
 }

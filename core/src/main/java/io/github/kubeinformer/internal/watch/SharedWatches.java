@@ -11,11 +11,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The open watches of one cluster, one for each target, counted by their users. Thread-safe. */
+/**
+ * The open watches of one cluster, one for each target, counted by their users. Confined to the
+ * control lock.
+ */
 public final class SharedWatches {
   private final Function<Target, SharedWatch> factory;
 
-  // Guarded by this.
   private final Map<ResourceType, Map<Target, SharedWatch>> open = new HashMap<>();
   private volatile boolean paused;
 
@@ -24,7 +26,7 @@ public final class SharedWatches {
   }
 
   /** The user runs, with no lock held, whenever the watch's condition has changed. */
-  public synchronized SharedWatch acquire(Target target, Runnable user) {
+  public SharedWatch acquire(Target target, Runnable user) {
     Map<Target, SharedWatch> ofType = open.computeIfAbsent(target.type(), none -> new HashMap<>(2));
     boolean isNew = !ofType.containsKey(target);
     SharedWatch watch = ofType.computeIfAbsent(target, factory);
@@ -35,7 +37,7 @@ public final class SharedWatches {
     return watch;
   }
 
-  public synchronized void release(SharedWatch watch, Runnable user) {
+  public void release(SharedWatch watch, Runnable user) {
     if (watch.remove(user)) {
       open.computeIfPresent(
           watch.target().type(),
@@ -46,7 +48,7 @@ public final class SharedWatches {
   }
 
   /** Returns a type of this name that some watch has found served, which saves a discovery. */
-  public synchronized Optional<ResourceType> served(ResourceName name) {
+  public Optional<ResourceType> served(ResourceName name) {
     return open.entrySet().stream()
         .filter(ofType -> name.matches(ofType.getKey()))
         .filter(
@@ -62,12 +64,12 @@ public final class SharedWatches {
   }
 
   /** Completes when all have hung up. */
-  public synchronized CompletableFuture<Void> pause() {
+  public CompletableFuture<Void> pause() {
     paused = true;
     return Stages.all(all().map(SharedWatch::stop));
   }
 
-  public synchronized void resume() {
+  public void resume() {
     if (paused) {
       paused = false;
       all().forEach(SharedWatch::start);

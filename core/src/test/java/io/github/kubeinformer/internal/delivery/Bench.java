@@ -1,14 +1,17 @@
 package io.github.kubeinformer.internal.delivery;
 
-import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.election.Ownership;
+import io.github.kubeinformer.internal.election.ShardSet;
 import io.github.kubeinformer.internal.options.OptionValues;
+import io.github.kubeinformer.internal.store.ChangeFeed;
 import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.PartitionId;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.VirtualTimer;
@@ -74,14 +77,16 @@ final class Bench {
         OptionValues.of(options),
         Ownership.ALWAYS,
         any -> false,
-        call -> failure -> {},
+        new ObservedCalls(new InformerId("widgets", "local"), "handler", () -> CallObserver.NONE),
         stats,
         limits,
         threads);
   }
 
   Delivery attach(Delivery delivery) {
-    delivery.feeds().show(new PartitionId("local", ""), store, EventCause.INITIAL);
+    ChangeFeed feed = new ChangeFeed();
+    feed.show(new PartitionId("local", ""), store);
+    delivery.subscribe(feed, "local", ShardSet.ALL, null);
     delivery.resume();
     return delivery;
   }

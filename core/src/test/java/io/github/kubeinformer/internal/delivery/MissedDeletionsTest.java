@@ -3,11 +3,11 @@ package io.github.kubeinformer.internal.delivery;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.internal.election.ShardSet;
-import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.store.ChangeFeed;
+import io.github.kubeinformer.internal.store.PartitionId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -20,24 +20,25 @@ class MissedDeletionsTest {
   private final MissedDeletions missed =
       new MissedDeletions(key -> this.leaderSeen, Duration.ofSeconds(3), bench.stats, bench.timer);
   private OptionalLong leaderSeen = OptionalLong.empty();
-  private Map<PartitionId, Store> stores = Map.of(ORIGIN, bench.store);
+  private final ChangeFeed feed = new ChangeFeed();
 
   MissedDeletionsTest() {
-    missed.show(ORIGIN, bench.store);
+    feed.show(ORIGIN, bench.store);
+    missed.follow(feed, "local");
   }
 
   private Delivery beginTerm() {
     Delivery term =
         new EventDelivery<>(
             bench.context(Bench.ALL.leaderOnly()), cluster -> bench.decoder, bench::note);
-    term.feeds().start(ShardSet.ALL, stores, missed);
+    term.subscribe(feed, "local", ShardSet.ALL, missed);
     term.resume();
     return term;
   }
 
   private void end(Delivery term) {
     term.close();
-    term.feeds().detach();
+    term.filter().close();
   }
 
   private void comeAndGo(String name) {
@@ -102,8 +103,7 @@ class MissedDeletionsTest {
   @Test
   void objectsOfANamespaceThatLeftTheScopeAreDeleted() {
     bench.put("a", 1);
-    missed.show(ORIGIN, null);
-    stores = Map.of();
+    feed.show(ORIGIN, null);
 
     beginTerm();
     assertThat(bench.run()).containsExactly("DELETED a=1");

@@ -2,15 +2,18 @@ package io.github.kubeinformer.internal.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.election.Ownership;
+import io.github.kubeinformer.internal.election.ShardSet;
 import io.github.kubeinformer.internal.options.HandlerSettings;
+import io.github.kubeinformer.internal.store.ChangeFeed;
 import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.PartitionId;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.testing.Jvm;
@@ -61,13 +64,16 @@ class ThreadingTest {
                 HandlerSettings.DEFAULTS.withConcurrency(concurrency),
                 Ownership.ALWAYS,
                 any -> false,
-                call -> failure -> {},
+                new ObservedCalls(
+                    new InformerId("widgets", "local"), "handler", () -> CallObserver.NONE),
                 stats,
                 HandlerLimits.DEFAULTS,
                 threads),
             cluster -> decoder,
             listener);
-    delivery.feeds().show(new PartitionId("local", ""), store, EventCause.INITIAL);
+    ChangeFeed feed = new ChangeFeed();
+    feed.show(new PartitionId("local", ""), store);
+    delivery.subscribe(feed, "local", ShardSet.ALL, null);
     delivery.resume();
     return delivery;
   }
@@ -211,7 +217,7 @@ class ThreadingTest {
       delivery.close();
       delivery.queue().awaitEntry();
       closed.set(true);
-      delivery.feeds().detach();
+      delivery.filter().close();
       joiners.add(joiner);
     }
     done.set(true);

@@ -15,4 +15,9 @@ public record InformerId(String name, String cluster) {
   public String toString() {
     return "Informer " + Text.quoted(name) + place();
   }
+
+  /** Tells whether a cluster's name, or {@link #SEVERAL}, stands for a given cluster. */
+  public static boolean covers(String filter, String cluster) {
+    return filter.equals(SEVERAL) || filter.equals(cluster);
+  }
 }

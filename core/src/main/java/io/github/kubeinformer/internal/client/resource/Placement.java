@@ -16,4 +16,15 @@ public sealed interface Placement {
   default boolean isFleet() {
     return !(this instanceof One);
   }
+
+  default boolean includes(String cluster) {
+    return this instanceof Some some
+        ? some.clusters().contains(cluster)
+        : this instanceof All || equals(new One(cluster));
+  }
+
+  /** Tells whether no other cluster could come to be included. */
+  default boolean isAllOf(Set<String> clusters) {
+    return this instanceof Some some ? clusters.containsAll(some.clusters()) : this instanceof One;
+  }
 }

@@ -19,4 +19,7 @@ public interface Job {
   default Outcome judge(Throwable thrown) {
     return Outcome.FAILED;
   }
+
+  /** Hears how it went, once the queue has taken note of that. */
+  default void finish(Outcome outcome, boolean givenUp) {}
 }

@@ -21,8 +21,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.Assert;
-import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Who depends on which reads of one informer. Reads are filed by key, by index value and by a label
@@ -69,7 +67,8 @@ public final class DependencyIndex implements Store.Listener {
   private final InformerId informer;
   private final Supplier<String> kind;
   private final Executor executor;
-  private final Supplier<Boolean> listening;
+  private final Consumer<Store.Listener> attach;
+  private volatile boolean listening;
 
   // Written under this object's lock.
   private final Map<Selection, List<Dependency>> buckets = new ConcurrentHashMap<>(2);
@@ -77,7 +76,8 @@ public final class DependencyIndex implements Store.Listener {
 
   /**
    * @param kind that of the informer's objects; takes no lock
-   * @param attach has this hear of the informer's changes from now on; run at the first read
+   * @param attach has this hear of the informer's changes from now on; run at the first read,
+   *     perhaps more than once
    */
   public DependencyIndex(
       InformerId informer,
@@ -87,13 +87,7 @@ public final class DependencyIndex implements Store.Listener {
     this.informer = informer;
     this.kind = kind;
     this.executor = executor;
-    this.listening =
-        SingletonSupplier.of(
-                () -> {
-                  attach.accept(this);
-                  return true;
-                })
-            ::obtain;
+    this.attach = attach;
   }
 
   /** Makes one for questions that no object's change alters. */
@@ -103,7 +97,10 @@ public final class DependencyIndex implements Store.Listener {
 
   /** Call with no lock held, before making the read. Repeating it changes nothing. */
   public Dependency add(Read read, Dependent dependent) {
-    Assert.state(listening.get(), "Not listening");
+    if (!listening) {
+      attach.accept(this);
+      listening = true;
+    }
     return file(bucketOf(read.selection()), read, dependent);
   }
 

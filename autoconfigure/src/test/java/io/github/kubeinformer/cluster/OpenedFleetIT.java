@@ -1,0 +1,102 @@
+package io.github.kubeinformer.cluster;
+
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.CloseableInformerFleet;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.InformerClusters;
+import io.github.kubeinformer.InformerFleet;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Requests;
+import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Waits;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.slf4j.MDC;
+
+/** A fleet that code opens, subscribes to and reconciles. */
+@SideBySide
+class OpenedFleetIT extends FleetCase {
+
+  private static final InformerSpec<ConfigMap> MAPS =
+      InformerSpec.of(ConfigMap.class)
+          .withIndex("value", map -> List.of(map.getData().get("value")));
+
+  OpenedFleetIT() throws IOException {}
+
+  private static String loggingContext() {
+    return Stream.of("informer.handler", "informer.cluster", "informer.key")
+        .map(MDC::get)
+        .collect(Collectors.joining(" "));
+  }
+
+  @Test
+  void fleetOfAllClustersFollowsThemUntilItIsClosed() throws Exception {
+    LOCAL.put(ns, "near", "1");
+    EAST.put(ns, "far", "2");
+    List<String> calls = new CopyOnWriteArrayList<>();
+    AtomicReference<Set<String>> whole = new AtomicReference<>();
+    try (App app = App.start(settings());
+        KubernetesClient east = new Requests().client(EAST, "admin", ns)) {
+      CloseableInformerFleet<ConfigMap> fleet = app.getBean(Informers.class).openFleet(MAPS);
+      fleet.subscribe(
+          HandlerOptions.defaults().named("events"),
+          event -> calls.add(event.type() + " " + loggingContext()));
+      fleet.subscribeAll(HandlerOptions.defaults(), all -> whole.set(all.keySet()));
+      fleet.reconcile(Operator.ANY_REPLICA, (map, run) -> calls.add(loggingContext()));
+      eventually(() -> assertThat(calls).hasSize(2));
+
+      try (AutoCloseable added = app.getBean(InformerClusters.class).add("east", east)) {
+        eventually(() -> assertThat(whole.get()).containsExactly("east", "local"));
+        eventually(() -> assertThat(calls).hasSize(4));
+        assertThat(fleet.in("east").byIndex("value", "2")).hasSize(1);
+        assertThat(fleet.in("east")).isNotInstanceOf(AutoCloseable.class);
+      }
+
+      eventually(
+          () ->
+              assertThat(calls)
+                  .map(call -> call.replace(ns, "ns"))
+                  .containsExactlyInAnyOrder(
+                      "ADDED events local ns/near",
+                      "reconciler local ns/near",
+                      "ADDED events east ns/far",
+                      "reconciler east ns/far",
+                      "DELETED events east ns/far"));
+      fleet.close();
+      assertThat(app.getBean(Engine.class).informers()).isEmpty();
+      assertThatIllegalStateException()
+          .isThrownBy(() -> fleet.subscribe(HandlerOptions.defaults(), event -> {}));
+    }
+  }
+
+  @Test
+  void fleetOfNamedClustersHasJustThoseAndRefusesAnUnknownOne() throws IOException {
+    try (App app = App.start(settings(east("admin")))) {
+      Informers informers = app.getBean(Informers.class);
+      InformerFleet<ConfigMap> fleet = informers.openFleet(MAPS, "east");
+
+      Waits.join(fleet.whenSynced());
+
+      assertThat(fleet.clusters()).containsExactly("east");
+      assertThatThrownBy(() -> informers.openFleet(MAPS, "local", "eats"))
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageContaining("Did you mean 'east'");
+      assertThat(app.getBean(Engine.class).informers()).hasSize(1);
+    }
+  }
+}

@@ -1,4 +1,0 @@
-package io.github.kubeinformer.internal.delivery;
-
-/** Which partition, of which cluster's informer, some objects are in. */
-public record PartitionId(String cluster, String partition) {}

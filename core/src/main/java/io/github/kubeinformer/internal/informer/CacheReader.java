@@ -1,0 +1,338 @@
+package io.github.kubeinformer.internal.informer;
+
+import static io.github.kubeinformer.internal.support.Text.printable;
+
+import io.github.kubeinformer.InformerNotSyncedException;
+import io.github.kubeinformer.ResourceBindingException;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.InformerId;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
+import io.github.kubeinformer.internal.informer.tracking.Gap;
+import io.github.kubeinformer.internal.informer.tracking.Lens;
+import io.github.kubeinformer.internal.informer.tracking.Read;
+import io.github.kubeinformer.internal.informer.tracking.ReadSource;
+import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.informer.tracking.Selection;
+import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.watch.protocol.Problem;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers every read of one informer in one cluster, for users and for the engine alike. A read
+ * that a run makes is tracked, unless its method says otherwise. Thread-safe, and takes no control
+ * lock.
+ *
+ * @param <T> the bound type
+ */
+public final class CacheReader<T> implements ReadSource {
+
+  private final Decoder<T> decoder;
+  private final Problems problems = new Problems();
+
+  private final ReadTracking tracking;
+  private final DependencyIndex dependents;
+  private final String subject;
+  private final boolean optional;
+  private final Definition.Filter filter;
+
+  private final Indexes<T> indexes;
+  private final Gaps gaps;
+  private volatile Visibility visibility = Visibility.NONE;
+  private volatile @Nullable ResourceType type;
+  private volatile boolean closed;
+
+  CacheReader(
+      InformerId id,
+      Definition definition,
+      Decoder<T> decoder,
+      Timer timer,
+      ReadTracking tracking,
+      DependencyIndex dependents) {
+    this.tracking = tracking;
+    this.dependents = dependents;
+    this.subject = id.toString();
+    this.optional = definition.coverage().optional();
+    this.decoder = decoder;
+    this.filter = definition.filter();
+    this.type = definition.resource().type();
+
+    this.gaps = new Gaps(id, definition, this);
+    this.indexes = new Indexes<>(id, definition, this, timer);
+  }
+
+  Indexes<T> indexes() {
+    return indexes;
+  }
+
+  public Decoder<T> decoder() {
+    return decoder;
+  }
+
+  public Gaps gaps() {
+    return gaps;
+  }
+
+  @Override
+  public DependencyIndex dependents() {
+    return dependents;
+  }
+
+  @Override
+  public Optional<Gap> gapIn(Read read) {
+    return gaps.in(read);
+  }
+
+  public Optional<StoredObject> get(ResourceKey key) {
+    note(key, Lens.OBJECTS);
+    Partition partition = partitionFor(key);
+    return Optional.ofNullable(partition == null ? null : partition.store().get(key));
+  }
+
+  /** Reads by an index of the engine's own, which users cannot name. */
+  public List<StoredObject> byIndex(Selection.Indexer index, String value) {
+    return indexes.byIndex(index, value);
+  }
+
+  /** Returns null until the resource has been found. It is not tracked. */
+  public @Nullable ResourceType type() {
+    return type;
+  }
+
+  /** The same, but a run that gets null comes again when the resource has been found. */
+  public @Nullable ResourceType trackedType() {
+    if (type == null) {
+      noteUnavailable("");
+    }
+    return type;
+  }
+
+  /**
+   * Tells whether a key is in scope. If a selector might yet pick its namespace, a run depends on
+   * that.
+   */
+  public boolean covers(ResourceKey key) {
+    Set<String> fixed = visibility.fixed();
+    if (fixed != null) {
+      return fixed.contains(key.namespace()) && filter.admits(key.name());
+    } else if (visibility.inScopeFor(key) == null) {
+      noteUnavailable(visibility.synced() ? key.namespace() : "");
+    }
+    return visibility.inScopeFor(key) != null;
+  }
+
+  /** Tells whether the partition of a key has been filled, so that a read gives an answer. */
+  public boolean isFilled(ResourceKey key) {
+    return visibility.partitionFor(key) != null;
+  }
+
+  /**
+   * Returns the only namespaces that it can have, or null if it has all or a selector picks them.
+   */
+  public @Nullable Set<String> fixedNamespaces() {
+    return visibility.fixed();
+  }
+
+  /** Returns the namespaces that are in scope now. */
+  public Set<String> namespaces() {
+    return visibility.inScope().keySet().stream()
+        .map(Partition::namespaceOf)
+        .collect(Collectors.toSet());
+  }
+
+  /** Reads what is visible now. It is not tracked, and never throws. */
+  @Override
+  public Optional<StoredObject> find(ResourceKey key) {
+    return Optional.ofNullable(visibility.partitionFor(key))
+        .map(partition -> partition.store().get(key));
+  }
+
+  /**
+   * Returns what decodes the objects of one read, perhaps later and on another thread. The run that
+   * is reading learns of each that does not fit.
+   */
+  Function<StoredObject, T> decoding() {
+    ReadTracking.Recorder run = tracking.current();
+    return object -> {
+      try {
+        return decoder.decode(object);
+      } catch (ResourceBindingException unfit) {
+        if (run != null) {
+          run.noteGap(gaps.misfit(object));
+        }
+        throw unfit;
+      }
+    };
+  }
+
+  /** Has the run on this thread, if there is one, depend on a read that is about to be made. */
+  void note(Selection selection, Lens lens) {
+    tracking.note(this, selection, lens);
+  }
+
+  /** The same, but it allocates nothing outside a run. */
+  void note(ResourceKey key, Lens lens) {
+    if (tracking.isTracking()) {
+      note(Selection.Key.of(key), lens);
+    }
+  }
+
+  /** Look again afterwards, since it may have changed before this was noted. */
+  void noteUnavailable(String namespace) {
+    note(new Selection.Unavailable(namespace), Lens.OBJECTS);
+  }
+
+  /** Tells whether reads of an object give answers. */
+  boolean isAvailable(ResourceKey object) {
+    Visibility seen = visibility;
+    return isReadable(seen) && !seen.awaits(object);
+  }
+
+  Problems problems() {
+    return problems;
+  }
+
+  Map<ResourceKey, String> misfits() {
+    Visibility seen = visibility;
+    SortedMap<ResourceKey, String> misfits = decoder.misfits().current(seen::isCurrent);
+    seen.visible().values().forEach(partition -> misfits.putAll(partition.store().refused()));
+    return Collections.unmodifiableMap(misfits);
+  }
+
+  Visibility visibility() {
+    return visibility;
+  }
+
+  /** Returns what the reader on this thread may see. */
+  Visibility visibilityForReader() {
+    Visibility seen = visibility;
+    return seen.behind().isEmpty() || !tracking.isInRun() ? seen : seen.forRuns();
+  }
+
+  void show(@Nullable ResourceType served, Visibility changed) {
+    type = served;
+    visibility = changed;
+  }
+
+  void close() {
+    closed = true;
+    visibility = Visibility.NONE;
+    indexes.clear();
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  boolean isReadable(Visibility seen) {
+    return seen.synced() || (optional && seen.absent());
+  }
+
+  void checkOpen() {
+    if (closed) {
+      throw closedException();
+    }
+  }
+
+  IllegalStateException closedException() {
+    return new IllegalStateException(subject + " is closed.");
+  }
+
+  /** Returns the visibility, or throws if it may not be read. */
+  Visibility readable() {
+    Visibility seen = visibilityForReader();
+    if (!seen.synced()) {
+      noteUnavailable("");
+      seen = visibilityForReader();
+    }
+    checkOpen();
+    if (!isReadable(seen)) {
+      throw notSynced(" has not synced yet.", problems.list().stream());
+    }
+    return seen;
+  }
+
+  /** Returns the partition that would hold an object, if any would. */
+  @Nullable Partition partitionFor(ResourceKey object) {
+    checkScope(object);
+    return partitionIfSynced(object);
+  }
+
+  /** The same, but an object that is out of scope has none. */
+  @Nullable Partition partitionIfSynced(ResourceKey object) {
+    String namespace = object.namespace();
+    Visibility seen = readable();
+    Partition partition = seen.partitionFor(object);
+    if (partition != null) {
+      return partition;
+    }
+    if (seen.awaits(object)) {
+      noteUnavailable(namespace);
+      seen = readable();
+    }
+    if (seen.awaits(object)) {
+      throw notSynced(
+          " has not synced namespace " + Text.quoted(namespace) + " yet.",
+          problems.list().stream()
+              .filter(problem -> problem.namespace().equals(Optional.of(namespace))));
+    }
+    return seen.partitionFor(object);
+  }
+
+  void checkScope(ResourceKey object) {
+    if (!filter.admits(object.name())) {
+      throw new IllegalArgumentException(
+          subject
+              + " does not watch the name "
+              + Text.quoted(object.name())
+              + ". It watches "
+              + printable(filter.names())
+              + ".");
+    }
+    String namespace = object.namespace();
+    Set<String> fixed = visibility.fixed();
+    if (fixed != null && !fixed.contains(namespace)) {
+      throw outOfScope(
+          namespace,
+          fixed.contains("")
+              ? "Its resource is cluster-scoped, so pass no namespace."
+              : "It watches " + printable(fixed) + ".");
+    }
+  }
+
+  IllegalArgumentException outOfScope(String namespace, String hint) {
+    return new IllegalArgumentException(
+        subject + " does not watch namespace " + Text.quoted(namespace) + ". " + hint);
+  }
+
+  List<StoredObject> snapshot(Selection selection, Lens lens) {
+    note(selection, lens);
+    List<StoredObject> all = new ArrayList<>();
+    readable().visible().values().forEach(partition -> all.addAll(partition.store().snapshot()));
+    return all;
+  }
+
+  private InformerNotSyncedException notSynced(String what, Stream<Problem> causes) {
+    return new InformerNotSyncedException(
+        subject
+            + what
+            + " "
+            + causes
+                .findFirst()
+                .map(Problem::toString)
+                .orElse("Wait for whenSynced() before reading."));
+  }
+}

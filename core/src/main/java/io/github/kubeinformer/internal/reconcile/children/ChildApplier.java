@@ -1,0 +1,278 @@
+package io.github.kubeinformer.internal.reconcile.children;
+
+import static io.github.kubeinformer.internal.support.Text.printable;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.ApplyOption;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.client.Reply;
+import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.reconcile.write.Rights;
+import io.github.kubeinformer.internal.reconcile.write.RunContext;
+import io.github.kubeinformer.internal.reconcile.write.Selectors;
+import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
+import io.github.kubeinformer.internal.reconcile.write.Writer;
+import io.github.kubeinformer.internal.store.StoredObject;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Applies the children of one run's object. Confined to the run. */
+public final class ChildApplier {
+
+  /** An apply creates what is missing whatever version it names, and no object has this one. */
+  private static final String ONLY_IF_MISSING = "1";
+
+  private final RunContext run;
+  private final Siblings siblings;
+  private final Writer writer;
+  private final Set<Address> wanted = new HashSet<>();
+  private final Set<Address> applied = new HashSet<>();
+
+  public ChildApplier(RunContext run, Siblings siblings) {
+    this.siblings = siblings;
+    this.run = run;
+    this.writer = run.writer();
+  }
+
+  /** Tells whether the run has asked for a child, whatever came of that. */
+  public boolean wants(Address child) {
+    return wanted.contains(child.anyVersion());
+  }
+
+  @SuppressWarnings("unchecked") // It is bound to the argument's own class.
+  public <C extends HasMetadata> C apply(
+      String cluster, Tie tie, C child, Set<ApplyOption> options) {
+    ObjectNode json = run.binding().toJson(child);
+    String apiVersion = json.path("apiVersion").asString("");
+    String kind = json.path("kind").asString("");
+    if (apiVersion.isEmpty() || kind.isEmpty() || Json.metadata(json, "name").isEmpty()) {
+      throw new TerminalReconcileException("A child needs an apiVersion, a kind and a name.");
+    }
+
+    List<CachedInformer<?>> ofKind = run.lookup().ofKind(cluster, apiVersion, kind);
+    Address address =
+        Desired.addressOf(
+            json, cluster, run.lookup().typeOf(cluster, ofKind, json), writer.primary());
+    wanted.add(address.anyVersion());
+    Desired desired =
+        Desired.of(json, address, tie, options, writer.primary(), writer.primaryUid());
+    List<CachedInformer<?>> covering =
+        ofKind.stream()
+            .filter(informer -> Selectors.covers(informer, desired.json(), false))
+            .toList();
+    if (covering.isEmpty()) {
+      throw run.lookup().uncovered(address);
+    }
+    CachedInformer<?> informer = covering.get(0);
+    Rights rights = run.rights();
+    if (tie == Tie.REFERENCE) {
+      rights.need(informer, "", "create", "get", "patch");
+      // The API server may be set to ask this of whoever blocks an owner's deletion.
+      rights.need(run.lookup().ofOwner(), "finalizers", "update");
+    } else {
+      rights.needInAnyCluster(informer, "create", "delete", "get", "patch");
+      run.refuseIfUnreachable(informer, address.key().namespace());
+    }
+    JsonNode result =
+        current(address, informer)
+            .map(existing -> update(desired, existing, covering))
+            .orElseGet(() -> create(desired, covering));
+    applied.add(address);
+    return (C) run.binding().bind(result, child.getClass());
+  }
+
+  /** Returns the latest state that the run could see. */
+  private Optional<Provenance> current(Address address, CachedInformer<?> informer) {
+    Optional<StoredObject> cached = informer.cache().get(address.key());
+    if (writer.hasRemoved(address)) {
+      return Optional.empty();
+    }
+    return writer
+        .lastReply(address)
+        .filter(reply -> cached.isPresent() || applied.contains(address))
+        .map(reply -> Provenance.of(run, address, reply))
+        .or(
+            () ->
+                cached.map(object -> Provenance.of(run, address, object.tree(), object.applied())));
+  }
+
+  private JsonNode create(Desired unmarked, List<CachedInformer<?>> covering) {
+    Desired desired = marked(unmarked, false);
+    Reply reply = send(desired, Map.of("resourceVersion", ONLY_IF_MISSING));
+    if (reply.code() == 409) {
+      // It exists, but is too new for the cache or lacks the labels.
+      revealAndEnd(desired, covering, true);
+    }
+    return accept(desired, reply, covering.get(0));
+  }
+
+  private JsonNode update(Desired unmarked, Provenance existing, List<CachedInformer<?>> covering) {
+    Address address = unmarked.address();
+    CachedInformer<?> informer = covering.get(0);
+    claim(unmarked, existing, informer);
+    Desired desired = marked(unmarked, existing.isAnotherControllers() && !unmarked.adopts());
+    FieldManagers managers = new FieldManagers(run, existing);
+    List<Mark> earlier = earlierNames(existing);
+    if (earlier.isEmpty() && !existing.applied().has(Applier.SHARED_MANAGER)) {
+      Optional<JsonNode> unchanged = ifUnchanged(desired, existing, informer);
+      if (unchanged.isPresent()) {
+        return unchanged.get();
+      }
+    }
+    List<CachedInformer<?>> blind =
+        covering.stream()
+            .filter(other -> !applied.contains(address) && other.cache().isFilled(address.key()))
+            .filter(other -> run.reads().missed(other, address))
+            .toList();
+    if (!blind.isEmpty()) {
+      revealAndEnd(desired, blind, blind.contains(informer));
+    }
+
+    JsonNode base = writer.keep(address, managers.takeOver(earlier));
+    Map<String, String> conditions = new HashMap<>(Map.of("uid", Json.metadata(base, "uid")));
+    // A first apply may change nothing, and its reply would then pass a change that the cache
+    // lacks off as our own.
+    if (existing.tie().isEmpty() || !run.memos().knows(address)) {
+      conditions.put("resourceVersion", Json.metadata(base, "resourceVersion"));
+    }
+    JsonNode result = accept(desired, send(desired, conditions), informer);
+    return managers.dropMarks(result, earlier.stream().map(Mark::applier).toList());
+  }
+
+  /** Until a rival has applied its own fields, taking over the earlier name's would remove them. */
+  private List<Mark> earlierNames(Provenance existing) {
+    List<Mark> all = siblings.earlierNames(existing);
+    List<Mark> certain =
+        all.stream().filter(mark -> siblings.awaitedRival(mark).isEmpty()).toList();
+    if (certain.size() < all.size()) {
+      run.next().poll();
+    }
+    return certain;
+  }
+
+  private Desired marked(Desired desired, boolean guest) {
+    return desired.with(siblings.mark(desired.address(), writer.primary(), desired.tie(), guest));
+  }
+
+  /** Returns the child, if applying it is known to change nothing. */
+  private Optional<JsonNode> ifUnchanged(
+      Desired desired, Provenance existing, CachedInformer<?> informer) {
+    Address address = desired.address();
+    boolean whole = Selectors.keepsWhole(informer, address.type().apiVersion());
+    boolean fromServer = writer.lastReply(address).isPresent();
+    JsonNode owned = existing.applied().path(run.applier().manager());
+    WriteMemo memo = desired.memo(existing.object(), owned, whole);
+    if (run.memos().holds(address, memo)) {
+      // The cache of a metadata-only informer has nothing to return.
+      return whole || fromServer ? Optional.of(existing.object()) : writer.fetch(address);
+    } else if (whole && !fromServer && FieldSet.isApplied(desired, owned, existing.object())) {
+      run.memos().put(address, memo);
+      return Optional.of(existing.object());
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Refuses an existing object that is not the owner's, and prepares to tie an untied one to it.
+   */
+  private void claim(Desired desired, Provenance existing, CachedInformer<?> informer) {
+    if (!existing.isOwners()) {
+      Optional<String> other = existing.otherOwner();
+      if (other.isPresent() || !desired.adopts()) {
+        if (informer.cache().find(desired.address().key()).isEmpty()) {
+          run.next().poll();
+        }
+        throw new TerminalReconcileException(refusal(desired.address(), other));
+      }
+    }
+    // The API server may be set to ask this of whoever changes an object's owner references.
+    if (!desired
+        .json()
+        .at("/metadata/ownerReferences")
+        .valueStream()
+        .allMatch(
+            existing.object().at("/metadata/ownerReferences").valueStream().toList()::contains)) {
+      run.rights().need(informer, "", "delete");
+    }
+    if (existing.tie().isEmpty()) {
+      // It may have just been orphaned, or be the child of the owner's successor.
+      run.owner().checkLives();
+    }
+  }
+
+  private String refusal(Address child, Optional<String> otherOwner) {
+    return otherOwner
+        .map(
+            other ->
+                "%s is controlled by %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted. Not even ApplyOption.ADOPT takes it."
+                    .formatted(child, other, writer.primary(), printable(writer.primaryUid())))
+        .orElse(
+            "%s exists, and was not made for %s, so it is left as it is. Give the child another name, delete that object, or take it over with ApplyOption.ADOPT."
+                .formatted(child, writer.primary()));
+  }
+
+  /**
+   * The run has built a child as if there were none, perhaps with a new password. So this restores
+   * only what the informers select on, and ends the run, unless none of them could show the child.
+   *
+   * @param needed the first informer is the one that has to show it
+   */
+  private void revealAndEnd(Desired desired, List<CachedInformer<?>> blind, boolean needed) {
+    Address address = desired.address();
+    JsonNode live =
+        writer
+            .fetch(address)
+            .orElseThrow(
+                () -> run.next().repeatInstead(address.toString(), "has just been deleted"));
+    claim(desired, Provenance.of(run, address, live), blind.get(0));
+    ObjectNode revealed = (ObjectNode) live.deepCopy();
+    blind.forEach(informer -> Selectors.copySelectedFields(informer, desired.json(), revealed));
+    List<CachedInformer<?>> showing =
+        blind.stream().filter(informer -> Selectors.covers(informer, revealed, true)).toList();
+    if (needed && !showing.contains(blind.get(0))) {
+      throw run.lookup().uncovered(address);
+    } else if (showing.isEmpty()) {
+      return;
+    } else if (revealed.equals(live)) {
+      showing.forEach(informer -> run.waits().awaitVersion(informer, address, Json.version(live)));
+    } else {
+      writer.patch(address, live, (ObjectNode) Json.patch(live, revealed));
+    }
+    throw run.next().repeatInstead(address.toString(), "exists, but was not in the cache");
+  }
+
+  /** The conditions make sure that the object is the one whose owner was looked at. */
+  private Reply send(Desired desired, Map<String, String> conditions) {
+    ObjectNode body = desired.json().deepCopy();
+    conditions.forEach(body.withObjectProperty("metadata")::put);
+    Reply reply =
+        writer.write(desired.address(), Request.forcedApply(desired.address().path(), body));
+    // Another object has taken the name.
+    return reply.faults("metadata.uid") ? Reply.conflict() : reply;
+  }
+
+  private JsonNode accept(Desired desired, Reply reply, CachedInformer<?> informer) {
+    Address address = desired.address();
+    JsonNode result = writer.accept(address, "apply", reply);
+    if (!Selectors.covers(informer, result, true)) {
+      throw run.lookup().uncovered(address);
+    }
+    JsonNode owned = writer.lastApplied(address).path(run.applier().manager());
+    run.memos()
+        .put(
+            address,
+            desired.memo(
+                result, owned, Selectors.keepsWhole(informer, address.type().apiVersion())));
+    return result;
+  }
+}

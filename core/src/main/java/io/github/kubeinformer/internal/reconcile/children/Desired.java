@@ -1,0 +1,150 @@
+package io.github.kubeinformer.internal.reconcile.children;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.kubeinformer.ApplyOption;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.client.resource.BuiltIns;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.client.wire.AppliedFields;
+import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.NullNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A child as it is to be applied: with its namespace and owner, and without the server's fields.
+ */
+record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> options) {
+  private static final List<String> SETTABLE =
+      List.of("name", "labels", "annotations", "finalizers", "ownerReferences");
+
+  /** Maps that several managers share, so that another's key is no change to ours. */
+  private static final Set<String> SHARED_MAPS =
+      Set.of("labels", "annotations", "data", "binaryData");
+
+  /** A child without a namespace is in its owner's. */
+  static Address addressOf(JsonNode child, String cluster, ResourceType type, Address owner) {
+    ResourceKey given = Json.key(child);
+    String namespace = given.namespace().isEmpty() ? owner.key().namespace() : given.namespace();
+    return new Address(
+        cluster, type, new ResourceKey(type.namespaced() ? namespace : "", given.name()));
+  }
+
+  /** Takes over the child's JSON. */
+  static Desired of(
+      ObjectNode child,
+      Address address,
+      Tie tie,
+      Set<ApplyOption> options,
+      Address owner,
+      String uid) {
+    checkPlace(address, owner);
+    child.remove("status");
+    // Only a custom resource can store a null, as Helm values do to remove a default.
+    Json.withoutNulls(BuiltIns.hasGroup(address.type().group()) ? child : child.path("metadata"));
+    ObjectNode metadata = child.withObjectProperty("metadata").retain(SETTABLE);
+    if (address.type().namespaced()) {
+      metadata.put("namespace", address.key().namespace());
+    }
+    // The user may have started from another child's metadata, or from this one's in the cache.
+    if (metadata.get("annotations") instanceof ObjectNode annotations) {
+      annotations.remove(
+          annotations.propertyNames().stream()
+              .filter(key -> key.startsWith(Applier.ANNOTATION_PREFIX))
+              .toList());
+    }
+    if (metadata.get("ownerReferences") instanceof ArrayNode owners) {
+      owners.removeIf(other -> other.path("uid").asString("").equals(uid));
+    }
+    if (Json.controller(child).isPresent()) {
+      throw new TerminalReconcileException(
+          address
+              + " names a controller of its own. Leave that to apply, which sets "
+              + owner
+              + ".");
+    }
+    tie.put(metadata, address, owner, uid);
+    if (address.type().toString().equals("secrets")) {
+      // The server turns stringData into data, whose keys an apply would then never remove.
+      child
+          .path("stringData")
+          .forEachEntry(
+              (key, text) ->
+                  child
+                      .withObjectProperty("data")
+                      .put(
+                          key,
+                          Base64.getEncoder().encodeToString(text.asString("").getBytes(UTF_8))));
+      child.remove("stringData");
+    }
+    return new Desired(address, child, tie, options);
+  }
+
+  Desired with(Mark mark) {
+    ObjectNode marked = json.deepCopy();
+    marked
+        .withObjectProperty("metadata")
+        .withObjectProperty("annotations")
+        .put(mark.applier().annotation(), mark.text());
+    return new Desired(address, marked, tie, options);
+  }
+
+  boolean adopts() {
+    return options.contains(ApplyOption.ADOPT);
+  }
+
+  private static void checkPlace(Address child, Address owner) {
+    if (child.anyVersion().equals(owner.anyVersion())) {
+      throw new TerminalReconcileException(
+          owner + " cannot be its own child. Change it with the client, or with updateStatus.");
+    } else if (child.type().namespaced() && child.key().namespace().isEmpty()) {
+      throw new TerminalReconcileException(
+          child + " needs a namespace, since its owner " + owner + " has none.");
+    }
+  }
+
+  /**
+   * Returns the memo that would say that this was applied and left the child so.
+   *
+   * @param applied our entry of its {@link AppliedFields}, which alone show that another has added
+   *     to a value that is replaced whole
+   * @param whole the child's state has more than its metadata
+   */
+  WriteMemo memo(JsonNode child, JsonNode applied, boolean whole) {
+    ObjectNode seen = Json.object().put("uid", Json.metadata(child, "uid"));
+    if (whole) {
+      seen.set("fields", partOf(child, json, false))
+          .set("owned", applied.isMissingNode() ? null : applied);
+    } else {
+      String generation = Json.metadata(child, "generation");
+      seen.put("age", generation.isEmpty() ? Json.metadata(child, "resourceVersion") : generation)
+          .set("fields", partOf(child.path("metadata"), json.path("metadata"), true));
+    }
+    return new WriteMemo(Json.digest(json), Json.digest(seen));
+  }
+
+  /**
+   * Returns the part of a value that an apply of the given shape may own. Only a schema could tell
+   * exactly, so this errs towards more: all of a list, and all of a map of plain values, such as a
+   * selector, which an apply replaces whole.
+   */
+  private static JsonNode partOf(JsonNode actual, JsonNode shape, boolean shared) {
+    if (!shape.isObject() || (!shared && shape.valueStream().allMatch(JsonNode::isValueNode))) {
+      return actual.isMissingNode() ? NullNode.getInstance() : actual;
+    }
+    ObjectNode part = Json.object();
+    shape.forEachEntry(
+        (name, inner) ->
+            part.set(name, partOf(actual.path(name), inner, SHARED_MAPS.contains(name))));
+    return part;
+  }
+}

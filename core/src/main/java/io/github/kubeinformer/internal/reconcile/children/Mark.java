@@ -1,0 +1,141 @@
+package io.github.kubeinformer.internal.reconcile.children;
+
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.informer.Definition;
+import io.github.kubeinformer.internal.informer.tracking.Selection;
+import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.store.StoredObject;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The annotation in which one reconciler says that it has applied a child. This is a stored format.
+ *
+ * <p>It has no UID, so it survives a restore. It names the child itself, so it means nothing on a
+ * copy under another name.
+ *
+ * @param child as {@link #nameOf} gives it, like the owner
+ * @param childCluster empty, like the owner's, if the two are in one cluster
+ * @param lease empty unless it differs from the application's name
+ * @param peers the other annotated reconcilers that the application had for the owner's kind; null
+ *     for a reconciler from code
+ * @param guest another controller of the owner made the child, so it is never deleted
+ */
+record Mark(
+    String child,
+    String childCluster,
+    String owner,
+    String ownerCluster,
+    Tie tie,
+    Applier applier,
+    String lease,
+    @Nullable List<String> peers,
+    boolean guest) {
+
+  /** Finds an owner's children by its {@link #nameOf name}, and those without a mark by its UID. */
+  static final Selection.Indexer BY_OWNER =
+      new Selection.Indexer(Definition.BY_OWNER, Mark::ownersOf);
+
+  /** Returns text such as "Deployment.apps shop/web". */
+  static String nameOf(Address object) {
+    return nameOf(object.type().group(), object.type().kind(), object.key());
+  }
+
+  private static String nameOf(String group, String kind, ResourceKey key) {
+    return kind + (group.isEmpty() ? "" : "." + group) + " " + key;
+  }
+
+  /** Returns what a mark says of an object's cluster, given that of the other object in it. */
+  static String clusterOf(Address object, Address other) {
+    return object.cluster().equals(other.cluster()) ? "" : object.cluster();
+  }
+
+  /** Returns those that can be read, whichever child they name. */
+  static List<Mark> on(JsonNode object) {
+    return object
+        .at("/metadata/annotations")
+        .propertyStream()
+        .flatMap(
+            annotation -> parse(annotation.getKey(), annotation.getValue().asString("")).stream())
+        .toList();
+  }
+
+  private static Optional<Mark> parse(String key, String text) {
+    if (!key.startsWith(Applier.ANNOTATION_PREFIX)) {
+      return Optional.empty();
+    }
+    JsonNode json;
+    try {
+      json = JsonMapper.shared().readTree(text);
+    } catch (JacksonException edited) {
+      return Optional.empty();
+    }
+    UnaryOperator<String> field = name -> json.path(name).asString("");
+    Mark mark =
+        new Mark(
+            field.apply("child"),
+            field.apply("childCluster"),
+            field.apply("owner"),
+            field.apply("ownerCluster"),
+            field.apply("tie").equals("label") ? Tie.LABEL : Tie.REFERENCE,
+            Applier.of(field.apply("application"), field.apply("reconciler")),
+            field.apply("lease"),
+            json.has("peers")
+                ? json.path("peers").valueStream().map(peer -> peer.asString("")).toList()
+                : null,
+            json.path("guest").asBoolean(false));
+    return Optional.of(mark).filter(read -> read.applier().annotation().equals(key));
+  }
+
+  /** Returns the annotation's value, which leaves out what is empty or usual. */
+  String text() {
+    ObjectNode json =
+        Json.object()
+            .put("child", child)
+            .put("childCluster", childCluster)
+            .put("owner", owner)
+            .put("ownerCluster", ownerCluster)
+            .put("tie", tie == Tie.LABEL ? "label" : "")
+            .put("application", applier.application())
+            .put("lease", lease)
+            .put("reconciler", applier.name())
+            .removeIf(value -> value.asString().isEmpty());
+    if (peers != null) {
+      peers.forEach(json.putArray("peers")::add);
+    }
+    return (guest ? json.put("guest", true) : json).toString();
+  }
+
+  private static Collection<String> ownersOf(StoredObject object) {
+    Set<String> owners = new HashSet<>(2);
+    FieldPath.annotations(object)
+        .forEach((key, text) -> parse(key, text).ifPresent(mark -> owners.add(mark.owner())));
+    if (owners.isEmpty() && !object.applied().isEmpty()) {
+      JsonNode child = object.tree();
+      Optional.of(Tie.labelOf(child)).filter(uid -> !uid.isEmpty()).ifPresent(owners::add);
+      Json.controller(child)
+          .ifPresent(
+              reference -> {
+                String group = Json.groupOf(reference.path("apiVersion").asString(""));
+                String kind = reference.path("kind").asString("");
+                String name = reference.path("name").asString("");
+                // A reference does not say whether the owner has a namespace.
+                owners.add(nameOf(group, kind, new ResourceKey(object.key().namespace(), name)));
+                owners.add(nameOf(group, kind, new ResourceKey("", name)));
+              });
+    }
+    return owners;
+  }
+}

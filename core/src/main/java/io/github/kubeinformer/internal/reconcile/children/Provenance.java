@@ -1,0 +1,158 @@
+package io.github.kubeinformer.internal.reconcile.children;
+
+import static io.github.kubeinformer.internal.support.Text.printable;
+
+import io.github.kubeinformer.internal.client.wire.AppliedFields;
+import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.Json;
+import io.github.kubeinformer.internal.reconcile.write.RunContext;
+import io.github.kubeinformer.internal.support.Text;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What an existing object's metadata says about whose it is, as seen by the run of one owner.
+ *
+ * @param applied its {@link AppliedFields}
+ * @param marks those that name an object of its kind, namespace and name
+ * @param copied it has marks, and all of them name other objects
+ */
+record Provenance(
+    Address address,
+    JsonNode object,
+    JsonNode applied,
+    Address owner,
+    String ownerUid,
+    List<Mark> marks,
+    boolean copied) {
+
+  /** For an object that the server has just given to the run. */
+  static Provenance of(RunContext run, Address address, JsonNode reply) {
+    return of(run, address, reply, run.writer().lastApplied(address));
+  }
+
+  static Provenance of(RunContext run, Address address, JsonNode object, JsonNode applied) {
+    List<Mark> all = Mark.on(object);
+    List<Mark> marks =
+        all.stream().filter(mark -> mark.child().equals(Mark.nameOf(address))).toList();
+    return new Provenance(
+        address,
+        object,
+        applied,
+        run.writer().primary(),
+        run.writer().primaryUid(),
+        marks,
+        marks.isEmpty() && !all.isEmpty());
+  }
+
+  /** Tells whether it is this owner's, so that a run may change it. */
+  boolean isOwners() {
+    return otherController().isEmpty()
+        && (hasReference() || !ownersMarks().isEmpty() || !unmarkedManagers().isEmpty());
+  }
+
+  /** Returns words for what else it belongs to, if it is not this owner's and is somebody's. */
+  Optional<String> otherOwner() {
+    Optional<String> byReference =
+        otherController()
+            .map(
+                reference ->
+                    "%s %s with UID %s"
+                        .formatted(
+                            printable(reference.path("kind").asString("")),
+                            Text.quoted(reference.path("name").asString("")),
+                            printable(reference.path("uid").asString(""))));
+    Optional<String> byMark =
+        marks.stream()
+            .filter(mark -> List.of("", address.cluster()).contains(mark.childCluster()))
+            .findFirst()
+            .map(
+                mark ->
+                    printable(mark.owner())
+                        + ", as its annotation "
+                        + mark.applier().annotation()
+                        + " says");
+    Optional<String> byLabel =
+        Optional.of(Tie.labelOf(object))
+            .filter(uid -> !uid.isEmpty() && !copied && applied.has(Applier.SHARED_MANAGER))
+            .map(
+                uid ->
+                    "the object with UID "
+                        + printable(uid)
+                        + ", as its label "
+                        + Tie.OWNER_LABEL
+                        + " says");
+    return byReference.or(() -> byMark).or(() -> byLabel);
+  }
+
+  /** Returns how it is tied to this very owner. A predecessor's child or an orphan is not. */
+  Optional<Tie> tie() {
+    if (hasReference()) {
+      return Optional.of(Tie.REFERENCE);
+    }
+    return Optional.of(Tie.LABEL).filter(label -> Tie.labelOf(object).equals(ownerUid));
+  }
+
+  /** Returns the marks for this owner, or for a predecessor of its name. */
+  List<Mark> ownersMarks() {
+    return marks.stream()
+        .filter(mark -> mark.owner().equals(Mark.nameOf(owner)))
+        .filter(mark -> mark.childCluster().equals(Mark.clusterOf(address, owner)))
+        .filter(mark -> mark.ownerCluster().equals(Mark.clusterOf(owner, address)))
+        .toList();
+  }
+
+  Optional<Mark> markOf(Applier applier) {
+    return ownersMarks().stream().filter(mark -> mark.applier().equals(applier)).findFirst();
+  }
+
+  /**
+   * Returns the reconcilers' managers that the server knows to have applied it for this owner, and
+   * that have no such mark: that of release 0.2, or one whose mark was removed.
+   */
+  Set<String> unmarkedManagers() {
+    Set<String> managers =
+        new HashSet<>(copied || tie().isEmpty() ? List.of() : applied.propertyNames());
+    ownersMarks().forEach(mark -> managers.remove(mark.applier().manager()));
+    return managers;
+  }
+
+  /** Returns the managers of all reconcilers that have applied it for this owner. */
+  Set<String> managers() {
+    Set<String> managers = unmarkedManagers();
+    ownersMarks().forEach(mark -> managers.add(mark.applier().manager()));
+    return managers;
+  }
+
+  /** Returns how a manager of {@link #managers} has tied it. */
+  Optional<Tie> tieOf(String manager) {
+    return ownersMarks().stream()
+        .filter(mark -> mark.applier().manager().equals(manager))
+        .map(Mark::tie)
+        .findFirst()
+        .or(() -> tie().filter(any -> unmarkedManagers().contains(manager)));
+  }
+
+  /** Tells whether another controller of the owner made it, and no reconciler has adopted it. */
+  boolean isAnotherControllers() {
+    return hasReference()
+        && unmarkedManagers().isEmpty()
+        && ownersMarks().stream().allMatch(Mark::guest);
+  }
+
+  private boolean hasReference() {
+    return object.at("/metadata/ownerReferences").valueStream().anyMatch(this::isOwner);
+  }
+
+  private Optional<JsonNode> otherController() {
+    return Json.controller(object).filter(reference -> !isOwner(reference));
+  }
+
+  private boolean isOwner(JsonNode reference) {
+    return reference.path("uid").asString("").equals(ownerUid);
+  }
+}

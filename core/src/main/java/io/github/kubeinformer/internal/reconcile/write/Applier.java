@@ -1,0 +1,48 @@
+package io.github.kubeinformer.internal.reconcile.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.client.wire.AppliedFields;
+import java.util.HexFormat;
+import java.util.UUID;
+import org.yaml.snakeyaml.error.Mark;
+
+/**
+ * One reconciler as the cluster knows it. These names are stored on users' objects, so the way that
+ * they are made never changes.
+ *
+ * @param manager its field manager
+ * @param annotation the key of its {@link Mark}
+ */
+public record Applier(String application, String name, String manager, String annotation) {
+
+  /** The one manager of all reconcilers of release 0.2, whose children have no mark. */
+  public static final String SHARED_MANAGER = AppliedFields.MANAGER;
+
+  public static final String ANNOTATION_PREFIX = "kubeinformer.github.io/applied-";
+
+  private static final int LONGEST_MANAGER = 128;
+
+  public static Applier of(String application, String name) {
+    String digest =
+        HexFormat.of()
+            .toHexDigits(
+                UUID.nameUUIDFromBytes((application + "\n" + name).getBytes(UTF_8))
+                    .getMostSignificantBits());
+    String manager = SHARED_MANAGER + "/" + application + "/" + name;
+    if (!manager.matches("[!-~]{0," + LONGEST_MANAGER + "}") || application.contains("/")) {
+      String plain = manager.replaceAll("[^!-~]", "_");
+      manager =
+          plain.substring(0, Math.min(plain.length(), LONGEST_MANAGER - digest.length() - 1))
+              + "-"
+              + digest;
+    }
+    return new Applier(application, name, manager, ANNOTATION_PREFIX + digest);
+  }
+
+  /** Returns the write as this reconciler's. */
+  Request signed(Request write) {
+    return write.withParameter("fieldManager", manager);
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.kubeinformer.internal.reconcile.write;
+
+import io.github.kubeinformer.internal.delivery.queue.Job;
+import io.github.kubeinformer.internal.support.Timer;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Whether a run may still write: while it lasts, is in time, and its key is this replica's. */
+public final class WriteGuard {
+  private final BooleanSupplier owned;
+  private final Duration timeout;
+  private final Timer timer;
+
+  // Guarded by this.
+  private @Nullable Thread thread;
+  private boolean timedOut;
+  private long began;
+
+  /** A timeout of zero is none. */
+  public WriteGuard(BooleanSupplier owned, Duration timeout, Timer timer) {
+    this.owned = owned;
+    this.timeout = timeout;
+    this.timer = timer;
+  }
+
+  /** Does the work on this thread, and fails it if it took too long, however it ended. */
+  public void spendOn(Job.Invocation work) throws Exception {
+    setThread(Thread.currentThread());
+    Timer.Alarm alarm = timeout.isZero() ? Timer.Alarm.NONE : timer.after(timeout, this::timeOut);
+    Exception thrown = null;
+    try {
+      work.run();
+    } catch (Exception failure) {
+      thrown = failure;
+    } finally {
+      alarm.cancel();
+      setThread(null);
+    }
+    if (hasTimedOut()) {
+      TimeoutException late = new TimeoutException("The run took longer than " + timeout + ".");
+      late.initCause(thrown);
+      throw late;
+    } else if (thrown != null) {
+      throw thrown;
+    }
+  }
+
+  /** Returns nothing if there is no timeout. */
+  synchronized Optional<Duration> timeLeft() {
+    Duration left = timeout.minus(timer.since(began));
+    return timeout.isZero()
+        ? Optional.empty()
+        : Optional.of(left.isNegative() ? Duration.ZERO : left);
+  }
+
+  public synchronized void check() {
+    Assert.state(thread != null, "This run has ended, so it may not write.");
+    Assert.state(!timedOut, "This run has timed out, so it may not write.");
+    Assert.state(
+        owned.getAsBoolean(),
+        "This replica has lost its Lease, shard or informer, so it may not write.");
+  }
+
+  private synchronized void setThread(@Nullable Thread working) {
+    thread = working;
+    began = timer.nanos();
+  }
+
+  private synchronized boolean hasTimedOut() {
+    return timedOut;
+  }
+
+  private synchronized void timeOut() {
+    if (thread != null) {
+      timedOut = true;
+      thread.interrupt();
+    }
+  }
+}
