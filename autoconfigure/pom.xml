@@ -104,12 +104,6 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -130,12 +124,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <excludedGroups>soak</excludedGroups>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -205,7 +193,7 @@
       </build>
     </profile>
 
-    <!-- Runs no test but the soak and the largest floods. -->
+    <!-- Runs no test but the soak. -->
     <profile>
       <id>soak</id>
       <build>
@@ -213,8 +201,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <groups>soak</groups>
-              <excludedGroups combine.self="override"/>
+              <skipTests>true</skipTests>
             </configuration>
           </plugin>
           <plugin>

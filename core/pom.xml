@@ -90,7 +90,10 @@
               <excludes>
                 <exclude>**/internal/**</exclude>
                 <exclude>**/*Test.class</exclude>
+                <exclude>**/*Test$*.class</exclude>
               </excludes>
+              <!-- Maven looks for this jar even under -Dmaven.test.skip. -->
+              <skip>false</skip>
             </configuration>
           </execution>
         </executions>

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
 import io.github.kubeinformer.testing.Widget;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 /** A plain HTTP server on a real socket, which refuses WebSocket upgrades. */
 class TransportTest {
 
+  private static final InformerSpec<Widget> WIDGETS = InformerSpec.of(Widget.class);
   private static final int OBJECTS = 2000;
   private static final String PADDING = "x".repeat(100_000);
 
@@ -66,9 +68,7 @@ class TransportTest {
     try (App app = App.start(connection)) {
       int before = Thread.getAllStackTraces().size();
       List<CloseableInformer<Widget>> informers =
-          IntStream.range(0, 200)
-              .mapToObj(i -> app.open(Script.WIDGETS.inNamespaces("n" + i)))
-              .toList();
+          IntStream.range(0, 200).mapToObj(i -> app.open(WIDGETS.inNamespaces("n" + i))).toList();
       eventually(
           () -> assertThat(informers).allMatch(informer -> informer.status().objectCount() == 2));
       eventually(
@@ -88,7 +88,7 @@ class TransportTest {
   static class Reader {
     public static void main(String[] connection) {
       try (App app = App.start(List.of(connection))) {
-        Informer<Widget> informer = app.open(Script.WIDGETS.inNamespaces("large"));
+        Informer<Widget> informer = app.open(WIDGETS.inNamespaces("large"));
         eventually(() -> assertThat(informer.status().objectCount()).isEqualTo(OBJECTS));
       }
     }
