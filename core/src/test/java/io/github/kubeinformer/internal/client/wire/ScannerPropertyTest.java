@@ -113,6 +113,10 @@ class ScannerPropertyTest {
   }
 
   private static JsonNode expected(ObjectNode sent, Content content) {
+    if (content == Content.CLUSTER_API_KUBECONFIGS) {
+      // No generated object has the name and label of a kubeconfig.
+      return sent.objectNode();
+    }
     ObjectNode expected = sent.deepCopy();
     if (!content.hasManagedFields()) {
       ((ObjectNode) expected.get("metadata")).remove("managedFields");
