@@ -25,6 +25,7 @@ rules:
   - {apiGroups: [sample.kubeinformer.github.io], resources: [sites/status], verbs: [patch]}
   - {apiGroups: [sample.kubeinformer.github.io], resources: [sites/finalizers], verbs: [update]}
   - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, get, patch]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
   - {apiGroups: [apps], resources: [deployments], verbs: [list, watch, create, get, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -21,6 +21,12 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>generator-annotations</artifactId>
+      <version>${fabric8.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.github.kubeinformer</groupId>
       <artifactId>informer-spring-boot-starter</artifactId>
       <version>${project.version}</version>
@@ -60,6 +66,24 @@
   <build>
     <finalName>sample-app</finalName>
     <plugins>
+      <plugin>
+        <groupId>io.fabric8</groupId>
+        <artifactId>crd-generator-maven-plugin</artifactId>
+        <version>${fabric8.version}</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate</goal>
+            </goals>
+          </execution>
+        </executions>
+        <configuration>
+          <classpath>WITH_COMPILE_DEPENDENCIES</classpath>
+          <customResourceClassNames>
+            <name>io.github.kubeinformer.sample.Site</name>
+          </customResourceClassNames>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>

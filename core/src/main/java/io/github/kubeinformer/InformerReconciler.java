@@ -42,6 +42,17 @@ public @interface InformerReconciler {
    */
   String timeout() default "";
 
+  /**
+   * The type of a standard condition, such as {@code Ready}, that is kept in each object's status.
+   * It is true if the last run returned and nothing was {@linkplain Reconciliation#notReady not
+   * ready}. Each failure is then also a Warning Event. It may be a placeholder. By default there is
+   * none.
+   *
+   * <p>What the method has changed in its object's status is written together with the condition,
+   * once it has returned normally.
+   */
+  String condition() default "";
+
   /** How many objects may have a run at once: a number or a placeholder. */
   String concurrency() default "4";
 

@@ -39,6 +39,11 @@ public final class ReconcilerOptions extends Options<ReconcilerSettings> {
     return new ReconcilerOptions(values().withTimeout(limit));
   }
 
+  /** See {@link InformerReconciler#condition}. Empty is none. */
+  public ReconcilerOptions withCondition(String type) {
+    return new ReconcilerOptions(values().withCondition(type.strip()));
+  }
+
   /** See {@link InformerReconciler#concurrency}. */
   public ReconcilerOptions withConcurrency(int concurrency) {
     return with(values().handler().withConcurrency(concurrency));

@@ -47,7 +47,8 @@ public interface Reconciliation {
    * kubeinformer.github.io/owner-uid} instead, and a {@linkplain InformerFinalizer finalizer} must
    * delete it with {@link #pruneIn}.
    *
-   * @throws TerminalReconcileException also if the reconciler has no finalizer
+   * @throws TerminalReconcileException also if the reconciler has no finalizer, unless the child is
+   *     retained
    * @throws KubernetesClientException at once, while the cluster is known not to answer
    */
   <C extends HasMetadata> C applyIn(String cluster, C child, ApplyOption... options);
@@ -69,6 +70,35 @@ public interface Reconciliation {
    *     status subresource
    */
   void updateStatus(HasMetadata object);
+
+  /**
+   * Tells whether a child has reached the state that its spec asks for. If not, this does as {@link
+   * #notReady}, with the child's name and the cause. A status from an older generation is not
+   * ready.
+   *
+   * @param child as {@link #apply} or an informer has returned it
+   * @throws TerminalReconcileException if it has only metadata
+   */
+  boolean ready(HasMetadata child);
+
+  /**
+   * Makes the reconciler's {@linkplain InformerReconciler#condition condition} false after this
+   * run. The run goes on, and does not count as failing. The first call counts.
+   *
+   * @param reason one word in CamelCase; other text is turned into that
+   * @param message for people; it is cut at 1,000 characters
+   */
+  void notReady(String reason, String message);
+
+  /**
+   * Records a Kubernetes Event on the run's object. It is sent in the background, and never fails
+   * the run. Repeats are counted into one Event. The reason and the message are as for {@link
+   * #notReady}.
+   */
+  void event(String reason, String message);
+
+  /** Does as {@link #event}, with the type {@code Warning}. */
+  void warning(String reason, String message);
 
   /**
    * Asks for another run after a delay, unless one comes sooner. The earliest call counts. In a

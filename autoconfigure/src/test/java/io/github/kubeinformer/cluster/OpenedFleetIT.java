@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.CloseableInformerFleet;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.InformerClusters;
@@ -15,7 +16,9 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Database;
 import io.github.kubeinformer.testing.Requests;
+import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
@@ -81,6 +84,34 @@ class OpenedFleetIT extends FleetCase {
       assertThat(app.getBean(Engine.class).informers()).isEmpty();
       assertThatIllegalStateException()
           .isThrownBy(() -> fleet.subscribe(HandlerOptions.defaults(), event -> {}));
+    }
+  }
+
+  @Test
+  void conditionEventAndRetainedChildGoToTheClusterOfTheirObject() throws IOException {
+    Database.install(EAST);
+    EAST.put(Database.of(ns, "db", ""));
+    try (App app = App.start(settings(east("admin")))) {
+      Informers informers = app.getBean(Informers.class);
+      Waits.join(informers.openFleet(MAPS).whenSynced());
+
+      informers
+          .openFleet(InformerSpec.of(Database.class), "east")
+          .reconcile(
+              Operator.ANY_REPLICA.withCondition("Ready"),
+              (database, run) -> {
+                run.applyIn("local", Samples.configMap(ns, "kept", ""), ApplyOption.RETAIN);
+                run.event("Copied", "");
+              });
+
+      eventually(
+          () ->
+              assertThat(EAST.admin.resource(Database.of(ns, "db", "")).get().getStatus())
+                  .asString()
+                  .contains("Reconciled"));
+      eventually(
+          () -> assertThat(EAST.admin.v1().events().inNamespace(ns).list().getItems()).hasSize(1));
+      assertThat(LOCAL.versions(ns)).hasSize(1);
     }
   }
 

@@ -145,6 +145,16 @@ class Shop {
               .withReplicas(1)
               .withReadyReplicas(1)
               .withAvailableReplicas(1)
+              .withUpdatedReplicas(1)
+              .addNewCondition()
+              .withType("Available")
+              .withStatus("True")
+              .endCondition()
+              .addNewCondition()
+              .withType("Progressing")
+              .withStatus("True")
+              .withReason("NewReplicaSetAvailable")
+              .endCondition()
               .build());
       cluster.client().resource(deployment).updateStatus();
     }

@@ -14,7 +14,7 @@ import org.springframework.stereotype.Component;
 @Component
 record SiteOperator(Informer<Secret> secrets, Dns dns) {
 
-  @InformerReconciler
+  @InformerReconciler(condition = "Ready")
   void reconcile(Site site, Reconciliation run) {
     // Having read the Secret, this runs again when it appears, changes or goes.
     Optional<String> certificate =
@@ -22,15 +22,14 @@ record SiteOperator(Informer<Secret> secrets, Dns dns) {
             .get(site.getMetadata().getNamespace(), site.getSpec().tlsSecret())
             .map(secret -> secret.getData().get("tls.crt"));
     // New pods could not start without it, so those that run are left as they are.
-    String phase = "WaitingForSecret";
-    if (certificate.isPresent()) {
-      run.apply(WebServer.files(site));
-      Deployment server = run.apply(WebServer.deployment(site, certificate.get()));
-      dns.publish(ResourceKey.of(site), site.getSpec().host());
-      phase = WebServer.isReady(server) ? "Ready" : "Starting";
+    if (certificate.isEmpty()) {
+      run.notReady("WaitingForSecret", "The Secret that spec.tlsSecret names has no certificate.");
+      return;
     }
-    site.setStatus(new Site.Status(phase, site.getMetadata().getGeneration()));
-    run.updateStatus(site);
+    run.apply(WebServer.files(site));
+    Deployment server = run.apply(WebServer.deployment(site, certificate.get()));
+    dns.publish(ResourceKey.of(site), site.getSpec().host());
+    run.ready(server);
   }
 
   /** Kubernetes deletes the children. It knows nothing of the host name. */

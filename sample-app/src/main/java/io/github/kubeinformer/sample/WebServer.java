@@ -15,8 +15,6 @@ import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
-import io.fabric8.kubernetes.api.model.apps.DeploymentStatus;
-import java.util.Objects;
 import org.springframework.util.DigestUtils;
 
 /** The children of a {@link Site}, as they should be. */
@@ -64,13 +62,6 @@ final class WebServer {
                 .build())
         .endSpec()
         .build();
-  }
-
-  static boolean isReady(Deployment server) {
-    DeploymentStatus status = server.getStatus();
-    return status != null
-        && server.getMetadata().getGeneration().equals(status.getObservedGeneration())
-        && Objects.requireNonNullElse(status.getAvailableReplicas(), 0) > 0;
   }
 
   /** The informers of the children select by the first label. */

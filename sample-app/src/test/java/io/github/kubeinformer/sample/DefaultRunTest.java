@@ -42,7 +42,7 @@ class DefaultRunTest {
                         .inNamespace("shop")
                         .withName("front")
                         .get();
-                assertThat(site.getStatus().phase()).isEqualTo("Ready");
+                assertThat(site.getStatus().conditions().get(0).getStatus()).isEqualTo("True");
               });
     }
   }

@@ -25,7 +25,10 @@ import org.springframework.core.io.FileSystemResource;
 @InformerTest(
     value = Dns.class,
     realServer = true,
-    crds = {"file:sites.yaml", "file:drains.yaml"},
+    crds = {
+      "classpath:META-INF/fabric8/sites.sample.kubeinformer.github.io-v1.yml",
+      "file:drains.yaml"
+    },
     properties = "informers.enabled=false")
 class DeployedIT {
   private static final String NAME = "informer-sample";
@@ -57,8 +60,16 @@ class DeployedIT {
                         probe -> assertThat(get(app, probe.getHttpGet().getPath())).contains("UP"));
                 assertThat(get(app, "/services/default/cart"))
                     .isEqualTo("[\"192.0.2.1\",\"192.0.2.3\"]");
-                assertThat(admin.resources(Site.class).withName("front").get().getStatus().phase())
-                    .isEqualTo("Starting");
+                assertThat(
+                        admin
+                            .resources(Site.class)
+                            .withName("front")
+                            .get()
+                            .getStatus()
+                            .conditions()
+                            .get(0)
+                            .getReason())
+                    .isEqualTo("ChildNotReady");
               });
       assertThat(get(app, "/hosts")).contains("shop.example");
       assertThat(rules(admin.resourceList(get(app, "/actuator/informers/rbac")).items()))

@@ -26,6 +26,8 @@ class ManualTest {
       import static org.assertj.core.api.Assertions.assertThat;
       import io.fabric8.kubernetes.api.model.*;
       import io.fabric8.kubernetes.api.model.apps.Deployment;
+      import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+      import io.fabric8.kubernetes.api.model.batch.v1.Job;
       import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
       import io.fabric8.kubernetes.client.*;
       import io.fabric8.kubernetes.client.informers.ResourceEventHandler;

@@ -2,6 +2,7 @@ package io.github.kubeinformer.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentStatusBuilder;
@@ -15,7 +16,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 /** {@link SiteOperatorIT} runs the same tests on a real server. */
 @InformerTest(
     value = {SiteOperator.class, Dns.class},
-    crds = "file:sites.yaml")
+    crds = "classpath:META-INF/fabric8/sites.sample.kubeinformer.github.io-v1.yml")
 class SiteOperatorTest {
   static final String SITE =
       """
@@ -46,6 +47,11 @@ class SiteOperatorTest {
     return cluster.client().resources(Site.class).withName("front").get();
   }
 
+  private String readiness() {
+    Condition ready = site().getStatus().conditions().get(0);
+    return ready.getStatus() + " " + ready.getReason();
+  }
+
   private Deployment server() {
     return cluster.client().apps().deployments().withName("front-site").get();
   }
@@ -61,11 +67,11 @@ class SiteOperatorTest {
   @Test
   void waitsForItsSecretAndThenForItsServer() {
     cluster.applyManifest(SITE);
-    assertThat(site().getStatus()).isEqualTo(new Site.Status("WaitingForSecret", 1));
+    assertThat(readiness()).isEqualTo("False WaitingForSecret");
     assertThat(server()).isNull();
 
     cluster.applyManifest(SECRET.formatted("first"));
-    assertThat(site().getStatus()).isEqualTo(new Site.Status("Starting", 1));
+    assertThat(readiness()).isEqualTo("False ChildNotReady");
 
     Deployment server = server();
     server.setStatus(
@@ -74,9 +80,19 @@ class SiteOperatorTest {
             .withReplicas(1)
             .withReadyReplicas(1)
             .withAvailableReplicas(1)
+            .withUpdatedReplicas(1)
+            .addNewCondition()
+            .withType("Available")
+            .withStatus("True")
+            .endCondition()
+            .addNewCondition()
+            .withType("Progressing")
+            .withStatus("True")
+            .withReason("NewReplicaSetAvailable")
+            .endCondition()
             .build());
     cluster.apply(server);
-    assertThat(site().getStatus()).isEqualTo(new Site.Status("Ready", 1));
+    assertThat(readiness()).isEqualTo("True Reconciled");
   }
 
   @Test

@@ -110,6 +110,7 @@ final class ReconcilerMethods {
     ReconcilerOptions options =
         ReconcilerOptions.defaults()
             .named(name)
+            .withCondition(attributes.text(reconciler.condition()))
             .withConcurrency(attributes.number("concurrency", reconciler.concurrency()))
             .withTimeout(attributes.period("timeout", reconciler.timeout()).orElse(Duration.ZERO));
     options =

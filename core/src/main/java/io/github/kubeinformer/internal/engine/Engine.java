@@ -123,7 +123,11 @@ public final class Engine {
 
     this.reconcilers =
         new Reconcilers(
-            new Application(settings.application(), terms.name()), reads, this::cachesIn, clusters);
+            new Application(settings.application(), terms.name()),
+            reads,
+            this::cachesIn,
+            clusters,
+            threads);
     this.context =
         new InformerContext(runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer());
     for (Definition definition : settings.declared()) {

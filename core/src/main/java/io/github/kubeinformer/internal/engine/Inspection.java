@@ -185,6 +185,16 @@ public final class Inspection {
         scope instanceof Scope.Fixed fixed
             ? fixed.namespaces()
             : Set.of(scope instanceof Scope.Own ? informer.cluster().ownNamespace() : "");
+    if (subresource.equals(Rights.EVENTS)) {
+      // Kubernetes keeps the Events about cluster-scoped objects in the default namespace.
+      return new Need(
+          "",
+          "events",
+          type == null || type.namespaced() ? namespaces : Set.of("default"),
+          "",
+          Set.of(),
+          verbs);
+    }
     return new Need(
         type != null ? type.group() : name.group(),
         subresource.isEmpty() ? plural : plural + "/" + subresource,

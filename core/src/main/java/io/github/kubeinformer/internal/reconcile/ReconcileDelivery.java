@@ -246,7 +246,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
             () ->
                 new OwnWrites(threads.timer(), threads.engine(), () -> update(() -> seen(entry))));
     BooleanSupplier owned = () -> ownership.mayActOn(key.key()) && !informer.cache().isClosed();
-    Run<T> run = new Run<>(plan, informer, applier, entry, writes, attempt, owned, threads.timer());
+    Run<T> run = new Run<>(plan, informer, applier, entry, writes, attempt, owned, threads);
     running.put(entry, run);
     return new RunCall<>(
         plan,
@@ -370,7 +370,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
       drop(entry);
     } else if (outcome == Outcome.CONFLICT && run.awaitsNewerState()) {
       queue().hurry(entry.id());
-    } else if (outcome == Outcome.SUCCEEDED || outcome == Outcome.TERMINAL) {
+    } else if (succeeded || outcome == Outcome.TERMINAL) {
       int polls = entry.countPolls(run.next().polls());
       Stream.concat(
               run.next().delay().stream(),

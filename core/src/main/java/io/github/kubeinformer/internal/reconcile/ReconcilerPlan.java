@@ -19,6 +19,8 @@ import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import io.github.kubeinformer.internal.reconcile.children.Application;
 import io.github.kubeinformer.internal.reconcile.children.Siblings;
+import io.github.kubeinformer.internal.reconcile.report.Conditions;
+import io.github.kubeinformer.internal.reconcile.report.EventRecorder;
 import io.github.kubeinformer.internal.reconcile.write.InformerLookup;
 import io.github.kubeinformer.internal.reconcile.write.OpenInformers;
 import io.github.kubeinformer.internal.reconcile.write.Rights;
@@ -39,11 +41,18 @@ record ReconcilerPlan<T extends HasMetadata>(
     InformerContext.@Nullable Finalizer<T> finalizer,
     ReadTracking reads,
     OpenInformers informers,
-    Rights rights)
+    Rights rights,
+    EventRecorder events,
+    @Nullable Conditions conditions)
     implements HandlerPlan.DeliveryFactory {
   ReconcilerPlan {
     if (finalizer != null) {
       rights.need(source.id(), "", "get", "patch");
+    }
+    if (conditions != null) {
+      rights.need(source.id(), "status", "patch");
+      rights.need(source.id(), "", "get");
+      rights.needEvents(source.id());
     }
   }
 

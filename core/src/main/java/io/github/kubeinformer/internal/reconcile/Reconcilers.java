@@ -15,10 +15,14 @@ import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import io.github.kubeinformer.internal.reconcile.children.Application;
+import io.github.kubeinformer.internal.reconcile.report.Conditions;
+import io.github.kubeinformer.internal.reconcile.report.EventRecorder;
+import io.github.kubeinformer.internal.reconcile.report.StatusClass;
 import io.github.kubeinformer.internal.reconcile.write.OpenInformers;
 import io.github.kubeinformer.internal.reconcile.write.Rights;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,13 +36,18 @@ import org.jspecify.annotations.Nullable;
 public final class Reconcilers implements InformerContext.Reconciling {
   private final Application application;
   private final ReadTracking reads;
+  private final Threads threads;
+  private final EventRecorder events;
   private final OpenInformers informers;
 
   public Reconcilers(
       Application application,
       ReadTracking reads,
       Function<String, List<CachedInformer<?>>> informers,
-      Clusters clusters) {
+      Clusters clusters,
+      Threads threads) {
+    this.threads = threads;
+    this.events = new EventRecorder(threads);
     this.application = application;
     this.reads = reads;
     this.informers = new OpenInformers(informers, clusters, reads);
@@ -75,7 +84,9 @@ public final class Reconcilers implements InformerContext.Reconciling {
             finalizer,
             reads,
             informers,
-            new Rights()));
+            new Rights(),
+            events,
+            options.condition().isEmpty() ? null : conditionsOf(informer, options.condition())));
   }
 
   /** With no name for either, only its class tells a reconciler from another application's. */
@@ -171,5 +182,29 @@ public final class Reconcilers implements InformerContext.Reconciling {
               + ", and either would remove it before the other has cleaned up.",
           "Give each its own.");
     }
+  }
+
+  private Conditions conditionsOf(InformerSlice<?> informer, String type) {
+    Class<?> model = informer.definition().type();
+    if (!LabelSelector.isKey(type)) {
+      throw new ConfigurationException(
+          Text.quoted(type) + " is not the type of a condition.", "Write one word, such as Ready.");
+    } else if (informer.definition().filter().content().isMetadataOnly()) {
+      throw new ConfigurationException(
+          informer + " keeps only metadata, and a condition is part of the status.",
+          "Remove metadata-only from the informer.");
+    } else if (!StatusClass.canHoldConditions(model)) {
+      throw new ConfigurationException(
+          "The status of " + model.getName() + " has no field 'conditions'.",
+          "Add List<Condition> conditions, with fabric8's Condition, to the class of its status and"
+              + " to its CustomResourceDefinition.");
+    } else if (plans(informer).anyMatch(plan -> plan.options().condition().equals(type))) {
+      throw new ConfigurationException(
+          "Another reconciler of this informer keeps the condition "
+              + Text.quoted(type)
+              + ", and each would undo the other's.",
+          "Give each its own.");
+    }
+    return new Conditions(type, StatusClass.declares(model, "observedGeneration"), threads.timer());
   }
 }

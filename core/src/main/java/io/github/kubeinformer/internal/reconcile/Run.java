@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.TerminalReconcileException;
@@ -13,6 +14,7 @@ import io.github.kubeinformer.internal.reconcile.children.ChildApplier;
 import io.github.kubeinformer.internal.reconcile.children.Pruner;
 import io.github.kubeinformer.internal.reconcile.children.Siblings;
 import io.github.kubeinformer.internal.reconcile.children.Tie;
+import io.github.kubeinformer.internal.reconcile.report.Verdict;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.Binding;
@@ -30,12 +32,13 @@ import io.github.kubeinformer.internal.reconcile.write.WriteGuard;
 import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
 import io.github.kubeinformer.internal.reconcile.write.Writer;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,8 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   private final ChildApplier children;
   private final Pruner pruner;
   private final StatusWrites statuses;
+  private final RunReport report;
+  private final Supplier<CompletableFuture<Void>> whenTimedOut;
   private String failure = "";
   private volatile boolean releasing;
   private volatile boolean inMethod;
@@ -73,7 +78,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
       OwnWrites writes,
       int attempt,
       BooleanSupplier owned,
-      Timer timer) {
+      Threads threads) {
     this.plan = plan;
     this.informer = informer;
     InformerLookup lookup = new InformerLookup(plan.informers(), informer);
@@ -82,7 +87,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     this.entry = entry;
     this.orphaning = entry.isOrphaning();
     this.attempt = attempt;
-    this.guard = new WriteGuard(owned, plan.options().timeout(), timer);
+    this.guard = new WriteGuard(owned, plan.options().timeout(), threads.timer());
     CacheWaits waits = new CacheWaits(lookup, writes, entry);
     Writer writer = new Writer(lookup, applier, state, writes, waits, guard, entry);
     NextRun next = new NextRun(entry);
@@ -104,6 +109,26 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     this.children = new ChildApplier(context, siblings);
     this.pruner = new Pruner(context, siblings, children::wants);
     this.statuses = new StatusWrites(context);
+    this.report = new RunReport(context, plan, state, attempt);
+    this.whenTimedOut =
+        () ->
+            !report.keepsCondition()
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.runAsync(
+                    () -> {
+                      InformerLookup own = new InformerLookup(plan.informers(), informer);
+                      report.timedOut(
+                          new Writer(
+                              own,
+                              applier,
+                              state,
+                              writes,
+                              new CacheWaits(own, writes, entry),
+                              WriteGuard.whileOwned(owned, threads.timer()),
+                              entry),
+                          plan.options().timeout());
+                    },
+                    threads.handlers());
   }
 
   @Override
@@ -114,7 +139,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   @Override
   public <C extends HasMetadata> C applyIn(String cluster, C child, ApplyOption... options) {
-    if (plan.finalizer() == null) {
+    if (plan.finalizer() == null && !List.of(options).contains(ApplyOption.RETAIN)) {
       throw new TerminalReconcileException(
           "Kubernetes does not delete what applyIn makes. Give the reconciler a finalizer that"
               + " calls pruneIn.");
@@ -147,7 +172,29 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   @Override
   public void updateStatus(HasMetadata object) {
-    acting(() -> statuses.update(object));
+    acting(() -> writeStatus(object, report.notReady()));
+  }
+
+  @Override
+  public boolean ready(HasMetadata child) {
+    checkInMethod();
+    return report.ready(child);
+  }
+
+  @Override
+  public void notReady(String reason, String message) {
+    checkInMethod();
+    report.notReady(Verdict.bad(reason, message));
+  }
+
+  @Override
+  public void event(String reason, String message) {
+    report.event(new Verdict(true, reason, message), true);
+  }
+
+  @Override
+  public void warning(String reason, String message) {
+    report.event(Verdict.bad(reason, message), true);
   }
 
   @Override
@@ -186,6 +233,47 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   ReconcileState.Presence presence() {
     return entry.presence();
+  }
+
+  RunReport report() {
+    return report;
+  }
+
+  boolean hasTimedOut() {
+    return guard.hasTimedOut();
+  }
+
+  /**
+   * Writes the condition, in one request with what the method has changed in its object's status.
+   */
+  void reportSuccess(T object, Optional<JsonNode> statusAsGiven) {
+    Verdict verdict = report.ofSuccess();
+    if (!statusOf(object).equals(statusAsGiven)) {
+      writeStatus(object, Optional.of(verdict));
+    }
+    report.write(verdict);
+  }
+
+  /**
+   * Writes a status, and with it a verdict that is known. In the middle of a run, only a bad one
+   * is. If the resource's schema refuses the verdict's words, the status is written without them.
+   */
+  private boolean writeStatus(HasMetadata object, Optional<Verdict> verdict) {
+    try {
+      return statuses.update(object, report.with(verdict));
+    } catch (KubernetesClientException refusal) {
+      if (refusal.getCode() != 422 || verdict.isEmpty() || !report.keepsCondition()) {
+        throw refusal;
+      }
+      return statuses.update(object, report.with(Optional.empty()));
+    }
+  }
+
+  /** Returns nothing without a condition, since only that needs it. */
+  Optional<JsonNode> statusOf(T object) {
+    return report.keepsCondition()
+        ? Optional.of(context.binding().toJson(object).path("status"))
+        : Optional.empty();
   }
 
   NextRun next() {
@@ -243,7 +331,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   /** Does all of the run's work, within its time. */
   void within(Job.Invocation work) throws Exception {
-    guard.spendOn(work);
+    guard.spendOn(work, whenTimedOut);
   }
 
   /** Calls the user's method, with its reads noted. */
@@ -311,7 +399,11 @@ final class Run<T extends HasMetadata> implements Reconciliation {
       case FAILED -> "failed with " + failure + " at attempt " + attempt;
       case TERMINAL -> "failed for good with " + failure;
       case CONFLICT -> "met a conflict";
-      case SKIPPED -> "skipped: it is being deleted, or does not fit its class";
+      case SKIPPED ->
+          next()
+              .waitsFor()
+              .map(what -> "ended early. " + what)
+              .orElse("skipped: it is being deleted, or does not fit its class");
       case NOT_CALLED -> "stopped before it began";
     };
   }
@@ -320,14 +412,21 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     if (releasing) {
       return "finalized";
     }
-    return owner().isCleaningUp() ? "the finalizer has not finished" : "succeeded";
+    return owner().isCleaningUp()
+        ? "the finalizer has not finished"
+        : report.notReady().map(verdict -> "not ready: " + verdict.reason()).orElse("succeeded");
   }
 
   /** What a write reads is tracked on whichever thread it is made, and also within untracked. */
   private <R> R acting(Supplier<R> write) {
     checkInMethod();
     guard.check();
-    return recordedBy(context.reads().ofWrites(), write);
+    try {
+      return recordedBy(context.reads().ofWrites(), write);
+    } catch (RuntimeException failed) {
+      report.noteOwnFailure(failed);
+      throw failed;
+    }
   }
 
   private <R> R recordedBy(ReadTracking.Recorder recorder, Supplier<R> reads) {

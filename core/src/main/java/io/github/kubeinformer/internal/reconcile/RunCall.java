@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.TerminalReconcileException;
@@ -11,13 +12,15 @@ import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.reconcile.report.Verdict;
 import io.github.kubeinformer.internal.reconcile.write.Json;
 import io.github.kubeinformer.internal.reconcile.write.NextRun;
 import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.reconcile.write.Selectors;
+import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.support.Text;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.aopalliance.intercept.Invocation;
@@ -38,6 +41,7 @@ final class RunCall<T extends HasMetadata> implements Job {
   private final HandlerStats stats;
   private final Duration earlierWriteMayLand;
   private final Consumer<Outcome> whenFinished;
+  private boolean unfit;
 
   /** {@code earlierWriteMayLand} is for how long an abandoned apply may still be carried out. */
   RunCall(
@@ -59,17 +63,29 @@ final class RunCall<T extends HasMetadata> implements Job {
   public Optional<Invocation> bind() {
     InformerContext.Finalizer<T> finalizer = plan.finalizer();
     if (finalizer != null && run.presence() != ReconcileState.Presence.CACHED) {
-      return Optional.of(() -> run.within(() -> seeOff(finalizer)));
+      return Optional.of(() -> reporting(() -> seeOff(finalizer)));
     }
-    return run.informer()
-        .cache()
-        .decoder()
-        .tryDecode(run.state())
+    Decoder<T> decoder = run.informer().cache().decoder();
+    Optional<T> bound = decoder.tryDecode(run.state());
+    if (bound.isEmpty() && run.report().keepsCondition() && run.state().refusal() == null) {
+      unfit = true;
+      String why =
+          decoder
+              .misfits()
+              .find(run.state()::equals)
+              .map(Map.Entry::getValue)
+              .orElse("does not fit its class");
+      return Optional.of(
+          () ->
+              run.within(
+                  () -> run.report().write(Verdict.bad("InvalidObject", "It " + why + "."))));
+    }
+    return bound
         .filter(
             object ->
                 !object.isMarkedForDeletion()
                     || (finalizer != null && object.hasFinalizer(finalizer.name())))
-        .map(object -> () -> run.within(() -> reconcileOrFinalize(object)));
+        .map(object -> () -> reporting(() -> reconcileOrFinalize(object)));
   }
 
   @Override
@@ -82,23 +98,57 @@ final class RunCall<T extends HasMetadata> implements Job {
     run.noteFailure(thrown);
     if (thrown instanceof TerminalReconcileException) {
       return Outcome.TERMINAL;
-    } else if (thrown instanceof NextRun.Outdated) {
-      return Outcome.CONFLICT;
-    } else if (thrown instanceof KubernetesClientException refusal
-        && refusal.getCode() == 409
-        && run.attempt() <= MOST_QUIET_CONFLICTS) {
-      Status status = Objects.requireNonNullElseGet(refusal.getStatus(), Status::new);
-      if (!"AlreadyExists".equals(status.getReason())) {
-        run.noteConflictOn(status.getDetails() == null ? null : status.getDetails().getName());
-        return Outcome.CONFLICT;
-      }
+    } else if (!isQuietConflict(thrown)) {
+      return Outcome.FAILED;
     }
-    return Outcome.FAILED;
+    if (thrown instanceof KubernetesClientException refusal
+        && !(thrown instanceof NextRun.Outdated)) {
+      run.noteConflictOn(
+          Optional.ofNullable(refusal.getStatus())
+              .map(Status::getDetails)
+              .map(StatusDetails::getName)
+              .orElse(null));
+    }
+    return Outcome.CONFLICT;
   }
 
   @Override
   public void finish(Outcome outcome, boolean givenUp) {
-    whenFinished.accept(outcome);
+    boolean calledInVain = unfit || run.next().waitsFor().isPresent();
+    whenFinished.accept(calledInVain && outcome == Outcome.SUCCEEDED ? Outcome.SKIPPED : outcome);
+  }
+
+  private boolean isQuietConflict(Throwable thrown) {
+    return thrown instanceof NextRun.Outdated
+        || (thrown instanceof KubernetesClientException refusal
+            && refusal.getCode() == 409
+            && run.attempt() <= MOST_QUIET_CONFLICTS
+            && (refusal.getStatus() == null
+                || !"AlreadyExists".equals(refusal.getStatus().getReason())));
+  }
+
+  /** Does the run's work within its time, and reports a failure in the cluster. */
+  private void reporting(Invocation work) throws Exception {
+    run.within(
+        () -> {
+          try {
+            work.run();
+          } catch (Throwable thrown) {
+            if (!isQuietConflict(thrown) && !run.hasTimedOut()) {
+              run.report()
+                  .failed(run.owner().isCleaningUp() ? "CleanUpFailed" : "ReconcileFailed", thrown);
+            }
+            throw thrown;
+          }
+        });
+  }
+
+  private void reconcile(T object) throws Exception {
+    Optional<JsonNode> given = run.statusOf(object);
+    call("RECONCILE", plan.reconciler(), object);
+    if (run.report().keepsCondition()) {
+      run.reportSuccess(object, given);
+    }
   }
 
   private void reconcileOrFinalize(T object) throws Exception {
@@ -107,9 +157,9 @@ final class RunCall<T extends HasMetadata> implements Job {
     if (finalizer != null && object.isMarkedForDeletion()) {
       cleanUp(finalizer, object, OwnerCheck.Purpose.DELETION);
     } else if (finalizer != null && !object.hasFinalizer(finalizer.name())) {
-      call("RECONCILE", plan.reconciler(), run.addFinalizer(finalizer.name()));
+      reconcile(run.addFinalizer(finalizer.name()));
     } else {
-      call("RECONCILE", plan.reconciler(), object);
+      reconcile(object);
     }
   }
 
@@ -179,14 +229,36 @@ final class RunCall<T extends HasMetadata> implements Job {
                   + run.id()
                   + " yet, since an apply that got no answer may still be carried out.");
       run.next().after(earlierWriteMayLand);
-    } else if (run.isCleanUpComplete() && purpose != OwnerCheck.Purpose.GONE) {
-      run.release(finalizer.name());
     }
+    boolean complete = run.isCleanUpComplete();
+    if (purpose == OwnerCheck.Purpose.GONE) {
+      return;
+    } else if (!complete) {
+      run.report()
+          .write(
+              run.report()
+                  .notReady()
+                  .orElse(
+                      Verdict.bad(
+                          "CleaningUp",
+                          run.next().heldBack().orElse("The finalizer has not finished."))));
+      return;
+    } else if (purpose == OwnerCheck.Purpose.UNSELECTED) {
+      run.report()
+          .write(Verdict.bad("Unselected", "It has left the selectors, and was cleaned up."));
+    }
+    run.release(finalizer.name());
   }
 
   private void call(String type, Reconciler<T> method, T object) throws Exception {
     calls.make(
         new CallObserver.Call(type, run.id(), run.attempt()),
-        () -> run.tracking(() -> method.reconcile(object, run)));
+        () -> {
+          try {
+            run.tracking(() -> method.reconcile(object, run));
+          } catch (NextRun.Waiting quietEnd) {
+            run.report().notReady(Verdict.bad("Recreating", String.valueOf(quietEnd.getMessage())));
+          }
+        });
   }
 }

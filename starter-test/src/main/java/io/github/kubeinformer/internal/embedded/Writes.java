@@ -116,6 +116,9 @@ record Writes(Storage storage, Traits traits, Writer writer, boolean dryRun) {
         && !live.finalizers().containsAll(Entry.of(traits.type(), next).finalizers())) {
       throw Refusal.invalid(live, "no new finalizers can be added if the object is being deleted");
     }
+    if (writer.subresource().isEmpty()) {
+      ImmutableFields.check(live, next);
+    }
     if (traits.hasGeneration() && !traits.intent(next).equals(traits.intent(live.json()))) {
       metadata.put("generation", metadata.path("generation").asInt(0) + 1);
     }

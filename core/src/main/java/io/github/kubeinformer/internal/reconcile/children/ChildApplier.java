@@ -77,11 +77,16 @@ public final class ChildApplier {
     Rights rights = run.rights();
     if (tie == Tie.REFERENCE) {
       rights.need(informer, "", "create", "get", "patch");
-      // The API server may be set to ask this of whoever blocks an owner's deletion.
-      rights.need(run.lookup().ofOwner(), "finalizers", "update");
+      if (!desired.has(ApplyOption.RETAIN)) {
+        // The API server may be set to ask this of whoever blocks an owner's deletion.
+        rights.need(run.lookup().ofOwner(), "finalizers", "update");
+      }
     } else {
       rights.needInAnyCluster(informer, "create", "delete", "get", "patch");
       run.refuseIfUnreachable(informer, address.key().namespace());
+    }
+    if (desired.has(ApplyOption.RECREATE)) {
+      rights.need(informer, "", "delete");
     }
     JsonNode result =
         current(address, informer)
@@ -120,9 +125,15 @@ public final class ChildApplier {
     Address address = unmarked.address();
     CachedInformer<?> informer = covering.get(0);
     claim(unmarked, existing, informer);
-    Desired desired = marked(unmarked, existing.isAnotherControllers() && !unmarked.adopts());
+    Desired desired =
+        marked(unmarked, existing.isAnotherControllers() && !unmarked.has(ApplyOption.ADOPT));
     FieldManagers managers = new FieldManagers(run, existing);
     List<Mark> earlier = earlierNames(existing);
+    if (desired.has(ApplyOption.ONCE)) {
+      return keep(desired, existing, earlier, informer);
+    } else if (desired.has(ApplyOption.RECREATE) && Json.isDeleting(existing.object())) {
+      throw new Recreation(run, existing, earlier).awaitItsEnd();
+    }
     if (earlier.isEmpty() && !existing.applied().has(Applier.SHARED_MANAGER)) {
       Optional<JsonNode> unchanged = ifUnchanged(desired, existing, informer);
       if (unchanged.isPresent()) {
@@ -145,8 +156,35 @@ public final class ChildApplier {
     if (existing.tie().isEmpty() || !run.memos().knows(address)) {
       conditions.put("resourceVersion", Json.metadata(base, "resourceVersion"));
     }
-    JsonNode result = accept(desired, send(desired, conditions), informer);
+    Reply reply = send(desired, conditions);
+    if (reply.code() == 422 && desired.has(ApplyOption.RECREATE)) {
+      new Recreation(run, existing, earlier).makeRoomFor(desired, base, reply);
+      return create(unmarked, covering);
+    }
+    JsonNode result = accept(desired, reply, informer);
     return managers.dropMarks(result, earlier.stream().map(Mark::applier).toList());
+  }
+
+  /**
+   * Leaves a child's content as it is. Its owner may have a new UID, or this reconciler a new name.
+   */
+  private JsonNode keep(
+      Desired desired, Provenance existing, List<Mark> earlier, CachedInformer<?> informer) {
+    Address address = desired.address();
+    FieldManagers managers = new FieldManagers(run, existing);
+    JsonNode base = managers.takeOver(earlier);
+    ObjectNode tied = desired.tied(base, writer.primaryUid());
+    if (!tied.equals(base)) {
+      base = writer.patch(address, writer.keep(address, base), (ObjectNode) Json.patch(base, tied));
+    }
+    JsonNode kept = managers.dropMarks(base, earlier.stream().map(Mark::applier).toList());
+    return Selectors.keepsWhole(informer, address.type().apiVersion())
+            || writer.lastReply(address).isPresent()
+        ? kept
+        : writer
+            .fetch(address)
+            .orElseThrow(
+                () -> run.next().repeatInstead(address.toString(), "has just been deleted"));
   }
 
   /** Until a rival has applied its own fields, taking over the earlier name's would remove them. */
@@ -161,7 +199,13 @@ public final class ChildApplier {
   }
 
   private Desired marked(Desired desired, boolean guest) {
-    return desired.with(siblings.mark(desired.address(), writer.primary(), desired.tie(), guest));
+    return desired.with(
+        siblings.mark(
+            desired.address(),
+            writer.primary(),
+            desired.tie(),
+            guest,
+            desired.has(ApplyOption.RETAIN)));
   }
 
   /** Returns the child, if applying it is known to change nothing. */
@@ -188,7 +232,7 @@ public final class ChildApplier {
   private void claim(Desired desired, Provenance existing, CachedInformer<?> informer) {
     if (!existing.isOwners()) {
       Optional<String> other = existing.otherOwner();
-      if (other.isPresent() || !desired.adopts()) {
+      if (other.isPresent() || !desired.has(ApplyOption.ADOPT)) {
         if (informer.cache().find(desired.address().key()).isEmpty()) {
           run.next().poll();
         }
@@ -196,15 +240,10 @@ public final class ChildApplier {
       }
     }
     // The API server may be set to ask this of whoever changes an object's owner references.
-    if (!desired
-        .json()
-        .at("/metadata/ownerReferences")
-        .valueStream()
-        .allMatch(
-            existing.object().at("/metadata/ownerReferences").valueStream().toList()::contains)) {
+    if (desired.changesReference(existing.object(), writer.primaryUid())) {
       run.rights().need(informer, "", "delete");
     }
-    if (existing.tie().isEmpty()) {
+    if (existing.tie().isEmpty() && !(existing.isRetained() && desired.has(ApplyOption.RETAIN))) {
       // It may have just been orphaned, or be the child of the owner's successor.
       run.owner().checkLives();
     }

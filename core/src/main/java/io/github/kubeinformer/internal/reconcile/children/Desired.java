@@ -48,6 +48,13 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
       Address owner,
       String uid) {
     checkPlace(address, owner);
+    if (options.contains(ApplyOption.RECREATE)
+        && (options.contains(ApplyOption.ONCE) || options.contains(ApplyOption.RETAIN))) {
+      throw new TerminalReconcileException(
+          address
+              + " cannot have RECREATE beside ONCE or RETAIN: it would delete what those keep."
+              + " Remove one of them.");
+    }
     child.remove("status");
     // Only a custom resource can store a null, as Helm values do to remove a default.
     Json.withoutNulls(BuiltIns.hasGroup(address.type().group()) ? child : child.path("metadata"));
@@ -72,7 +79,9 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
               + owner
               + ".");
     }
-    tie.put(metadata, address, owner, uid);
+    if (tie == Tie.LABEL || !options.contains(ApplyOption.RETAIN)) {
+      tie.put(metadata, address, owner, uid);
+    }
     if (address.type().toString().equals("secrets")) {
       // The server turns stringData into data, whose keys an apply would then never remove.
       child
@@ -98,8 +107,45 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
     return new Desired(address, marked, tie, options);
   }
 
-  boolean adopts() {
-    return options.contains(ApplyOption.ADOPT);
+  boolean has(ApplyOption option) {
+    return options.contains(option);
+  }
+
+  /**
+   * Returns an existing child with our mark and our tie to the owner, and with nothing else
+   * changed.
+   */
+  ObjectNode tied(JsonNode existing, String ownerUid) {
+    ObjectNode tied = (ObjectNode) existing.deepCopy();
+    ObjectNode metadata = tied.withObjectProperty("metadata");
+    json.at("/metadata/annotations")
+        .propertyStream()
+        .filter(mark -> mark.getKey().startsWith(Applier.ANNOTATION_PREFIX))
+        .forEach(
+            mark -> metadata.withObjectProperty("annotations").set(mark.getKey(), mark.getValue()));
+    if (tie == Tie.LABEL) {
+      metadata.withObjectProperty("labels").put(Tie.OWNER_LABEL, ownerUid);
+    }
+    if (changesReference(existing, ownerUid)) {
+      ArrayNode owners = metadata.withArrayProperty("ownerReferences");
+      owners.removeIf(owner -> owner.path("uid").asString("").equals(ownerUid));
+      owners.addAll(referencesTo(ownerUid, json));
+    }
+    return tied;
+  }
+
+  /** Tells whether applying this would add, change or remove the reference to the owner. */
+  boolean changesReference(JsonNode existing, String ownerUid) {
+    return tie == Tie.REFERENCE
+        && !referencesTo(ownerUid, json).equals(referencesTo(ownerUid, existing));
+  }
+
+  private static List<JsonNode> referencesTo(String uid, JsonNode child) {
+    return child
+        .at("/metadata/ownerReferences")
+        .valueStream()
+        .filter(owner -> owner.path("uid").asString("").equals(uid))
+        .toList();
   }
 
   private static void checkPlace(Address child, Address owner) {

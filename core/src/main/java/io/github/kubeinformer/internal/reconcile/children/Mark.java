@@ -32,6 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param peers the other annotated reconcilers that the application had for the owner's kind; null
  *     for a reconciler from code
  * @param guest another controller of the owner made the child, so it is never deleted
+ * @param retained it is meant to outlive its owner
  */
 record Mark(
     String child,
@@ -42,7 +43,8 @@ record Mark(
     Applier applier,
     String lease,
     @Nullable List<String> peers,
-    boolean guest) {
+    boolean guest,
+    boolean retained) {
 
   /** Finds an owner's children by its {@link #nameOf name}, and those without a mark by its UID. */
   static final Selection.Indexer BY_OWNER =
@@ -95,7 +97,8 @@ record Mark(
             json.has("peers")
                 ? json.path("peers").valueStream().map(peer -> peer.asString("")).toList()
                 : null,
-            json.path("guest").asBoolean(false));
+            json.path("guest").asBoolean(false),
+            json.path("retained").asBoolean(false));
     return Optional.of(mark).filter(read -> read.applier().annotation().equals(key));
   }
 
@@ -114,6 +117,9 @@ record Mark(
             .removeIf(value -> value.asString().isEmpty());
     if (peers != null) {
       peers.forEach(json.putArray("peers")::add);
+    }
+    if (retained) {
+      json.put("retained", true);
     }
     return (guest ? json.put("guest", true) : json).toString();
   }

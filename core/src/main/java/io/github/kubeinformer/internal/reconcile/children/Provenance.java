@@ -106,6 +106,11 @@ record Provenance(
         .toList();
   }
 
+  /** Tells whether some reconciler wants it to outlive its owner. */
+  boolean isRetained() {
+    return ownersMarks().stream().anyMatch(Mark::retained);
+  }
+
   Optional<Mark> markOf(Applier applier) {
     return ownersMarks().stream().filter(mark -> mark.applier().equals(applier)).findFirst();
   }

@@ -1,8 +1,6 @@
 package io.github.kubeinformer.internal.reconcile.children;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.internal.client.Reply;
-import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
@@ -17,7 +15,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Deletes the children that this reconciler has applied for a run's object, and that the run does
@@ -74,7 +71,7 @@ public final class Pruner {
   }
 
   private boolean isOurs(Provenance child, Tie tie) {
-    if (!child.isOwners() || Json.isDeleting(child.object())) {
+    if (!child.isOwners() || Json.isDeleting(child.object()) || child.isRetained()) {
       return false;
     } else if (hasOwnName(child)) {
       return child.tieOf(run.applier().manager()).equals(Optional.of(tie));
@@ -126,7 +123,7 @@ public final class Pruner {
     if (shared) {
       new FieldManagers(run, child).withdraw(siblings.earlierNames(child));
     } else {
-      delete(child);
+      run.writer().delete(child.address(), child.object());
     }
     pruned.add(child.address().anyVersion());
   }
@@ -164,18 +161,5 @@ public final class Pruner {
         .filter(new FieldManagers(run, child)::isOfRenamedApplication)
         .forEach(mark -> others.remove(mark.applier().manager()));
     return !others.isEmpty();
-  }
-
-  private void delete(Provenance child) {
-    ObjectNode options = Json.object().put("propagationPolicy", "Background");
-    options
-        .putObject("preconditions")
-        .put("uid", Json.metadata(child.object(), "uid"))
-        .put("resourceVersion", Json.metadata(child.object(), "resourceVersion"));
-    Reply reply =
-        run.writer().write(child.address(), Request.delete(child.address().path(), options));
-    if (reply.code() != 404) {
-      run.writer().accept(child.address(), "delete", reply);
-    }
   }
 }

@@ -27,6 +27,11 @@ public record Address(String cluster, ResourceType type, ResourceKey key) {
         cluster, new ResourceType(type.group(), "", type.plural(), "", type.namespaced()), key);
   }
 
+  /** Returns the address under which a write of some part of the object is remembered. */
+  public Address ofPart(String part) {
+    return new Address(cluster, type, new ResourceKey(key.namespace(), key.name() + "/" + part));
+  }
+
   @Override
   public String toString() {
     return printable(type.kind()) + " " + id();

@@ -45,7 +45,7 @@ public final class InformerLookup {
     return ofOwner.cluster().name();
   }
 
-  Address address(ResourceType type, ResourceKey key) {
+  public Address address(ResourceType type, ResourceKey key) {
     return new Address(cluster(), type, key);
   }
 

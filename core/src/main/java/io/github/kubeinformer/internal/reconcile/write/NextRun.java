@@ -26,7 +26,17 @@ public final class NextRun {
     }
   }
 
+  /** Ends a run that cannot go on until something else has happened, which will cause another. */
+  public static final class Waiting extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private Waiting(String message) {
+      super(message, null, false, false);
+    }
+  }
+
   private final DependencyIndex.Dependent object;
+  private @Nullable String waitsFor;
   private @Nullable Duration delay;
   private @Nullable String heldBack;
   private boolean polls;
@@ -57,6 +67,17 @@ public final class NextRun {
   public Outdated repeatInstead(String what, String why) {
     repeat(what, why);
     return new Outdated(what + " " + why + ", so this run ends, and another follows.");
+  }
+
+  /** Returns what ends this run quietly. The words are a sentence about what it waits for. */
+  public Waiting waitInstead(String words) {
+    unfinished = true;
+    waitsFor = words;
+    return new Waiting(words);
+  }
+
+  public Optional<String> waitsFor() {
+    return Optional.ofNullable(waitsFor);
   }
 
   /** Says that something was left undone, and why. The first reason counts. */

@@ -22,6 +22,9 @@ public final class Rights {
   public record Right(
       String informer, String subresource, List<String> verbs, boolean inAnyCluster) {}
 
+  /** In place of a subresource, for the Events about an informer's objects. */
+  public static final String EVENTS = "/events";
+
   private final Set<Right> needed = new CopyOnWriteArraySet<>();
 
   /** Returns each right that a run can need on an informer's objects. */
@@ -29,7 +32,8 @@ public final class Rights {
     return Stream.of(
         new Right(informer.id().name(), "", List.of("create", "delete", "get", "patch"), true),
         new Right(informer.id().name(), "status", List.of("patch"), true),
-        new Right(informer.id().name(), "finalizers", List.of("update"), true));
+        new Right(informer.id().name(), "finalizers", List.of("update"), true),
+        new Right(informer.id().name(), EVENTS, List.of("create", "patch"), true));
   }
 
   public void need(InformerId informer, String subresource, String... verbs) {
@@ -46,5 +50,9 @@ public final class Rights {
 
   public List<Right> list() {
     return List.copyOf(needed);
+  }
+
+  public void needEvents(InformerId informer) {
+    need(informer, EVENTS, "create", "patch");
   }
 }

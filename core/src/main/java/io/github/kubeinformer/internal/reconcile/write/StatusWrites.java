@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.client.Reply;
 import io.github.kubeinformer.internal.informer.CachedInformer;
@@ -15,7 +14,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.NullNode;
@@ -26,6 +27,18 @@ import tools.jackson.databind.node.ObjectNode;
  * Confined to the run.
  */
 public final class StatusWrites {
+
+  /**
+   * What the library adds to the status of the run's own object.
+   *
+   * @param kept takes the user's status and the one that was read, and restores what is not the
+   *     user's
+   * @param added takes the whole status that is about to be written
+   */
+  public record Additions(BinaryOperator<JsonNode> kept, UnaryOperator<JsonNode> added) {
+    public static final Additions NONE =
+        new Additions((given, read) -> given, UnaryOperator.identity());
+  }
 
   private static final int MOST_TRIES = 5;
 
@@ -43,7 +56,7 @@ public final class StatusWrites {
   }
 
   /** Returns whether it sent anything. */
-  public boolean update(HasMetadata object) {
+  public boolean update(HasMetadata object, Additions ofOwnObject) {
     if (object instanceof PartialObjectMetadata) {
       throw new TerminalReconcileException(
           "An object of a metadata-only informer has no status to write. Remove metadata-only.");
@@ -55,12 +68,10 @@ public final class StatusWrites {
     run.rights().need(informer, "", "get");
     JsonNode base = baseOf(informer, address, wanted);
     JsonNode before = statusOf(base, object);
-    JsonNode after = wanted.path("status");
-    // The memo of a child is under its address, so that of a status needs another.
-    Address memo =
-        lookup.address(
-            address.type(),
-            new ResourceKey(address.key().namespace(), address.key().name() + "/status"));
+    Additions additions =
+        address.anyVersion().equals(writer.primary().anyVersion()) ? ofOwnObject : Additions.NONE;
+    JsonNode after = additions.kept().apply(wanted.path("status"), before);
+    Address memo = address.ofPart("status");
     if (before.equals(after) || run.memos().holds(memo, memoOf(after, before))) {
       return false;
     }
@@ -68,14 +79,15 @@ public final class StatusWrites {
       // Without the state that the user began with, our changes cannot be told from others'.
       writer.accept(address, "write the status of", Reply.conflict());
     }
-    JsonNode status = StatusMerge.edit(base.path("status"), before, after);
+    JsonNode status = additions.added().apply(StatusMerge.edit(base.path("status"), before, after));
     JsonNode written = write(address, base, status);
     if (!overtaken.containsKey(address)) {
       object.getMetadata().setResourceVersion(Json.metadata(written, "resourceVersion"));
     }
     JsonNode result = statusOf(written, object);
-    if (!result.equals(after)) {
-      run.memos().put(memo, memoOf(after, result));
+    JsonNode asked = additions.kept().apply(wanted.path("status"), result);
+    if (!result.equals(asked)) {
+      run.memos().put(memo, memoOf(asked, result));
     }
     return true;
   }
@@ -97,10 +109,7 @@ public final class StatusWrites {
       }
       Optional<JsonNode> live = writer.fetch(address);
       if (reply.code() == 404 && live.isPresent()) {
-        throw new TerminalReconcileException(
-            address
-                + " has no status subresource. In its CustomResourceDefinition, give the version"
-                + " 'subresources: {status: {}}'.");
+        throw noSubresource(address);
       }
       current = live.orElse(base);
       combined =
@@ -109,6 +118,13 @@ public final class StatusWrites {
     }
     writer.keep(address, base);
     return writer.accept(address, "write the status of", Reply.conflict());
+  }
+
+  public static TerminalReconcileException noSubresource(Address object) {
+    return new TerminalReconcileException(
+        object
+            + " has no status subresource. In its CustomResourceDefinition, give the version"
+            + " 'subresources: {status: {}}'.");
   }
 
   /** Not every kind has a generation. */

@@ -1,11 +1,14 @@
 package io.github.kubeinformer.internal.reconcile.write;
 
 import io.github.kubeinformer.internal.delivery.queue.Job;
+import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -18,6 +21,7 @@ public final class WriteGuard {
   // Guarded by this.
   private @Nullable Thread thread;
   private boolean timedOut;
+  private CompletableFuture<Void> reported = CompletableFuture.completedFuture(null);
   private long began;
 
   /** A timeout of zero is none. */
@@ -27,10 +31,23 @@ public final class WriteGuard {
     this.timer = timer;
   }
 
-  /** Does the work on this thread, and fails it if it took too long, however it ended. */
-  public void spendOn(Job.Invocation work) throws Exception {
+  /** Returns one that allows this thread to write for as long as the key is this replica's. */
+  public static WriteGuard whileOwned(BooleanSupplier owned, Timer timer) {
+    WriteGuard guard = new WriteGuard(owned, Duration.ZERO, timer);
+    guard.setThread(Thread.currentThread());
+    return guard;
+  }
+
+  /**
+   * Does the work on this thread, and fails it if it took too long, however it ended.
+   *
+   * @param whenTimedOut starts what reports a timeout, and is waited for before this returns
+   */
+  public void spendOn(Job.Invocation work, Supplier<CompletableFuture<Void>> whenTimedOut)
+      throws Exception {
     setThread(Thread.currentThread());
-    Timer.Alarm alarm = timeout.isZero() ? Timer.Alarm.NONE : timer.after(timeout, this::timeOut);
+    Timer.Alarm alarm =
+        timeout.isZero() ? Timer.Alarm.NONE : timer.after(timeout, () -> timeOut(whenTimedOut));
     Exception thrown = null;
     try {
       work.run();
@@ -43,6 +60,9 @@ public final class WriteGuard {
     if (hasTimedOut()) {
       TimeoutException late = new TimeoutException("The run took longer than " + timeout + ".");
       late.initCause(thrown);
+      Stages.onDone(
+          report(), unreported -> Optional.ofNullable(unreported).ifPresent(late::addSuppressed));
+      report().exceptionally(unreported -> null).join();
       throw late;
     } else if (thrown != null) {
       throw thrown;
@@ -70,14 +90,19 @@ public final class WriteGuard {
     began = timer.nanos();
   }
 
-  private synchronized boolean hasTimedOut() {
+  public synchronized boolean hasTimedOut() {
     return timedOut;
   }
 
-  private synchronized void timeOut() {
+  private synchronized CompletableFuture<Void> report() {
+    return reported;
+  }
+
+  private synchronized void timeOut(Supplier<CompletableFuture<Void>> whenTimedOut) {
     if (thread != null) {
       timedOut = true;
       thread.interrupt();
+      reported = whenTimedOut.get();
     }
   }
 }

@@ -76,7 +76,7 @@ public final class Writer {
   }
 
   /** Returns the run's own object, as the run last had it. */
-  JsonNode primaryJson() {
+  public JsonNode primaryJson() {
     return replies.computeIfAbsent(primary(), none -> state.tree());
   }
 
@@ -143,7 +143,7 @@ public final class Writer {
   }
 
   /** The same, but whatever the reply, the caller judges it. */
-  Reply tryPatch(Address address, JsonNode base, ObjectNode patch, String... subresource) {
+  public Reply tryPatch(Address address, JsonNode base, ObjectNode patch, String... subresource) {
     String version = Json.metadata(base, "resourceVersion");
     patch.withObjectProperty("metadata").put("resourceVersion", version);
     Reply reply = write(address, Request.mergePatch(address.path(subresource), patch));
@@ -153,6 +153,26 @@ public final class Writer {
       primaryAsSeen = reply.body();
     }
     return reply;
+  }
+
+  /** Deletes an object on the condition that it is still as it was. */
+  public void delete(Address address, JsonNode base) {
+    ObjectNode options = Json.object().put("propagationPolicy", "Background");
+    options
+        .putObject("preconditions")
+        .put("uid", Json.metadata(base, "uid"))
+        .put("resourceVersion", Json.metadata(base, "resourceVersion"));
+    Reply reply = write(address, Request.delete(address.path(), options));
+    if (reply.code() == 404) {
+      removed.add(address.anyVersion());
+    } else {
+      accept(address, "delete", reply);
+    }
+  }
+
+  /** Asks the server what it would answer to a write, without carrying it out. */
+  public Reply tryOut(Address address, Request write) {
+    return call(address.cluster(), () -> applier.signed(write).withParameter("dryRun", "All"));
   }
 
   /** Sends a write. Whatever the reply, the caller judges it. */

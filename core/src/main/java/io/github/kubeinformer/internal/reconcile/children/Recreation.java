@@ -1,0 +1,65 @@
+package io.github.kubeinformer.internal.reconcile.children;
+
+import io.github.kubeinformer.ApplyOption;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.client.Reply;
+import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.RunContext;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** Deletes a child that cannot be changed, so that it can be created anew. Confined to the run. */
+record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
+
+  /**
+   * Returns once the child has gone, and otherwise throws.
+   *
+   * @param current the child as the refused apply was based on it
+   */
+  void makeRoomFor(Desired desired, JsonNode current, Reply refusal) {
+    Address address = child.address();
+    // The server validates an object before it looks whether the name is taken.
+    Reply trial =
+        run.writer()
+            .tryOut(
+                address,
+                Request.create(address.type().path(address.key().namespace()), desired.json()));
+    if (trial.isSuccess()) {
+      throw run.next().repeatInstead(address.toString(), "has just been deleted");
+    } else if (trial.code() != 409) {
+      run.writer().accept(address, "apply", trial.code() == 422 ? trial : refusal);
+    } else if (isShared(desired)) {
+      throw new TerminalReconcileException(
+          address
+              + " cannot be changed, and is not recreated, since another reconciler or controller"
+              + " has a share in it. Give the child another name.");
+    } else if (!run.hasReadAll("Not recreating " + address) || !run.owner().isConfirmed()) {
+      throw run.next()
+          .waitInstead(
+              run.next()
+                  .heldBack()
+                  .orElse(
+                      address + " is recreated once the cache has the latest state of its owner."));
+    }
+    run.writer().delete(address, current);
+    if (!run.writer().hasRemoved(address)) {
+      throw awaitItsEnd();
+    }
+  }
+
+  RuntimeException awaitItsEnd() {
+    return run.next().waitInstead(child.address() + " is created again once it has gone.");
+  }
+
+  private boolean isShared(Desired desired) {
+    boolean hasSibling =
+        child.ownersMarks().stream()
+            .anyMatch(
+                mark ->
+                    !mark.applier().equals(run.applier())
+                        && !earlierNames.contains(mark)
+                        && !new FieldManagers(run, child).isOfRenamedApplication(mark));
+    return hasSibling || (child.isAnotherControllers() && !desired.has(ApplyOption.ADOPT));
+  }
+}
