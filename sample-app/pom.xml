@@ -79,9 +79,6 @@
         </executions>
         <configuration>
           <classpath>WITH_COMPILE_DEPENDENCIES</classpath>
-          <customResourceClassNames>
-            <name>io.github.kubeinformer.sample.Site</name>
-          </customResourceClassNames>
         </configuration>
       </plugin>
       <plugin>

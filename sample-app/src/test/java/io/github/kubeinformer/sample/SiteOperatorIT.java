@@ -1,5 +1,6 @@
 package io.github.kubeinformer.sample;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import org.junit.jupiter.api.Test;
@@ -12,5 +13,26 @@ class SiteOperatorIT extends SiteOperatorTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> cluster.applyManifest(SITE.replace("host: shop.example, ", "")))
         .withMessageContaining("spec.host");
+  }
+
+  @Test
+  void kubectlGetShowsWhetherASiteIsReady() {
+    cluster.applyManifest(SITE);
+    var http = cluster.client().getHttpClient();
+
+    String table =
+        http.sendAsync(
+                http.newHttpRequestBuilder()
+                    .uri(
+                        cluster.client().getMasterUrl()
+                            + "apis/sample.kubeinformer.github.io/v1/sites")
+                    .header("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io")
+                    .build(),
+                String.class)
+            .join()
+            .body();
+
+    assertThat(table)
+        .contains("\"name\":\"Ready\"", "\"shop.example\",\"WaitingForSecret\",\"False\"");
   }
 }
