@@ -136,7 +136,7 @@ final class ClientConfig {
           "Keep one.");
     }
     Optional<Path> authority = settings.parse("ca-cert-file", ClientConfig::file);
-    Optional<Boolean> trustsAny = settings.parse("trust-certs", Key::flag);
+    Optional<Boolean> trustsAny = settings.parse("trust-certs", StrictConversions::flag);
     if (authority.isPresent() && trustsAny.orElse(false)) {
       throw new ConfigurationException(
           settings.name("ca-cert-file")

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The other clusters than the application's own, checked.
@@ -34,7 +35,7 @@ record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choic
    */
   record SecretProperties(
       @Nullable String labelSelector,
-      List<String> namespaces,
+      @DefaultValue List<String> namespaces,
       boolean allNamespaces,
       @Nullable String namespaceSelector) {}
 

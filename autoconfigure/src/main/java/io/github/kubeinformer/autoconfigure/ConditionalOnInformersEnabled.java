@@ -24,7 +24,8 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       String text = context.getEnvironment().getProperty("informers.enabled", "").strip();
       boolean enabled =
-          text.isEmpty() || ConfigurationException.at("informers.enabled", () -> Key.flag(text));
+          text.isEmpty()
+              || ConfigurationException.at("informers.enabled", () -> StrictConversions.flag(text));
       if (enabled) {
         // Nothing of this library runs earlier than its condition.
         SupportedVersions.check();

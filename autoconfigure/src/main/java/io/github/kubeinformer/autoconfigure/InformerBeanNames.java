@@ -20,7 +20,8 @@ record InformerBeanNames(BeanFactory beans, Environment environment)
   @Override
   public void registerBeanDefinitions(
       AnnotationMetadata importer, BeanDefinitionRegistry registry) {
-    for (String name : SettingsParser.parse(environment).sections("watch").keySet()) {
+    for (String name :
+        SettingsNormalizer.normalize(environment).section("watch").sections().keySet()) {
       if (beans.containsBean(name) || name.equals(InformerBeans.SETTINGS)) {
         throw new ConfigurationException(
             "informers.watch."

@@ -22,7 +22,8 @@ public final class InformerClientAutoConfiguration {
   @ConditionalOnMissingBean
   KubernetesClient kubernetesClient(Environment environment) {
     return Connection.open(
-        ClientConfig.from(SettingsParser.parse(environment).section("client"), System::getenv),
+        ClientConfig.from(
+            SettingsNormalizer.normalize(environment).section("client"), System::getenv),
         HttpClientUtils.getHttpClientFactory());
   }
 }

@@ -1,11 +1,9 @@
 package io.github.kubeinformer.autoconfigure;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
-import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,117 +12,85 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.springframework.beans.BeanUtils;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 /**
- * The settings under one prefix, with the keys that it allows. A blank value counts as not set, so
- * that a placeholder with an empty default or an empty environment variable can switch one off.
+ * The settings under one prefix, as text and under their canonical keys. A blank value counts as
+ * not set, so that a placeholder with an empty default or an empty environment variable can switch
+ * a setting off.
  */
 final class Section {
 
-  /** The values of one key, all from the one source that has the highest precedence. */
-  private record Values(int source, SortedMap<Integer, String> items) {}
+  /** A value, or the items of a list, from the one source that has the highest precedence. */
+  private record Value(int source, SortedMap<Integer, String> items) {}
 
   final String prefix;
-  final List<String> keys;
-  private final Map<String, Values> values = new HashMap<>();
+  private final Map<String, Value> values = new LinkedHashMap<>();
+  private final Map<String, Section> sections = new LinkedHashMap<>();
 
-  /** The names of map entries, in their preferred spelling, by their relaxed form. */
-  private final Map<String, String> entryNames = new LinkedHashMap<>();
-
-  private final Map<String, Key> declared = new LinkedHashMap<>();
-  private final Map<String, Section> nested = new HashMap<>();
-  private final Map<String, Map<String, Section>> named = new HashMap<>();
-
-  /** The components of {@code declaration}, a record, are the keys. */
-  Section(String prefix, Class<?> declaration) {
+  Section(String prefix) {
     this.prefix = prefix;
-    Key.of(declaration).forEach(key -> declared.put(key.name(), key));
-    this.keys = List.copyOf(declared.keySet());
   }
 
-  Key key(String key) {
-    return requireNonNull(declared.get(key), key);
+  /** Returns the section below a key or an entry's name, and creates it if there is none. */
+  Section section(String name) {
+    return sections.computeIfAbsent(
+        firstSpelling(name, sections), first -> new Section(prefix + "." + first));
   }
 
-  /** Returns the section under a key whose type is a record. */
-  Section section(String key) {
-    return nested.computeIfAbsent(
-        key, first -> new Section(prefix + "." + key, key(key).section().orElseThrow()));
-  }
-
-  /** Returns the sections of a map of records, by their name as it was first written. */
-  Map<String, Section> sections(String key) {
-    return named.computeIfAbsent(key(key).name(), first -> new LinkedHashMap<>());
-  }
-
-  /** Returns the record that declares this section, filled with its values and defaults. */
-  <R extends Record> R bind(Class<R> declaration) {
-    return BeanUtils.instantiateClass(
-        BeanUtils.getResolvableConstructor(declaration),
-        declared.values().stream().map(key -> value(key).orElse(null)).toArray());
-  }
-
-  /** Returns the value of a key that has a default. */
-  <R> R value(String key, Class<R> type) {
-    return type.cast(value(key(key)).orElseThrow());
-  }
-
-  private Optional<Object> value(Key key) {
-    if (key.isMap()) {
-      return Optional.of(entries(key.name()));
-    }
-    return parse(key.name(), key::convert)
-        .or(() -> key.defaultText().map(key::convert))
-        .or(() -> key.type() == List.class ? Optional.of(List.of()) : Optional.empty());
+  /** Returns the sections below this one, such as the informers below {@code informers.watch}. */
+  Map<String, Section> sections() {
+    return sections;
   }
 
   /** A lower source takes precedence. The position is the value's place in a list. */
-  void put(String key, int source, int position, String value) {
-    Values known = values.get(key);
-    if (known == null || source < known.source()) {
-      known = new Values(source, new TreeMap<>());
-      values.put(key, known);
-    }
-    if (source == known.source()) {
-      known.items().put(position, value.strip());
+  void put(String key, int source, int position, String text) {
+    Value winner =
+        values.merge(
+            firstSpelling(key, values),
+            new Value(source, new TreeMap<>()),
+            (known, added) -> source < known.source() ? added : known);
+    if (source == winner.source()) {
+      winner.items().put(position, text.strip());
     }
   }
 
-  void putEntry(String key, String name, int source, String value) {
-    put(
-        key + "." + entryNames.computeIfAbsent(Text.relaxed(name), relaxed -> name),
-        source,
-        0,
-        value);
+  /** Binds this section's own values to a record. The sections below it are bound separately. */
+  <R extends Record> R bind(Class<R> type) {
+    MapConfigurationPropertySource source = new MapConfigurationPropertySource();
+    values.keySet().forEach(key -> text(key).ifPresent(text -> source.put("section." + key, text)));
+    try {
+      return new Binder(List.of(source), null, new StrictConversions())
+          .bindOrCreate("section", type);
+    } catch (BindException failed) {
+      throw failed.getCause() instanceof ConfigurationException mistake
+          ? mistake.at(name(failed.getName().getLastElement(Form.DASHED)))
+          : failed;
+    }
   }
 
-  /** Returns a key's full name. */
+  /** Returns a key's full name, for messages. */
   String name(String key) {
     return printable(prefix + "." + key);
   }
 
+  /** Returns a key's value, with commas between the items of a list. */
   Optional<String> text(String key) {
-    Values found = values.get(key);
-    return Optional.ofNullable(found)
-        .map(
-            all ->
-                all.items().values().stream()
-                    .filter(item -> !item.isEmpty())
-                    .collect(Collectors.joining(",")))
+    return Optional.ofNullable(values.get(key))
+        .map(value -> value.items().values().stream().filter(item -> !item.isEmpty()))
+        .map(items -> items.collect(Collectors.joining(",")))
         .filter(text -> !text.isEmpty());
   }
 
-  /** Parses a value, blaming this key for any refusal. */
+  /** Parses a key's value. If the parser refuses it, the message names the key. */
   <R> Optional<R> parse(String key, Function<String, R> parser) {
     return text(key).map(text -> ConfigurationException.at(name(key), () -> parser.apply(text)));
   }
 
-  private Map<String, String> entries(String key) {
-    Map<String, String> entries = new LinkedHashMap<>();
-    entryNames
-        .values()
-        .forEach(name -> text(key + "." + name).ifPresent(value -> entries.put(name, value)));
-    return entries;
+  private static String firstSpelling(String name, Map<String, ?> known) {
+    return Text.sameName(name, known.keySet()).orElse(name);
   }
 }

@@ -17,7 +17,7 @@ import org.springframework.core.env.Environment;
  * The settings under {@code informers}, checked.
  *
  * @param application spring.application.name, or empty
- * @param startupTimeout zero is off
+ * @param startupTimeout zero if start-up does not wait
  */
 record Settings(
     String application,
@@ -30,9 +30,10 @@ record Settings(
     ClusterSettings clusters) {
 
   /**
-   * The top of the table of settings. A component declares a key to {@link SettingsParser} and,
-   * through Boot's metadata generator, to IDEs. A record is a section, and a map of records has one
-   * section for each name.
+   * The keys directly below {@code informers}. Each component declares a key to {@link
+   * SettingsNormalizer} and, through Boot's metadata generator, to IDEs. A record is a section, and
+   * a map of records has one section for each name. Those components only declare keys, and are
+   * null after binding, because each {@link Section} is bound when it is needed.
    *
    * @param enabled Whether to make the informers, their handlers and the client.
    * @param startupTimeout How long to wait for the informers to sync before runners run. Start-up
@@ -69,19 +70,21 @@ record Settings(
       @NestedConfigurationProperty ShardingProperties sharding) {}
 
   static Settings read(Environment environment) {
-    Section root = SettingsParser.parse(environment);
-    Duration longestWatch = root.value("longest-watch", Duration.class);
+    Section root = SettingsNormalizer.normalize(environment);
+    Properties top = root.bind(Properties.class);
     ClusterSettings clusters =
         ClusterSettings.read(
-            root.sections("clusters"),
+            root.section("clusters").sections(),
             root.section("cluster-secrets"),
-            root.sections("watch").keySet());
+            root.section("watch").sections().keySet());
     String application = environment.getProperty("spring.application.name", "").strip();
     return new Settings(
         application,
-        WatchProperties.read(root.sections("watch"), root.section("defaults"), clusters.names()),
-        root.value("startup-timeout", Duration.class),
-        ConfigurationException.at(root.name("longest-watch"), () -> new WatchLength(longestWatch)),
+        WatchProperties.read(
+            root.section("watch").sections(), root.section("defaults"), clusters.names()),
+        top.startupTimeout(),
+        ConfigurationException.at(
+            root.name("longest-watch"), () -> new WatchLength(top.longestWatch())),
         LeaderElectionProperties.read(
             root.section("leader-election"),
             application,

@@ -55,16 +55,16 @@ record WatchProperties(
     @Nullable Class<? extends HasMetadata> type,
     @Nullable String labelSelector,
     @Nullable String fieldSelector,
-    List<String> names,
+    @DefaultValue List<String> names,
     @Nullable String cluster,
-    List<String> clusters,
+    @DefaultValue List<String> clusters,
     boolean allClusters,
     boolean optional,
     boolean metadataOnly,
     boolean keepManagedFields,
-    @Key.MapOf(values = "field paths", example = "indexes:\n  node: spec.nodeName")
+    @Key.MapOf(values = "field paths", example = "indexes:\n  node: spec.nodeName") @DefaultValue
         Map<String, String> indexes,
-    List<String> namespaces,
+    @DefaultValue List<String> namespaces,
     @Nullable Boolean allNamespaces,
     @Nullable String namespaceSelector,
     @Nullable Readiness readiness,
@@ -84,7 +84,7 @@ record WatchProperties(
    * @param relist Period for asking the server for everything again. 0 is off.
    */
   record Defaults(
-      List<String> namespaces,
+      @DefaultValue List<String> namespaces,
       @DefaultValue("false") boolean allNamespaces,
       @Nullable String namespaceSelector,
       @DefaultValue("synced") Readiness readiness,

@@ -25,7 +25,8 @@ class ClientConfigTest {
 
   static Access read(String keys, Map<String, String> variables) {
     return ClientConfig.from(
-        SettingsParser.parse(SettingsTest.environment("informers.client: {" + keys + "}", Map.of()))
+        SettingsNormalizer.normalize(
+                SettingsTest.environment("informers.client: {" + keys + "}", Map.of()))
             .section("client"),
         variables::get);
   }

@@ -33,19 +33,16 @@ class MetadataTest {
   }
 
   private static List<String> entryKeys() {
-    return SettingsParser.parse(SettingsTest.environment("informers.watch.pods: {}", Map.of()))
-        .sections("watch")
-        .get("pods")
-        .keys;
+    return Key.of(WatchProperties.class).stream().map(Key::name).toList();
   }
 
-  private static Stream<String> keys(Section section) {
-    return section.keys.stream()
+  private static Stream<String> keys(String prefix, Class<?> section) {
+    return Key.of(section).stream()
         .flatMap(
             key ->
-                section.key(key).type().isRecord()
-                    ? keys(section.section(key))
-                    : Stream.of(section.name(key)));
+                key.type().isRecord()
+                    ? keys(prefix + key.name() + ".", key.type())
+                    : Stream.of(prefix + key.name()));
   }
 
   @Test
@@ -56,7 +53,7 @@ class MetadataTest {
 
   @Test
   void metadataDescribesEveryKeyThatIsRead() throws IOException {
-    Stream<String> read = keys(SettingsParser.parse(SettingsTest.environment("", Map.of())));
+    Stream<String> read = keys("informers.", Settings.Properties.class);
     assertThat(properties())
         .allMatch(property -> !property.path("description").asString("").isEmpty())
         .map(property -> property.path("name").asString())

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -123,25 +124,27 @@ class ReleaseTest {
 
   @Test
   void settingsKeepTheirNamesAndDefaults() throws IOException {
-    Section root =
-        SettingsParser.parse(
-            SettingsTest.environment("informers.watch.pods=\ninformers.clusters.east=", Map.of()));
-    assertThat(settings(root)).containsAll(released("settings"));
+    assertThat(settings("informers", Settings.Properties.class)).containsAll(released("settings"));
   }
 
-  private static Stream<String> settings(Section section) {
-    return section.keys.stream()
-        .map(section::key)
+  private static Stream<String> settings(String prefix, Class<?> section) {
+    Map<String, String> entries = Map.of("watch", ".pods", "clusters", ".east");
+    return Key.of(section).stream()
         .flatMap(
             key -> {
-              if (key.section().isEmpty()) {
-                return Stream.of(
-                    section.name(key.name()) + key.defaultText().map(" "::concat).orElse(""));
-              }
-              return key.isMap()
-                  ? section.sections(key.name()).values().stream().flatMap(ReleaseTest::settings)
-                  : settings(section.section(key.name()));
+              String name = prefix + "." + key.name();
+              return key.section()
+                  .map(inner -> settings(name + entries.getOrDefault(key.name(), ""), inner))
+                  .orElseGet(() -> Stream.of((name + " " + defaultOf(key)).strip()));
             });
+  }
+
+  private static String defaultOf(Key key) {
+    DefaultValue stated = key.declaration().getAnnotation(DefaultValue.class);
+    if (stated != null) {
+      return String.join(",", stated.value());
+    }
+    return key.type() == boolean.class ? "false" : "";
   }
 
   /** A new tag breaks too: it splits a series, and queries that match on all tags find nothing. */

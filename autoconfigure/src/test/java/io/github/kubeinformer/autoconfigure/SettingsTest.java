@@ -12,6 +12,7 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.internal.client.resource.Scope;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.informer.Readiness;
+import io.github.kubeinformer.internal.store.FieldPath;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -244,6 +245,29 @@ class SettingsTest {
     assertThat(analysis).isNotNull();
     assertThat(analysis.getDescription()).contains(description);
     assertThat(analysis.getAction()).contains(cure);
+  }
+
+  @Test
+  void namesKeepTheirFirstSpellingAndABlankValueSwitchesASettingOff() {
+    String yaml =
+        "informers.watch.myPods: {resource: pods, resync: 1m, names: 'a,,b,', indexes: {byNode:"
+            + " spec.a, by_ip: spec.b, a.b: spec.c}}";
+    Map<String, Object> variables =
+        Map.of(
+            "INFORMERS_WATCH_MY_PODS_RESYNC",
+            " ",
+            "INFORMERS_WATCH_MY_PODS_INDEXES_BY_NODE",
+            "spec.d",
+            "INFORMERS_WATCH_MY_PODS_INDEXES_BY_IP",
+            "");
+    Definition pods = Settings.read(environment(yaml, variables)).informers().get(0);
+    assertThat(pods.name()).isEqualTo("myPods");
+    assertThat(pods.resync()).isZero();
+    assertThat(pods.filter().names()).containsExactly("a", "b");
+    assertThat(pods.indexes())
+        .containsExactly(
+            Map.entry("byNode", FieldPath.parse("spec.d")),
+            Map.entry("a.b", FieldPath.parse("spec.c")));
   }
 
   @Test

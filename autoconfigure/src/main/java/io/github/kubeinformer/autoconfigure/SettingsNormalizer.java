@@ -8,9 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,31 +25,32 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.util.StringUtils;
 
 /**
- * Sorts every property under {@code informers} into its section, and refuses those that belong in
- * none.
+ * Puts every property below {@code informers} into its {@link Section} under its canonical key, and
+ * refuses a property that is not a setting.
  *
- * <p>Boot's binder would pass over a mistyped key, and would read {@code INFORMERS_WATCH_MY_PODS_*}
- * as a second informer beside {@code my-pods}. Both would watch something other than was meant.
+ * <p>On its own, Boot's binder would ignore a mistyped key, and would read {@code
+ * INFORMERS_WATCH_MY_PODS_*} as a second informer beside {@code my-pods}. Either way, the
+ * application would watch something other than was meant.
  */
-final class SettingsParser {
+final class SettingsNormalizer {
 
   private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("informers");
 
   /** One property: the parts of its name after "informers", and its resolved value. */
   private record Property(List<String> parts, String value, int source, boolean environment) {}
 
-  /** A known key that some parts spell, and the parts after it. */
-  private record Match(String key, List<String> rest) {}
+  /** The key that the first parts of a name spell, and the parts that follow it. */
+  private record Match(Key key, List<String> rest) {}
 
-  private SettingsParser() {}
+  private SettingsNormalizer() {}
 
   /** Returns the section {@code informers}, which holds the others. */
-  static Section parse(Environment environment) {
-    Section root = new Section(ROOT.toString(), Settings.Properties.class);
+  static Section normalize(Environment environment) {
+    Section root = new Section(ROOT.toString());
     for (Property property : properties(environment)) {
       // Kubernetes sets INFORMERS_PORT and the like if there is a Service of that name.
-      if (!property.environment() || match(property.parts(), root.keys) != null) {
-        file(root, property.parts(), property);
+      if (!property.environment() || match(property.parts(), Settings.Properties.class) != null) {
+        put(root, Settings.Properties.class, property.parts(), property);
       }
     }
     return root;
@@ -85,14 +84,51 @@ final class SettingsParser {
         }
       }
     }
-    // A name keeps the spelling that the application was written with, whatever overrides it.
+    // The first spelling of an entry's name is kept, so the application's own files come first.
     properties.sort(
         Comparator.comparing(Property::environment)
             .thenComparing(Property::source, Comparator.reverseOrder()));
     return properties;
   }
 
-  private static void fileNamed(Section section, Key key, List<String> parts, Property property) {
+  /** The declaration is the record that lists the keys which the section allows. */
+  private static void put(
+      Section section, Class<?> declaration, List<String> parts, Property property) {
+    List<String> keys = Key.of(declaration).stream().map(Key::name).toList();
+    if (parts.isEmpty()) {
+      if (!property.value().isBlank()) {
+        throw new ConfigurationException(
+            printable(section.prefix) + " takes keys, not a value.",
+            "Write {} for none, or some of: " + String.join(", ", keys) + ".");
+      }
+      return;
+    }
+    Match match = match(parts, declaration);
+    if (match == null) {
+      String key = String.join(".", parts);
+      boolean dottedName = parts.size() > 1 && keys.contains("resource") && !property.environment();
+      throw new ConfigurationException(
+          section.name(key) + " is not a setting.",
+          Text.suggestion(property.environment() ? key.replace(".", "") : parts.get(0), keys)
+              + "The keys there are: "
+              + String.join(", ", keys)
+              + "."
+              + (dottedName
+                  ? " For a resource with dots in its name, choose a plain name and set 'resource'."
+                  : ""));
+    }
+    Key key = match.key();
+    if (key.section().isEmpty()) {
+      putValue(section, key, match.rest(), property);
+    } else if (key.isMap()) {
+      putInEntry(section, key, match.rest(), property);
+    } else {
+      put(section.section(key.name()), key.type(), match.rest(), property);
+    }
+  }
+
+  /** Puts a property into one entry of a map of sections, such as one informer. */
+  private static void putInEntry(Section section, Key key, List<String> parts, Property property) {
     if (parts.isEmpty() && property.value().isBlank()) {
       return;
     }
@@ -105,28 +141,26 @@ final class SettingsParser {
           "Write each name as a key, such as:\n\n" + key.map().example());
     }
     Class<?> declaration = key.section().orElseThrow();
-    Map<String, Section> entries = section.sections(key.name());
-    int length = property.environment() ? nameLength(parts, declaration, entries.keySet()) : 1;
-    String written = String.join("-", parts.subList(0, length));
-    Section entry =
-        entries.computeIfAbsent(
-            Text.sameName(written, entries.keySet()).orElse(written),
-            name -> new Section(section.prefix + "." + key.name() + "." + name, declaration));
-    file(entry, parts.subList(length, parts.size()), property);
+    Section entries = section.section(key.name());
+    int length =
+        property.environment() ? nameLength(parts, declaration, entries.sections().keySet()) : 1;
+    Section entry = entries.section(String.join("-", parts.subList(0, length)));
+    put(entry, declaration, parts.subList(length, parts.size()), property);
   }
 
-  /** In an environment variable, an underscore may be inside a name as well as after it. */
+  /**
+   * Returns how many parts of an environment variable are the entry's name, since an underscore may
+   * be inside that name as well as after it.
+   */
   private static int nameLength(List<String> parts, Class<?> declaration, Set<String> names) {
-    List<Key> declared = Key.of(declaration);
-    List<String> keys = declared.stream().map(Key::name).toList();
+
     List<Integer> lengths = new ArrayList<>();
     List<Integer> withPartsLeft = new ArrayList<>();
     for (int length = 1; length < parts.size(); length++) {
-      Match match = match(parts.subList(length, parts.size()), keys);
+      Match match = match(parts.subList(length, parts.size()), declaration);
       if (match != null) {
         boolean whole =
-            declared.get(keys.indexOf(match.key())).isMap()
-                || match.rest().stream().allMatch(SettingsParser::isPosition);
+            match.key().isMap() || match.rest().stream().allMatch(SettingsNormalizer::isPosition);
         (whole ? lengths : withPartsLeft).add(length);
       }
     }
@@ -141,51 +175,13 @@ final class SettingsParser {
         .orElse(likely.isEmpty() ? 1 : likely.get(0));
   }
 
-  private static void file(Section section, List<String> parts, Property property) {
-    if (parts.isEmpty()) {
-      if (!property.value().isBlank()) {
-        throw new ConfigurationException(
-            printable(section.prefix) + " takes keys, not a value.",
-            "Write {} for none, or some of: " + String.join(", ", section.keys) + ".");
-      }
-      return;
-    }
-    Match match = match(parts, section.keys);
-    if (match == null) {
-      String key = String.join(".", parts);
-      boolean dottedName =
-          parts.size() > 1 && section.keys.contains("resource") && !property.environment();
-      throw new ConfigurationException(
-          section.name(key) + " is not a setting.",
-          Text.suggestion(
-                  property.environment() ? key.replace(".", "") : parts.get(0), section.keys)
-              + "The keys there are: "
-              + String.join(", ", section.keys)
-              + "."
-              + (dottedName
-                  ? " For a resource with dots in its name, choose a plain name and set 'resource'."
-                  : ""));
-    }
-    Key key = section.key(match.key());
-    if (key.section().isEmpty()) {
-      fileValue(section, key, match.rest(), property);
-    } else if (key.isMap()) {
-      fileNamed(section, key, match.rest(), property);
-    } else {
-      file(section.section(key.name()), match.rest(), property);
-    }
-  }
-
-  private static void fileValue(
+  private static void putValue(
       Section section, Key declared, List<String> rest, Property property) {
     String key = declared.name();
     boolean takesList = declared.type() == List.class || key.endsWith("-selector");
     if (declared.isMap() && !rest.isEmpty() && !isPosition(rest.get(0))) {
-      section.putEntry(
-          key,
-          String.join(property.environment() ? "-" : ".", rest),
-          property.source(),
-          property.value());
+      String entry = String.join(property.environment() ? "-" : ".", rest);
+      section.put(key + "[" + entry + "]", property.source(), 0, property.value());
     } else if (declared.isMap() && !property.value().isBlank()) {
       throw new ConfigurationException(
           section.name(key) + " is a map from names to " + declared.map().values() + ".",
@@ -218,11 +214,14 @@ final class SettingsParser {
   /**
    * Finds the key that the most leading parts spell, since a variable's name is cut at each "_".
    */
-  private static @Nullable Match match(List<String> parts, List<String> keys) {
+  private static @Nullable Match match(List<String> parts, Class<?> declaration) {
+    List<Key> keys = Key.of(declaration);
     for (int length = parts.size(); length > 0; length--) {
-      Optional<String> key = Text.sameName(String.join("", parts.subList(0, length)), keys);
-      if (key.isPresent()) {
-        return new Match(key.get(), parts.subList(length, parts.size()));
+      String spelled = Text.relaxed(String.join("", parts.subList(0, length)));
+      for (Key key : keys) {
+        if (Text.relaxed(key.name()).equals(spelled)) {
+          return new Match(key, parts.subList(length, parts.size()));
+        }
       }
     }
     return null;
