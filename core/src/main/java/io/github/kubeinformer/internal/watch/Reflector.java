@@ -23,18 +23,16 @@ import org.jspecify.annotations.Nullable;
 final class Reflector {
   private static final int PAGE_SIZE = 500;
 
-  /** Hears of each step once its effect on the store is made. */
-  interface Observer {
-    void stepped(WatchState before, WatchState after);
-  }
-
   private final ApiServer server;
   private final ListPermits permits;
   private final Strand strand;
   private final Target target;
   private final WatchProtocol protocol;
   private final Intake intake;
-  private final Observer observer;
+
+  /** Is told of each step after the store has been changed. */
+  private final Consumer<WatchProtocol.Step> observer;
+
   private final Pager pager;
   private volatile WatchState state;
   private volatile @Nullable Instant lastContact;
@@ -47,7 +45,7 @@ final class Reflector {
       Target target,
       WatchLength length,
       Intake intake,
-      Observer observer) {
+      Consumer<WatchProtocol.Step> observer) {
     this.server = server;
     this.permits = permits;
     this.strand = strand;
@@ -68,26 +66,23 @@ final class Reflector {
   }
 
   void signal(Signal signal) {
-    WatchState before = state;
-    WatchState after = protocol.step(before, signal);
-    // An open watch carries on the request that asked for it.
-    boolean moves =
-        !(after.phase() instanceof Phase.Watching) && !after.phase().equals(before.phase());
-    if (moves) {
+    WatchProtocol.Step step = protocol.step(state, signal);
+    WatchState after = step.state();
+    if (step.beginsPhase()) {
       cancelCurrent.run();
       if (!(after.phase() instanceof Phase.Listing)) {
         pager.stop();
       }
     }
-    if (after.traffic().lists() > before.traffic().lists()) {
+    if (step.completedList().isPresent()) {
       intake.publishList();
     }
     if (isFromTheServer(signal)) {
       lastContact = strand.timer().now();
     }
     state = after;
-    observer.stepped(before, after);
-    if (moves) {
+    observer.accept(step);
+    if (step.beginsPhase()) {
       cancelCurrent = begin(after.phase());
     }
   }

@@ -14,6 +14,7 @@ import io.github.kubeinformer.internal.watch.protocol.Problem;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
 import io.github.kubeinformer.internal.watch.protocol.Traffic;
 import io.github.kubeinformer.internal.watch.protocol.WatchLength;
+import io.github.kubeinformer.internal.watch.protocol.WatchProtocol;
 import io.github.kubeinformer.internal.watch.protocol.WatchState;
 import java.time.Instant;
 import java.util.Optional;
@@ -172,23 +173,23 @@ public final class SharedWatch {
     reflector.signal(Signal.Command.RECOVER);
   }
 
-  private void stepped(WatchState before, WatchState after) {
+  private void stepped(WatchProtocol.Step step) {
+    WatchState after = step.state();
     if (after.catchUp() instanceof CatchUp.None) {
       catchUps.caughtUp();
-    } else if (!after.phase().equals(before.phase()) && after.catchUp().beginsWith(after.phase())) {
+    } else if (step.beginsPhase() && after.catchUp().beginsWith(after.phase())) {
       catchUps.restarted();
     }
-    if (watchdog.reconsider() || !after.condition().equals(before.condition())) {
+    if (watchdog.reconsider() || step.changesCondition()) {
       tellUsers();
     }
-    if (before.phase() instanceof Phase.Connecting listed
-        && after.traffic().lists() > before.traffic().lists()) {
-      versions.listedAt(listed.version());
+    if (step.completedList().isPresent()) {
+      versions.listedAt(step.completedList().get());
       relists.listApplied();
     } else if (after.phase() instanceof Phase.Watching watching) {
       versions.reached(watching.version());
     }
-    if (!after.phase().equals(before.phase())) {
+    if (step.beginsPhase()) {
       Problem problem = after.condition().problem();
       if (after.phase().equals(Phase.FIRST_PAGE)) {
         relists.listBegan();

@@ -9,10 +9,10 @@ import io.github.kubeinformer.internal.client.wire.EventReader;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Timer;
-import io.github.kubeinformer.internal.watch.protocol.Route;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
 import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import io.github.kubeinformer.internal.watch.protocol.WatchState;
+import io.github.kubeinformer.internal.watch.protocol.WatchState.Transport;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -31,7 +31,7 @@ final class WatchRequest implements Exchange.Receiver {
   private final Intake intake;
   private final Consumer<Signal> signals;
   private final EventReader reader;
-  private Route.Transport transport;
+  private Transport transport;
   private @Nullable Exchange exchange;
   private @Nullable Failure plainRefusal;
   private Timer.Alarm settling = Timer.Alarm.NONE;
@@ -63,11 +63,11 @@ final class WatchRequest implements Exchange.Receiver {
   }
 
   void start() {
-    Duration quiet = transport == Route.Transport.ENDLESS_SOCKET ? Duration.ofDays(3650) : length;
+    Duration quiet = transport == Transport.ENDLESS_SOCKET ? Duration.ofDays(3650) : length;
     exchange =
         new Exchange(
             server, strand, new Exchange.Patience(answerWithin, quiet, WatchLength.GRACE), this);
-    if (transport == Route.Transport.HTTP) {
+    if (transport == Transport.HTTP) {
       exchange.send(request);
     } else {
       exchange.upgrade(request);
@@ -120,9 +120,9 @@ final class WatchRequest implements Exchange.Receiver {
     if (over) {
       return;
     }
-    if (!open && transport == Route.Transport.HTTP && failure.code() == 400) {
+    if (!open && transport == Transport.HTTP && failure.code() == 400) {
       plainRefusal = failure;
-      transport = Route.Transport.ENDLESS_SOCKET;
+      transport = Transport.ENDLESS_SOCKET;
       start();
     } else {
       // A refused upgrade has no body, so the plain request's answer says more.

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.watch.protocol;
 
 import io.github.kubeinformer.internal.client.Failure;
+import io.github.kubeinformer.internal.watch.protocol.WatchState.Transport;
 
 /** Something that happens to one watch. */
 public sealed interface Signal {
@@ -23,7 +24,7 @@ public sealed interface Signal {
   /** A page of a list, or a probe's, is whole. The token is empty on the last. */
   record Listed(String version, String continueToken) implements Signal {}
 
-  record Opened(Route.Transport transport) implements Signal {}
+  record Opened(Transport transport) implements Signal {}
 
   /**
    * An event is applied.

@@ -1,10 +1,16 @@
 package io.github.kubeinformer.internal.watch.protocol;
 
+import static io.github.kubeinformer.internal.support.Text.printable;
+
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.internal.client.Failure;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Timer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,21 +21,50 @@ import org.slf4j.LoggerFactory;
 public final class WatchProtocol {
   private static final Logger log = LoggerFactory.getLogger(WatchProtocol.class);
 
+  /** About four seconds of back-off, which outlasts the 429 of a resource that is starting up. */
+  private static final int LASTING_FAILURES = 4;
+
+  /**
+   * The next state, and what the driver has to do about it.
+   *
+   * @param completedList the resource version of a list that is now complete, and is to be
+   *     published
+   * @param beginsPhase whether to cancel the request or wait that is under way, and begin that of
+   *     the new phase
+   * @param changesCondition whether the watch's users are to be told of a new {@link Condition}
+   */
+  public record Step(
+      WatchState state,
+      Optional<String> completedList,
+      boolean beginsPhase,
+      boolean changesCondition) {}
+
   private final Target target;
+  private final WatchLength length;
   private final Timer clock;
-  private final Transitions moves;
   private final WatchRound round;
 
   /** Nothing is ever scheduled on the clock. */
   public WatchProtocol(Target target, WatchLength length, Timer clock) {
     this.target = target;
     this.clock = clock;
-    this.moves = new Transitions(target, length, clock);
-    this.round = new WatchRound(target, length, clock, moves);
+    this.length = length;
+    this.round = new WatchRound(target, length, clock, this);
   }
 
   /** A signal that means nothing in the present phase changes nothing. */
-  public WatchState step(WatchState state, Signal signal) {
+  public Step step(WatchState before, Signal signal) {
+    Optional<String> completedList = WatchRound.listCompletedBy(before, signal);
+    WatchState after =
+        next(completedList.isPresent() ? WatchRound.withListApplied(before) : before, signal);
+    // An open watch carries on the request that asked for it.
+    boolean beginsPhase =
+        !(after.phase() instanceof Phase.Watching) && !after.phase().equals(before.phase());
+    return new Step(
+        after, completedList, beginsPhase, !after.condition().equals(before.condition()));
+  }
+
+  private WatchState next(WatchState state, Signal signal) {
     Phase phase = state.phase();
     if (signal instanceof Signal.Command command) {
       return obey(state, command);
@@ -42,10 +77,10 @@ public final class WatchProtocol {
     } else if (phase instanceof Phase.Probing probing) {
       return probing(state, probing, signal);
     } else if (phase instanceof Phase.Waiting waiting && signal instanceof Signal.Elapsed) {
-      return moves.enter(state, waiting.next());
+      return enter(state, waiting.next());
     } else if (phase instanceof Phase.Discovering asked
         && signal instanceof Signal.Discovered answer) {
-      return moves.discovered(state, asked, answer.verdict());
+      return discovered(state, asked, answer.verdict());
     }
     return state;
   }
@@ -56,7 +91,7 @@ public final class WatchProtocol {
       // Nobody expects a cache to follow the server while it is stopped.
       case START ->
           phase instanceof Phase.Stopped stopped
-              ? moves.enter(state.with(state.evidence().currentAt(clock.nanos())), stopped.next())
+              ? enter(state.with(state.evidence().currentAt(clock.nanos())), stopped.next())
               : state;
       case STOP ->
           state
@@ -65,15 +100,14 @@ public final class WatchProtocol {
       // It cuts no back-off short.
       case RELIST ->
           phase instanceof Phase.Watching
-              ? moves.enter(state, Phase.FIRST_PAGE)
+              ? enter(state, Phase.FIRST_PAGE)
               : state.wantingRelist(true);
       case CATCH_UP -> catchUp(state);
-      case HURRY ->
-          phase instanceof Phase.Waiting waiting ? moves.enter(state, waiting.next()) : state;
+      case HURRY -> phase instanceof Phase.Waiting waiting ? enter(state, waiting.next()) : state;
       case RECOVER ->
           phase instanceof Phase.Stopped
               ? state.with(new Phase.Stopped(Phase.FIRST_PAGE))
-              : moves.fail(
+              : fail(
                   state,
                   InformerProblem.Stage.LIST,
                   Failure.of(Failure.Kind.INTERNAL),
@@ -85,14 +119,14 @@ public final class WatchProtocol {
   private WatchState catchUp(WatchState state) {
     WatchState wanted = state.with(new CatchUp.Wanted());
     if (state.phase() instanceof Phase.Waiting waiting && !waiting.demanded()) {
-      return moves.enter(wanted, waiting.next());
+      return enter(wanted, waiting.next());
     }
     if (!(state.phase() instanceof Phase.Watching watching)) {
       return wanted;
     }
     return state.route().isEndless()
         ? state
-        : moves.enter(wanted, new Phase.Probing(watching.version(), true));
+        : enter(wanted, new Phase.Probing(watching.version(), true));
   }
 
   /** Returns where to carry on after a stop, in which a list that is under way is dropped. */
@@ -104,11 +138,11 @@ public final class WatchProtocol {
     } else if (phase instanceof Phase.Discovering discovering) {
       return resumption(state, discovering.next());
     } else if (phase instanceof Phase.Watching watching) {
-      return Transitions.afterGap(state, watching.version());
+      return afterGap(state, watching.version());
     } else if (phase instanceof Phase.Probing probing) {
-      return Transitions.afterGap(state, probing.version());
+      return afterGap(state, probing.version());
     } else if (phase instanceof Phase.Connecting connecting && !connecting.listHeld()) {
-      return Transitions.afterGap(state, connecting.version());
+      return afterGap(state, connecting.version());
     }
     return Phase.FIRST_PAGE;
   }
@@ -117,17 +151,17 @@ public final class WatchProtocol {
     if (signal instanceof Signal.Failed failed) {
       // A busy server is not asked for the earlier pages again.
       Phase retry = failed.failure().code() == 429 ? page : Phase.FIRST_PAGE;
-      return moves.fail(state, InformerProblem.Stage.LIST, failed.failure(), retry);
+      return fail(state, InformerProblem.Stage.LIST, failed.failure(), retry);
     } else if (!(signal instanceof Signal.Listed listed)) {
       return state;
     } else if (listed.continueToken().isEmpty()) {
       long now = clock.nanos();
-      return moves.enter(
+      return enter(
           state.with(state.evidence().currentAt(now).checked(now)),
           new Phase.Connecting(listed.version(), true));
     } else if (listed.continueToken().equals(page.continueToken())) {
       Failure loop = Failure.of(Failure.Kind.MALFORMED, "the same page twice");
-      return moves.fail(state, InformerProblem.Stage.LIST, loop, Phase.FIRST_PAGE);
+      return fail(state, InformerProblem.Stage.LIST, loop, Phase.FIRST_PAGE);
     } else {
       return state.with(new Phase.Listing(listed.continueToken()));
     }
@@ -149,14 +183,14 @@ public final class WatchProtocol {
     if (theirs >= 0 && theirs < ours) {
       log.warn(
           "The server went back from version {} to {}. Listing {} again.", ours, theirs, target);
-      return moves.enter(checked, Phase.FIRST_PAGE);
+      return enter(checked, Phase.FIRST_PAGE);
     }
     boolean comparable = theirs >= 0 && ours >= 0 && !checked.evidence().isHistoryInDoubt();
     return comparable || state.catchUp() instanceof CatchUp.None
-        ? moves.enter(
+        ? enter(
             checked.with(state.catchUp().probed(ours, theirs)),
             new Phase.Connecting(probe.version(), false))
-        : moves.enter(checked, Phase.FIRST_PAGE);
+        : enter(checked, Phase.FIRST_PAGE);
   }
 
   private WatchState notProbed(WatchState before, Phase.Probing probe, Failure failure) {
@@ -166,20 +200,130 @@ public final class WatchProtocol {
     WatchState state = catchingUp ? before.with(new CatchUp.Postponed()) : before;
     WatchState checked = state.with(state.evidence().checked(now));
     if (failure.isAboutTheRequest()) {
-      return moves.enter(checked, catchingUp ? Phase.FIRST_PAGE : watch);
+      return enter(checked, catchingUp ? Phase.FIRST_PAGE : watch);
     } else if (probe.idle() && !catchingUp) {
       // If the watch shares the probe's trouble, it will say so itself.
-      return moves.enter(checked, watch);
+      return enter(checked, watch);
     }
     Evidence evidence = state.evidence().withProbeDue(now);
     if (failure.code() != 429 && failure.kind() != Failure.Kind.UNANSWERED) {
       evidence = evidence.awayFrom(failure.isTimeout() ? evidence.provenAt() : now);
     }
     // Only a server that cannot be reached keeps the watch from being tried.
-    return moves.fail(
+    return fail(
         state.with(evidence),
         InformerProblem.Stage.LIST,
         failure,
         failure.kind() == Failure.Kind.BROKEN ? probe : watch);
+  }
+
+  /** Goes on to a request, or to a list if one is needed first. */
+  WatchState enter(WatchState state, Phase next) {
+    boolean midList =
+        (next instanceof Phase.Listing && !next.equals(Phase.FIRST_PAGE))
+            || (next instanceof Phase.Connecting connecting && connecting.listHeld());
+    if (next.equals(Phase.FIRST_PAGE)
+        || (!midList && (state.relistWanted() || state.condition().lapsed()))) {
+      return state
+          .wantingRelist(false)
+          .with(Phase.FIRST_PAGE)
+          .with(state.catchUp().during(Phase.FIRST_PAGE));
+    } else if (next instanceof Phase.Connecting watch
+        && !midList
+        && state.catchUp() instanceof CatchUp.Wanted) {
+      // By way of a wait, since the phase before may be an equal probe that was sent too early.
+      return state.with(new Phase.Waiting(Duration.ZERO, new Phase.Probing(watch.version(), true)));
+    }
+    WatchState entered = state.with(next).with(state.catchUp().during(next));
+    return next instanceof Phase.Connecting
+        ? entered.with(new WatchState.Attempt(clock.nanos(), lengthOfWatch(entered)))
+        : entered;
+  }
+
+  private Duration lengthOfWatch(WatchState state) {
+    Evidence evidence = state.evidence();
+    // Whatever has been ending watches early could pass for the server's ending the shortest.
+    if (state.catchUp() instanceof CatchUp.ByWatch && evidence.fruitless() == 0) {
+      return WatchLength.SHORTEST;
+    } else if (evidence.isHistoryInDoubt()) {
+      return WatchLength.beforeRelist();
+    }
+    boolean brief =
+        state.route().buffered()
+            || state.catchUp() instanceof CatchUp.Postponed
+            || evidence.fruitless() > 0
+            || clock.since(evidence.provenAt()).compareTo(WatchLength.RECENT) > 0;
+    return brief ? WatchLength.BRIEF : length.next();
+  }
+
+  /** Returns the phase that follows a time in which no watch was open. */
+  static Phase afterGap(WatchState state, String version) {
+    return state.route().isEndless() ? Phase.FIRST_PAGE : new Phase.Probing(version, false);
+  }
+
+  /** Backs off from a failure that is nothing to report, as long as it does not happen again. */
+  WatchState excuse(WatchState state, Failure failure, Phase next) {
+    Pacing pacing = state.pacing().failed(failure, clock.nanos());
+    return state
+        .with(pacing)
+        .with(new Phase.Waiting(pacing.delay(failure), next, !failure.retryAfter().isZero()));
+  }
+
+  /**
+   * Reports a failure and backs off, but first tells a resource that is gone from a refused one.
+   */
+  WatchState fail(WatchState state, InformerProblem.Stage stage, Failure failure, Phase next) {
+    WatchState counted = state.counting(Traffic.ERROR);
+    return failure.code() == 403 || failure.code() == 404
+        ? counted.with(new Phase.Discovering(stage, failure, next))
+        : report(counted, state.condition().presence().unconfirmed(), stage, failure, next);
+  }
+
+  WatchState discovered(WatchState state, Phase.Discovering asked, Presence.Verdict verdict) {
+    Condition before = state.condition();
+    Presence presence = before.presence().after(verdict);
+    if (verdict instanceof Presence.NotServed missing) {
+      Problem gone =
+          Problem.of(
+              InformerProblem.Stage.DISCOVERY,
+              printable(target.type().name()) + ObjectId.in(target.cluster()),
+              target.namespace(),
+              missing.failure(),
+              since(before));
+      boolean proven = presence == Presence.ABSENT && !(state.catchUp() instanceof CatchUp.Wanted);
+      return state
+          .with(proven ? new CatchUp.None() : state.catchUp())
+          .with(before.with(presence).with(gone))
+          .with(new Phase.Waiting(presence.nextLook(before.filled()), asked.next()));
+    } else if (asked.failure().code() == 404 && before.absent() && presence != Presence.ABSENT) {
+      // It is being installed just now.
+      return state.with(new Phase.Waiting(Presence.DOUBTED.nextLook(false), asked.next()));
+    }
+    return report(state, presence, asked.stage(), asked.failure(), asked.next());
+  }
+
+  private WatchState report(
+      WatchState state,
+      Presence presence,
+      InformerProblem.Stage stage,
+      Failure failure,
+      Phase next) {
+    WatchState waiting = excuse(state, failure, next);
+    Problem problem =
+        Problem.of(stage, target, target.namespace(), failure, since(state.condition()));
+    return waiting
+        .with(failure.isTimeout() ? waiting.pacing().morePatient() : waiting.pacing())
+        .with(
+            state
+                .condition()
+                .with(presence)
+                .with(
+                    waiting.pacing().failures() >= LASTING_FAILURES
+                        ? problem.asLasting()
+                        : problem));
+  }
+
+  private Instant since(Condition condition) {
+    return condition.problem() == null ? clock.now() : condition.problem().since();
   }
 }

@@ -4,7 +4,9 @@ import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.internal.client.Failure;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.watch.protocol.WatchState.Transport;
 import java.time.Duration;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,28 +25,55 @@ final class WatchRound {
   private final Target target;
   private final WatchLength length;
   private final Timer clock;
-  private final Transitions moves;
+  private final WatchProtocol protocol;
 
-  WatchRound(Target target, WatchLength length, Timer clock, Transitions moves) {
+  WatchRound(Target target, WatchLength length, Timer clock, WatchProtocol protocol) {
     this.target = target;
     this.length = length;
     this.clock = clock;
-    this.moves = moves;
+    this.protocol = protocol;
+  }
+
+  /**
+   * Returns the version of the list that was held back for a watch, if the signal answers that
+   * watch.
+   */
+  static Optional<String> listCompletedBy(WatchState state, Signal signal) {
+    boolean answered =
+        signal instanceof Signal.Opened
+            || (signal instanceof Signal.Failed failed
+                && !holdsFirstListBack(state, failed.failure()));
+    return answered && state.phase() instanceof Phase.Connecting asked && asked.listHeld()
+        ? Optional.of(asked.version())
+        : Optional.empty();
+  }
+
+  /** An informer that may list but not watch must not count as synced. */
+  private static boolean holdsFirstListBack(WatchState state, Failure failure) {
+    return failure.code() == 403 && !state.condition().filled();
+  }
+
+  static WatchState withListApplied(WatchState state) {
+    return state
+        .counting(Traffic.LIST)
+        .with(state.evidence().listed())
+        .with(state.catchUp() instanceof CatchUp.ByList ? new CatchUp.None() : state.catchUp())
+        .with(state.condition().listed(state.evidence().hasWatchesFailing()));
   }
 
   WatchState connecting(WatchState state, Phase.Connecting asked, Signal signal) {
     if (signal instanceof Signal.Opened opened) {
-      return opened(applyHeldList(state, asked), asked.version(), opened.transport());
+      return opened(state, asked.version(), opened.transport());
     } else if (signal instanceof Signal.Failed failed) {
-      WatchState refused = state.with(state.route().over(Route.Transport.HTTP));
-      return failed.failure().code() == 403 && !state.condition().filled()
-          ? moves.fail(refused, InformerProblem.Stage.WATCH, failed.failure(), asked)
-          : failed(applyHeldList(refused, asked), asked.version(), failed.failure(), false);
+      WatchState refused = state.with(state.route().over(Transport.HTTP));
+      return holdsFirstListBack(state, failed.failure())
+          ? protocol.fail(refused, InformerProblem.Stage.WATCH, failed.failure(), asked)
+          : failed(refused, asked.version(), failed.failure(), false);
     }
     return state;
   }
 
-  private WatchState opened(WatchState state, String version, Route.Transport transport) {
+  private WatchState opened(WatchState state, String version, Transport transport) {
     Evidence evidence = state.evidence().answered(clock.nanos());
     WatchState open =
         state
@@ -54,9 +83,9 @@ final class WatchRound {
     open = open.route().isEndless() ? open.with(new CatchUp.None()) : open;
     boolean doubted = evidence.isHistoryInDoubt();
     if (doubted && (open.route().isEndless() || !(open.catchUp() instanceof CatchUp.None))) {
-      return moves.enter(open, Phase.FIRST_PAGE);
+      return protocol.enter(open, Phase.FIRST_PAGE);
     } else if (open.relistWanted() || open.catchUp() instanceof CatchUp.Wanted) {
-      return moves.enter(open, new Phase.Connecting(version, false));
+      return protocol.enter(open, new Phase.Connecting(version, false));
     }
     // The watch comes before the list, since it brings the states in between if nothing is amiss.
     return open.wantingRelist(doubted)
@@ -71,22 +100,11 @@ final class WatchRound {
       return settled(state, watch);
     } else if (signal instanceof Signal.Ended) {
       boolean endsWatches = state.route().isEndless();
-      return ended(
-          endsWatches ? state.with(state.route().over(Route.Transport.SOCKET)) : state, watch);
+      return ended(endsWatches ? state.with(state.route().over(Transport.SOCKET)) : state, watch);
     } else if (signal instanceof Signal.Failed failed) {
       return interrupted(state, watch, failed.failure());
     }
     return state;
-  }
-
-  private static WatchState applyHeldList(WatchState state, Phase.Connecting asked) {
-    return asked.listHeld()
-        ? state
-            .counting(Traffic.LIST)
-            .with(state.evidence().listed())
-            .with(state.catchUp() instanceof CatchUp.ByList ? new CatchUp.None() : state.catchUp())
-            .with(state.condition().listed(state.evidence().hasWatchesFailing()))
-        : state;
   }
 
   private WatchState heard(WatchState state, Phase.Watching watch, Signal.Heard heard) {
@@ -144,7 +162,7 @@ final class WatchRound {
     }
     WatchState after = onTime ? proven(state).with(state.catchUp().afterWholeWatch()) : state;
     if (onTime && shortest) {
-      return moves.enter(after, new Phase.Connecting(watch.version(), false));
+      return protocol.enter(after, new Phase.Connecting(watch.version(), false));
     }
     if (onTime && watch.openedAt() - attempt.due() >= -EARLY && !state.route().buffered()) {
       log.warn(
@@ -177,14 +195,14 @@ final class WatchRound {
     }
     if (state.evidence().isDistrustful()) {
       Phase next = standInOr(state, new Phase.Connecting(watch.version(), false));
-      return moves.fail(
+      return protocol.fail(
           state, InformerProblem.Stage.WATCH, Failure.of(Failure.Kind.CUT_SHORT), next);
     }
     return state.with(
         new Phase.Waiting(
             Pacing.afterWatch(lasted, broken),
             broken
-                ? Transitions.afterGap(state, watch.version())
+                ? WatchProtocol.afterGap(state, watch.version())
                 : new Phase.Connecting(watch.version(), false)));
   }
 
@@ -213,19 +231,19 @@ final class WatchRound {
     } else if (closedAtOnce) {
       next = standInOr(state, new Phase.Connecting(version, false));
     } else if (wentSilent) {
-      next = standInOr(state, Transitions.afterGap(state, version));
+      next = standInOr(state, WatchProtocol.afterGap(state, version));
     } else if (failure.code() / 100 == 4) {
       next = new Phase.Connecting(version, false);
     } else {
-      next = Transitions.afterGap(state, version);
+      next = WatchProtocol.afterGap(state, version);
     }
     // The brief watch that follows an unanswered one gets through a proxy that buffers.
     boolean routine =
         ((expired || closedAtOnce) && evidence.strikes() == 1)
             || (unanswered && evidence.fruitless() == 1);
     return routine
-        ? moves.excuse(state, failure, next)
-        : moves.fail(state, InformerProblem.Stage.WATCH, failure, next);
+        ? protocol.excuse(state, failure, next)
+        : protocol.fail(state, InformerProblem.Stage.WATCH, failure, next);
   }
 
   private Phase standInOr(WatchState state, Phase usual) {

@@ -9,10 +9,12 @@ import io.github.kubeinformer.internal.client.resource.Content;
 import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.support.VirtualTimer;
+import io.github.kubeinformer.internal.watch.protocol.WatchState.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -24,7 +26,7 @@ class WatchProtocolTest {
 
   private static final Target PODS =
       new Target(ResourceType.of(Pod.class), "ns", "", "", Content.WHOLE);
-  private static final Signal OPENED = new Signal.Opened(Route.Transport.HTTP);
+  private static final Signal OPENED = new Signal.Opened(Transport.HTTP);
   private static final Signal CATCH_UP = Signal.Command.CATCH_UP;
   private static final Signal ELAPSED = new Signal.Elapsed();
   private static final Signal BROKEN = new Signal.Failed(Failure.of(Failure.Kind.BROKEN, "reset"));
@@ -36,7 +38,7 @@ class WatchProtocolTest {
 
   private Phase step(Signal... signals) {
     for (Signal signal : signals) {
-      state = protocol.step(state, signal);
+      state = protocol.step(state, signal).state();
     }
     return state.phase();
   }
@@ -64,6 +66,26 @@ class WatchProtocolTest {
         .isEqualTo(new Phase.Watching("11", 0, true));
     assertThat(state.condition().state()).isEqualTo(InformerState.SYNCED);
     assertThat(state.traffic()).isEqualTo(new Traffic(1, 1, 0, 0));
+  }
+
+  @Test
+  void stepReportsAListOnceAndHoldsTheFirstBackIfWatchingIsForbidden() {
+    step(Signal.Command.START, new Signal.Listed("10", ""));
+    assertThat(protocol.step(state, OPENED))
+        .returns(Optional.of("10"), WatchProtocol.Step::completedList)
+        .returns(false, WatchProtocol.Step::beginsPhase)
+        .returns(true, WatchProtocol.Step::changesCondition);
+    assertThat(protocol.step(state, BROKEN).completedList()).contains("10");
+    assertThat(protocol.step(state, refused(403)))
+        .returns(Optional.empty(), WatchProtocol.Step::completedList)
+        .returns(true, WatchProtocol.Step::beginsPhase);
+
+    step(OPENED, new Signal.Heard("11", true), new Signal.Ended(), ELAPSED);
+    assertThat(state.phase()).isEqualTo(new Phase.Connecting("11", false));
+    assertThat(protocol.step(state, OPENED).completedList()).isEmpty();
+
+    step(OPENED, Signal.Command.RELIST, new Signal.Listed("12", ""));
+    assertThat(protocol.step(state, refused(403)).completedList()).contains("12");
   }
 
   @Test
