@@ -5,16 +5,21 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.client.resource.Scope;
+import io.github.kubeinformer.internal.client.resource.WatchedResource;
+import io.github.kubeinformer.internal.options.InformerSettings;
 import io.github.kubeinformer.internal.options.OptionValues;
+import io.github.kubeinformer.internal.options.Options;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,74 +34,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the Java type that objects are bound to
  */
-public final class InformerSpec<T extends HasMetadata> {
+public final class InformerSpec<T extends HasMetadata> extends Options<InformerSettings<T>> {
 
-  /** Changed only between being copied and being put in a final field. */
-  private static final class Values {
-    @Nullable String name;
-    @Nullable Class<? extends HasMetadata> modelClass;
-    @Nullable String resource;
-    String cluster = "local";
-    List<String> namespaces = List.of();
-    boolean allNamespaces;
-    @Nullable String namespaceSelector;
-    String labelSelector = "";
-    String fieldSelector = "";
-    List<String> names = List.of();
-    boolean optional;
-    boolean keepManagedFields;
-    Duration resync = Duration.ZERO;
-    Duration relist = Duration.ZERO;
-    final Map<String, String> indexes = new LinkedHashMap<>();
-
-    Values copy() {
-      Values copy = new Values();
-      copy.name = name;
-      copy.modelClass = modelClass;
-      copy.resource = resource;
-      copy.cluster = cluster;
-      copy.scope(namespaces, allNamespaces, namespaceSelector);
-      copy.labelSelector = labelSelector;
-      copy.fieldSelector = fieldSelector;
-      copy.names = names;
-      copy.optional = optional;
-      copy.keepManagedFields = keepManagedFields;
-      copy.resync = resync;
-      copy.relist = relist;
-      copy.indexes.putAll(indexes);
-      return copy;
-    }
-
-    void scope(List<String> fixed, boolean all, @Nullable String selector) {
-      namespaces = fixed;
-      allNamespaces = all;
-      namespaceSelector = selector;
-    }
-  }
-
-  private final Class<T> type;
-  private final Values values;
-  private final Map<String, Function<? super T, ? extends Collection<String>>> computed;
-
-  private InformerSpec(
-      Class<T> type,
-      Values values,
-      Map<String, Function<? super T, ? extends Collection<String>>> computed) {
-    this.type = type;
-    this.computed = computed;
-    this.values = values;
+  private InformerSpec(InformerSettings<T> values) {
+    super(values);
   }
 
   /** Watches the resource of a model class, built-in or custom. */
   public static <T extends HasMetadata> InformerSpec<T> of(Class<T> type) {
-    return new InformerSpec<T>(requireNonNull(type), new Values(), Map.of())
-        .with(v -> v.modelClass = type);
+    return new Draft(() -> WatchedResource.of(type)).toSpec(requireNonNull(type), Map.of());
   }
 
   /** Watches a resource named as kubectl takes it, such as {@code widgets.acme.com}. */
   public static InformerSpec<GenericKubernetesResource> of(String resource) {
-    return new InformerSpec<>(GenericKubernetesResource.class, new Values(), Map.of())
-        .with(v -> v.resource = requireNonNull(resource));
+    requireNonNull(resource);
+    return new Draft(() -> WatchedResource.of(resource))
+        .toSpec(GenericKubernetesResource.class, Map.of());
   }
 
   /** Names the informer in logs, status and health. The default is the resource's name. */
@@ -114,17 +67,19 @@ public final class InformerSpec<T extends HasMetadata> {
     if (namespaces.isEmpty()) {
       throw new IllegalArgumentException("Name at least one namespace, or use inAllNamespaces().");
     }
-    return with(v -> v.scope(List.copyOf(namespaces), false, null));
+    List<String> copy = List.copyOf(namespaces);
+    return with(v -> v.scope = () -> Scope.fixed(copy));
   }
 
   /** Watches all namespaces with one watch. */
   public InformerSpec<T> inAllNamespaces() {
-    return with(v -> v.scope(List.of(), true, null));
+    return with(v -> v.scope = Scope.All::new);
   }
 
   /** Follows the namespaces whose labels match, with one watch each. */
   public InformerSpec<T> inNamespacesMatching(String labelSelector) {
-    return with(v -> v.scope(List.of(), false, requireNonNull(labelSelector)));
+    requireNonNull(labelSelector);
+    return with(v -> v.scope = () -> Scope.selected(labelSelector));
   }
 
   /**
@@ -159,12 +114,12 @@ public final class InformerSpec<T extends HasMetadata> {
 
   /** Fetches and keeps only each object's metadata. */
   public InformerSpec<PartialObjectMetadata> metadataOnly() {
-    if (!computed.isEmpty()) {
+    if (!values().computedIndexes().isEmpty()) {
       throw new IllegalArgumentException(
           "An index function would be given objects of another type. Call metadataOnly() before"
               + " withIndex().");
     }
-    return new InformerSpec<>(PartialObjectMetadata.class, values, Map.of());
+    return new Draft(values()).toSpec(PartialObjectMetadata.class, Map.of());
   }
 
   /** Keeps {@code metadata.managedFields}, which is otherwise dropped on arrival. */
@@ -196,99 +151,69 @@ public final class InformerSpec<T extends HasMetadata> {
   public InformerSpec<T> withIndex(
       String index, Function<? super T, ? extends Collection<String>> values) {
     Map<String, Function<? super T, ? extends Collection<String>>> more =
-        new LinkedHashMap<>(computed);
+        new LinkedHashMap<>(values().computedIndexes());
     more.put(requireNonNull(index), requireNonNull(values));
-    return new InformerSpec<>(type, this.values, Collections.unmodifiableMap(more));
+    return new Draft(values()).toSpec(values().type(), Collections.unmodifiableMap(more));
   }
 
-  private InformerSpec<T> with(Consumer<Values> change) {
-    Values copy = values.copy();
-    change.accept(copy);
-    return new InformerSpec<>(type, copy, computed);
+  private InformerSpec<T> with(Consumer<Draft> change) {
+    Draft draft = new Draft(values());
+    change.accept(draft);
+    return draft.toSpec(values().type(), values().computedIndexes());
   }
 
-  /** Returns the Java type that objects are bound to. */
-  public Class<T> type() {
-    return type;
-  }
+  /** A copy of a spec's values that can be changed, so that each method sets only its own. */
+  private static final class Draft {
+    final Supplier<WatchedResource> resource;
+    @Nullable String name;
+    String cluster = ObjectId.LOCAL;
+    Supplier<Scope> scope = Scope.Own::new;
+    String labelSelector = "";
+    String fieldSelector = "";
+    List<String> names = List.of();
+    boolean optional;
+    boolean keepManagedFields;
+    Duration resync = Duration.ZERO;
+    Duration relist = Duration.ZERO;
+    final Map<String, String> indexes = new LinkedHashMap<>();
 
-  /** Returns the name given to {@link #named}. */
-  public Optional<String> name() {
-    return Optional.ofNullable(values.name);
-  }
+    Draft(Supplier<WatchedResource> resource) {
+      this.resource = resource;
+    }
 
-  /** Returns the class given to {@link #of(Class)}. */
-  public Optional<Class<? extends HasMetadata>> modelClass() {
-    return Optional.ofNullable(values.modelClass);
-  }
+    Draft(InformerSettings<?> from) {
+      this(from.resource());
+      name = from.name();
+      cluster = from.cluster();
+      scope = from.scope();
+      labelSelector = from.labelSelector();
+      fieldSelector = from.fieldSelector();
+      names = from.names();
+      optional = from.optional();
+      keepManagedFields = from.keepManagedFields();
+      resync = from.resync();
+      relist = from.relist();
+      indexes.putAll(from.indexes());
+    }
 
-  /** Returns the name given to {@link #of(String)}. */
-  public Optional<String> resource() {
-    return Optional.ofNullable(values.resource);
-  }
-
-  /** Returns the name given to {@link #inCluster}, or {@code local}. */
-  public String cluster() {
-    return values.cluster;
-  }
-
-  /** Returns the fixed namespaces; empty for any other scope. */
-  public List<String> namespaces() {
-    return values.namespaces;
-  }
-
-  /** Tells whether the scope is all namespaces. */
-  public boolean isAllNamespaces() {
-    return values.allNamespaces;
-  }
-
-  /** Returns the selector given to {@link #inNamespacesMatching}. */
-  public Optional<String> namespaceSelector() {
-    return Optional.ofNullable(values.namespaceSelector);
-  }
-
-  /** Returns the label selector; empty selects everything. */
-  public String labelSelector() {
-    return values.labelSelector;
-  }
-
-  /** Returns the field selector; empty selects everything. */
-  public String fieldSelector() {
-    return values.fieldSelector;
-  }
-
-  /** Tells whether the resource may be absent. */
-  public boolean isOptional() {
-    return values.optional;
-  }
-
-  /** Tells whether {@code managedFields} is kept. */
-  public boolean keepsManagedFields() {
-    return values.keepManagedFields;
-  }
-
-  /** Returns the resync period; zero is off. */
-  public Duration resync() {
-    return values.resync;
-  }
-
-  /** Returns the relist period; zero is off. */
-  public Duration relist() {
-    return values.relist;
-  }
-
-  /** Returns each index's field path by its name. */
-  public Map<String, String> indexes() {
-    return Collections.unmodifiableMap(values.indexes);
-  }
-
-  /** Returns each index's function by its name. */
-  public Map<String, Function<? super T, ? extends Collection<String>>> computedIndexes() {
-    return computed;
-  }
-
-  /** Returns the names given to {@link #withNames}; empty selects everything. */
-  public List<String> names() {
-    return values.names;
+    <T extends HasMetadata> InformerSpec<T> toSpec(
+        Class<T> type, Map<String, Function<? super T, ? extends Collection<String>>> computed) {
+      return new InformerSpec<>(
+          new InformerSettings<>(
+              type,
+              resource,
+              name,
+              cluster,
+              scope,
+              labelSelector,
+              fieldSelector,
+              names,
+              optional,
+              keepManagedFields,
+              resync,
+              relist,
+              Collections.unmodifiableMap(indexes),
+              computed));
+    }
   }
 }

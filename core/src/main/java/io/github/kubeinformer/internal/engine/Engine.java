@@ -21,6 +21,7 @@ import io.github.kubeinformer.internal.informer.OpenedInformer;
 import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.informer.Source;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.reconcile.Application;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.support.Stages;
@@ -235,11 +236,18 @@ public final class Engine {
       String name = Text.firstFree(definition.name(), informers.keySet());
       informer =
           new OpenedInformer<>(
-              name, definition, spec.type(), clusters.get(spec.cluster()), context, this::remove);
+              name,
+              definition,
+              OptionValues.of(spec).type(),
+              clusters.get(OptionValues.of(spec).cluster()),
+              context,
+              this::remove);
       informers.put(name, informer);
       keepAlive.set(cachesStarted);
     }
-    spec.computedIndexes().forEach((index, values) -> informer.addIndex(index, values::apply));
+    OptionValues.of(spec)
+        .computedIndexes()
+        .forEach((index, values) -> informer.addIndex(index, values::apply));
     informer.start();
     reconcilers.noteOpened();
     tellFollowers(informer.name());

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.informer;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
@@ -13,6 +14,8 @@ import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.client.resource.Scope;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.client.resource.WatchedResource;
+import io.github.kubeinformer.internal.options.InformerSettings;
+import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
@@ -125,47 +128,37 @@ public record Definition(
     }
   }
 
-  /** For an informer that is opened at run time. */
+  /** Checks the spec of an informer that is opened at run time. */
   public static Definition of(InformerSpec<?> spec) {
-    WatchedResource resource =
-        spec.modelClass()
-            .map(WatchedResource::of)
-            .orElseGet(() -> WatchedResource.of(spec.resource().orElseThrow()));
-    Scope scope =
-        spec.namespaceSelector()
-            .map(Scope::selected)
-            .orElse(spec.isAllNamespaces() ? new Scope.All() : new Scope.Own());
-    Coverage coverage =
-        new Coverage(
-            spec.namespaces().isEmpty() ? scope : Scope.fixed(spec.namespaces()),
-            false,
-            spec.isOptional());
+    InformerSettings<?> given = OptionValues.of(spec);
+    WatchedResource resource = given.resource().get();
+    Coverage coverage = new Coverage(given.scope().get(), false, given.optional());
     Optional<ConfigurationException> conflict = coverage.conflictWith(resource.type());
     if (conflict.isPresent()) {
       throw conflict.get();
     }
     Set<String> taken = builtInIndexes();
-    Stream.concat(spec.indexes().keySet().stream(), spec.computedIndexes().keySet().stream())
+    Stream.concat(given.indexes().keySet().stream(), given.computedIndexes().keySet().stream())
         .forEach(index -> claim(taken, index, "index " + Text.quoted(index)));
     Content content =
-        Content.of(spec.type() == PartialObjectMetadata.class, spec.keepsManagedFields());
+        Content.of(given.type() == PartialObjectMetadata.class, given.keepManagedFields());
     return new Definition(
-        spec.name().orElse(resource.name().name()),
+        requireNonNullElse(given.name(), resource.name().name()),
         resource,
-        spec.type(),
-        new Placement.One(spec.cluster()),
+        given.type(),
+        new Placement.One(given.cluster()),
         coverage,
         Filter.of(
-            spec.labelSelector(),
-            spec.fieldSelector(),
-            spec.names(),
+            given.labelSelector(),
+            given.fieldSelector(),
+            given.names(),
             content,
             key -> key.replace('-', ' ')),
         Readiness.IGNORE,
         Duration.ZERO,
-        spec.resync(),
-        spec.relist(),
-        indexes(spec.indexes(), content, index -> "index " + Text.quoted(index)));
+        given.resync(),
+        given.relist(),
+        indexes(given.indexes(), content, index -> "index " + Text.quoted(index)));
   }
 
   /** Returns the same over another scope, keeping another content. */
