@@ -19,8 +19,8 @@ class PeriodsFromCodeTest {
   /** Each sets a period, and returns it as it was kept. */
   static List<Named<UnaryOperator<Duration>>> setters() {
     return List.of(
-        named("an informer's resync", period -> SPEC.withResync(period).resync()),
-        named("an informer's relist", period -> SPEC.withRelist(period).relist()),
+        named("an informer's resync", period -> OptionValues.of(SPEC.withResync(period)).resync()),
+        named("an informer's relist", period -> OptionValues.of(SPEC.withRelist(period)).relist()),
         named(
             "a handler's resync",
             period ->
