@@ -28,12 +28,18 @@ final class ClientConfig {
 
   private ClientConfig() {}
 
-  /** The variables are those of the environment. */
+  /**
+   * Returns the access to the application's own cluster. {@code variables} looks up environment
+   * variables.
+   */
   static Access from(Section settings, UnaryOperator<@Nullable String> variables) {
     return from(settings, settings, true, variables);
   }
 
-  /** A context alone is one of the application's kubeconfig. fabric8's variables are not for it. */
+  /**
+   * Returns the access to another cluster. If it names only a context, that is looked up in the
+   * application's kubeconfig. fabric8's environment variables do not apply.
+   */
   static Access ofCluster(Section cluster, Section own, UnaryOperator<@Nullable String> variables) {
     boolean inherits =
         cluster.text("kubeconfig").isEmpty()
@@ -57,7 +63,8 @@ final class ClientConfig {
     }
     boolean hasContext = settings.text("context").isPresent();
     if (serverSetting(settings).isPresent() && !hasContext) {
-      // Credentials that lie around are for their own server, never for one that is named here.
+      // Credentials from the environment belong to their own server, and must never be sent to a
+      // server that the settings name.
       return announce(
           Access.of(settings.prefix, true, () -> with(overrides, Config.empty())),
           settings.name("master-url"));

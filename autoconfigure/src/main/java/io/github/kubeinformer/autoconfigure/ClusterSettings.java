@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The other clusters than the application's own, checked.
+ * The checked settings of the clusters other than the application's own.
  *
- * @param named each with the keys of a connection
+ * @param named the connection settings of each cluster, by its name
  * @param secrets which Secrets are clusters
  */
 record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choice> secrets) {
@@ -39,7 +39,7 @@ record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choic
       boolean allNamespaces,
       @Nullable String namespaceSelector) {}
 
-  /** The informers are the names of the declared ones. */
+  /** {@code informers} are the names of the declared informers. */
   static ClusterSettings read(Map<String, Section> named, Section secrets, Set<String> informers) {
     named.forEach(ClusterSettings::check);
     Optional<LabelSelector> selector = secrets.parse("label-selector", LabelSelector::parse);

@@ -11,7 +11,8 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
- * Matches unless {@code informers.enabled} is false. A match refuses libraries that are too old.
+ * Matches unless {@code informers.enabled} is false. If it matches, it also checks that Boot and
+ * fabric8 are new enough.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

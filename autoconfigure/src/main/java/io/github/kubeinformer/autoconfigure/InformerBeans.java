@@ -39,7 +39,8 @@ final class InformerBeans implements BeanRegistrar {
           type,
           spec -> spec.supplier(context -> context.bean(AnnotatedMethods.class).informer(name)));
     }
-    // Not at once, because the registry cannot be asked about other beans before Boot 4.2.
+    // Aliases are added later, because the registry cannot be asked about other beans before Boot
+    // 4.2.
     registry.registerBean(
         "informerAliases",
         BeanFactoryPostProcessor.class,
@@ -50,7 +51,7 @@ final class InformerBeans implements BeanRegistrar {
                         beans -> settings.informers().forEach(one -> alias(beans, one.name()))));
   }
 
-  /** So that a parameter called myPods finds my-pods. */
+  /** Adds a camel-case alias, so that a parameter called myPods finds the informer my-pods. */
   private static void alias(ConfigurableListableBeanFactory beans, String name) {
     String camelCase =
         Pattern.compile("[-_]+(.)")

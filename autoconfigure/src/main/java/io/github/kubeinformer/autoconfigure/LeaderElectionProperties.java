@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The keys under {@code informers.leader-election}, and the terms that they give.
+ * The keys under {@code informers.leader-election}, and the {@link LeaseSettings} that they give.
  *
  * @param lease Name of the Lease. By default, spring.application.name.
  * @param namespace Namespace of the Lease. By default, the application's own.
@@ -27,10 +27,12 @@ record LeaderElectionProperties(
     @DefaultValue("1500ms") Duration retryPeriod) {
 
   static LeaseSettings read(Section section, String applicationName, int shards) {
-    return section.bind(LeaderElectionProperties.class).terms(section, applicationName, shards);
+    return section
+        .bind(LeaderElectionProperties.class)
+        .toSettings(section, applicationName, shards);
   }
 
-  private LeaseSettings terms(Section section, String applicationName, int shards) {
+  private LeaseSettings toSettings(Section section, String applicationName, int shards) {
     // A Lease records whole seconds, and a failed renewal must leave time for another.
     boolean ordered =
         Duration.ofSeconds(leaseDuration.toSeconds()).compareTo(renewDeadline) > 0

@@ -16,6 +16,7 @@ import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.util.StringUtils;
 
 /**
  * The settings under one prefix, as text and under their canonical keys. A blank value counts as
@@ -60,11 +61,18 @@ final class Section {
 
   /** Binds this section's own values to a record. The sections below it are bound separately. */
   <R extends Record> R bind(Class<R> type) {
-    MapConfigurationPropertySource source = new MapConfigurationPropertySource();
+    Map<String, Object> source = new LinkedHashMap<>();
     values.keySet().forEach(key -> text(key).ifPresent(text -> source.put("section." + key, text)));
+    for (Key key : Key.of(type)) {
+      if (key.type() == List.class) {
+        text(key.name()).ifPresent(text -> source.put("section." + key.name(), split(text)));
+      }
+    }
+    Binder binder =
+        new Binder(
+            List.of(new MapConfigurationPropertySource(source)), null, new StrictConversions());
     try {
-      return new Binder(List.of(source), null, new StrictConversions())
-          .bindOrCreate("section", type);
+      return binder.bindOrCreate("section", type);
     } catch (BindException failed) {
       throw failed.getCause() instanceof ConfigurationException mistake
           ? mistake.at(name(failed.getName().getLastElement(Form.DASHED)))
@@ -88,6 +96,12 @@ final class Section {
   /** Parses a key's value. If the parser refuses it, the message names the key. */
   <R> Optional<R> parse(String key, Function<String, R> parser) {
     return text(key).map(text -> ConfigurationException.at(name(key), () -> parser.apply(text)));
+  }
+
+  /** Boot would keep the empty item that a trailing comma leaves. Commas alone stay a mistake. */
+  private static List<String> split(String text) {
+    String[] items = StringUtils.tokenizeToStringArray(text, ",");
+    return items.length == 0 ? List.of(text) : List.of(items);
   }
 
   private static String firstSpelling(String name, Map<String, ?> known) {

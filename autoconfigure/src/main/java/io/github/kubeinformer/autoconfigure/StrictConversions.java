@@ -46,9 +46,6 @@ final class StrictConversions extends GenericConversionService {
           StringUtils.arrayToDelimitedString(type.getEnumConstants(), ", ")
               .toLowerCase(Locale.ROOT);
       return choice(text, type, all.replaceFirst(", (?=\\w+$)", " or "));
-    } else if (type == List.class) {
-      String[] items = StringUtils.tokenizeToStringArray(text, ",");
-      return items.length == 0 ? List.of(text) : List.of(items);
     }
     return type == Class.class ? load(text) : type.cast(text);
   }

@@ -10,12 +10,12 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * Has each of the application's Spring executors carry a run into the tasks that the run gives it,
- * so that their reads are tracked. An executor keeps the decorator that it has.
+ * Decorates the application's Spring executors, so that reads in a task count for the reconciler
+ * run that submitted the task. An executor's own decorator still applies.
  */
 final class TrackingExecutors implements BeanPostProcessor {
 
-  /** These have a setter for it, and no getter. */
+  /** The field that holds an executor's decorator. It has a setter but no getter. */
   static final String DECORATOR = "taskDecorator";
 
   static final List<Class<?>> TYPES =

@@ -211,7 +211,10 @@ record WatchProperties(
         .or(() -> Optional.ofNullable(all).map(no -> new Scope.Own()));
   }
 
-  /** The choices are by the key that makes each. */
+  /**
+   * Returns the one choice that was made, and throws if there are several. The map's keys are the
+   * settings that made each choice.
+   */
   private static <R> Optional<R> onlyOne(
       Section section, Map<String, Supplier<R>> chosen, String keys) {
     if (chosen.size() > 1) {

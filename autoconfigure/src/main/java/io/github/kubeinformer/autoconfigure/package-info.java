@@ -1,4 +1,7 @@
-/** From settings to beans. Public only as far as Spring Boot needs. */
+/**
+ * Reads the settings below {@code informers}, and makes the client, the engine and the informer
+ * beans from them. Classes here are public only where Spring Boot needs that.
+ */
 @NullMarked
 package io.github.kubeinformer.autoconfigure;
 

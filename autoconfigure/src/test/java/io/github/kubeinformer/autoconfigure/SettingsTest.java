@@ -208,6 +208,7 @@ class SettingsTest {
           optional: ture                           | pods.optional                        | true or false
           namespaces: '*'                          | pods.namespaces                      | all-namespaces: true
           namespaces: a b                          | 'a b' is not a namespace             | each name by itself
+          namespaces: ','                          | ',' is not a namespace               | each name by itself
           namespaces: a, all-namespaces: true      | contradict each other                | Keep one
           resource: nodes, namespaces: a           | nodes is cluster-scoped              | Remove namespaces
           indexes: {node: 'spec..x'}               | pods.indexes.node                    | spec.nodeName

@@ -32,7 +32,9 @@ public final class AbortableClient<
 
   private static final String VERTX = "io.fabric8.kubernetes.client.vertx5.Vertx5HttpClient";
 
-  /** Carries the signal through the clients that lie between this one and the network. */
+  /**
+   * Carries the future that aborts a request through the clients between this one and the network.
+   */
   private record Abortable(AsyncBody.Consumer<List<ByteBuffer>> body, CompletableFuture<?> aborted)
       implements AsyncBody.Consumer<List<ByteBuffer>> {
     @Override
@@ -59,7 +61,8 @@ public final class AbortableClient<
   }
 
   /**
-   * Hands a request to the next client on its way, with the means to break it off if it has any.
+   * Passes a request to the next client, and aborts it there if the consumer is an {@link
+   * Abortable} whose future completes.
    */
   public static CompletableFuture<HttpResponse<AsyncBody>> send(
       StandardHttpClient<?, ?, ?> next,

@@ -52,7 +52,10 @@ public final class ApiServer {
   private final Throttle throttle;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
-  /** The place is words such as " in cluster 'east'", or none. */
+  /**
+   * {@code place} names the cluster in messages, such as " in cluster 'east'". It is empty for the
+   * application's own cluster.
+   */
   public ApiServer(KubernetesClient client, String place, Timer timer) {
     this.place = place;
     this.timer = timer;
@@ -98,7 +101,10 @@ public final class ApiServer {
     return call(() -> request, timeout);
   }
 
-  /** The same, for a request that is made anew for each try, and may be withdrawn by throwing. */
+  /**
+   * Like {@link #call(Request, Duration)}, but builds the request anew for each try. The supplier
+   * may throw to prevent a try.
+   */
   public Reply call(Supplier<Request> request, Duration timeout) {
     long deadline = timer.nanos() + PATIENCE_WHEN_BUSY.toNanos();
     try {
@@ -126,8 +132,8 @@ public final class ApiServer {
   }
 
   /**
-   * Returns for how long a call that began now would fail, because the server has asked for a
-   * pause.
+   * Returns for how much longer calls fail at once, because the server has asked for a longer pause
+   * than they wait.
    */
   public Duration busyFor() {
     return throttle.left().minus(PATIENCE_WHEN_BUSY);

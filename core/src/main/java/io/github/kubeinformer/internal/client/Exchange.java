@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One streamed response, over HTTP or a WebSocket, moved from the network's threads to a strand.
- * The server is held back while the strand is busy, and silence is a failure. The receiver hears
- * exactly one ending, unless the exchange is cancelled. Confined to the strand.
+ * The server is held back while the strand is busy, and silence is a failure. The receiver is told
+ * exactly once that the response has ended or failed, unless the exchange is cancelled. Confined to
+ * the strand.
  */
 public final class Exchange {
 
@@ -34,7 +35,7 @@ public final class Exchange {
 
   private static final int LONGEST_ERROR = 16 * 1024;
 
-  /** Is told what comes. */
+  /** Receives the response, on the strand. */
   public interface Receiver {
     /** The server has accepted the request. */
     default void opened() {}
@@ -47,7 +48,7 @@ public final class Exchange {
   }
 
   /**
-   * When to give up.
+   * The timeouts of an exchange.
    *
    * @param answer the wait for the server to accept the request
    * @param quiet for how long after that any silence is fine
@@ -124,7 +125,8 @@ public final class Exchange {
   private <R> void connect(Supplier<CompletableFuture<R>> request, Consumer<R> whenAnswered) {
     // fabric8 throws, rather than fails the future, if it cannot load credentials.
     CompletableFuture<R> answer = Stages.of(request);
-    // Loading them can take long, which is not the server's silence.
+    // The timeout starts only now, because loading credentials can take long and is not the
+    // server's fault.
     awaitUntil(strand.timer().nanos() + patience.answer().toNanos());
     Stages.onDone(
         answer,
@@ -243,7 +245,11 @@ public final class Exchange {
     }
   }
 
-  /** The check also rids the client's pool of dead connections, so it is made in either case. */
+  /**
+   * Asks whether the server is alive, to tell a queued request from a dead connection. The check
+   * also clears dead connections from the client's pool, so it is made even if this request was
+   * answered.
+   */
   private void explainSilence(Failure silence) {
     CompletableFuture<Boolean> alive = server.liveness().check(strand);
     if (answered) {

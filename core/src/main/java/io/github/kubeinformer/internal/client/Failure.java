@@ -20,7 +20,7 @@ import org.springframework.core.NestedExceptionUtils;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Why one request came to nothing.
+ * Why one request failed.
  *
  * @param code the HTTP status, or 0
  * @param detail safe to log: it never quotes a response's objects
@@ -41,7 +41,7 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
     /** A watch was ended before its time, and brought nothing. */
     CUT_SHORT,
     NOT_SERVED,
-    /** Its lists have no version to watch from. */
+    /** The resource's lists have no version to watch from. */
     UNWATCHABLE,
     WRONG_SCOPE,
     INTERNAL
@@ -77,7 +77,7 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
   public static Failure refused(int code, @Nullable String retryAfterHeader, byte[] body) {
     JsonNode status = JsonReply.parse(body);
     int effective = code != 0 ? code : status.path("code").asInt(500);
-    // What is said of an invalid object quotes it.
+    // The server's message about an invalid object quotes the object's values.
     String detail =
         effective == 422 && status.path("details").has("name")
             ? ServerMessage.ofWrite(status, new Redaction(false, List.of())).getMessage()
@@ -124,7 +124,9 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
     return kind == Kind.SILENT || kind == Kind.UNANSWERED;
   }
 
-  /** Tells whether the server could not be reached, be it behind a proxy that says so. */
+  /**
+   * Tells whether the server could not be reached, either directly or by a proxy in front of it.
+   */
   public boolean isOutage() {
     return kind == Kind.BROKEN || kind == Kind.SILENT || code == 502 || code == 503 || code == 504;
   }

@@ -12,8 +12,8 @@ import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Unpacks a gzip stream as its chunks come, which the JDK's own can do only by blocking a thread.
- * The trailer is passed over: the JSON inside shows whether it is whole. Not thread-safe.
+ * Unpacks a gzip stream as its chunks come, which the JDK's GZIPInputStream can do only by blocking
+ * a thread. The trailer is passed over: the JSON inside shows whether it is whole. Not thread-safe.
  */
 final class Gunzip {
   private static final int LONGEST_HEADER = 4096;
@@ -21,12 +21,15 @@ final class Gunzip {
   private final Inflater inflater = new Inflater(true);
   private final byte[] piece = new byte[16 * 1024];
 
-  /** Null once it is whole. */
+  /** The gzip header so far, or null once all of it has been read. */
   private @Nullable ByteArrayOutputStream header = new ByteArrayOutputStream();
 
   private boolean closed;
 
-  /** The receiver gets an array that is used again, and how much of it is filled. It may close. */
+  /**
+   * The receiver gets a reused array and the number of bytes in it. The receiver may call {@link
+   * #close}.
+   */
   void feed(byte[] chunk, ObjIntConsumer<byte[]> receiver) {
     try {
       inflater.setInput(pastHeader(chunk));

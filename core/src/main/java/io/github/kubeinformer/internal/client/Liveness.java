@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a server that keeps a request waiting from one that cannot be reached. It asks for {@code
- * /livez}, which API Priority and Fairness never queues, and once for all who want to know.
+ * /livez}, which API Priority and Fairness never queues, and shares the answer among all callers.
  * Thread-safe.
  */
 final class Liveness {

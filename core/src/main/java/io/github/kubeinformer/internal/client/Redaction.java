@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Takes objects' values out of the server's words about them, and leaves the reason, the names and
+ * Takes objects' values out of the server's error messages, and leaves the reason, the names and
  * the field paths.
  */
 final class Redaction {
@@ -41,7 +41,9 @@ final class Redaction {
   private final Set<String> values = new HashSet<>();
   private final Set<String> secrets = new HashSet<>();
 
-  /** Takes what was sent, and what is known of the object that it was meant to change. */
+  /**
+   * {@code objects} are the body that was sent, and the stored object that it was meant to change.
+   */
   Redaction(boolean secret, List<JsonNode> objects) {
     for (JsonNode object : objects) {
       // The rules of a role consist of names, and are the reason when one is refused.
@@ -107,7 +109,7 @@ final class Redaction {
     }
   }
 
-  /** Names need no escapes, so a quotation that has one is some value. */
+  /** Names never need escapes, so quoted text that has a backslash must be a value. */
   private boolean isValue(String quoted) {
     String text = quoted.substring(1, quoted.length() - 1);
     return !text.isEmpty()

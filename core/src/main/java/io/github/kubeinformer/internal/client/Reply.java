@@ -59,7 +59,7 @@ public record Reply(int code, JsonNode body, @Nullable Request write) {
   }
 
   /**
-   * Returns that exception.
+   * Returns the exception that {@link #orThrow} would throw, with more detail.
    *
    * @param stored the object that a write was meant to change, whose values may be quoted too
    * @param advice sentences to end the message with, or nothing

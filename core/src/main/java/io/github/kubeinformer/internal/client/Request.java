@@ -30,7 +30,10 @@ public record Request(
   private static final String JSON = "application/json";
   private static final String APPLY = "application/apply-patch+yaml";
 
-  /** JSON has these as they are. The server reads an apply as YAML, which refuses or folds them. */
+  /**
+   * The characters that JSON leaves unescaped but YAML refuses or folds. The server reads an apply
+   * as YAML, so they are escaped.
+   */
   private static final Pattern NOT_IN_YAML =
       Pattern.compile("[\\x7f-\\x9f\\x{2028}\\x{2029}\\x{feff}\\x{fffe}\\x{ffff}]");
 

@@ -15,7 +15,10 @@ import tools.jackson.databind.JsonNode;
 
 /** Decides how much of the message in a server's {@code Status} may be shown. */
 final class ServerMessage {
-  /** These refuse a read before any stored object is looked at. */
+  /**
+   * With these status codes the server refuses a read before it looks at any stored object, so its
+   * message quotes none.
+   */
   private static final Set<Integer> ABOUT_THE_REQUEST = Set.of(400, 401, 403, 404, 405, 410, 422);
 
   /**

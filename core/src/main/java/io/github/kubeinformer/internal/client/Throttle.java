@@ -9,8 +9,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Keeps all of the application's blocking requests from one server for as long as that server has
- * asked with {@code Retry-After}. Thread-safe.
+ * Holds back all blocking requests to one server for as long as that server has asked with {@code
+ * Retry-After}. Thread-safe.
  */
 final class Throttle {
 
@@ -47,7 +47,10 @@ final class Throttle {
     return Duration.ofNanos(until.get() - timer.nanos());
   }
 
-  /** Waits the pause out, and returns false at once if it ends after this reading of the timer. */
+  /**
+   * Waits until the pause is over. Returns false at once if that would be after the deadline, which
+   * is in the timer's nanoseconds.
+   */
   boolean await(long deadline) throws InterruptedException {
     for (long end = until.get(); end - timer.nanos() > 0; end = until.get()) {
       if (end - deadline > 0) {

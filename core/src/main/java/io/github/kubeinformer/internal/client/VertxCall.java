@@ -24,8 +24,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One write over the connections of fabric8's Vert.x backend, which itself hands out nothing that
- * could reset a request. The answer is read whole. Loaded only if that backend is in use.
+ * One write over the connections of fabric8's Vert.x backend, whose own API cannot abort a request.
+ * The answer is read whole. Loaded only if that backend is in use.
  */
 final class VertxCall implements HttpResponse<AsyncBody>, AsyncBody {
 

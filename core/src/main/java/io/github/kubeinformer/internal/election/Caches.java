@@ -3,13 +3,16 @@ package io.github.kubeinformer.internal.election;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** What must be current before a new leader, or a shard's new owner, calls anything. */
+/**
+ * The informers' caches, which must be current before a new leader or a shard's new owner calls a
+ * handler.
+ */
 public interface Caches {
 
   /**
    * Brings the caches up to this moment. Call with no lock held.
    *
-   * @param then is told false if none of those that the work needs can catch up
+   * @param then receives false if none of the caches that the handlers need can catch up
    */
   void catchUp(Consumer<Boolean> then);
 

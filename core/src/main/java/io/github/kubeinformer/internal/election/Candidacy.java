@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One bid for the Lease and, if it wins, one term, whose end is kept on the monotonic clock.
- * Thread-safe.
+ * One attempt to win a Lease and then to keep renewing it. The end of the term is measured on the
+ * monotonic clock. Thread-safe.
  */
 final class Candidacy {
   private static final Logger log = LoggerFactory.getLogger(Candidacy.class);
@@ -79,7 +79,7 @@ final class Candidacy {
     this.warnings = new LogBudget(threads.timer(), 1);
   }
 
-  void stand() {
+  void start() {
     strand.execute(this::tryOnce);
   }
 
@@ -93,7 +93,10 @@ final class Candidacy {
     return won && !isLeading();
   }
 
-  /** Says why the Lease could not be used at the last try, or what else keeps work undone. */
+  /**
+   * Says why the Lease could not be used at the last try, or what else keeps this replica's
+   * handlers from running.
+   */
   Optional<String> problem() {
     return Optional.ofNullable(problem).or(strategy::obstacle);
   }
@@ -103,14 +106,20 @@ final class Candidacy {
     return refused || (strategy.isDecided() && !over);
   }
 
-  /** Returns nothing unless it holds shards, or could. */
+  /**
+   * Returns the state of the shards, or nothing if this is a leader election or the replica does
+   * not hold its own Lease.
+   */
   Optional<ShardStrategy.View> shards() {
     return strategy instanceof ShardStrategy shards && isLeading()
         ? Optional.of(shards.view())
         : Optional.empty();
   }
 
-  /** Stops bidding and renewing. A release lets another replica take over without waiting. */
+  /**
+   * Stops trying to acquire or renew the Lease. Releasing it lets another replica take over without
+   * waiting for it to expire.
+   */
   CompletableFuture<Void> withdraw(boolean release) {
     boolean releases;
     synchronized (this) {

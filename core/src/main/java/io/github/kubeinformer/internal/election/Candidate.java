@@ -3,12 +3,15 @@ package io.github.kubeinformer.internal.election;
 import java.util.function.Supplier;
 
 /**
- * What a replica brings to each of its candidacies.
+ * The facts about this replica that outlive a single candidacy.
  *
- * @param workload call it with no lock held
+ * @param workload must be called with no lock held
  */
-record Candidate(String identity, Supplier<Workload> workload, Sightings sightings) {
-  /** Tells the identity of a replica, of any release, from that of some other program's elector. */
+record Candidate(String identity, Supplier<Workload> workload, LastRenewals lastRenewals) {
+  /**
+   * Tells whether a Lease's holder is a replica that uses this library, in any release, rather than
+   * another program.
+   */
   static boolean isIdentity(String holder) {
     return holder.matches(".*_\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   }

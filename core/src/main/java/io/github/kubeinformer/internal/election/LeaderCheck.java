@@ -14,11 +14,14 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Keeps a replica from having shards while a leader does the same work. It is the other half of
- * {@link LeaderStrategy}. Confined to the strand.
+ * Keeps this replica from owning shards while another replica runs the same handlers as the leader.
+ * {@link LeaderStrategy} makes the opposite check. Confined to the strand.
  */
 final class LeaderCheck {
-  /** A leader of an earlier release looks for no shards, so their owners keep looking for it. */
+  /**
+   * A leader of an earlier release does not check for shard owners, so shard owners keep checking
+   * for a leader.
+   */
   private static final int ROUNDS_BETWEEN_LOOKS = 5;
 
   private final LeaseClient leases;
@@ -34,7 +37,7 @@ final class LeaderCheck {
   private long seenSince;
   private boolean renewed;
 
-  /** The last holder that was seen to have shards as well. */
+  /** The last leader that was seen to have a shard Lease as well. */
   private String sharingHolder = "";
 
   private long barredUntil;
@@ -53,7 +56,10 @@ final class LeaderCheck {
     return barred;
   }
 
-  /** Tells whether a leader bars the shards, and has been seen to renew its Lease. */
+  /**
+   * Tells whether a leader keeps this replica from owning shards, and has been seen to renew its
+   * Lease.
+   */
   boolean isLeaderAlive() {
     return barred && renewed;
   }
@@ -112,7 +118,8 @@ final class LeaderCheck {
   }
 
   private void judge(Workload own, long askedAt, String version) {
-    // A holder that does not name its work is taken to have ours, unless it has shards too.
+    // If the leader's Lease names no handlers, assume that it runs ours, unless that replica has a
+    // shard Lease too.
     boolean clashes =
         !seen.holder().isEmpty()
             && !seen.holder().equals(candidate.identity())
@@ -122,8 +129,9 @@ final class LeaderCheck {
                     Candidate.isIdentity(seen.holder()) && !seen.holder().equals(sharingHolder));
     boolean expired = askedAt - seenSince >= seen.durationOr(settings.leaseDuration()).toNanos();
     if (clashes && !expired) {
-      candidate.sightings().noteAll(seenSince);
-      // Its followers would take the Lease without a look at the shards, so they get time to.
+      candidate.lastRenewals().noteAll(seenSince);
+      // Replicas of that release take the leader's Lease without checking for shard owners, so
+      // allow time for one of them to do so.
       barredUntil =
           theirs.isEmpty() ? timer.nanos() + settings.roundOfAllReplicas().toNanos() : askedAt;
     } else if (clashes && !version.isEmpty()) {
@@ -132,7 +140,10 @@ final class LeaderCheck {
     barred = (clashes && !expired) || askedAt - barredUntil < 0;
   }
 
-  /** Otherwise every replica that starts later would wait for the dead leader once more. */
+  /**
+   * Releases a dead leader's Lease, so that replicas that start later need not wait for it to
+   * expire again.
+   */
   private void clear(String version) {
     ObjectNode patch = JsonMapper.shared().createObjectNode();
     patch.putObject("metadata").put("resourceVersion", version);

@@ -7,11 +7,11 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /**
- * Bids for the leader's Lease, unless other replicas have shards of the same work.
+ * Acquires the leader's Lease, unless other replicas run the same handlers as shard owners.
  *
- * <p>A leader writes its Lease and then lists the shards', and a shard's owner writes its claim and
- * then reads the leader's Lease, in {@link LeaderCheck}. So the later of the two sees the earlier.
- * Confined to the strand, but for {@link #obstacle} and {@link #isDecided}.
+ * <p>A leader writes its Lease and then lists the shard Leases. A shard owner writes its claim and
+ * then reads the leader's Lease, in {@link LeaderCheck}. So whichever writes later sees the other.
+ * Confined to the strand, except for {@link #obstacle} and {@link #isDecided}.
  */
 final class LeaderStrategy implements LeaseStrategy {
   private final LeaseSettings settings;
@@ -23,7 +23,7 @@ final class LeaderStrategy implements LeaseStrategy {
   private boolean looked;
   private boolean barred;
   private boolean won;
-  private OptionalLong firstSighting = OptionalLong.empty();
+  private OptionalLong firstRenewalSeen = OptionalLong.empty();
 
   private volatile Optional<String> obstacle = Optional.empty();
   private volatile boolean rivalIsAlive;
@@ -49,7 +49,8 @@ final class LeaderStrategy implements LeaseStrategy {
     } else if (looked && !barred) {
       take(true, then);
     } else {
-      // Looking first spares the shards' owners a leader that would only step back.
+      // Check for shard owners first, so that they are not disturbed by a leader that would resign
+      // at once.
       look(
           then,
           mayList -> {
@@ -116,9 +117,9 @@ final class LeaderStrategy implements LeaseStrategy {
 
   private void noteHolder() {
     long renewedAt = lock.seenSince();
-    candidate.sightings().noteAll(renewedAt);
-    firstSighting = OptionalLong.of(firstSighting.orElse(renewedAt));
-    rivalIsAlive = firstSighting.getAsLong() != renewedAt;
+    candidate.lastRenewals().noteAll(renewedAt);
+    firstRenewalSeen = OptionalLong.of(firstRenewalSeen.orElse(renewedAt));
+    rivalIsAlive = firstRenewalSeen.getAsLong() != renewedAt;
     obstacle =
         Workload.of(lock.lastSeen())
             .flatMap(theirs -> workload.undoneBy(theirs, Role.LEADER, settings.title()));
@@ -128,7 +129,7 @@ final class LeaderStrategy implements LeaseStrategy {
     return new Taken("the shards' owners", settings.leaseDuration());
   }
 
-  /** Tells the second whether the list was allowed. */
+  /** Lists the shard Leases to find rivals. {@code then} receives whether the list was allowed. */
   private void look(Consumer<Result> ifFailed, Consumer<Boolean> then) {
     shards.list(
         () -> {
@@ -137,7 +138,8 @@ final class LeaderStrategy implements LeaseStrategy {
           then.accept(true);
         },
         failure -> {
-          // A leader needs no right to list. Without it, no replica with its rights has shards.
+          // A leader needs no right to list Leases. If it lacks that right, no replica with the
+          // same service account can own shards.
           if (failure.isAboutTheRequest() && failure.code() != 401) {
             judge(List.of());
             then.accept(false);
@@ -148,7 +150,8 @@ final class LeaderStrategy implements LeaseStrategy {
   }
 
   /**
-   * An owner that does not name its work is taken to have ours, unless we have sharded work too.
+   * If a shard owner's Lease names no handlers, assume that it runs ours, unless this replica has
+   * sharded handlers too.
    */
   private boolean clashes(Roster.Entry owner) {
     return owner.workload().map(workload::clashesWithShardsOf).orElse(workload.sharded().isEmpty());
@@ -158,7 +161,10 @@ final class LeaderStrategy implements LeaseStrategy {
     looked = true;
     barred = !rivals.isEmpty();
     rivalIsAlive = rivals.stream().anyMatch(Roster.Entry::renewed);
-    rivals.stream().mapToLong(Roster.Entry::seenAt).min().ifPresent(candidate.sightings()::noteAll);
+    rivals.stream()
+        .mapToLong(Roster.Entry::seenAt)
+        .min()
+        .ifPresent(candidate.lastRenewals()::noteAll);
     obstacle =
         Optional.of(
                 "Other replicas have shards of %s for work that is leader-only here. This replica takes over once they are gone. If they belong to another deployment, give each its own informers.leader-election.lease."

@@ -16,8 +16,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for a Lease while something needs it, and sees each term out before the next. Thread-safe.
- * It tells others of a change on a handler thread, never under its lock.
+ * Takes part in an election while some handler needs the Lease, and lets each term end completely
+ * before the next begins. Thread-safe. Observers are called on a handler thread, and never under
+ * this object's lock.
  */
 public final class Leadership {
 
@@ -28,7 +29,7 @@ public final class Leadership {
   private final Threads threads;
   private final Caches caches;
   private final Supplier<Workload> workload;
-  private final Sightings sightings;
+  private final LastRenewals lastRenewals;
   private final Runnable whenChanged;
 
   // Guarded by this.
@@ -36,10 +37,16 @@ public final class Leadership {
   private final Set<Runnable> unable = new HashSet<>();
   private boolean enabled;
 
-  /** It has given the Lease up so that another replica can take it, and does not stand just now. */
-  private boolean resting;
+  /**
+   * Whether this replica has released the Lease for another replica to take, and stays out of the
+   * election for a while.
+   */
+  private boolean steppedAside;
 
-  /** From when it stands until it has withdrawn; and whether handlers have been given it. */
+  /**
+   * The term that this replica is trying to win or has won, until it has withdrawn. {@code begun}
+   * says whether handlers have been given that term.
+   */
   private @Nullable Term sought;
 
   private boolean begun;
@@ -48,12 +55,13 @@ public final class Leadership {
   private @Nullable CompletableFuture<Void> ending;
 
   /**
-   * Makes one that nothing needs yet.
+   * Stays out of the election until a handler calls {@link #claim}.
    *
-   * @param settings they name the Lease's namespace
-   * @param identity the same each time, so that a candidacy need not wait out the Lease of the last
+   * @param settings must name the Lease's namespace
+   * @param identity must give the same value each time, so that a new candidacy need not wait for
+   *     the previous one's Lease to expire
    * @param workload is called with no lock held
-   * @param whenChanged runs after those who have a claim were told
+   * @param whenChanged runs after the observers of all claims have run
    */
   public Leadership(
       Role role,
@@ -66,7 +74,7 @@ public final class Leadership {
       Runnable whenChanged) {
     this.caches = caches;
     this.workload = workload;
-    this.sightings = new Sightings(role == Role.LEADER ? 1 : settings.shards());
+    this.lastRenewals = new LastRenewals(role == Role.LEADER ? 1 : settings.shards());
     this.role = role;
     this.server = server;
     this.settings = settings;
@@ -92,9 +100,10 @@ public final class Leadership {
   }
 
   /**
-   * Asks for the Lease, which the replica stands for once all who ask are able to do their work.
+   * Says that a handler needs the Lease. The replica joins the election once all such handlers are
+   * able to run.
    *
-   * @param observer runs when a term has begun or ended, or its share has changed
+   * @param observer runs when a term has begun or ended, or the replica's shards have changed
    */
   public synchronized void claim(Runnable observer, boolean able) {
     claims.add(observer);
@@ -119,9 +128,7 @@ public final class Leadership {
     refresh();
   }
 
-  /**
-   * Returns the present term, if there is one. Once it is over, it never lets anything act again.
-   */
+  /** Returns the present term, if there is one. A term that has ended never allows another call. */
   public synchronized @Nullable Term term() {
     return begun && ending == null ? sought : null;
   }
@@ -130,7 +137,10 @@ public final class Leadership {
     return !claims.isEmpty();
   }
 
-  /** Tells whether the replica stands, or is about to, and some work has nobody to do it yet. */
+  /**
+   * Tells whether the replica is in the election, or about to join it, and is still waiting for a
+   * term, for its caches, or for some shard to get an owner.
+   */
   public synchronized boolean isStanding() {
     Term term = term();
     return isNeeded()
@@ -143,7 +153,8 @@ public final class Leadership {
   }
 
   /**
-   * Tells whether this replica has its part of the work, knows who has, or is refused the Lease.
+   * Tells whether the election is decided for this replica: it has its part of the work, knows
+   * which replica has it, or may not use the Lease.
    */
   public synchronized boolean isDecided() {
     return sought != null
@@ -156,10 +167,10 @@ public final class Leadership {
    * nanoseconds. Takes no lock.
    */
   public OptionalLong lastSeenElsewhere(ResourceKey key) {
-    return sightings.of(key);
+    return lastRenewals.of(key);
   }
 
-  /** Returns what it holds at this instant, if it has a term. */
+  /** Returns the shards that this replica holds at this instant, if it has a term. */
   public synchronized Optional<ShardSet> share() {
     return Optional.ofNullable(term())
         .filter(term -> term.candidacy().isLeading())
@@ -167,16 +178,22 @@ public final class Leadership {
         .filter(share -> role == Role.SHARDS || share.size() > 0);
   }
 
-  /** Says why work that this replica has won has not begun, or has been left to another. */
+  /**
+   * Says which caches keep this replica from starting the work that it has won, or have made it
+   * step aside.
+   */
   public synchronized Optional<String> catchingUp() {
-    return resting || catchingUpTerm().isPresent() ? caches.lag() : Optional.empty();
+    return steppedAside || catchingUpTerm().isPresent() ? caches.lag() : Optional.empty();
   }
 
   private Optional<Term> catchingUpTerm() {
     return Optional.ofNullable(term()).filter(term -> term.ownedShards().isCatchingUp());
   }
 
-  /** Returns how many shards nobody has. Without a term of its own, it knows of no owner. */
+  /**
+   * Returns how many shards have no owner. Until this replica holds its own Lease, that counts all
+   * of them.
+   */
   public synchronized int unowned() {
     return Optional.ofNullable(sought)
         .flatMap(term -> term.candidacy().shards())
@@ -194,7 +211,7 @@ public final class Leadership {
     return ending == null ? CompletableFuture.completedFuture(null) : ending;
   }
 
-  /** Stops renewing, without a release: calls may still be running. */
+  /** Stops renewing the Lease but does not release it, because calls may still be running. */
   @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for it.
   public synchronized void abandon() {
     enabled = false;
@@ -218,42 +235,42 @@ public final class Leadership {
                       if (able) {
                         task.run();
                       } else {
-                        makeWay(ownedShards);
+                        stepAside(ownedShards);
                       }
                     }));
   }
 
-  private synchronized void makeWay(OwnedShards ownedShards) {
+  private synchronized void stepAside(OwnedShards ownedShards) {
     if (catchingUpTerm().filter(term -> term.ownedShards().equals(ownedShards)).isPresent()) {
-      resting = true;
+      steppedAside = true;
       refresh();
     }
   }
 
-  private synchronized void standAgain() {
-    resting = false;
+  private synchronized void rejoin() {
+    steppedAside = false;
     refresh();
   }
 
   private synchronized void refresh() {
     if (sought == null) {
-      if (isNeeded() && unable.isEmpty() && !resting) {
+      if (isNeeded() && unable.isEmpty() && !steppedAside) {
         OwnedShards ownedShards =
             new OwnedShards(role, settings, threads, this::announce, this::whenCurrent);
-        Candidate candidate = new Candidate(identity.get(), workload, sightings);
+        Candidate candidate = new Candidate(identity.get(), workload, lastRenewals);
         sought =
             new Term(
                 new Candidacy(
                     role, server, settings, candidate, ownedShards, threads, this::refresh),
                 ownedShards);
-        sought.candidacy().stand();
+        sought.candidacy().start();
       }
       return;
     }
     Candidacy current = sought.candidacy();
     OwnedShards ownedShards = sought.ownedShards();
     boolean lost = current.isLost();
-    if (ending == null && (lost || resting || !isNeeded())) {
+    if (ending == null && (lost || steppedAside || !isNeeded())) {
       ending = new CompletableFuture<>();
       ownedShards.close();
       announce(() -> {});
@@ -297,9 +314,9 @@ public final class Leadership {
       sought = null;
       begun = false;
       ending = null;
-      if (resting) {
+      if (steppedAside) {
 
-        threads.timer().after(settings.roundOfAllReplicas(), this::standAgain);
+        threads.timer().after(settings.roundOfAllReplicas(), this::rejoin);
       }
       refresh();
     }

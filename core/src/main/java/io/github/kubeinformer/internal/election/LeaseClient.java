@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Sends requests about the Leases of one namespace, which are answered on the strand. */
+/** Sends requests about the Leases of one namespace. The callbacks run on the strand. */
 record LeaseClient(ApiServer server, Strand strand, LeaseSettings settings) {
 
   /** Returns the path of the namespace's Leases, or of one of them. */

@@ -24,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Takes, renews and releases one Lease, with only get, create and patch. Each write is conditional
  * on the version that was read.
  *
- * <p>Another's Lease has expired when it has been seen unchanged for its duration, on this
+ * <p>Another replica's Lease has expired when it has been seen unchanged for its duration, on this
  * replica's monotonic clock, so clocks need not agree. Confined to the strand.
  */
 final class LeaseLock {
@@ -42,7 +42,9 @@ final class LeaseLock {
   private long seenSince;
   private JsonNode lastSeen = MissingNode.getInstance();
 
-  /** That of the Lease as last read or written; empty if it may have changed since. */
+  /**
+   * The Lease's resource version as last read or written, or empty if it may have changed since.
+   */
   private String version = "";
 
   /** {@code notes} adds to the metadata of each write. */
@@ -70,7 +72,8 @@ final class LeaseLock {
   }
 
   /**
-   * The holder saves itself the read, unless its write then shows that somebody else has written.
+   * The holder writes without reading first. It reads only if the write shows that somebody else
+   * has changed the Lease.
    */
   private void change(UnaryOperator<LeaseRecord> change, Consumer<Result> then) {
     if (version.isEmpty() || !seen.holder().equals(identity)) {
@@ -171,7 +174,7 @@ final class LeaseLock {
     return lastSeen;
   }
 
-  /** Returns when the Lease was first seen as it is, in the timer's nanoseconds. */
+  /** Returns when the Lease was first seen in its present state, in the timer's nanoseconds. */
   long seenSince() {
     return seenSince;
   }

@@ -9,8 +9,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The spec of a Lease, which replicas of every release read and write. What a Lease lacks is empty
- * or zero, as in one that a chart has created.
+ * The spec of a Lease, which replicas of every release read and write. A missing field is empty or
+ * zero, as in a Lease that a Helm chart has created.
  */
 record LeaseRecord(
     String holder, long durationSeconds, String acquireTime, String renewTime, int transitions) {
@@ -33,7 +33,10 @@ record LeaseRecord(
     return durationSeconds > 0 ? Duration.ofSeconds(durationSeconds) : usual;
   }
 
-  /** The times are for people, and for replicas that compare wall clocks. We never do. */
+  /**
+   * The times are written for people, and for electors that compare wall clocks. This library never
+   * compares them.
+   */
   LeaseRecord heldBy(String identity, Duration duration, Instant now) {
     String time = MICRO_TIME.format(now);
     boolean renewal = holder.equals(identity);
@@ -50,7 +53,7 @@ record LeaseRecord(
     return new LeaseRecord("", 1, time, time, transitions);
   }
 
-  /** No holder is written as null, which a merge patch takes for a removal. */
+  /** An empty holder is written as null, which makes a merge patch remove the field. */
   void writeTo(ObjectNode spec) {
     spec.put("holderIdentity", holder.isEmpty() ? null : holder)
         .put("leaseDurationSeconds", durationSeconds)

@@ -21,12 +21,15 @@ public record LeaseSettings(
 
   public static final int MOST_SHARDS = 1024;
 
-  /** A follower looks about once a retry period: within 5 s of a release, and 20 s of a kill. */
+  /**
+   * A follower reads the Lease about once per retry period, so it takes over within 5 s of a
+   * release and 20 s of a crash.
+   */
   public static final LeaseSettings DEFAULTS =
       new LeaseSettings(
           "", "", Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofMillis(1500), 32);
 
-  /** Returns these terms, in the given namespace unless they name one. */
+  /** Returns these settings, with the given namespace if they name none. */
   public LeaseSettings orIn(String ownNamespace) {
     return new LeaseSettings(
         name,
@@ -50,7 +53,7 @@ public record LeaseSettings(
   /** Throws unless the name is one that a Lease in this role can have. */
   void checkName(Role role) {
     String user = role == Role.LEADER ? "A leader-only handler" : "A sharded handler";
-    // That of the shards is also a label's value.
+    // With shards, the name is also a label's value, which is limited to 63 characters.
     int longest = role == Role.LEADER ? 253 : 63;
     String cure =
         "Set informers.leader-election.lease, or spring.application.name, to a name of at most "

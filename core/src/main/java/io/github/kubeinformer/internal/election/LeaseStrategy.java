@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** What a candidacy tries again and again. Confined to the candidacy's strand. */
+/**
+ * The requests by which a candidacy acquires, renews and releases its Lease. Confined to the
+ * candidacy's strand.
+ */
 interface LeaseStrategy {
 
   /** How one try has ended. */
@@ -33,7 +36,10 @@ interface LeaseStrategy {
   /** Says what keeps this replica from its work, although the Leases can be used. Thread-safe. */
   Optional<String> obstacle();
 
-  /** Tells whether this replica has its part of the work, or knows who has. Thread-safe. */
+  /**
+   * Tells whether this replica has its part of the work, or knows which replica has it.
+   * Thread-safe.
+   */
   boolean isDecided();
 
   /** Returns the wait after a try that succeeded. */

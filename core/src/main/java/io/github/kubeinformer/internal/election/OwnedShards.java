@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 
-/** The keys that one candidacy has, and the calls that run on them. Thread-safe. */
+/** The shards that one candidacy owns, and the handler calls that run in them. Thread-safe. */
 final class OwnedShards {
 
   private final int count;
@@ -23,8 +23,8 @@ final class OwnedShards {
   private final BiConsumer<OwnedShards, Runnable> whenCurrent;
   private final RunningCalls<ObjectId> calls = new RunningCalls<>();
 
-  // Written under this object's lock. Calls start on the first; those that run may act on the
-  // second.
+  // Written under this object's lock. New calls start only in the offered shards, while running
+  // calls may go on in the acting shards.
   private volatile ShardSet offered;
   private volatile ShardSet acting;
   private volatile boolean closed;
@@ -36,9 +36,10 @@ final class OwnedShards {
   private ShardSet won;
 
   /**
-   * Makes one that has nothing yet. The leader's keys are a single shard.
+   * Starts with no shards. For a leader, all keys form a single shard.
    *
-   * @param announcer has all handlers notice the share, on another thread, and then runs its task
+   * @param announcer tells all handlers that the shards have changed, on another thread, and then
+   *     runs its task
    * @param whenCurrent runs its task, on another thread, once the caches have caught up
    */
   OwnedShards(
@@ -83,7 +84,10 @@ final class OwnedShards {
     return won.size() > offered.size();
   }
 
-  /** The previous owner may have seen more than the caches have, so calls wait for those. */
+  /**
+   * The previous owner may have seen newer states than our caches hold, so the shards are offered
+   * only once the caches have caught up.
+   */
   synchronized void gain(BitSet shards) {
     long gain = ++gains;
     won = won.with(shards, gain);
@@ -97,7 +101,7 @@ final class OwnedShards {
     announcer.accept(() -> {});
   }
 
-  /** Tells of each shard once no call runs in it, and none can start. */
+  /** Passes each shard to {@code whenFree} once no call runs in it, and none can start. */
   synchronized void giveUp(BitSet shards, IntConsumer whenFree) {
     won = won.with(shards, 0);
     offered = offered.with(shards, 0);
@@ -106,13 +110,15 @@ final class OwnedShards {
 
   private void drain(int shard, IntConsumer whenFree) {
     Predicate<ObjectId> inShard = id -> ShardSet.shardOf(id.key(), count) == shard;
-    // Nobody serves the shard meanwhile. At shutdown, the context has a limit of its own.
+    // No replica serves the shard while it drains, so the wait is limited. At shutdown, Spring's
+    // own timeout limits it.
     Timer.Alarm limit =
         closed ? Timer.Alarm.NONE : threads.timer().after(patience, () -> calls.interrupt(inShard));
     Stages.onDone(
         threads.handOver(calls.idle(inShard)),
         first -> {
-          // A call that was being prepared may have begun since. It is the last.
+          // A call that was being prepared may have begun since, so wait once more. No further call
+          // can begin.
           stopActing(shard);
           Stages.onDone(
               threads.handOver(calls.idle(inShard)),

@@ -2,9 +2,9 @@ package io.github.kubeinformer.internal.election;
 
 /** What a replica holds a Lease for. */
 public enum Role {
-  /** All contend for one Lease. */
+  /** All replicas contend for one Lease. */
   LEADER,
-  /** Each has a Lease of its own, which says which shards it has. */
+  /** Each replica has a Lease of its own, which lists the shards that it owns. */
   SHARDS;
 
   String title() {

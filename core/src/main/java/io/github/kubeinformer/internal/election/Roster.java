@@ -10,8 +10,9 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The other replicas' Leases, as lists have shown them. One has expired when a list that was asked
- * for a whole duration after it was first seen so shows no change. Not thread-safe.
+ * The other replicas' shard Leases, as lists have shown them. A Lease has expired if it is
+ * unchanged in a list that was requested a whole lease duration after that state was first seen.
+ * Not thread-safe.
  */
 final class Roster {
 
@@ -69,7 +70,10 @@ final class Roster {
     entries.remove(own);
   }
 
-  /** A released one stays as long as any other, so that all get to see that it is. */
+  /**
+   * A released Lease stays for the usual duration, so that every replica sees the release before
+   * the Lease is deleted.
+   */
   private Entry entry(String name, String version, JsonNode lease, long now, boolean renewed) {
     LeaseRecord record = LeaseRecord.of(lease.path("spec"));
     boolean released = record.holder().isEmpty();
@@ -83,13 +87,13 @@ final class Roster {
         renewed);
   }
 
-  /** Returns the live ones that claim some shard. */
+  /** Returns the unexpired Leases that claim at least one shard. */
   Stream<Entry> owners() {
     return entries.values().stream()
         .filter(entry -> !hasExpired(entry) && entry.claim().size() > 0);
   }
 
-  /** Tells whether each that has or wants shards has been seen to renew its Lease. */
+  /** Tells whether every replica that has or wants shards has been seen to renew its Lease. */
   boolean areAllAlive() {
     return entries.values().stream()
         .filter(entry -> entry.claim().standing() || entry.claim().size() > 0)
@@ -108,7 +112,9 @@ final class Roster {
     return entries.values().stream().filter(this::hasExpired);
   }
 
-  /** Returns the wait until the next one expires, if that is shorter. */
+  /**
+   * Returns the time until the next owner's Lease expires, or {@code atMost} if that is shorter.
+   */
   Duration untilExpiry(long now, Duration atMost) {
     return Duration.ofNanos(
         owners()

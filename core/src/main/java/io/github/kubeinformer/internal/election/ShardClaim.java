@@ -10,15 +10,16 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * What a replica's Lease says about shards, which replicas of every release read and write.
  *
- * @param count how many shards it cuts the work into
- * @param standing it wants its part of them
- * @param shards those that it has, or is about to take or give up; not to be changed
+ * @param count how many shards the replica cuts the work into
+ * @param standing whether the replica wants its part of the shards
+ * @param shards the shards that the replica has, or is about to take or give up; must not be
+ *     modified
  */
 record ShardClaim(int count, boolean standing, BitSet shards) {
 
   static final ShardClaim NONE = new ShardClaim(0, false, new BitSet());
 
-  /** Its value is the application's Lease name. */
+  /** The label of all shard Leases, whose value is the application's Lease name. */
   static final String LABEL = "kubeinformer.github.io/shards-of";
 
   private static final String COUNT = "kubeinformer.github.io/shard-count";

@@ -58,8 +58,8 @@ final class ShardLeases {
   }
 
   /**
-   * On the condition that its holder has not come back. A failure is tried again after a later
-   * list.
+   * Deletes an expired Lease, unless its holder has renewed it since. A failed deletion is tried
+   * again after a later list.
    */
   void remove(Roster.Entry lease) {
     ObjectNode options = JsonMapper.shared().createObjectNode();

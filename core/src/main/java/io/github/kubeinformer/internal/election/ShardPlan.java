@@ -12,14 +12,15 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Who should have which shards. All who see the same claims come to the same plan, and carrying out
- * part of it does not change the rest. Safety never depends on that, only how soon all is settled.
+ * Decides which replica should have which shards. All replicas that see the same claims come to the
+ * same plan, and carrying out part of it does not change the rest. That only makes the shards
+ * settle sooner: two replicas with different plans still never own the same shard.
  *
- * @param claims those of the live replicas, by their Lease's name
+ * @param claims the claims of the live replicas, by their Lease's name
  */
 record ShardPlan(int count, SortedMap<String, ShardClaim> claims) {
 
-  /** Returns the count of replicas that have shards and cut the work differently, if any do. */
+  /** Returns the other shard count, if some shard owner is configured with a different one. */
   OptionalInt otherCount() {
     return claims.values().stream()
         .filter(claim -> claim.count() != count && claim.size() > 0)
@@ -36,7 +37,7 @@ record ShardPlan(int count, SortedMap<String, ShardClaim> claims) {
     return barred;
   }
 
-  /** Counts by the cut of those who do the work. */
+  /** Returns how many shards nobody claims, out of the shard count that the present owners use. */
   int unclaimed() {
     int running = otherCount().orElse(count);
     BitSet claimed = new BitSet();
@@ -46,7 +47,10 @@ record ShardPlan(int count, SortedMap<String, ShardClaim> claims) {
     return running - claimed.get(0, running).cardinality();
   }
 
-  /** Returns what a replica keeps of its shards, or has after taking its part of the free ones. */
+  /**
+   * Returns the shards that a replica should have: those that it keeps, and its part of the free
+   * shards.
+   */
   BitSet wantedBy(String replica) {
     Map<String, Integer> quotas = quotas();
     int quota = quotas.getOrDefault(replica, 0);
@@ -72,7 +76,7 @@ record ShardPlan(int count, SortedMap<String, ShardClaim> claims) {
     return quotas().getOrDefault(replica, 0);
   }
 
-  /** What does not divide evenly stays with those who have it. */
+  /** If the shards do not divide evenly, replicas that already have an extra shard keep it. */
   private Map<String, Integer> quotas() {
     List<String> standing =
         claims.keySet().stream()

@@ -15,7 +15,8 @@ public final class ShardSet {
   public static final ShardSet ALL = new ShardSet(new long[] {1});
 
   /**
-   * For each shard, the number of its latest gain, or zero. One that went and came back differs.
+   * For each shard, a serial number of the time it was last gained, or zero if it is not owned. So
+   * a shard that was lost and regained differs from one that was kept.
    */
   private final long[] gains;
 
@@ -50,7 +51,9 @@ public final class ShardSet {
     return (int) LongStream.of(gains).filter(gain -> gain != 0).count();
   }
 
-  /** Returns those of these shards that were held without a break until a later share. */
+  /**
+   * Returns the shards of this set that were held without a break until the later set was taken.
+   */
   public ShardSet keptIn(ShardSet later) {
     return new ShardSet(
         IntStream.range(0, gains.length)
@@ -58,14 +61,16 @@ public final class ShardSet {
             .toArray());
   }
 
-  /** Returns the shards that have been held since one gain. */
+  /** Returns the shards that were gained under this serial number, and are still held. */
   BitSet from(long gain) {
     BitSet shards = new BitSet();
     IntStream.range(0, gains.length).filter(shard -> gains[shard] == gain).forEach(shards::set);
     return shards;
   }
 
-  /** A gain of zero takes them away. */
+  /**
+   * Returns this set with the shards marked as gained under the serial number. Zero removes them.
+   */
   ShardSet with(BitSet shards, long gain) {
     long[] changed = gains.clone();
     shards.stream().forEach(shard -> changed[shard] = gain);

@@ -14,24 +14,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes and gives up shards, in rounds: write our own Lease with its claims, then list all.
+ * Takes and gives up shards in rounds. Each round writes this replica's Lease with its claims, and
+ * then lists all shard Leases.
  *
- * <p>A claimed shard is ours once a list that follows the claim shows no other live claim to it. Of
- * two who claim one shard, the later therefore sees the earlier. A claim is dropped only when no
- * call runs in its shard. Confined to the strand, but for {@link #view} and the two methods that
- * follow it.
+ * <p>A claimed shard is ours once a list that follows the claim shows no other live claim to it. So
+ * if two replicas claim one shard, the later sees the earlier. A claim is dropped only when no call
+ * runs in its shard. Confined to the strand, except for {@link #view}, {@link #obstacle} and {@link
+ * #isDecided}.
  */
 final class ShardStrategy implements LeaseStrategy {
 
   private static final Logger log = LoggerFactory.getLogger(ShardStrategy.class);
 
-  /** These take at least one retry period, in which replicas that began together see each other. */
+  /**
+   * This many rounds take at least one retry period, in which replicas that started together see
+   * each other.
+   */
   private static final int ROUNDS_TO_SETTLE = 3;
 
   /**
    * What the last round found.
    *
-   * @param due how many shards this replica is to have; more than there are while that is open
+   * @param due how many shards this replica is to have; {@code Integer.MAX_VALUE} while that is
+   *     undecided
    */
   record View(int unowned, Optional<String> obstacle, int due) {}
 
@@ -46,7 +51,10 @@ final class ShardStrategy implements LeaseStrategy {
   private final Roster roster;
   private final LeaderCheck leader;
 
-  /** The last two are parts of the first. */
+  /**
+   * The shards in this replica's claim. They include the unproven ones, which no list has confirmed
+   * yet, and the draining ones, which are being given up.
+   */
   private final BitSet claimed = new BitSet();
 
   private final BitSet unproven = new BitSet();
@@ -108,7 +116,7 @@ final class ShardStrategy implements LeaseStrategy {
           if (!(result instanceof Held held)) {
             then.accept(result);
           } else if (held.created() && canList) {
-            // While it was missing, a newcomer may have found our shards free.
+            // While our Lease was missing, a new replica may have taken our shards for free ones.
             then.accept(new Taken("whoever deleted it", Duration.ZERO));
           } else {
             list(held, then);
@@ -129,7 +137,10 @@ final class ShardStrategy implements LeaseStrategy {
     leader.cancel();
   }
 
-  /** After a contest, the usual wait's jitter lets one of the two go first. */
+  /**
+   * After two replicas have claimed the same shard, the jitter in the usual wait lets one of them
+   * go first.
+   */
   @Override
   public Duration nextTry(Duration usual) {
     return contested || claim().equals(written)
@@ -176,7 +187,7 @@ final class ShardStrategy implements LeaseStrategy {
     describe(plan);
     BitSet wanted = plan.wantedBy(name);
     giveUpAllBut(wanted);
-    // Others count this replica in only once it has written that it stands.
+    // Other replicas leave shards for this one only once its Lease says that it wants some.
     if (!contested && written.standing()) {
       unproven.or(wanted);
       unproven.andNot(claimed);
@@ -185,7 +196,7 @@ final class ShardStrategy implements LeaseStrategy {
     if (claims.headMap(name).values().stream().noneMatch(ShardClaim::standing)) {
       roster.departed().findFirst().ifPresent(others::remove);
     }
-    roster.owners().forEach(this::noteSighting);
+    roster.owners().forEach(this::noteRenewal);
   }
 
   private void giveUpAllBut(BitSet wanted) {
@@ -207,11 +218,11 @@ final class ShardStrategy implements LeaseStrategy {
     }
   }
 
-  private void noteSighting(Roster.Entry owner) {
+  private void noteRenewal(Roster.Entry owner) {
     if (owner.claim().count() == settings.shards()) {
-      candidate.sightings().note(owner.claim().shards(), owner.seenAt());
+      candidate.lastRenewals().note(owner.claim().shards(), owner.seenAt());
     } else {
-      candidate.sightings().noteAll(owner.seenAt());
+      candidate.lastRenewals().noteAll(owner.seenAt());
     }
   }
 

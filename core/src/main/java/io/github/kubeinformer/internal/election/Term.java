@@ -5,8 +5,8 @@ import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 
 /**
- * Lets calls start from when a Lease is won, and lets them act for as long as it is held.
- * Thread-safe.
+ * The time for which this replica holds a Lease. Calls may start once the Lease is won, and may act
+ * while it is held. Thread-safe.
  */
 public final class Term implements Ownership {
 

@@ -15,8 +15,9 @@ import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The handlers that a replica calls only for a Lease. It writes them on its Leases, so that others
- * can tell whether it has the same work, in the same roles. This is a stored format.
+ * The handlers that a replica calls only while it holds a Lease. The replica writes them on its
+ * Leases, so that other replicas can tell whether it has the same handlers in the same roles. This
+ * is a stored format.
  */
 public record Workload(Set<Task> leaderOnly, Set<Task> sharded) {
   public static final Workload NONE = new Workload(Set.of(), Set.of());
@@ -62,7 +63,10 @@ public record Workload(Set<Task> leaderOnly, Set<Task> sharded) {
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  /** Returns nothing if the holder is of a release that wrote none, and left its predecessor's. */
+  /**
+   * Reads the workload from a Lease. Returns nothing if the holder's release writes no workload,
+   * even if an earlier holder's annotation is still there.
+   */
   static Optional<Workload> of(JsonNode lease) {
     JsonNode work = parse(lease.at("/metadata/annotations").path(ANNOTATION).stringValue(""));
     return work.has("holder") && work.path("holder").equals(lease.at("/spec/holderIdentity"))
@@ -94,8 +98,9 @@ public record Workload(Set<Task> leaderOnly, Set<Task> sharded) {
 
   /**
    * Tells whether a leader with this workload and a shard's owner with the other may do the same
-   * work. They may if one resource has a handler that is leader-only only here, and one that is
-   * sharded only there, since a method can be renamed as it moves.
+   * work. A method may be renamed when it changes from leader-only to sharded. So they clash if,
+   * for one resource, this workload has a leader-only handler that the other lacks, and the other
+   * has a sharded handler that this one lacks.
    */
   boolean clashesWithShardsOf(Workload other) {
     return !Collections.disjoint(

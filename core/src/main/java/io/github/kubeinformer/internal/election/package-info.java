@@ -1,4 +1,8 @@
-/** Who may act: every replica, or the holder of a Lease. Not public API. */
+/**
+ * Decides which replica may act on an object, by leader election or by sharding. Both use Leases.
+ * {@link Leadership} runs one {@link Candidacy} at a time, whose {@link LeaseStrategy} sends the
+ * requests. A candidacy that wins gives handlers a {@link Term}. This package is not public API.
+ */
 @NullMarked
 package io.github.kubeinformer.internal.election;
 

@@ -33,9 +33,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One informer, from the settings or from a spec.
+ * The checked description of one informer, from the settings or from an {@link InformerSpec}.
  *
- * @param type what its objects are bound to
+ * @param type the class that its objects are bound to
  * @param resync zero is off, as for {@code relist}
  */
 public record Definition(
@@ -57,9 +57,9 @@ public record Definition(
   public static final String BY_OWNER = "owner";
 
   /**
-   * Where to look.
+   * The namespaces to watch, and whether the resource may be absent.
    *
-   * @param inherited the scope is a default, which a cluster-scoped resource ignores
+   * @param inherited whether the scope is a default, which a cluster-scoped resource ignores
    */
   public record Coverage(Scope scope, boolean inherited, boolean optional) {
     /** Returns the mistake if the scope cannot apply to the type. */
@@ -74,7 +74,10 @@ public record Definition(
     }
   }
 
-  /** What to keep. The selectors are canonical, and no names means any. */
+  /**
+   * Which objects to keep, and how much of each. The selectors are in canonical form, and an empty
+   * set of names admits any name.
+   */
   public record Filter(
       String labelSelector, String fieldSelector, Set<String> names, Content content) {
 
@@ -161,7 +164,7 @@ public record Definition(
         indexes(given.indexes(), content, index -> "index " + Text.quoted(index)));
   }
 
-  /** Returns the same over another scope, keeping another content. */
+  /** Returns a copy with another scope and content. */
   public Definition with(Scope scope, Content content) {
     return new Definition(
         name,
@@ -209,7 +212,7 @@ public record Definition(
     }
   }
 
-  /** An empty name stands for all. */
+  /** Returns what one partition watches. An empty namespace or name stands for all. */
   Target target(String cluster, ResourceType served, String namespace, String name) {
     String fields =
         name.isEmpty()

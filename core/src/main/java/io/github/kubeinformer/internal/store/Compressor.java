@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses what each object of one watch is compressed against. Objects of a kind repeat each other
  * far more than they repeat themselves, and those with one {@code generateName} most of all. So one
- * of those is the model for its siblings, and everything else gets a dictionary of samples.
- * Confined to the watch's strand.
+ * object with each {@code generateName} is the base, or model, for its siblings, and everything
+ * else gets a dictionary of samples. Confined to the watch's strand.
  */
 final class Compressor {
   private static final int MOST_MODELS = 256;
@@ -24,7 +24,10 @@ final class Compressor {
   /** By {@code generateName}, the least recently used first. */
   private final Map<String, StoredObject> models = new LinkedHashMap<>(2, 0.75f, true);
 
-  /** Secrets share nothing, because that would keep a deleted one in memory. */
+  /**
+   * {@code sharing} is false for Secrets, because a deleted Secret would stay in memory as the base
+   * of others.
+   */
   Compressor(boolean sharing) {
     this.sharing = sharing;
   }
@@ -41,7 +44,7 @@ final class Compressor {
       model = before.model();
     }
     if (model != null && model.key().equals(key)) {
-      // An only child would otherwise hold two of its own states.
+      // An object with no siblings would otherwise keep its own old state in memory as its model.
       return alone(key, object, true);
     }
     if (model != null) {

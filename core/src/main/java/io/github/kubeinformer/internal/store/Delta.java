@@ -8,7 +8,9 @@ import java.util.Arrays;
 /**
  * Writes an object as runs of new bytes and copies, from a base or from its own earlier bytes. That
  * is deflate without the Huffman codes, which save little on what is left of an object that is much
- * like its base, and take most of the time both ways.
+ * like its base, and take most of the time both ways. It is kept for the sake of reads: with
+ * deflate, unpacking a pod takes four times as long, and a whole {@code get} over half as long
+ * again.
  *
  * <p>Each step is a count of new bytes, those bytes, the length of a copy, and how much further
  * back its source is than the last copy's. The last step may lack the copy. Numbers take seven bits
@@ -18,7 +20,10 @@ final class Delta {
   /** A shorter copy takes as much room as its bytes. */
   private static final int SHORTEST_COPY = 4;
 
-  /** A copy from elsewhere takes longer to write, and so does the way back. */
+  /**
+   * A copy from a new distance must be this much longer to be worth it, since changing the distance
+   * and changing it back both take bytes.
+   */
   private static final int SHORTEST_JUMP = 8;
 
   private static final int HASH_BITS = 13;

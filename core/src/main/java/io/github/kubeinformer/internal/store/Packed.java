@@ -3,14 +3,17 @@ package io.github.kubeinformer.internal.store;
 /**
  * An object's JSON, compressed against a base.
  *
- * @param delta it is a {@link Delta}, and otherwise a {@link Deflation}
+ * @param delta true if the bytes are a {@link Delta}, and false if they are a {@link Deflation}
  */
 @SuppressWarnings("ArrayRecordComponent") // Handed on once, and never compared.
 record Packed(byte[] bytes, boolean delta) {
-  /** Deflate looks no further back, and a delta works on a copy. */
+  /** Deflate cannot refer further back than this, and encoding a delta copies the whole base. */
   static final int LONGEST_BASE = 32 * 1024;
 
-  /** A delta is a third longer than a deflation, so it is kept only where that is little. */
+  /**
+   * A delta is about a third longer than deflate's output, so it is used only if it is at most this
+   * share of the JSON.
+   */
   private static final double LONGEST_DELTA = 0.25;
 
   static Packed of(byte[] json, byte[] base) {

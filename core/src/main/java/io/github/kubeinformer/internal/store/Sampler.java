@@ -3,7 +3,10 @@ package io.github.kubeinformer.internal.store;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** Makes a dictionary of two objects, and another when that stops helping. Not thread-safe. */
+/**
+ * Makes a compression dictionary from two sample objects, and replaces it when it stops helping.
+ * Not thread-safe.
+ */
 final class Sampler {
   static final byte[] NONE = {};
 

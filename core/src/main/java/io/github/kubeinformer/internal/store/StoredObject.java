@@ -21,7 +21,10 @@ import tools.jackson.databind.node.MissingNode;
  */
 public final class StoredObject {
 
-  /** In place of an owner's UID: there is none, or the JSON must be asked. */
+  /**
+   * Markers in place of an owner's UID: the object has no owner, or its owners must be read from
+   * the JSON.
+   */
   private static final UUID NO_OWNER = new UUID(0, 0);
 
   private static final UUID SEE_JSON = new UUID(0, 1);
@@ -42,7 +45,10 @@ public final class StoredObject {
   private final @Nullable StoredObject model;
   private final @Nullable String refusal;
 
-  /** With a model, that is what the JSON was compressed against. A model has none of its own. */
+  /**
+   * The JSON was compressed against the model if there is one, and otherwise against the
+   * dictionary. A model never has a model itself.
+   */
   StoredObject(
       ResourceKey key,
       ScannedObject source,
@@ -72,7 +78,10 @@ public final class StoredObject {
     return key;
   }
 
-  /** Returns which limit the object is past, in which case it has no JSON. */
+  /**
+   * Says which limit on size or depth the object exceeds, or returns null. Such an object has no
+   * JSON.
+   */
   public @Nullable String refusal() {
     return refusal;
   }
@@ -174,7 +183,7 @@ public final class StoredObject {
     return (int) crc.getValue();
   }
 
-  /** UIDs and versions are only compared for equality, so one of another form is hashed. */
+  /** UIDs and versions are only compared for equality, so a value that is not a UUID is hashed. */
   private static UUID pack(String uid) {
     try {
       return UUID.fromString(uid);
@@ -183,7 +192,10 @@ public final class StoredObject {
     }
   }
 
-  /** An owner's UID has to be given back as it was written. */
+  /**
+   * An owner's UID must be returned exactly as written, so a UID that is not a canonical UUID is
+   * left in the JSON.
+   */
   private static UUID packOwner(@Nullable String uid) {
     if (uid == null || uid.isEmpty()) {
       return uid == null ? SEE_JSON : NO_OWNER;

@@ -7,7 +7,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Lets only so many things be under way at a time, with no thread waiting. Thread-safe. */
+/**
+ * A semaphore that calls back when a permit is granted, so that no thread has to wait. Thread-safe.
+ */
 public final class AsyncSemaphore {
   private final int atOnce;
   private final int mostOverdue;
@@ -18,7 +20,7 @@ public final class AsyncSemaphore {
   private final Set<Permit> granted = new HashSet<>();
   private final Set<Permit> overdue = new HashSet<>();
 
-  /** A place in the line, and then a permit. */
+  /** A request for a permit, which waits in line until it is granted. */
   public final class Permit {
     private final Consumer<Permit> whenGranted;
     private Timer.Alarm alarm = Timer.Alarm.NONE;
@@ -28,7 +30,7 @@ public final class AsyncSemaphore {
       this.whenGranted = whenGranted;
     }
 
-    /** Gives up the place or the permit. May be repeated. */
+    /** Leaves the line, or returns the permit if it was granted. It is safe to call this twice. */
     public void release() {
       if (!released) {
         released = true;
@@ -53,7 +55,7 @@ public final class AsyncSemaphore {
     this.whenOverdue = task -> timer.after(patience, task);
   }
 
-  /** The callback runs under this object's lock, so it only hands work over. */
+  /** The callback runs under this object's lock, so it must only hand work to another thread. */
   public synchronized Permit request(Consumer<Permit> whenGranted) {
     Permit permit = new Permit(whenGranted);
     waiting.add(permit);

@@ -3,7 +3,7 @@ package io.github.kubeinformer.internal.support;
 import java.time.Duration;
 
 /**
- * Waits that double with each failure.
+ * Exponential back-off: the delay doubles with each failure.
  *
  * @param jitter the share by which a wait may differ either way, within the two bounds
  */

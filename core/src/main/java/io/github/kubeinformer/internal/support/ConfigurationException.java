@@ -2,7 +2,7 @@ package io.github.kubeinformer.internal.support;
 
 import java.util.function.Supplier;
 
-/** Something that the user wrote cannot work: what it is, and how to mend it. */
+/** Says that a setting, annotation or kubeconfig cannot work, with the cause and the cure. */
 public final class ConfigurationException extends IllegalArgumentException {
 
   private static final long serialVersionUID = 1;

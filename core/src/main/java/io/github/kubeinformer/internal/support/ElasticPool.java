@@ -11,8 +11,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A few threads, and more while some of them are blocked: the user's index methods, projections and
- * credentials run here, and must not stop the watches that do not need them. Thread-safe.
+ * A small thread pool that grows while some of its threads are blocked. The user's index methods,
+ * projections and credential providers run here, and one that blocks must not stop other watches.
+ * Thread-safe.
  */
 final class ElasticPool implements Executor {
   private static final Duration BLOCKED_AFTER = Duration.ofMillis(500);
@@ -70,7 +71,8 @@ final class ElasticPool implements Executor {
         busySince.values().stream()
             .filter(since -> timer.since(since).compareTo(BLOCKED_AFTER) >= 0)
             .count();
-    // Two for one, since what blocked one task is likely to block the next ones in line.
+    // Add two threads for each blocked thread, since whatever blocked one task is likely to block
+    // the next tasks too.
     int size = usualSize + 2 * (int) blocked;
     if (size > pool.getCorePoolSize()) {
       pool.setMaximumPoolSize(size);

@@ -5,7 +5,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Lets one source write only so many log lines a minute. Thread-safe. */
+/** Limits how many lines a minute one kind of message may log. Thread-safe. */
 public final class LogBudget {
 
   private static final long MINUTE = TimeUnit.MINUTES.toNanos(1);
@@ -47,7 +47,9 @@ public final class LogBudget {
     writer.accept(missed == 0 ? "" : " (" + missed + " more like this were not logged)");
   }
 
-  /** Takes a line from the budget, unless it is spent or this source has had one this minute. */
+  /**
+   * Tells whether a line may be logged, and counts it. Each source gets at most one line a minute.
+   */
   public synchronized boolean grantsFirst(Object source) {
     beginMinuteIfDue();
     boolean granted = written < linesPerMinute && sources.add(source.hashCode());

@@ -7,7 +7,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Futures that somebody may be waiting for, kept so that none is left hanging. Thread-safe. */
+/**
+ * Keeps the futures that callers may be waiting for, so that all can be completed at once and none
+ * is left hanging. Thread-safe.
+ */
 public final class OpenStages {
   // Guarded by this.
   private final Set<CompletableFuture<Void>> open =

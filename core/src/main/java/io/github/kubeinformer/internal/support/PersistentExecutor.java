@@ -7,8 +7,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs each task exactly once, and never throws: while no thread can be started, as at a limit on
- * processes, it keeps trying. So nothing that hands work over needs a way to undo that.
+ * Runs each task exactly once, and never throws. While no thread can be started, as at a limit on
+ * processes, it keeps trying. So callers never have to handle a rejected task.
  */
 final class PersistentExecutor implements Executor {
   private static final Logger log = LoggerFactory.getLogger(PersistentExecutor.class);

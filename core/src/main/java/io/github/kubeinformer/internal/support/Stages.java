@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Joins futures that carry no value. */
+/** Chains and combines futures whose values do not matter. */
 public final class Stages {
 
   private Stages() {}
@@ -29,7 +29,9 @@ public final class Stages {
     }
   }
 
-  /** Calls something that may throw where it should have failed its future. */
+  /**
+   * Makes a call that returns a future, and turns an exception that it throws into a failed future.
+   */
   public static <R> CompletableFuture<R> of(Supplier<? extends CompletableFuture<R>> call) {
     return CompletableFuture.completedFuture(null).thenCompose(none -> call.get());
   }

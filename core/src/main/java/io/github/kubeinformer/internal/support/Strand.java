@@ -24,7 +24,10 @@ public final class Strand implements Executor {
   private final Queue<Runnable> tasks = new ArrayDeque<>(4);
   private boolean running;
 
-  /** The thread that is in the middle of a task, if any, and when that or the wait for it began. */
+  /**
+   * The thread that is running a task, if any. {@code since} is when that task, or the wait for a
+   * thread, began.
+   */
   private @Nullable Thread thread;
 
   private long since;
@@ -49,7 +52,10 @@ public final class Strand implements Executor {
     pool.execute(this::takeTurn);
   }
 
-  /** Runs a task here after a delay. Once cancelled from this strand, it is sure not to run. */
+  /**
+   * Runs a task on this strand after a delay. If the alarm is cancelled from this strand, the task
+   * is sure not to run.
+   */
   public Timer.Alarm after(Duration delay, Runnable task) {
     return timer.after(delay, this, task);
   }

@@ -8,7 +8,10 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Real time, on one thread. It is there from the start, to outlast a shortage of threads. */
+/**
+ * The real timer. Its one thread is started at once, so that timers still fire when no new thread
+ * can be started.
+ */
 final class SystemTimer implements Timer {
 
   private final ScheduledThreadPoolExecutor scheduler;

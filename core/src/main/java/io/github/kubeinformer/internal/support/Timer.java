@@ -26,7 +26,8 @@ public interface Timer {
   Alarm after(Duration delay, Runnable task);
 
   /**
-   * Runs a task in a serial executor after a delay. Cancelled from there, it is sure not to run.
+   * Runs a task in a serial executor after a delay. If the alarm is cancelled from that executor,
+   * the task is sure not to run.
    */
   default Alarm after(Duration delay, Executor where, Runnable task) {
     AtomicBoolean cancelled = new AtomicBoolean();

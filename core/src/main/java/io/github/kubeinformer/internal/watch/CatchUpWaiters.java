@@ -6,8 +6,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * The callers who wait for one watch to catch up. Only an attempt that began after they asked
- * answers them, and those who ask during one share the next. Confined to the strand.
+ * The callers who wait for one watch to catch up. A caller is answered only by an attempt that
+ * began after it asked, so all callers who ask during one attempt share the next attempt. Confined
+ * to the strand.
  */
 final class CatchUpWaiters {
   private final Executor strand;
@@ -22,7 +23,8 @@ final class CatchUpWaiters {
   }
 
   void add(CompletableFuture<Void> done) {
-    // A watch that never catches up is asked at every hand-over, by callers who then give up.
+    // A watch that never catches up is asked at every change of leader, so drop the callers who
+    // have given up.
     wanted.removeIf(CompletableFuture::isDone);
     wanted.add(done);
     if (closed) {
@@ -41,7 +43,7 @@ final class CatchUpWaiters {
     }
   }
 
-  /** Says that no attempt is under way, or no longer. */
+  /** Says that the watch has caught up, which answers the callers of the present attempt. */
   void caughtUp() {
     if (!begun.isEmpty()) {
       begun.forEach(done -> done.complete(null));

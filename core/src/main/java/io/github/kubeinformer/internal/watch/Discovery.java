@@ -38,7 +38,7 @@ final class Discovery {
     this.receiver = receiver;
   }
 
-  /** Tries each reading of a name in turn. */
+  /** Tries each possible meaning of a resource's name in turn. */
   void find(List<ResourceName> readings) {
     if (readings.isEmpty()) {
       receiver.accept(new Presence.NotServed(otherVersions));
@@ -68,7 +68,7 @@ final class Discovery {
   }
 
   private void search(JsonNode resources, ResourceName name, List<ResourceName> rest) {
-    // A short name gives way to any resource that is really called so.
+    // A resource's full name takes precedence over another resource's short name.
     Optional<JsonNode> found =
         Stream.concat(
                 resources.valueStream().filter(resource -> isCalled(resource, name)),

@@ -7,7 +7,7 @@ import java.time.Duration;
 
 /**
  * Lets only a few lists run at a time, so that many informers do not storm a server. Watches with a
- * problem stand in a line of their own, and a list that hangs soon stops counting, so that neither
+ * problem wait in a separate queue, and a list that hangs soon stops counting, so that neither
  * holds up healthy work. Thread-safe.
  */
 final class ListPermits {
@@ -20,7 +20,8 @@ final class ListPermits {
 
   ListPermits(Timer timer) {
     this.healthy = new AsyncSemaphore(AT_ONCE, MOST_OVERDUE, OVERDUE_AFTER, timer);
-    // These have been slow before, perhaps in the server's queue, where more would not help.
+    // These lists have been slow before, perhaps because the server queues them, and sending more
+    // would not help.
     this.troubled = new AsyncSemaphore(AT_ONCE, AT_ONCE, OVERDUE_AFTER, timer);
   }
 

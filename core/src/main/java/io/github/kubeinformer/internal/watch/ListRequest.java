@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One page of a list, asked for once there is a permit. Confined to the strand. */
+/**
+ * The request for one page of a list, which is sent once {@link ListPermits} allows it. Confined to
+ * the strand.
+ */
 final class ListRequest implements Exchange.Receiver {
   private final Exchange exchange;
   private final ListReader reader;

@@ -14,7 +14,7 @@ final class Pager {
 
   /** Sends the request for one page. */
   interface Requests {
-    /** Returns what cancels it. */
+    /** Returns an action that cancels the request. */
     Runnable send(String token, Consumer<String> nextToken, Consumer<Signal> outcome);
   }
 
@@ -31,7 +31,10 @@ final class Pager {
     this.signals = signals;
   }
 
-  /** Returns what cancels the page. Follow that with this method again, or with {@link #stop}. */
+  /**
+   * Reads one page, and returns an action that cancels it. The next page may be under way by then,
+   * so a cancellation must be followed by another read or by {@link #stop}.
+   */
   Runnable read(String token) {
     Page page = ahead;
     if (page == null || !page.token.equals(token)) {
@@ -88,7 +91,7 @@ final class Pager {
 
     private void ended(Signal how) {
       outcome = how;
-      // This frees its permit.
+      // Cancelling the finished request returns its permit.
       hangUp.run();
       report();
     }

@@ -16,9 +16,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drives the {@link WatchProtocol} for one target: it does what each phase says, and puts what
- * comes into the store. {@link #state} and {@link #lastContact} are thread-safe. All else is
- * confined to the strand, where at most one phase is under way.
+ * Drives the {@link WatchProtocol} for one target: it sends the request of each phase, and puts the
+ * objects that arrive into the store. {@link #state} and {@link #lastContact} are thread-safe. All
+ * else is confined to the strand, where at most one phase is under way.
  */
 final class Reflector {
   private static final int PAGE_SIZE = 500;
@@ -28,7 +28,7 @@ final class Reflector {
   private final Strand strand;
   private final Target target;
   private final WatchProtocol protocol;
-  private final Intake intake;
+  private final StoreWriter writer;
 
   /** Is told of each step after the store has been changed. */
   private final Consumer<WatchProtocol.Step> observer;
@@ -44,14 +44,14 @@ final class Reflector {
       Strand strand,
       Target target,
       WatchLength length,
-      Intake intake,
+      StoreWriter writer,
       Consumer<WatchProtocol.Step> observer) {
     this.server = server;
     this.permits = permits;
     this.strand = strand;
     this.target = target;
     this.protocol = new WatchProtocol(target, length, strand.timer());
-    this.intake = intake;
+    this.writer = writer;
     this.observer = observer;
     this.pager = new Pager(strand, this::page, this::signal);
     this.state = WatchState.initial(strand.timer().nanos());
@@ -75,7 +75,7 @@ final class Reflector {
       }
     }
     if (step.completedList().isPresent()) {
-      intake.publishList();
+      writer.publishList();
     }
     if (isFromTheServer(signal)) {
       lastContact = strand.timer().now();
@@ -94,22 +94,22 @@ final class Reflector {
         || signal instanceof Signal.Ended;
   }
 
-  /** Returns what cancels it. */
+  /** Starts the request or the wait of a phase, and returns an action that cancels it. */
   private Runnable begin(Phase phase) {
     if (phase instanceof Phase.Waiting waiting) {
       if (waiting.next().equals(Phase.FIRST_PAGE)) {
-        intake.dropList();
+        writer.dropList();
       }
       return strand.after(waiting.delay(), () -> signal(new Signal.Elapsed()))::cancel;
     } else if (phase instanceof Phase.Connecting connecting) {
       WatchRequest watch =
           new WatchRequest(
-              server, strand, target, connecting.version(), state, intake, this::signal);
+              server, strand, target, connecting.version(), state, writer, this::signal);
       watch.start();
       return watch::cancel;
     } else if (phase instanceof Phase.Listing page) {
       if (page.equals(Phase.FIRST_PAGE)) {
-        intake.beginList();
+        writer.beginList();
       }
       return pager.read(page.continueToken());
     } else if (phase instanceof Phase.Probing) {
@@ -120,12 +120,12 @@ final class Reflector {
       discovery.find(List.of(target.type().name()));
       return discovery::cancel;
     }
-    intake.dropList();
+    writer.dropList();
     return () -> {};
   }
 
   private Runnable page(String token, Consumer<String> nextToken, Consumer<Signal> outcome) {
-    ListReader reader = new ListReader(Intake.assembler(target), intake::item, nextToken);
+    ListReader reader = new ListReader(StoreWriter.assembler(target), writer::item, nextToken);
     ListRequest page =
         new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
     page.start(target, PAGE_SIZE, token, permits.lineFor(state.condition()));
@@ -134,7 +134,7 @@ final class Reflector {
 
   private Runnable probe() {
     Target probed = target.forProbe();
-    ListReader reader = new ListReader(Intake.assembler(probed), item -> {}, token -> {});
+    ListReader reader = new ListReader(StoreWriter.assembler(probed), item -> {}, token -> {});
     ListRequest probe =
         new ListRequest(server, strand, state.pacing().answerPatience(), reader, this::signal);
     probe.start(probed, 1, "", permits.lineFor(state.condition()));

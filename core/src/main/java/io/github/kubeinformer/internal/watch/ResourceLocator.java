@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class ResourceLocator {
 
   /**
-   * The latest knowledge.
+   * What discovery last said.
    *
-   * @param type null unless the last look found it
+   * @param type null unless the last discovery found the resource
    */
   public record Finding(@Nullable ResourceType type, boolean absent, @Nullable Problem problem) {
     public static final Finding NONE = new Finding(null, false, null);
@@ -60,7 +60,7 @@ public final class ResourceLocator {
     strand.execute(() -> lookAfter(Duration.ZERO));
   }
 
-  /** Cuts a wait before the next look short. */
+  /** Runs the next discovery now, unless one is under way. */
   public void hurry() {
     strand.execute(
         () -> {
@@ -95,7 +95,8 @@ public final class ResourceLocator {
   }
 
   private void judge(Presence.Verdict verdict) {
-    // With no discovery, assume what is most usual. A real server would refuse a wrong guess.
+    // If the server has no discovery, assume a namespaced resource at v1. A real server would
+    // refuse a wrong guess.
     Presence.Verdict known =
         verdict instanceof Presence.Unknown
             ? new Presence.Served(

@@ -25,7 +25,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One watch and its one copy of the objects, for however many informers. Thread-safe. */
+/** One watch and its store, shared by all informers that have the same target. Thread-safe. */
 public final class SharedWatch {
   /** A term has begun without this watch, which is behind until the future completes. */
   private record Lag(CompletableFuture<Void> caughtUp, Problem problem) {}
@@ -35,7 +35,7 @@ public final class SharedWatch {
   private final Strand strand;
   private final Reflector reflector;
   private final Watchdog watchdog;
-  private final Relists relists = new Relists();
+  private final RelistWaiters relists = new RelistWaiters();
   private final VersionWaiters versions = new VersionWaiters();
   private final Set<Runnable> users = ConcurrentHashMap.newKeySet(1);
   private final CatchUpWaiters catchUps;
@@ -47,8 +47,8 @@ public final class SharedWatch {
     this.store =
         new Store(target.type().group().isEmpty() && target.type().plural().equals("secrets"));
     this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
-    Intake intake = new Intake(target, store, threads.timer());
-    this.reflector = new Reflector(server, permits, strand, target, length, intake, this::stepped);
+    StoreWriter writer = new StoreWriter(target, store, threads.timer());
+    this.reflector = new Reflector(server, permits, strand, target, length, writer, this::stepped);
     this.watchdog = new Watchdog(target, length, strand, reflector::state, this::tellUsers);
     this.catchUps = new CatchUpWaiters(strand, () -> reflector.signal(Signal.Command.CATCH_UP));
   }
@@ -96,7 +96,7 @@ public final class SharedWatch {
                     "The watch of " + target + " has not caught up since this replica took over.",
                     "Check the API server's load, and anything between here and it.",
                     strand.timer().now())));
-    // It is asked for after the earlier one, and so proves that too.
+    // The new catch-up begins after the earlier one, and so replaces it.
     strand.execute(() -> catchUps.add(caughtUp));
     if (earlier != null) {
       earlier.caughtUp().cancel(false);
@@ -124,18 +124,19 @@ public final class SharedWatch {
   }
 
   /**
-   * Completes the future when a list that began after this call is applied, or fails it when a try
-   * after this call meets a problem that the test accepts. Cuts no back-off short.
+   * Lists everything again, and completes the future once a list that began after this call is
+   * applied. Fails the future if a later request meets a problem that {@code terminal} accepts. A
+   * back-off that is under way is not shortened.
    */
-  public void relist(CompletableFuture<Void> done, Predicate<Problem> hopeless) {
+  public void relist(CompletableFuture<Void> done, Predicate<Problem> terminal) {
     strand.execute(
         () -> {
-          relists.want(done, hopeless);
+          relists.want(done, terminal);
           reflector.signal(Signal.Command.RELIST);
         });
   }
 
-  /** Cuts a wait before the next request short. */
+  /** Ends any back-off, so that the next request is sent now. */
   public void hurry() {
     strand.execute(() -> reflector.signal(Signal.Command.HURRY));
   }
@@ -159,12 +160,15 @@ public final class SharedWatch {
     strand.execute(catchUps::close);
   }
 
-  /** The user runs, with no lock held, whenever the condition has changed. */
+  /**
+   * Adds a user of this watch, as a callback that runs with no lock held whenever the condition has
+   * changed.
+   */
   void add(Runnable user) {
     users.add(user);
   }
 
-  /** Returns whether that was the last. */
+  /** Removes a user, and returns whether it was the last one. */
   boolean remove(Runnable user) {
     return users.remove(user) && users.isEmpty();
   }

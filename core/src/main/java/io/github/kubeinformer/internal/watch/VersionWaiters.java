@@ -8,7 +8,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
-/** Those who wait until one watch has applied everything up to some version. Thread-safe. */
+/**
+ * The callers who wait until one watch has applied everything up to some resource version.
+ * Thread-safe.
+ */
 public final class VersionWaiters {
   // Guarded by this.
   private final NavigableMap<Long, List<CompletableFuture<Void>>> awaited = new TreeMap<>();
@@ -20,7 +23,7 @@ public final class VersionWaiters {
     return version <= reached;
   }
 
-  /** Completes the future, perhaps under this object's lock. */
+  /** Completes the future once the version is reached. That may happen under this object's lock. */
   public synchronized void await(long version, CompletableFuture<Void> seen) {
     if (version <= reached) {
       seen.complete(null);

@@ -28,7 +28,7 @@ final class WatchRequest implements Exchange.Receiver {
   private final Request request;
   private final Duration length;
   private final Duration answerWithin;
-  private final Intake intake;
+  private final StoreWriter writer;
   private final Consumer<Signal> signals;
   private final EventReader reader;
   private Transport transport;
@@ -44,16 +44,16 @@ final class WatchRequest implements Exchange.Receiver {
       Target target,
       String version,
       WatchState state,
-      Intake intake,
+      StoreWriter writer,
       Consumer<Signal> signals) {
     this.server = server;
     this.strand = strand;
     this.length = state.attempt().length();
     this.answerWithin = state.pacing().answerPatience();
     this.transport = state.route().transport();
-    this.intake = intake;
+    this.writer = writer;
     this.signals = signals;
-    this.reader = new EventReader(Intake.assembler(target), this::event);
+    this.reader = new EventReader(StoreWriter.assembler(target), this::event);
     Map<String, String> query = target.query();
     query.put("resourceVersion", version);
     query.put("allowWatchBookmarks", "true");
@@ -102,7 +102,7 @@ final class WatchRequest implements Exchange.Receiver {
     }
     if (type.equals("ERROR")) {
       signals.accept(new Signal.Failed(Failure.refused(0, null, object.json())));
-    } else if (intake.event(type, object)) {
+    } else if (writer.event(type, object)) {
       signals.accept(new Signal.Heard(object.version(), !type.equals("BOOKMARK")));
     }
   }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * it. Thread-safe.
  */
 final class Watchdog {
-  /** While a watch is overdue, what holds it up may change. */
+  /** How often a stalled watch is diagnosed again, since the cause may change. */
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(5);
 
   private static final String OURS = "io.github.kubeinformer.(internal|autoconfigure)\\..*";
@@ -58,7 +58,10 @@ final class Watchdog {
     this.observer = observer;
   }
 
-  /** Returns what overrides the protocol's own account of the watch, if anything does. */
+  /**
+   * Returns the problem of a stalled watch, which replaces any problem that the protocol reports,
+   * or null.
+   */
   @Nullable Problem stall() {
     return stall;
   }
@@ -76,7 +79,10 @@ final class Watchdog {
     stall = null;
   }
 
-  /** After a step of the watch, returns whether that has changed the stall. */
+  /**
+   * Checks a stalled watch again after a step of the protocol, and returns whether {@link #stall}
+   * has changed.
+   */
   boolean reconsider() {
     return stall != null && look();
   }
@@ -150,7 +156,10 @@ final class Watchdog {
         earlier == null ? timer.now() : earlier.since());
   }
 
-  /** Names the method that this library called, which is the one that the user knows. */
+  /**
+   * Names the user's method that this library called, rather than the innermost frame, which the
+   * user may not recognize.
+   */
   private static String place(StackTraceElement[] innermostFirst) {
     return Stream.of(innermostFirst)
         .takeWhile(frame -> !frame.getClassName().matches(OURS))

@@ -68,14 +68,18 @@ public final class Manifest {
       try {
         return YamlDocuments.read(text);
       } catch (Malformed notYaml) {
-        // The reading that got further is the one that was meant.
+        // Report the error of the parser that got further, since that is probably the intended
+        // format.
         int line = notJson.getLocation() == null ? 0 : notJson.getLocation().getLineNr();
         throw line > notYaml.line ? new Malformed(line, "This is not valid JSON.") : notYaml;
       }
     }
   }
 
-  /** Whatever has items is a list, from which an item with no kind takes its own. */
+  /**
+   * Returns a document's objects. A document with items is a list, and an item with no kind takes
+   * it from the list.
+   */
   private static Stream<Document> objects(Document document) {
     JsonNode json = document.json();
     if (!json.isObject()) {

@@ -76,7 +76,7 @@ final class Models {
       if (builtIn) {
         STRICT.treeToValue(json, model);
       } else {
-        // Of any other kind, only the metadata is known here.
+        // For a kind that is not built in, only the metadata can be checked.
         STRICT.treeToValue(((ObjectNode) json).deepCopy().retain("metadata"), ConfigMap.class);
       }
       return model;

@@ -31,7 +31,11 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads YAML 1.1 in the dialect of kubectl's library, which has no dates and no base 60. */
+/**
+ * Reads YAML 1.1 in the dialect of kubectl's library, which has no dates and no base 60. It uses
+ * SnakeYAML, because the YAML 1.2 parser that reads kubeconfigs refuses some of that dialect, such
+ * as an alias used as a key.
+ */
 final class YamlDocuments {
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
   private static final String TRUE = "y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON";
@@ -66,7 +70,8 @@ final class YamlDocuments {
   private YamlDocuments() {}
 
   /**
-   * The library has no switch for a tab after a value or a colon, which kubectl takes for a space.
+   * kubectl takes a tab after a value or a colon for a space. SnakeYAML has no such option, so each
+   * tab that it refuses is replaced.
    */
   static List<Document> read(String text) {
     StringBuilder mended = new StringBuilder(text);
@@ -176,7 +181,7 @@ final class YamlDocuments {
     }
     double number = Double.parseDouble(digits);
     if (Double.isInfinite(number)) {
-      // As a commit's hash such as 12e4567 is.
+      // A commit hash such as 12e4567 looks like a huge number, and stays text.
       return JSON.stringNode(text);
     }
     return number == (long) number ? whole((long) number) : JSON.numberNode(number);

@@ -12,10 +12,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which server to reach and how: fabric8's configuration, and what it has no place for.
+ * Which server to reach and how: fabric8's configuration, and the kubeconfig's fields that it
+ * cannot hold.
  *
  * @param origin where this is from, fit for a log line
- * @param impersonates whether a kubeconfig says so, which then holds for every request
+ * @param impersonates whether the kubeconfig impersonates a user, which then applies to every
+ *     request
  * @param uid the UID to impersonate, or empty
  * @param soleAuthority whether its certificate authority replaces the JVM's, or adds to them
  * @param again reads the source again, for new credentials
@@ -72,7 +74,10 @@ public record Access(
     return tokenFile == null && issuer == null && !hasCredentials(config);
   }
 
-  /** Tells whether a client that was made for this can go on with the other's credentials. */
+  /**
+   * Tells whether a client that was made for this access can switch to the other's credentials
+   * without being made anew.
+   */
   public boolean canTakeCredentialsOf(Access other) {
     return target().equals(other.target())
         && isAnonymous() == other.isAnonymous()
@@ -89,7 +94,7 @@ public record Access(
     ConfigurationException.at(origin, () -> Tls.read(config).checked(this));
   }
 
-  /** Returns the same, with new credentials to be had from elsewhere. */
+  /** Returns a copy that reads new credentials from the given source. */
   public Access renewedFrom(Supplier<Access> source) {
     return new Access(
         config,
@@ -104,7 +109,10 @@ public record Access(
         () -> source.get().renewedFrom(source));
   }
 
-  /** Credentials that were read later are for this connection only if all of this is unchanged. */
+  /**
+   * Returns the server and identity. Credentials that are read later are used only if these are
+   * unchanged.
+   */
   List<@Nullable Object> target() {
     return Arrays.asList(
         config.getMasterUrl(),
@@ -129,7 +137,10 @@ public record Access(
         || config.getClientCertData() != null;
   }
 
-  /** The backends would quote such a value in an exception, or send it garbled. */
+  /**
+   * Checks a header's value. The HTTP backends would quote an invalid value in an exception, or
+   * send it garbled.
+   */
   static String header(String what, String value) {
     if (!value.matches("[ -~]*")) {
       throw new ConfigurationException(

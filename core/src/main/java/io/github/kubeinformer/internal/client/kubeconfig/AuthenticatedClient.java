@@ -107,7 +107,8 @@ final class AuthenticatedClient
     ClientBuilder builder = new ClientBuilder(connection);
     builder.tag(config.getRequestConfig());
     backends.forEach(builder::addOrReplaceInterceptor);
-    // The backend's read a copy of the configuration, which the application cannot change.
+    // The backend's interceptors read a copy of the configuration, so replace them with ones that
+    // see the application's changes.
     HttpClientUtils.createApplicableInterceptors(config, connection)
         .forEach(builder::addOrReplaceInterceptor);
     return builder.addOrReplaceInterceptor(TokenRefreshInterceptor.NAME, new Identity(connection));
@@ -133,7 +134,8 @@ final class AuthenticatedClient
     long began = System.nanoTime();
     Duration timeout = request.getTimeout();
     boolean timed = timeout != null && timeout.toMillis() > 0;
-    // Ends before the caller's own deadline, which would blame the network.
+    // The wait for credentials ends before the caller's own deadline, whose error would blame the
+    // network.
     return connection.call(
         timed ? timeout.multipliedBy(3).dividedBy(4) : null,
         (backend, credentials) -> {

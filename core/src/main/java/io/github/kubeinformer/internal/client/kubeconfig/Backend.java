@@ -42,7 +42,10 @@ final class Backend {
   private final StandardHttpClient<?, ?, ?> http;
   private final Map<String, Interceptor> interceptors;
 
-  /** Its open calls and sockets, and itself until it is retired. */
+  /**
+   * What keeps this backend open: its calls and sockets, and the backend itself until it is
+   * retired.
+   */
   private final Set<Object> holders = ConcurrentHashMap.newKeySet();
 
   Backend(HttpClient.Factory factory, Access access, Tls tls) {

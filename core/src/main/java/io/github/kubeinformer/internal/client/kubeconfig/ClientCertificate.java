@@ -79,7 +79,10 @@ final class ClientCertificate extends X509ExtendedKeyManager {
     }
   }
 
-  /** Two files are never replaced at the same instant. */
+  /**
+   * Checks that the key belongs to the certificate. During a rotation, one of the two files is
+   * replaced before the other.
+   */
   private static PrivateKey matching(X509Certificate certificate, PrivateKey key)
       throws GeneralSecurityException {
     Signature signature =

@@ -23,9 +23,9 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to one API server, as fabric8's factory of HTTP clients. Requests pass through one
- * thread, which ends when idle, so that neither a caller nor a network thread waits for a file or a
- * plugin.
+ * The connection to one API server, in the form of fabric8's factory of HTTP clients. Requests pass
+ * through one thread, which ends when idle, so that neither a caller nor a network thread waits for
+ * a file or a plugin.
  */
 public final class Connection implements HttpClient.Factory {
 
@@ -34,13 +34,16 @@ public final class Connection implements HttpClient.Factory {
   private final Login login;
   private final Executor thread;
 
-  /** Guarded by this. The last is in use, and the others have responses that are still open. */
+  /** Guarded by this. The last backend is in use, and the others still have open responses. */
   private final List<Backend> open = new ArrayList<>();
 
   private volatile boolean closed;
   private volatile long rejectedAt = System.nanoTime();
 
-  /** {@code thread} runs one task at a time. If it is a service, it is this connection's own. */
+  /**
+   * {@code thread} must run one task at a time. If it is an ExecutorService, this connection shuts
+   * it down on closing.
+   */
   Connection(Access access, HttpClient.Factory backends, Executor thread) {
     this.thread = thread;
     this.access = access;
@@ -101,7 +104,10 @@ public final class Connection implements HttpClient.Factory {
     rejectedAt = System.nanoTime();
   }
 
-  /** Makes a call once there are credentials. The patience is for an issuer; null has no end. */
+  /**
+   * Makes a call once there are credentials. {@code patience} limits the wait for an {@link
+   * Issuer}, and null means no limit.
+   */
   <R> CompletableFuture<R> call(
       @Nullable Duration patience, BiFunction<Backend, Credentials, CompletableFuture<R>> call) {
     long askedAt = System.nanoTime();

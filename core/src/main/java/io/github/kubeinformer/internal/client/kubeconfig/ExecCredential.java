@@ -69,7 +69,10 @@ record ExecCredential(String apiVersion, Map<String, Object> cluster) {
             Map.of("kind", "ExecCredential", "apiVersion", apiVersion, "spec", spec));
   }
 
-  /** {@code failed} makes a mistake of what the plugin did, such as "printed nothing". */
+  /**
+   * Parses the plugin's output. {@code failed} turns a phrase such as "printed nothing" into the
+   * exception to throw.
+   */
   Grant grant(String place, String output, Function<String, ConfigurationException> failed) {
     try {
       Fields credential = Fields.parse(place, output);

@@ -96,8 +96,8 @@ final class Fields {
   }
 
   /**
-   * Returns words for a key that nobody knows. A slip such as {token:abc} makes one of a
-   * credential.
+   * Describes an unknown key for a message. A typo such as {token:abc} puts a credential into a
+   * key, so only plain keys are shown.
    */
   static String unknown(String key) {
     return "an unknown field" + (key.matches("[A-Za-z-]{1,32}") ? " " + Text.quoted(key) : "");

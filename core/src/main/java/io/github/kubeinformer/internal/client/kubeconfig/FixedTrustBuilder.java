@@ -4,8 +4,8 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.StandardHttpClientBuilder;
 
 /**
- * Stands in for a builder whose trust is settled, and passes nothing on to it. fabric8's OIDC code
- * would otherwise set a trust of its own, which has the JVM's authorities beside the named one.
+ * Wraps a builder whose trusted authorities are already set, and ignores all further settings.
+ * fabric8's OIDC code would otherwise trust the JVM's authorities as well as the named one.
  */
 final class FixedTrustBuilder
     extends StandardHttpClientBuilder<HttpClient, HttpClient.Factory, FixedTrustBuilder> {

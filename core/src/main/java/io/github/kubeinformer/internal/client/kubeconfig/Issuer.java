@@ -3,12 +3,17 @@ package io.github.kubeinformer.internal.client.kubeconfig;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Hands out credentials, which takes time. Equal issuers hand out the same. */
+/**
+ * A source of credentials that may take a while to answer. Equal issuers give the same credentials.
+ */
 sealed interface Issuer permits ExecPlugin, OidcProvider {
 
   Duration LIMIT = Duration.ofSeconds(20);
 
-  /** A part that was not handed out is empty. It serves until it expires or is rejected. */
+  /**
+   * Credentials, which are used until they expire or are rejected. A part that was not issued is
+   * empty.
+   */
   record Grant(String token, String certificate, String key, Instant expiry) {
     @Override
     public String toString() {

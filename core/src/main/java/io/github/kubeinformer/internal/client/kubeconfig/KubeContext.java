@@ -67,7 +67,10 @@ public final class KubeContext {
     return fields;
   }
 
-  /** For a kubeconfig that may use nothing of the application's: no program, file or variable. */
+  /**
+   * Returns the access for an untrusted kubeconfig, which may not use any of the application's
+   * programs, files or environment variables.
+   */
   public Access inlineAccess() {
     for (String field : fields()) {
       boolean outside = OUTSIDE.contains(field);

@@ -65,7 +65,8 @@ public final class Kubeconfig {
   }
 
   /**
-   * For text that is not to be trusted or shown. The origin names it, and messages quote no name.
+   * Parses text that must not be trusted or shown, such as a Secret's. Messages call it by {@code
+   * origin}, and quote no name from it.
    */
   public static Kubeconfig parse(String origin, String text) {
     return new Kubeconfig(List.of(new Document(Fields.parse(printable(origin), text, 250), null)));

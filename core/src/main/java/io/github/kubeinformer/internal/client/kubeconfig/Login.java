@@ -20,9 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Knows the credentials of the moment. Files of tokens and certificates are read for each request,
- * the kubeconfig each minute and after a 401, and an issuer is asked at expiry and after a 401. A
- * file that has become unusable leaves its last content in force until the server rejects that.
+ * Provides the current credentials. Files of tokens and certificates are read for each request, the
+ * kubeconfig each minute and after a 401, and an issuer is asked at expiry and after a 401. A file
+ * that has become unusable leaves its last content in force until the server rejects that.
  *
  * <p>It may block, and is confined to its connection's thread. Times are from System.nanoTime.
  */
@@ -117,7 +117,8 @@ final class Login {
 
   private Credentials from(Issuer issuer, long askedAt, boolean rejected)
       throws InterruptedException {
-    // Requests that waited for one answer share it, also if it is a failure or has expired.
+    // Requests that were waiting while the issuer ran share its answer, even a failure or an
+    // expired grant.
     if (rejected
         || (askedAt - answeredAt > 0 && (grant == null || Instant.now().isAfter(grant.expiry())))
         || (grant == null && refusal == null)) {

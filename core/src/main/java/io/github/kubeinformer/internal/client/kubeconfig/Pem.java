@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** One block of a PEM text. fabric8 takes the first block, whatever its type. */
+/**
+ * One block of a PEM text. fabric8 takes the first block whatever its type, and Boot's PemContent
+ * refuses a whole bundle for one unreadable certificate, which kubectl accepts.
+ */
 record Pem(String type, String base64, String text) {
 
   private static final Pattern BLOCK =
@@ -23,7 +26,10 @@ record Pem(String type, String base64, String text) {
         .toList();
   }
 
-  /** Returns at least one. As in Go, one that cannot be read is passed over. */
+  /**
+   * Returns the certificates, and throws if there is none. As in kubectl, an unreadable certificate
+   * is skipped.
+   */
   static List<X509Certificate> certificates(String text) throws CertificateException {
     List<X509Certificate> certificates =
         blocks(text).stream()

@@ -38,7 +38,7 @@ final class ProxyChoice {
 
   private ProxyChoice() {}
 
-  /** Leaves the choice as the configuration's only proxy. */
+  /** Chooses the proxy, and removes every other proxy setting from the configuration. */
   static void apply(Config config, Fields cluster, UnaryOperator<@Nullable String> variables) {
     boolean https = config.getMasterUrl().startsWith("https:");
     String variable = https ? "HTTPS_PROXY" : "HTTP_PROXY";
@@ -98,7 +98,7 @@ final class ProxyChoice {
     String cure = "Write it like http://host:3128 or socks5://host:1080.";
     try {
       URI proxy = new URI(url).parseServerAuthority();
-      // Names are resolved by the proxy, with or without the h.
+      // Names are resolved by the proxy, with socks5 as with socks5h.
       String scheme =
           String.valueOf(proxy.getScheme()).toLowerCase(Locale.ROOT).replace("socks5h", "socks5");
       if (scheme.equals("https")) {

@@ -10,8 +10,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A few network threads for any number of fabric8's Vert.x backends, each of which would have its
- * own. They resolve names without blocking, so that one cluster's DNS delays no other. It needs
- * Vert.x.
+ * own. They resolve names without blocking, so that one cluster's DNS delays no other. This class
+ * is loaded only if Vert.x is in use.
  */
 final class SharedVertx {
   private static final Logger log = LoggerFactory.getLogger(SharedVertx.class);

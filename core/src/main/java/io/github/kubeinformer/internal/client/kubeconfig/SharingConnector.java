@@ -15,8 +15,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes clients that share their threads and their JSON mapper, so that neither grows with
- * clusters. Only one with a plugin, which may block, has a thread of its own at times. Thread-safe.
+ * Makes clients that share their threads and their JSON mapper, so that more clusters cost no more
+ * of either. Only a client with a plugin, which may block, gets a thread of its own. Thread-safe.
  */
 public final class SharingConnector implements Connector, AutoCloseable {
   private final KubernetesSerialization serialization;

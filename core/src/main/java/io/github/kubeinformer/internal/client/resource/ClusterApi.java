@@ -17,7 +17,10 @@ public final class ClusterApi {
     return selector.unmetBy(Map.of()).contains(CLUSTER_NAME);
   }
 
-  /** The whole name counts, since some providers add a "CLUSTER-user-kubeconfig" for people. */
+  /**
+   * Compares the whole name, since some providers add a "CLUSTER-user-kubeconfig" that is meant for
+   * people.
+   */
   public static boolean isKubeconfig(String name, UnaryOperator<String> labels) {
     return name.equals(labels.apply(CLUSTER_NAME) + "-kubeconfig");
   }

@@ -12,8 +12,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A field selector. Equal ones have equal text. Which fields can be selected on is for the server
- * to say.
+ * A field selector. Equal selectors have equal text. Which fields can be selected on is for the
+ * server to say.
  */
 public final class FieldSelector {
 
@@ -49,7 +49,7 @@ public final class FieldSelector {
     return parsed;
   }
 
-  /** Returns this, narrowed to one name. */
+  /** Returns this selector, narrowed to one name. */
   public FieldSelector andName(String name) {
     return parse(
         "metadata.name="

@@ -3,7 +3,7 @@ package io.github.kubeinformer.internal.client.resource;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.support.Text;
 
-/** Which object, among those of all clusters. */
+/** Identifies an object among those of all clusters. */
 public record ObjectId(String cluster, ResourceKey key) {
 
   /** The name of the application's own cluster. */

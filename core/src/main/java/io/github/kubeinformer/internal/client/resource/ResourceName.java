@@ -23,8 +23,8 @@ public record ResourceName(String name, String version, String group) {
   }
 
   /**
-   * Returns this, and then what else the same text can mean. A version may be any word, and a group
-   * may begin with one such as v2, so only the server can tell.
+   * Returns this name, and then any other meaning of the same text. A version may be any word, and
+   * a group may begin with one such as v2, so only the server can tell.
    */
   public List<ResourceName> readings() {
     if (!version.isEmpty() && group.contains(".")) {

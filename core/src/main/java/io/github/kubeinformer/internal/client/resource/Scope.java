@@ -43,7 +43,7 @@ public sealed interface Scope {
     return name;
   }
 
-  /** Tells whether this means nothing for a cluster-scoped resource. */
+  /** Tells whether this scope chooses namespaces, which a cluster-scoped resource does not have. */
   default boolean picksNamespaces() {
     return this instanceof Fixed || this instanceof Selected;
   }

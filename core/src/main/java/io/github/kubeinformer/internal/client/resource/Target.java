@@ -40,7 +40,7 @@ public record Target(
     return query;
   }
 
-  /** The suffix is "List" for a list. */
+  /** Returns the Accept header. The suffix is "List" for a list, and empty for a watch. */
   public String accept(String suffix) {
     return content.isMetadataOnly()
         ? "application/json;as=PartialObjectMetadata"

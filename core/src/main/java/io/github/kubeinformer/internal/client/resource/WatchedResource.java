@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type null if it must be discovered
  * @param model the class that its objects bind to by default
- * @param anyVersion the version in the name and type is only the usual one
+ * @param anyVersion whether the version in the name and type is only a default, which discovery may
+ *     replace
  */
 public record WatchedResource(
     ResourceName name,
@@ -69,7 +70,9 @@ public record WatchedResource(
     return of(text, name);
   }
 
-  /** Returns the name to look for in discovery, unless the type is settled without. */
+  /**
+   * Returns the name to look for in discovery, or nothing if the type is known without discovery.
+   */
   public Optional<ResourceName> sought() {
     return anyVersion ? Optional.of(name.at("")) : Optional.of(name).filter(any -> type == null);
   }
@@ -87,7 +90,8 @@ public record WatchedResource(
             .filter(entry -> name.version().isEmpty() || entry.version().equals(name.version()))
             .findFirst();
     if (exact.isPresent()) {
-      // A cluster of another age may serve it only at a beta version. The core group has just one.
+      // An older cluster may serve the resource only at a beta version. The core group has just one
+      // version.
       WatchedResource usual = of(exact.get().model());
       return name.version().isEmpty() && !usual.name.group().isEmpty()
           ? new WatchedResource(usual.name, usual.type, usual.model, true)
@@ -100,7 +104,8 @@ public record WatchedResource(
     if (inGroup.isEmpty() && !name.version().isEmpty() && !name.group().contains(".")) {
       return discovered(new ResourceName(name.name(), "", name.version() + "." + name.group()));
     }
-    // Only a group with a dot can belong to a CRD. Built-in ones with a dot gain resources.
+    // Only a group with a dot can belong to a CRD. Built-in groups with a dot gain new resources
+    // too.
     String suggestion = suggest(name, inGroup.isEmpty() ? BuiltIns.ALL : inGroup);
     boolean mayBeCustom = name.group().contains(".") && (inGroup.isEmpty() || suggestion.isEmpty());
     if (!mayBeCustom) {

@@ -58,7 +58,10 @@ public final class AppliedFields {
     return found;
   }
 
-  /** Returns nothing unless the entry is that of an apply to the object itself. */
+  /**
+   * Returns the entry's manager, or an empty text unless the entry records an apply to the object
+   * itself rather than a subresource.
+   */
   public static String managerOf(JsonNode entry) {
     return entry.path("operation").asString("").equals("Apply") && !entry.has("subresource")
         ? entry.path("manager").asString("")

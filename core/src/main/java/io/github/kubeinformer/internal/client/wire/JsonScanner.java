@@ -13,7 +13,10 @@ import java.util.List;
  */
 final class JsonScanner {
 
-  /** Far past what an object may have. Only there to bound this class's own memory. */
+  /**
+   * A limit on nesting that only bounds this class's own memory. It is far above what an object may
+   * have.
+   */
   private static final int DEEPEST = 1 << 24;
 
   private enum State {

@@ -2,7 +2,7 @@ package io.github.kubeinformer.internal.client.wire;
 
 import org.jspecify.annotations.Nullable;
 
-/** Hears of the members of one JSON object or array from a {@link JsonScanner}. */
+/** Receives the members of one JSON object or array from a {@link JsonScanner}. */
 interface JsonVisitor {
 
   /**

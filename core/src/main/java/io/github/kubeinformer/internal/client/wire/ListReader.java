@@ -29,7 +29,10 @@ public final class ListReader {
   private boolean begun;
   private boolean hasItems;
 
-  /** The continue token is handed on too, which a built-in list gives before its items. */
+  /**
+   * {@code tokens} receives the continue token as soon as it is read, which in a built-in
+   * resource's list is before the items.
+   */
   public ListReader(
       ObjectAssembler assembler, Consumer<ScannedObject> items, Consumer<String> tokens) {
     this.tokens = tokens;

@@ -188,7 +188,8 @@ public final class ObjectAssembler implements JsonVisitor {
   }
 
   /**
-   * Knows a list of one owner as the server writes it, which spares the index nearly all parsing.
+   * Returns the UID of the only owner, an empty text if there is no owner, or null if the JSON must
+   * be parsed to tell. Matching the server's usual form spares the owner index nearly all parsing.
    */
   private @Nullable String owner() {
     String owners = notes.get(OWNERS);

@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One object off the wire. Text that it lacks is empty.
+ * One object as it was read from a response. A missing text field is empty.
  *
  * @param intent a hash of the generation, labels, annotations, owners, finalizers and deletion
  *     timestamp; 0 if there is no generation
@@ -26,7 +26,7 @@ public record ScannedObject(
     byte[] applied,
     @Nullable String refusal) {
 
-  /** Returns all that is kept of it: its JSON, and then what was applied. */
+  /** Returns the bytes to store: the object's JSON, followed by its {@link AppliedFields}. */
   public byte[] kept() {
     if (applied.length == 0) {
       return json;

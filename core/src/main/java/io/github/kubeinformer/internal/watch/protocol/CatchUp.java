@@ -10,10 +10,10 @@ import io.github.kubeinformer.internal.support.Text;
  * bookmark that has it. There the proof is a watch that brings no change until the server ends it.
  */
 public sealed interface CatchUp {
-  /** Nobody has asked, or it is proven. */
+  /** Nobody has asked the watch to catch up, or it has caught up. */
   record None() implements CatchUp {}
 
-  /** No request has been sent since it was asked for. */
+  /** A catch-up was asked for, and no request has been sent since. */
   record Wanted() implements CatchUp {}
 
   record ByProbe() implements CatchUp {}
@@ -24,14 +24,17 @@ public sealed interface CatchUp {
    */
   record Postponed() implements CatchUp {}
 
-  /** A list proves it: one that was needed anyway, or one in place of a probe that cannot work. */
+  /**
+   * A list is under way, and will prove that the store is current. It was needed anyway, or
+   * replaces a probe that cannot work.
+   */
   record ByList() implements CatchUp {}
 
   /**
-   * Short watches follow each other.
+   * Short watches follow each other until one reaches the server's version or stays quiet.
    *
-   * @param version the one to reach
-   * @param quiet the present watch has brought no change
+   * @param version the resource version to reach
+   * @param quiet whether the present watch has brought no change
    */
   record ByWatch(long version, boolean quiet) implements CatchUp {}
 
@@ -53,24 +56,30 @@ public sealed interface CatchUp {
         : new ByWatch(goal.version(), goal.quiet() && !heard.change());
   }
 
-  /** The server ends a watch on time even if it has more events to send. */
+  /**
+   * Returns the state after a watch has ended on time. Only a quiet watch is proof, because the
+   * server ends a watch on time even if it has more events to send.
+   */
   default CatchUp afterWholeWatch() {
     return this instanceof ByWatch goal && goal.quiet() ? new None() : this;
   }
 
-  /** Returns what it is once a watch is open, so that whatever follows that begins with a probe. */
+  /** Returns the state once a watch is open. A postponed probe is then sent after that watch. */
   default CatchUp whenOpened() {
     return this instanceof Postponed ? new Wanted() : this;
   }
 
-  /** Tells whether the proof rests on nothing from before the request of this phase. */
+  /**
+   * Tells whether the proof starts with the request of this phase, and so also holds for callers
+   * who asked just before it.
+   */
   default boolean beginsWith(Phase phase) {
     return this instanceof ByList
         ? phase.equals(Phase.FIRST_PAGE)
         : this instanceof ByProbe && phase instanceof Phase.Probing;
   }
 
-  /** Returns what it is while a request of this phase is under way. */
+  /** Returns the state while a request of this phase is under way. */
   default CatchUp during(Phase phase) {
     if (this instanceof None) {
       return this;

@@ -4,10 +4,10 @@ import io.github.kubeinformer.InformerState;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one watch is doing.
+ * The health of one watch, as informers report it.
  *
- * @param filled a list has been applied
- * @param lapsed the resource has been absent since the last list was applied
+ * @param filled whether a list has been applied
+ * @param lapsed whether the resource has been absent since the last list was applied
  */
 public record Condition(
     boolean filled, Presence presence, boolean lapsed, @Nullable Problem problem) {
@@ -43,7 +43,10 @@ public record Condition(
     return new Condition(filled, presence.unconfirmed(), lapsed, null);
   }
 
-  /** A list ends the trouble, unless that is with the watches. */
+  /**
+   * Returns the condition after a list. That clears the problem, unless it is the watch requests
+   * that fail.
+   */
   Condition listed(boolean watchesFail) {
     return new Condition(true, Presence.ASSUMED, false, watchesFail && !absent() ? problem : null);
   }

@@ -43,7 +43,8 @@ public record Diagnosis(String message, String cure) {
   }
 
   /**
-   * For all but a missing right, whose cure only the caller knows. The action is like "list pods".
+   * Diagnoses any failure except a missing right, whose cure only the caller knows. The action is a
+   * phrase such as "list pods".
    */
   public static Diagnosis of(String action, Failure failure) {
     String cannot = "Cannot " + action + ": ";

@@ -4,16 +4,17 @@ import java.time.Duration;
 import java.util.OptionalLong;
 
 /**
- * What speaks for and against one watch's following the server. Times are the timer's nanoseconds.
+ * The evidence on whether one watch's cache still follows the server. Times are the timer's
+ * nanoseconds.
  *
- * @param provenAt when the cache was last known to follow: by a list, an event or bookmark, or a
- *     watch that the server ended on time
+ * @param provenAt when the cache was last known to be current: by a list, an event or bookmark, or
+ *     a watch that the server ended on time
  * @param checkedAt when the server's version was last known not to be behind ours
  * @param strikes watches in a row that were answered, but failed at once
  * @param fruitless watches in a row that lasted a while, and proved nothing
- * @param interrupted the last watch that was open broke
- * @param awaySince since when the server has been out of sight, until that has turned out to be
- *     brief or a list has been applied
+ * @param interrupted whether the last watch that was open broke
+ * @param awaySince when contact with the server was lost; empty again once the gap has proved brief
+ *     or a list has been applied
  */
 public record Evidence(
     long provenAt,
@@ -22,7 +23,7 @@ public record Evidence(
     int fruitless,
     boolean interrupted,
     OptionalLong awaySince) {
-  /** No etcd is restored, and no API server started on it, in less time than this. */
+  /** Restoring etcd and starting an API server on it takes longer than this. */
   private static final Duration SHORTEST_RESTORE = Duration.ofSeconds(3);
 
   /** A watch from a version that the server has lost stays silent, so idleness is checked. */
@@ -45,7 +46,9 @@ public record Evidence(
     return now - checkedAt >= PROBE_AFTER_IDLE.toNanos();
   }
 
-  /** Says nothing about watches. */
+  /**
+   * Notes that the cache was current at this time, without clearing the counts of failed watches.
+   */
   Evidence currentAt(long time) {
     return new Evidence(time, checkedAt, strikes, fruitless, interrupted, awaySince);
   }
@@ -86,7 +89,10 @@ public record Evidence(
     return withAway(OptionalLong.of(awaySince.orElse(time)));
   }
 
-  /** The server has answered, which ends the doubt only if it was not away for long. */
+  /**
+   * Notes an answer from the server. That rules out a restore of etcd only if the gap before it was
+   * brief.
+   */
   Evidence answered(long now) {
     return now - awaySince.orElse(now) < SHORTEST_RESTORE.toNanos() ? listed() : this;
   }

@@ -7,15 +7,18 @@ import java.time.Duration;
 import java.util.OptionalLong;
 
 /**
- * How long one watch waits between tries, and how patient it is.
+ * How long one watch waits between tries, and how long its timeouts are.
  *
- * @param failures since the last spell of health
+ * @param failures how many requests have failed since the watch was last healthy for a minute
  * @param patience the factor on each deadline, which grows while requests time out
  */
 public record Pacing(int failures, OptionalLong healthySince, int patience, Outage outage) {
   public static final Pacing NEW = new Pacing(0, OptionalLong.empty(), 1, Outage.NONE);
 
-  /** Finding silence takes 23 s, so this much back-off still catches up within 40 s. */
+  /**
+   * A silent connection is noticed within 23 s, so with this back-off a watch still catches up
+   * within 40 s.
+   */
   private static final BackOff BACK_OFF =
       new BackOff(Duration.ofMillis(500), Duration.ofSeconds(15), 0.4);
 
@@ -25,7 +28,8 @@ public record Pacing(int failures, OptionalLong healthySince, int patience, Outa
 
   /**
    * The back-off that an outage built up is dropped when the server answers again, if only with an
-   * error. That is done once between spells of health, or a flapping server would get no rest.
+   * error. That is done only once until the watch has been healthy for a minute, or a flapping
+   * server would get no rest.
    */
   enum Outage {
     NONE,
@@ -62,7 +66,10 @@ public record Pacing(int failures, OptionalLong healthySince, int patience, Outa
         answersAgain ? Outage.FORGIVEN : next);
   }
 
-  /** A request that timed out may have met a slow server or a queue, so the next gets longer. */
+  /**
+   * A request that timed out may have met a slow server or a queue, so the next request gets a
+   * longer timeout.
+   */
   Pacing morePatient() {
     return new Pacing(failures, healthySince, Math.min(MOST_PATIENCE, patience * 2), outage);
   }
@@ -74,7 +81,10 @@ public record Pacing(int failures, OptionalLong healthySince, int patience, Outa
         BACK_OFF.after(failures), Timer.between(asked, asked.multipliedBy(5).dividedBy(4)));
   }
 
-  /** The wait after a watch that worked. A break hits all watches at once, so it is spread out. */
+  /**
+   * Returns the wait after a watch that worked. A broken connection hits all watches at once, so
+   * their retries are spread out.
+   */
   static Duration afterWatch(Duration lasted, boolean broken) {
     Duration spread = broken ? Timer.between(Duration.ZERO, Duration.ofMillis(500)) : Duration.ZERO;
     return longer(SHORTEST_ROUND.minus(lasted), spread);

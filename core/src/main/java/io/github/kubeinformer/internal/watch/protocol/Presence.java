@@ -17,15 +17,17 @@ public enum Presence {
   DOUBTED,
   ABSENT;
 
-  /** What one look at discovery found. */
+  /** The result of one discovery. */
   public sealed interface Verdict {}
 
   public record Served(ResourceType type) implements Verdict {}
 
   /**
-   * A working discovery document lacks it. A bare 404, which any proxy can give, is not enough.
+   * A valid discovery document lacks the resource. A bare 404, which any proxy can give, is not
+   * enough.
    *
-   * @param otherVersions those of its group, if the one that was asked for is not among them
+   * @param otherVersions the versions of the resource's group, if the requested version is not
+   *     among them
    */
   public record NotServed(List<String> otherVersions) implements Verdict {
     public Failure failure() {
@@ -45,12 +47,18 @@ public enum Presence {
     return verdict instanceof Served ? ASSUMED : unconfirmed();
   }
 
-  /** Returns the presence after anything that proves neither one thing nor the other. */
+  /**
+   * Returns the presence after a result that shows neither that the resource is served nor that it
+   * is not.
+   */
   Presence unconfirmed() {
     return this == DOUBTED ? ASSUMED : this;
   }
 
-  /** Returns the wait before the next look. */
+  /**
+   * Returns the wait before the next discovery. It is longer if a second "not served" would empty a
+   * cache.
+   */
   public Duration nextLook(boolean cacheAtStake) {
     return this == DOUBTED
         ? Duration.ofSeconds(cacheAtStake ? 5 : 1)

@@ -8,7 +8,7 @@ import java.util.Optional;
 /**
  * A failure, in words for an operator.
  *
- * @param lasting it is not expected to pass within seconds
+ * @param lasting whether the problem is not expected to pass within seconds
  */
 public record Problem(
     Stage stage,
@@ -20,7 +20,7 @@ public record Problem(
     boolean lasting)
     implements InformerProblem {
 
-  /** What those who depend on a watch need to tell apart. */
+  /** The kinds of problem that users of a watch treat differently. */
   public enum Nature {
     /** The resource is not served. */
     ABSENCE,
@@ -51,7 +51,10 @@ public record Problem(
         refused || failure.isTimeout());
   }
 
-  /** Something that no request's failure says: a mistake in the settings, or a stall. */
+  /**
+   * Makes a problem that does not come from a failed request, such as a mistake in the settings or
+   * a stall.
+   */
   public static Problem of(
       Stage stage, String namespace, String message, String cure, Instant since) {
     return new Problem(

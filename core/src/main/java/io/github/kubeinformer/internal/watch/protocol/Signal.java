@@ -5,23 +5,27 @@ import io.github.kubeinformer.internal.watch.protocol.WatchState.Transport;
 
 /** Something that happens to one watch. */
 public sealed interface Signal {
-  /** What its users want. */
+  /** A request from the watch's users. */
   enum Command implements Signal {
     START,
     STOP,
     RELIST,
     /** See {@link CatchUp}. */
     CATCH_UP,
-    /** Cuts a wait short. */
+    /** Ends a back-off early. */
     HURRY,
-    /** After a bug or an OutOfMemoryError, when nothing is known. */
+    /**
+     * Starts again with a list, because the state is unknown after a bug or an OutOfMemoryError.
+     */
     RECOVER
   }
 
-  /** The time of a wait has passed, or an open watch has outlived any error that follows a 200. */
+  /** A wait has ended, or a watch has been open for {@link WatchLength#SETTLED}. */
   record Elapsed() implements Signal {}
 
-  /** A page of a list, or a probe's, is whole. The token is empty on the last. */
+  /**
+   * A page of a list, or the answer to a probe, has been read. The token is empty on the last page.
+   */
   record Listed(String version, String continueToken) implements Signal {}
 
   record Opened(Transport transport) implements Signal {}
@@ -30,7 +34,7 @@ public sealed interface Signal {
    * An event is applied.
    *
    * @param version empty if it has none
-   * @param change it is not a bookmark
+   * @param change false for a bookmark
    */
   record Heard(String version, boolean change) implements Signal {}
 

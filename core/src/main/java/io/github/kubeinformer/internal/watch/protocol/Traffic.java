@@ -1,7 +1,7 @@
 package io.github.kubeinformer.internal.watch.protocol;
 
 /**
- * What some watches have done so far.
+ * Counts what one or more watches have done so far, for the meters.
  *
  * @param events additions, changes and deletions from watches
  * @param lists whole lists that were applied

@@ -7,8 +7,9 @@ import java.util.concurrent.ThreadLocalRandom;
 /**
  * For how long a watch is asked, and the deadlines that follow from it.
  *
- * <p>Watches are short. An open one outlives the rights that opened it, and a quiet resource sends
- * no heartbeat, so the server's ending it on time is the only sign that the connection is alive.
+ * <p>Watches are short. An open watch outlives the rights that opened it, and a quiet resource
+ * sends no heartbeat, so the server's ending it on time is the only sign that the connection is
+ * alive.
  *
  * @param longest in whole seconds
  */
@@ -22,13 +23,22 @@ public record WatchLength(Duration longest) {
   /** Errors follow a watch's 200 at once, so one that has lasted this long was accepted. */
   public static final Duration SETTLED = Duration.ofSeconds(1);
 
-  /** For when proof is needed soon. It ends before the wait for its answer does. */
+  /**
+   * The length of a watch whose end is needed soon, as proof of progress. It is shorter than the
+   * timeout for an answer, so it also gets through a proxy that buffers.
+   */
   static final Duration BRIEF = Duration.ofSeconds(3);
 
-  /** For catching up, which a new leader waits for. The server takes whole seconds. */
+  /**
+   * The length of a watch that is catching up, which a new leader waits for. The server takes only
+   * whole seconds.
+   */
   static final Duration SHORTEST = Duration.ofSeconds(1);
 
-  /** A full watch that is asked for this soon after a proof ends before the limit. */
+  /**
+   * A watch of full length that starts this soon after the last proof ends within {@link
+   * #proofLimit}.
+   */
   static final Duration RECENT = Duration.ofSeconds(8);
 
   /** Refuses a length that cannot work. */
@@ -44,12 +54,18 @@ public record WatchLength(Duration longest) {
     return longest.plusSeconds(15);
   }
 
-  /** They differ, so that the lists which follow an outage do not all come at once. */
+  /**
+   * Returns the length of the watch that precedes a relist. It is random, so that the lists after
+   * an outage do not all come at once.
+   */
   static Duration beforeRelist() {
     return Duration.ofSeconds(ThreadLocalRandom.current().nextLong(2, 6));
   }
 
-  /** They differ, so that watches that began together do not end together. */
+  /**
+   * Returns the length of the next watch. It is random, so that watches that began together do not
+   * end together.
+   */
   Duration next() {
     long most = longest.toSeconds();
     return Duration.ofSeconds(ThreadLocalRandom.current().nextLong(most * 4 / 5, most + 1));

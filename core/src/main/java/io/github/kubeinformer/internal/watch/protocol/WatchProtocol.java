@@ -15,8 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a cache equal to the server's objects, and never gives up. It only works out the next state
- * from the last one, a signal and the time; whoever drives it does what each {@link Phase} says.
+ * Keeps a cache equal to the server's objects, and never gives up. It only computes the next state
+ * from the last state, a signal and the time. The driver sends the request that each {@link Phase}
+ * stands for.
  */
 public final class WatchProtocol {
   private static final Logger log = LoggerFactory.getLogger(WatchProtocol.class);
@@ -44,7 +45,7 @@ public final class WatchProtocol {
   private final Timer clock;
   private final WatchRound round;
 
-  /** Nothing is ever scheduled on the clock. */
+  /** The clock is only read: the protocol schedules nothing. */
   public WatchProtocol(Target target, WatchLength length, Timer clock) {
     this.target = target;
     this.clock = clock;
@@ -97,7 +98,7 @@ public final class WatchProtocol {
           state
               .with(state.evidence().awayFrom(clock.nanos()))
               .with(new Phase.Stopped(resumption(state, phase)));
-      // It cuts no back-off short.
+      // A relist does not shorten a back-off.
       case RELIST ->
           phase instanceof Phase.Watching
               ? enter(state, Phase.FIRST_PAGE)
@@ -115,7 +116,10 @@ public final class WatchProtocol {
     };
   }
 
-  /** An endless watch can prove nothing more than that it is open. */
+  /**
+   * Starts to catch up. An endless watch counts as caught up while it is open, because it can prove
+   * nothing more.
+   */
   private WatchState catchUp(WatchState state) {
     WatchState wanted = state.with(new CatchUp.Wanted());
     if (state.phase() instanceof Phase.Waiting waiting && !waiting.demanded()) {
@@ -202,7 +206,7 @@ public final class WatchProtocol {
     if (failure.isAboutTheRequest()) {
       return enter(checked, catchingUp ? Phase.FIRST_PAGE : watch);
     } else if (probe.idle() && !catchingUp) {
-      // If the watch shares the probe's trouble, it will say so itself.
+      // If the watch has the same trouble as the probe, its own request will report it.
       return enter(checked, watch);
     }
     Evidence evidence = state.evidence().withProbeDue(now);
@@ -231,7 +235,8 @@ public final class WatchProtocol {
     } else if (next instanceof Phase.Connecting watch
         && !midList
         && state.catchUp() instanceof CatchUp.Wanted) {
-      // By way of a wait, since the phase before may be an equal probe that was sent too early.
+      // Go through a wait, so that the phase changes even if it was an equal probe, sent before the
+      // catch-up was asked for.
       return state.with(new Phase.Waiting(Duration.ZERO, new Phase.Probing(watch.version(), true)));
     }
     WatchState entered = state.with(next).with(state.catchUp().during(next));
@@ -242,7 +247,8 @@ public final class WatchProtocol {
 
   private Duration lengthOfWatch(WatchState state) {
     Evidence evidence = state.evidence();
-    // Whatever has been ending watches early could pass for the server's ending the shortest.
+    // If something has been ending watches early, that could be mistaken for the server ending the
+    // shortest watch on time.
     if (state.catchUp() instanceof CatchUp.ByWatch && evidence.fruitless() == 0) {
       return WatchLength.SHORTEST;
     } else if (evidence.isHistoryInDoubt()) {
@@ -261,7 +267,9 @@ public final class WatchProtocol {
     return state.route().isEndless() ? Phase.FIRST_PAGE : new Phase.Probing(version, false);
   }
 
-  /** Backs off from a failure that is nothing to report, as long as it does not happen again. */
+  /**
+   * Backs off from a failure without reporting it, because it is routine unless it happens again.
+   */
   WatchState excuse(WatchState state, Failure failure, Phase next) {
     Pacing pacing = state.pacing().failed(failure, clock.nanos());
     return state
@@ -270,7 +278,8 @@ public final class WatchProtocol {
   }
 
   /**
-   * Reports a failure and backs off, but first tells a resource that is gone from a refused one.
+   * Reports a failure and backs off. After a 403 or 404, discovery first checks whether the
+   * resource is served at all.
    */
   WatchState fail(WatchState state, InformerProblem.Stage stage, Failure failure, Phase next) {
     WatchState counted = state.counting(Traffic.ERROR);
@@ -296,7 +305,7 @@ public final class WatchProtocol {
           .with(before.with(presence).with(gone))
           .with(new Phase.Waiting(presence.nextLook(before.filled()), asked.next()));
     } else if (asked.failure().code() == 404 && before.absent() && presence != Presence.ABSENT) {
-      // It is being installed just now.
+      // The resource is being installed just now.
       return state.with(new Phase.Waiting(Presence.DOUBTED.nextLook(false), asked.next()));
     }
     return report(state, presence, asked.stage(), asked.failure(), asked.next());

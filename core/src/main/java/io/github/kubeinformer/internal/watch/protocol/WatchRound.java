@@ -10,7 +10,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The part of the protocol that takes one watch from its request to its end, and judges it. */
+/**
+ * The part of the protocol that follows one watch request to its end, and decides what that end
+ * proves.
+ */
 final class WatchRound {
   private static final Logger log = LoggerFactory.getLogger(WatchRound.class);
 
@@ -87,7 +90,8 @@ final class WatchRound {
     } else if (open.relistWanted() || open.catchUp() instanceof CatchUp.Wanted) {
       return protocol.enter(open, new Phase.Connecting(version, false));
     }
-    // The watch comes before the list, since it brings the states in between if nothing is amiss.
+    // If etcd may have been restored, watch first and list afterwards. If it was not, the watch
+    // delivers the states in between, which a list would skip.
     return open.wantingRelist(doubted)
         .with(open.catchUp().whenOpened())
         .with(new Phase.Watching(version, clock.nanos(), false));
@@ -119,7 +123,10 @@ final class WatchRound {
                 advances ? heard.version() : watch.version(), watch.openedAt(), true));
   }
 
-  /** What is read after a watch was due to end was sent by then, so a slow reader falls behind. */
+  /**
+   * Notes progress. An event that is read after its watch was due to end proves only that earlier
+   * time, so a slow reader is noticed.
+   */
   private WatchState proven(WatchState state) {
     long now = clock.nanos();
     long due = state.attempt().due();
@@ -151,7 +158,7 @@ final class WatchRound {
     long now = clock.nanos();
     WatchState.Attempt attempt = state.attempt();
     boolean shortest = attempt.length().equals(WatchLength.SHORTEST);
-    // The shortest may end late, behind a slow link, since its events come before its end.
+    // Behind a slow link the shortest watch may end late, because its events arrive before its end.
     boolean onTime =
         shortest
             ? now - attempt.due() >= -EARLY / 10
@@ -181,7 +188,7 @@ final class WatchRound {
         new Phase.Waiting(Pacing.afterWatch(clock.since(attempt.sentAt()), false), next));
   }
 
-  /** An open watch has come to an end that it was not asked to. */
+  /** Handles an open watch that has ended early or with an error. */
   private WatchState interrupted(WatchState before, Phase.Watching watch, Failure failure) {
     Duration lasted = clock.since(watch.openedAt());
     boolean broken = failure.kind() == Failure.Kind.BROKEN;
@@ -216,7 +223,7 @@ final class WatchRound {
     if (unanswered || wentSilent) {
       evidence = evidence.withOneMoreFruitless();
     }
-    // Where watches keep going silent, the lists that stand in for them are enough.
+    // If watches keep going silent, the lists that replace them already cover a restore of etcd.
     if (failure.kind() == Failure.Kind.SILENT && !evidence.isDistrustful()) {
       evidence = evidence.awayFrom(evidence.provenAt());
     }

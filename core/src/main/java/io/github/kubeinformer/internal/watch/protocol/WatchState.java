@@ -1,13 +1,12 @@
 package io.github.kubeinformer.internal.watch.protocol;
 
-import io.github.kubeinformer.internal.watch.protocol.WatchState.Transport;
 import java.time.Duration;
 
 /**
  * All that the protocol knows of one watch. Immutable.
  *
  * @param attempt when the latest watch was asked for, and for how long
- * @param relistWanted somebody waits for a list that has not begun
+ * @param relistWanted whether somebody waits for a list that has not begun
  */
 public record WatchState(
     Phase phase,
@@ -28,9 +27,9 @@ public record WatchState(
   }
 
   /**
-   * What is known of the way to the server.
+   * What is known about the network path to the server.
    *
-   * @param buffered something on it holds each answer back until the response ends
+   * @param buffered whether a proxy holds each answer back until the response ends
    */
   public record Route(Transport transport, boolean buffered) {
     static final Route UNKNOWN = new Route(Transport.HTTP, false);
@@ -73,7 +72,7 @@ public record WatchState(
         new CatchUp.None());
   }
 
-  /** Tells whether progress is expected, so that its absence means something. */
+  /** Tells whether the watch should be making progress, so that a lack of progress is a stall. */
   public boolean owesProof() {
     return !(phase instanceof Phase.Stopped)
         && !(phase instanceof Phase.Watching && route.isEndless());

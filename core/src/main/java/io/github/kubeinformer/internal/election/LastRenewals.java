@@ -10,12 +10,12 @@ import java.util.stream.IntStream;
  * When another replica was last seen to renew its hold on each shard, in the timer's nanoseconds.
  * The leader's keys are a single shard. Thread-safe.
  */
-final class Sightings {
+final class LastRenewals {
   private static final long NEVER = Long.MIN_VALUE;
 
   private final AtomicLongArray times;
 
-  Sightings(int count) {
+  LastRenewals(int count) {
     times = new AtomicLongArray(count);
     noteAll(NEVER);
   }

@@ -15,9 +15,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lets one watch's objects through to its store, and warns of odd ones. Confined to the strand. */
-final class Intake {
-  private static final Logger log = LoggerFactory.getLogger(Intake.class);
+/**
+ * Writes one watch's objects to its store, and warns of objects that are malformed or too large.
+ * Confined to the strand.
+ */
+final class StoreWriter {
+  private static final Logger log = LoggerFactory.getLogger(StoreWriter.class);
 
   private final Target target;
   private final Store store;
@@ -25,7 +28,7 @@ final class Intake {
   private final LogBudget refusals;
   private Store.@Nullable Staging list;
 
-  Intake(Target target, Store store, Timer timer) {
+  StoreWriter(Target target, Store store, Timer timer) {
     this.target = target;
     this.store = store;
     this.oddities = new LogBudget(timer, 3);

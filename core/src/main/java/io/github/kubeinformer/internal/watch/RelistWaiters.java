@@ -8,17 +8,17 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The callers who wait for a list. Only a list that began after they asked answers them. Confined
- * to the strand.
+ * The callers who wait for a new list. A caller is answered only by a list that began after it
+ * asked. Confined to the strand.
  */
-final class Relists {
-  private record Waiter(CompletableFuture<Void> done, Predicate<Problem> hopeless) {}
+final class RelistWaiters {
+  private record Waiter(CompletableFuture<Void> done, Predicate<Problem> terminal) {}
 
   private final List<Waiter> wanted = new ArrayList<>(0);
   private final List<Waiter> begun = new ArrayList<>(0);
 
-  void want(CompletableFuture<Void> done, Predicate<Problem> hopeless) {
-    wanted.add(new Waiter(done, hopeless));
+  void want(CompletableFuture<Void> done, Predicate<Problem> terminal) {
+    wanted.add(new Waiter(done, terminal));
   }
 
   void listBegan() {
@@ -34,7 +34,7 @@ final class Relists {
 
   void failed(Problem problem) {
     Stream.concat(wanted.stream(), begun.stream())
-        .filter(waiter -> waiter.hopeless().test(problem))
+        .filter(waiter -> waiter.terminal().test(problem))
         .forEach(
             waiter ->
                 waiter.done().completeExceptionally(new IllegalStateException(problem.toString())));
