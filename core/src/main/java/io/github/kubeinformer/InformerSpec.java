@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.github.kubeinformer.internal.client.resource.ObjectId;
-import io.github.kubeinformer.internal.client.resource.Scope;
-import io.github.kubeinformer.internal.client.resource.WatchedResource;
 import io.github.kubeinformer.internal.options.InformerSettings;
+import io.github.kubeinformer.internal.options.InformerSettings.Namespaces;
 import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.options.Options;
 import java.time.Duration;
@@ -19,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,13 +39,12 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
 
   /** Watches the resource of a model class, built-in or custom. */
   public static <T extends HasMetadata> InformerSpec<T> of(Class<T> type) {
-    return new Draft(() -> WatchedResource.of(type)).toSpec(requireNonNull(type), Map.of());
+    return new Draft(requireNonNull(type), null).toSpec(type, Map.of());
   }
 
   /** Watches a resource named as kubectl takes it, such as {@code widgets.acme.com}. */
   public static InformerSpec<GenericKubernetesResource> of(String resource) {
-    requireNonNull(resource);
-    return new Draft(() -> WatchedResource.of(resource))
+    return new Draft(null, requireNonNull(resource))
         .toSpec(GenericKubernetesResource.class, Map.of());
   }
 
@@ -67,19 +63,18 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
     if (namespaces.isEmpty()) {
       throw new IllegalArgumentException("Name at least one namespace, or use inAllNamespaces().");
     }
-    List<String> copy = List.copyOf(namespaces);
-    return with(v -> v.scope = () -> Scope.fixed(copy));
+    return with(v -> v.namespaces = new Namespaces(List.copyOf(namespaces), false, null));
   }
 
   /** Watches all namespaces with one watch. */
   public InformerSpec<T> inAllNamespaces() {
-    return with(v -> v.scope = Scope.All::new);
+    return with(v -> v.namespaces = new Namespaces(List.of(), true, null));
   }
 
   /** Follows the namespaces whose labels match, with one watch each. */
   public InformerSpec<T> inNamespacesMatching(String labelSelector) {
-    requireNonNull(labelSelector);
-    return with(v -> v.scope = () -> Scope.selected(labelSelector));
+    return with(
+        v -> v.namespaces = new Namespaces(List.of(), false, requireNonNull(labelSelector)));
   }
 
   /**
@@ -164,10 +159,11 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
 
   /** A copy of a spec's values that can be changed, so that each method sets only its own. */
   private static final class Draft {
-    final Supplier<WatchedResource> resource;
+    final @Nullable Class<? extends HasMetadata> modelClass;
+    final @Nullable String resource;
     @Nullable String name;
-    String cluster = ObjectId.LOCAL;
-    Supplier<Scope> scope = Scope.Own::new;
+    String cluster = "local";
+    Namespaces namespaces = new Namespaces(List.of(), false, null);
     String labelSelector = "";
     String fieldSelector = "";
     List<String> names = List.of();
@@ -177,15 +173,16 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
     Duration relist = Duration.ZERO;
     final Map<String, String> indexes = new LinkedHashMap<>();
 
-    Draft(Supplier<WatchedResource> resource) {
+    Draft(@Nullable Class<? extends HasMetadata> modelClass, @Nullable String resource) {
+      this.modelClass = modelClass;
       this.resource = resource;
     }
 
     Draft(InformerSettings<?> from) {
-      this(from.resource());
+      this(from.modelClass(), from.resource());
       name = from.name();
       cluster = from.cluster();
-      scope = from.scope();
+      namespaces = from.namespaces();
       labelSelector = from.labelSelector();
       fieldSelector = from.fieldSelector();
       names = from.names();
@@ -201,10 +198,11 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
       return new InformerSpec<>(
           new InformerSettings<>(
               type,
+              modelClass,
               resource,
               name,
               cluster,
-              scope,
+              namespaces,
               labelSelector,
               fieldSelector,
               names,

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.informer;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -134,8 +135,11 @@ public record Definition(
   /** Checks the spec of an informer that is opened at run time. */
   public static Definition of(InformerSpec<?> spec) {
     InformerSettings<?> given = OptionValues.of(spec);
-    WatchedResource resource = given.resource().get();
-    Coverage coverage = new Coverage(given.scope().get(), false, given.optional());
+    WatchedResource resource =
+        given.modelClass() != null
+            ? WatchedResource.of(given.modelClass())
+            : WatchedResource.of(requireNonNull(given.resource()));
+    Coverage coverage = new Coverage(scope(given.namespaces()), false, given.optional());
     Optional<ConfigurationException> conflict = coverage.conflictWith(resource.type());
     if (conflict.isPresent()) {
       throw conflict.get();
@@ -198,6 +202,15 @@ public record Definition(
           indexes.put(index, path);
         });
     return Collections.unmodifiableMap(indexes);
+  }
+
+  private static Scope scope(InformerSettings.Namespaces given) {
+    if (given.selector() != null) {
+      return Scope.selected(given.selector());
+    } else if (!given.fixed().isEmpty()) {
+      return Scope.fixed(given.fixed());
+    }
+    return given.all() ? new Scope.All() : new Scope.Own();
   }
 
   private static Set<String> builtInIndexes() {

@@ -1,20 +1,19 @@
 package io.github.kubeinformer.internal.options;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.internal.client.resource.Scope;
-import io.github.kubeinformer.internal.client.resource.WatchedResource;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arguments that an {@code InformerSpec} was given. They are checked when the informer is
- * opened, which is why the resource and the scope are suppliers.
+ * The arguments that an {@code InformerSpec} was given. They are not checked until the informer is
+ * opened.
  *
+ * @param modelClass null if the resource is given by its name
+ * @param resource null if the resource is given by its class
  * @param name null if the informer is named after its resource
  * @param indexes field paths by index name
  * @param computedIndexes functions by index name
@@ -22,10 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record InformerSettings<T extends HasMetadata>(
     Class<T> type,
-    Supplier<WatchedResource> resource,
+    @Nullable Class<? extends HasMetadata> modelClass,
+    @Nullable String resource,
     @Nullable String name,
     String cluster,
-    Supplier<Scope> scope,
+    Namespaces namespaces,
     String labelSelector,
     String fieldSelector,
     List<String> names,
@@ -34,4 +34,10 @@ public record InformerSettings<T extends HasMetadata>(
     Duration resync,
     Duration relist,
     Map<String, String> indexes,
-    Map<String, Function<? super T, ? extends Collection<String>>> computedIndexes) {}
+    Map<String, Function<? super T, ? extends Collection<String>>> computedIndexes) {
+
+  /**
+   * At most one of these is set. With none, the informer watches the application's own namespace.
+   */
+  public record Namespaces(List<String> fixed, boolean all, @Nullable String selector) {}
+}
