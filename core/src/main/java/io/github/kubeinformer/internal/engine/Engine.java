@@ -20,6 +20,7 @@ import io.github.kubeinformer.internal.informer.InformerObserver;
 import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.reconcile.children.Application;
 import io.github.kubeinformer.internal.support.ControlLock;
@@ -240,11 +241,12 @@ public final class Engine {
           SharedInformer<T> informer =
               new SharedInformer<>(
                   definition.named(Text.firstFree(definition.name(), byName.keySet())),
-                  spec.type(),
+                  OptionValues.of(spec).type(),
                   clusters.own(),
                   context,
                   this::remove);
-          spec.computedIndexes()
+          OptionValues.of(spec)
+              .computedIndexes()
               .forEach((index, values) -> informer.addIndex(index, values::apply));
           wanted.forEach(informer::add);
           if (clusters.isComplete()) {

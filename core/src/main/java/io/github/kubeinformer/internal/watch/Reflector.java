@@ -16,25 +16,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drives the {@link WatchProtocol} for one target: it does what each phase says, and puts what
- * comes into the store. {@link #state} and {@link #lastContact} are thread-safe. All else is
- * confined to the strand, where at most one phase is under way.
+ * Drives the {@link WatchProtocol} for one target: it sends the request of each phase, and puts the
+ * objects that arrive into the store. {@link #state} and {@link #lastContact} are thread-safe. All
+ * else is confined to the strand, where at most one phase is under way.
  */
 final class Reflector {
   private static final int PAGE_SIZE = 500;
-
-  /** Hears of each step once its effect on the store is made. */
-  interface Observer {
-    void stepped(WatchState before, WatchState after);
-  }
 
   private final ApiServer server;
   private final ListPermits permits;
   private final Strand strand;
   private final Target target;
   private final WatchProtocol protocol;
-  private final Intake intake;
-  private final Observer observer;
+  private final StoreWriter writer;
+
+  /** Is told of each step after the store has been changed. */
+  private final Consumer<WatchProtocol.Step> observer;
+
   private final Pager pager;
   private volatile WatchState state;
   private volatile @Nullable Instant lastContact;
@@ -46,14 +44,14 @@ final class Reflector {
       Strand strand,
       Target target,
       WatchLength length,
-      Intake intake,
-      Observer observer) {
+      StoreWriter writer,
+      Consumer<WatchProtocol.Step> observer) {
     this.server = server;
     this.permits = permits;
     this.strand = strand;
     this.target = target;
     this.protocol = new WatchProtocol(target, length, strand.timer());
-    this.intake = intake;
+    this.writer = writer;
     this.observer = observer;
     this.pager = new Pager(strand, this::page, this::signal);
     this.state = WatchState.initial(strand.timer().nanos());
@@ -68,26 +66,23 @@ final class Reflector {
   }
 
   void signal(Signal signal) {
-    WatchState before = state;
-    WatchState after = protocol.step(before, signal);
-    // An open watch carries on the request that asked for it.
-    boolean moves =
-        !(after.phase() instanceof Phase.Watching) && !after.phase().equals(before.phase());
-    if (moves) {
+    WatchProtocol.Step step = protocol.step(state, signal);
+    WatchState after = step.state();
+    if (step.beginsPhase()) {
       cancelCurrent.run();
       if (!(after.phase() instanceof Phase.Listing)) {
         pager.stop();
       }
     }
-    if (after.traffic().lists() > before.traffic().lists()) {
-      intake.publishList();
+    if (step.completedList().isPresent()) {
+      writer.publishList();
     }
     if (isFromTheServer(signal)) {
       lastContact = strand.timer().now();
     }
     state = after;
-    observer.stepped(before, after);
-    if (moves) {
+    observer.accept(step);
+    if (step.beginsPhase()) {
       cancelCurrent = begin(after.phase());
     }
   }
@@ -99,22 +94,22 @@ final class Reflector {
         || signal instanceof Signal.Ended;
   }
 
-  /** Returns what cancels it. */
+  /** Starts the request or the wait of a phase, and returns an action that cancels it. */
   private Runnable begin(Phase phase) {
     if (phase instanceof Phase.Waiting waiting) {
       if (waiting.next().equals(Phase.FIRST_PAGE)) {
-        intake.dropList();
+        writer.dropList();
       }
       return strand.after(waiting.delay(), () -> signal(new Signal.Elapsed()))::cancel;
     } else if (phase instanceof Phase.Connecting connecting) {
       WatchRequest watch =
           new WatchRequest(
-              server, strand, target, connecting.version(), state, intake, this::signal);
+              server, strand, target, connecting.version(), state, writer, this::signal);
       watch.start();
       return watch::cancel;
     } else if (phase instanceof Phase.Listing page) {
       if (page.equals(Phase.FIRST_PAGE)) {
-        intake.beginList();
+        writer.beginList();
       }
       return pager.read(page.continueToken());
     } else if (phase instanceof Phase.Probing) {
@@ -125,12 +120,12 @@ final class Reflector {
       discovery.find(List.of(target.type().name()));
       return discovery::cancel;
     }
-    intake.dropList();
+    writer.dropList();
     return () -> {};
   }
 
   private Runnable page(String token, Consumer<String> nextToken, Consumer<Signal> outcome) {
-    ListReader reader = new ListReader(Intake.assembler(target), intake::item, nextToken);
+    ListReader reader = new ListReader(StoreWriter.assembler(target), writer::item, nextToken);
     ListRequest page =
         new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
     page.start(target, PAGE_SIZE, token, permits.lineFor(state.condition()));
@@ -139,7 +134,7 @@ final class Reflector {
 
   private Runnable probe() {
     Target probed = target.forProbe();
-    ListReader reader = new ListReader(Intake.assembler(probed), item -> {}, token -> {});
+    ListReader reader = new ListReader(StoreWriter.assembler(probed), item -> {}, token -> {});
     ListRequest probe =
         new ListRequest(server, strand, state.pacing().answerPatience(), reader, this::signal);
     probe.start(probed, 1, "", permits.lineFor(state.condition()));
