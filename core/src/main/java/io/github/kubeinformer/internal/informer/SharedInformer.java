@@ -237,6 +237,8 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
           firstSync.completeExceptionally(new IllegalStateException(id + " is closed."));
           List<WorkQueue<?>> ended = handlers.end(handlers.list());
           members.values().forEach(member -> member.lifecycle().close());
+          // The user may keep the closed informer, whose feed must not keep the stores in memory.
+          members.keySet().forEach(feed::hide);
           return ended;
         });
   }
