@@ -232,18 +232,18 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   @Override
   public Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener) {
     requireNonNull(listener);
-    return slice.subscribeAll(
-        options, all -> listener.accept(requireNonNull(all.get(cluster.name()))));
+    return openSlice()
+        .subscribeAll(options, all -> listener.accept(requireNonNull(all.get(cluster.name()))));
   }
 
   @Override
   public Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
-    return slice.subscribe(options, listener);
+    return openSlice().subscribe(options, listener);
   }
 
   @Override
   public Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler) {
-    return slice.reconcile(options, reconciler);
+    return openSlice().reconcile(options, reconciler);
   }
 
   @Override
@@ -252,7 +252,13 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
       Reconciler<T> reconciler,
       String finalizer,
       Reconciler<T> cleanUp) {
-    return slice.reconcile(options, reconciler, finalizer, cleanUp);
+    return openSlice().reconcile(options, reconciler, finalizer, cleanUp);
+  }
+
+  /** A slice knows its cluster only by name, which another cluster may have taken since. */
+  private InformerSlice<T> openSlice() {
+    cache.checkOpen();
+    return slice;
   }
 
   @Override
