@@ -22,7 +22,8 @@ record CallObservations(ObservationRegistry registry, boolean namesClusters)
             .lowCardinalityKeyValue("handler", handler)
             .lowCardinalityKeyValue("type", call.type());
     if (namesClusters) {
-      // Not the object's: the deletions of a removed cluster would leave meters behind.
+      // Tag the handler's cluster. With the object's, a removed cluster's deletions would leave
+      // meters behind.
       observation.lowCardinalityKeyValue(InformerMeters.CLUSTER, informer.cluster());
     }
     if (namesClusters && call.object() != null) {

@@ -25,8 +25,8 @@ final class HeldRights {
   }
 
   /**
-   * An empty namespace is the whole cluster, and an empty name every object. A wildcard does not
-   * count.
+   * Tells whether a right is held. An empty namespace is the whole cluster, and an empty name is
+   * every object. A rule with a wildcard does not count.
    */
   boolean has(String namespace, String group, String resource, String name, String verb) {
     return byNamespace

@@ -20,11 +20,14 @@ import java.util.function.Supplier;
 
 /**
  * Keeps a registry's meters in step with the informers, handlers and Leases that exist. Confined to
- * the engine's serial calls of {@link #reconcile}.
+ * the engine's serial calls of {@link #update}.
  */
 final class InformerMeters {
 
-  /** Not "cluster", which applications and Prometheus use for the cluster that a pod runs in. */
+  /**
+   * The tag is not called "cluster", which applications and Prometheus use for the cluster that a
+   * pod runs in.
+   */
   static final String CLUSTER = "watched.cluster";
 
   private final Engine engine;
@@ -32,10 +35,10 @@ final class InformerMeters {
   private final MeterCatalog catalog;
   private final CallMeters calls;
 
-  /** By informer's name, and then by the informer or handler that they describe. */
+  /** The meters, by the informer's name, and then by the cache or handler that they describe. */
   private final Map<String, Map<Object, List<Meter>>> ofInformers = new HashMap<>();
 
-  /** By what the Lease is for. */
+  /** The meters of Leases, by role. */
   private final Map<Object, List<Meter>> ofLeases = new HashMap<>();
 
   private InformerMeters(Engine engine, MeterRegistry registry) {
@@ -51,12 +54,13 @@ final class InformerMeters {
       meters.catalog.ofClusters(engine.clusters());
     }
     // A bean may have asked for a Lease already, in an application with no informer to follow.
-    meters.reconcileLeases();
-    engine.follow(meters::reconcile);
+    meters.updateLeases();
+    engine.follow(meters::update);
   }
 
-  private void reconcile(String name) {
-    // Before the handlers are listed, or one that came in between would lose its first calls.
+  private void update(String name) {
+    // Read these before listing the handlers, or a handler that is added in between would lose the
+    // meters of its first calls.
     List<Meter> ofCalls = calls.ofInformer(name);
     Map<Object, Supplier<List<Meter>>> wanted = new HashMap<>();
     Set<Tags> handlers = new HashSet<>();
@@ -77,10 +81,10 @@ final class InformerMeters {
     if (wanted.isEmpty()) {
       ofInformers.remove(name);
     }
-    reconcileLeases();
+    updateLeases();
   }
 
-  private void reconcileLeases() {
+  private void updateLeases() {
     Inspection inspection = new Inspection(engine);
     Map<Object, Supplier<List<Meter>>> wanted = new HashMap<>();
     inspection
@@ -94,7 +98,10 @@ final class InformerMeters {
     keepOnly(wanted, ofLeases);
   }
 
-  /** Both maps are by what the meters describe. */
+  /**
+   * Registers the wanted meters, and removes all others. Both maps are keyed by what the meters
+   * describe.
+   */
   private void keepOnly(
       Map<Object, Supplier<List<Meter>>> wanted, Map<Object, List<Meter>> present) {
     // Removals come first, because a newcomer may have the name of one that has gone.

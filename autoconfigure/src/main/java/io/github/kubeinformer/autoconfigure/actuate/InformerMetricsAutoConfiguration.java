@@ -23,7 +23,10 @@ public final class InformerMetricsAutoConfiguration {
   @ConditionalOnClass(MeterRegistry.class)
   static class Meters {
 
-    /** Bound late: a registry may be needed by something that the engine's client depends on. */
+    /**
+     * Binds the meters late, since something that the engine's client depends on may need the
+     * registry.
+     */
     @Bean
     SmartInitializingSingleton informerMeters(
         Engine engine, ObjectProvider<MeterRegistry> registry) {

@@ -74,16 +74,16 @@ final class InformersEndpoint {
       @Selector String name,
       @Nullable String cluster) {
     List<Map<String, Object>> explained = new ArrayList<>();
-    for (SharedInformer<?> source : engine.find(informer).stream().toList()) {
+    for (SharedInformer<?> shared : engine.find(informer).stream().toList()) {
       String usual =
-          source.definition().placement() instanceof Placement.One one
+          shared.definition().placement() instanceof Placement.One one
               ? one.cluster()
               : ObjectId.LOCAL;
       ObjectId id =
           new ObjectId(
               StringUtils.hasText(cluster) ? cluster.strip() : usual,
               new ResourceKey(namespace, name));
-      Reconcilers.explain(source, id)
+      Reconcilers.explain(shared, id)
           .forEach((reconciler, last) -> explained.add(reconciler(reconciler.name(), last)));
     }
     return explained.isEmpty() ? null : Map.of("reconcilers", explained);

@@ -18,8 +18,8 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
 /**
- * Out of service while some informer holds readiness. The details describe each informer, and any
- * trouble with clusters or Leases.
+ * Reports the application as out of service while some informer is not ready. The details describe
+ * each informer, and any trouble with clusters or Leases.
  */
 final class InformersHealthIndicator implements HealthIndicator {
 
@@ -36,35 +36,35 @@ final class InformersHealthIndicator implements HealthIndicator {
     boolean clustersKnown = engine.clusters().isComplete();
     boolean allReady = clustersKnown;
     Map<String, Object> details = new LinkedHashMap<>();
-    for (SharedInformer<?> source : engine.informers()) {
+    for (SharedInformer<?> shared : engine.informers()) {
       boolean ready =
-          !source.holdsReadiness()
-              && (clustersKnown || !source.name().equals(ClusterSecrets.INFORMER));
+          !shared.holdsReadiness()
+              && (clustersKnown || !shared.name().equals(ClusterSecrets.INFORMER));
       allReady &= ready;
-      details.put(source.name(), describe(source, ready).map());
+      details.put(shared.name(), describe(shared, ready).map());
     }
-    // An informer may have one of these names.
+    // An informer may have one of these names, so each takes the first name that is free.
     others().map().forEach((name, it) -> details.put(Text.firstFree(name, details.keySet()), it));
     return (allReady ? Health.up() : Health.outOfService()).withDetails(details).build();
   }
 
-  private static Fields describe(SharedInformer<?> source, boolean ready) {
-    if (!source.isFleet()) {
-      CachedInformer<?> informer = source.members().get(0);
+  private static Fields describe(SharedInformer<?> shared, boolean ready) {
+    if (!shared.isFleet()) {
+      CachedInformer<?> informer = shared.members().get(0);
       return informer(informer, Optional.of(ready))
           .with(
               "cluster",
               Optional.of(informer.id().cluster()).filter(name -> !name.equals(ObjectId.LOCAL)));
     }
     Fields clusters = new Fields();
-    for (CachedInformer<?> member : source.members()) {
+    for (CachedInformer<?> member : shared.members()) {
       clusters.with(member.id().cluster(), informer(member, Optional.empty()).map());
     }
     return new Fields()
         .with("ready", ready)
         .with("clusters", clusters.map())
-        .withAny("failingHandlers", failingHandlers(source.whole()))
-        .withAny("heldBack", heldBack(source.whole()));
+        .withAny("failingHandlers", failingHandlers(shared.whole()))
+        .withAny("heldBack", heldBack(shared.whole()));
   }
 
   /** A fleet's member has no readiness of its own. */
@@ -81,17 +81,17 @@ final class InformersHealthIndicator implements HealthIndicator {
         .withAny("heldBack", heldBack(informer.slice()));
   }
 
-  private static List<String> failingHandlers(InformerSlice<?> source) {
-    return source.handlers().stream()
+  private static List<String> failingHandlers(InformerSlice<?> slice) {
+    return slice.handlers().stream()
         .filter(handler -> handler.status().failing() > 0)
         .map(Handler::name)
         .toList();
   }
 
   /** Returns a few of the reasons, by reconciler. */
-  private static Map<String, Object> heldBack(InformerSlice<?> source) {
+  private static Map<String, Object> heldBack(InformerSlice<?> slice) {
     Fields reasons = new Fields();
-    for (Handler handler : source.handlers()) {
+    for (Handler handler : slice.handlers()) {
       reasons.withAny(
           handler.name(), handler.heldBack().stream().sorted().limit(MOST_REASONS).toList());
     }

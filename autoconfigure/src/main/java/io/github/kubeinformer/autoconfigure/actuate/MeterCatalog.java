@@ -25,7 +25,10 @@ import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
-/** Which meters each thing has. Each method registers them, and returns them for their removal. */
+/**
+ * Defines the meters of informers, handlers, Leases and clusters. Each method registers its meters,
+ * and returns them so that they can be removed.
+ */
 record MeterCatalog(MeterRegistry registry) {
 
   List<Meter> ofInformer(CachedInformer<?> informer, Tags tags) {

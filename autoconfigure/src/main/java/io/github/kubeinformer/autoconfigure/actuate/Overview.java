@@ -71,8 +71,8 @@ record Overview(Engine engine) {
   }
 
   private static List<Map<String, Object>> handlers(
-      InformerSlice<?> source, Function<ObjectId, String> wording) {
-    return source.handlers().stream().map(handler -> handler(handler, wording)).toList();
+      InformerSlice<?> slice, Function<ObjectId, String> wording) {
+    return slice.handlers().stream().map(handler -> handler(handler, wording)).toList();
   }
 
   private static Map<String, Object> handler(Handler handler, Function<ObjectId, String> wording) {

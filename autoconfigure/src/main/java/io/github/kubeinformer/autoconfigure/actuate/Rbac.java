@@ -3,7 +3,6 @@ package io.github.kubeinformer.autoconfigure.actuate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBindingBuilder;
 import io.fabric8.kubernetes.api.model.rbac.ClusterRoleBuilder;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
@@ -13,8 +12,6 @@ import io.fabric8.kubernetes.api.model.rbac.RoleRef;
 import io.fabric8.kubernetes.api.model.rbac.Subject;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.RequestConfig;
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.support.Text;
@@ -33,8 +30,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.util.StringUtils;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Writes the least roles, with their bindings, that the informers, their reconcilers and the Lease
@@ -42,11 +37,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 final class Rbac {
 
-  private static final String GROUP = "rbac.authorization.k8s.io";
   private static final String WHOLE_CLUSTER = "";
-
-  private static final Pattern ACCOUNT =
-      Pattern.compile("(?:([a-z0-9-]{1,63})[:/])?([a-z0-9.-]{1,253})");
 
   /** The server lets a list through on a rule for one name only if it selects just that name. */
   private static final Pattern ONE_NAME =
@@ -97,7 +88,10 @@ final class Rbac {
     this.application = plain.isEmpty() ? "application" : plain;
   }
 
-  /** Binds them to the named service account, or else to whoever the application is now. */
+  /**
+   * Returns the roles as YAML, bound to the named service account or else to the application's
+   * present identity.
+   */
   String yaml(@Nullable String serviceAccount, String cluster) {
     Set<String> names = clusters.names();
     if (!names.contains(cluster)) {
@@ -105,10 +99,10 @@ final class Rbac {
     }
     KubernetesClient client = clusters.client(cluster);
     String namespace = clusters.get(cluster).ownNamespace();
-    Optional<Subject> self = self(client, namespace);
+    Optional<Subject> self = RoleSubjects.self(client, namespace);
     Subject subject =
         StringUtils.hasText(serviceAccount)
-            ? account(serviceAccount.strip(), namespace)
+            ? RoleSubjects.account(serviceAccount.strip(), namespace)
             : self.orElseThrow(
                 () ->
                     refusal(
@@ -137,7 +131,11 @@ final class Rbac {
         .collect(Collectors.joining("", heading, ""));
   }
 
-  /** A replica that has just started, or does not lead, has not learnt what its runs need. */
+  /**
+   * Returns the rights that runs may need and that the application holds already. A replica that
+   * has just started, or does not lead, has not learnt what its runs need, and must not drop those
+   * rights.
+   */
   private Stream<Grant> stillHeld(String cluster, KubernetesClient client) {
     HeldRights held = new HeldRights(client);
     try {
@@ -172,7 +170,8 @@ final class Rbac {
     if (!cluster.equals(ObjectId.LOCAL)) {
       return reading;
     }
-    // A creation has no name yet when it is authorized.
+    // A request to create has no name yet when it is authorized, so that rule cannot name the
+    // Lease.
     Stream<Grant> leading =
         inspection.lease().stream()
             .flatMap(
@@ -190,7 +189,7 @@ final class Rbac {
                             "leases",
                             lease.name(),
                             List.of("get", "patch"))));
-    // The names of these are made up by each replica.
+    // Each replica makes up the name of its own Lease, so the rule cannot name them.
     Stream<Grant> sharing =
         inspection.shards().stream()
             .map(
@@ -218,7 +217,7 @@ final class Rbac {
           new ClusterRoleBuilder().withMetadata(metadata).withRules(rules).build(),
           new ClusterRoleBindingBuilder()
               .withMetadata(metadata)
-              .withRoleRef(new RoleRef(GROUP, "ClusterRole", name))
+              .withRoleRef(new RoleRef(RoleSubjects.RBAC_GROUP, "ClusterRole", name))
               .withSubjects(subject)
               .build());
     }
@@ -227,54 +226,9 @@ final class Rbac {
         new RoleBuilder().withMetadata(metadata).withRules(rules).build(),
         new RoleBindingBuilder()
             .withMetadata(metadata)
-            .withRoleRef(new RoleRef(GROUP, "Role", name))
+            .withRoleRef(new RoleRef(RoleSubjects.RBAC_GROUP, "Role", name))
             .withSubjects(subject)
             .build());
-  }
-
-  private static Subject account(String text, String namespace) {
-    Matcher parts = ACCOUNT.matcher(text);
-    if (!parts.matches()) {
-      throw refusal("serviceAccount must be NAME or NAMESPACE:NAME.");
-    }
-    return new Subject(
-        null,
-        "ServiceAccount",
-        parts.group(2),
-        Objects.requireNonNullElse(parts.group(1), namespace));
-  }
-
-  /** Every authenticated user may ask who they are, so this works while all else is refused. */
-  private static Optional<Subject> self(KubernetesClient client, String namespace) {
-    RequestConfig once =
-        new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
-            .withRequestRetryBackoffLimit(0)
-            .build();
-    String user;
-    try {
-      String review =
-          client
-              .newClient(once)
-              .raw(
-                  "/apis/authentication.k8s.io/v1/selfsubjectreviews",
-                  "POST",
-                  new SelfSubjectReview());
-      user =
-          JsonMapper.shared()
-              .readTree(Objects.toString(review, ""))
-              .at("/status/userInfo/username")
-              .asString("");
-    } catch (KubernetesClientException | JacksonException unanswered) {
-      user = "";
-    }
-    if (user.isEmpty() || user.equals("system:anonymous")) {
-      return Optional.empty();
-    }
-    String prefix = "system:serviceaccount:";
-    return Optional.of(
-        user.startsWith(prefix)
-            ? account(user.substring(prefix.length()), namespace)
-            : new Subject(GROUP, "User", user, null));
   }
 
   private static InvalidEndpointRequestException refusal(String reason) {

@@ -14,7 +14,7 @@ import org.springframework.boot.health.actuate.endpoint.HealthEndpointGroups;
 import org.springframework.boot.health.actuate.endpoint.HttpCodeStatusMapper;
 import org.springframework.boot.health.actuate.endpoint.StatusAggregator;
 
-/** The application's health groups, with other members in "readiness". */
+/** Wraps the application's health groups, and changes the members of the readiness group. */
 final class ReadinessGroups implements HealthEndpointGroups, AdditionalPathsMapper {
 
   static final String CONTRIBUTOR = "informers";
@@ -29,13 +29,13 @@ final class ReadinessGroups implements HealthEndpointGroups, AdditionalPathsMapp
     this.membership = membership;
   }
 
-  /** With the informers as one more member. */
+  /** Adds the informers to the readiness group. */
   static HealthEndpointGroups joined(HealthEndpointGroups groups) {
     return new ReadinessGroups(
         groups, (group, name) -> name.equals(CONTRIBUTOR) || group.isMember(name));
   }
 
-  /** With the one member that Boot gives the group when nothing is set. */
+  /** Leaves the readiness group with the one member that Boot gives it when nothing is set. */
   static HealthEndpointGroups asWithoutInformers(HealthEndpointGroups groups) {
     return new ReadinessGroups(groups, (group, name) -> name.equals("readinessState"));
   }

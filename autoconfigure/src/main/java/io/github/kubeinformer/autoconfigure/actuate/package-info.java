@@ -1,4 +1,7 @@
-/** Health and readiness. Public only as far as Spring Boot needs. */
+/**
+ * Adds Actuator support: health and readiness, meters, observations and the {@code informers}
+ * endpoint. Classes are public only where Spring Boot needs that.
+ */
 @NullMarked
 package io.github.kubeinformer.autoconfigure.actuate;
 

@@ -58,8 +58,8 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   }
 
   /**
-   * Only an index that is asked for comes early, since its method may rely on its bean's being
-   * ready.
+   * Registers an index that is read before all beans are ready. The other indexes wait, since their
+   * methods may rely on their beans being ready.
    */
   private void registerEarly(String wanted) {
     if (!complete) {
@@ -141,7 +141,7 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
     }
   }
 
-  /** Returns whether there was any such method. */
+  /** Registers a bean's methods with one annotation, and returns whether it has any. */
   private <A extends Annotation> boolean register(
       String bean, Class<?> type, Class<A> annotation, BiConsumer<BeanMethod, A> registration) {
 

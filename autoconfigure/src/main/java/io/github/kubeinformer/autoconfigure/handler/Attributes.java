@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
-/** Reads the attributes of annotations that are text, so that they can hold a placeholder. */
+/** Reads those attributes of annotations that are strings so that they can hold a placeholder. */
 record Attributes(ConfigurableListableBeanFactory beans, Function<String, Duration> periods) {
 
   String text(String written) {
@@ -21,7 +21,10 @@ record Attributes(ConfigurableListableBeanFactory beans, Function<String, Durati
         .map(text -> ConfigurationException.at(attribute, () -> periods.apply(text)));
   }
 
-  /** Reads an attribute that has a twin for text, which is blank if a placeholder has no value. */
+  /**
+   * Reads a number that has a second attribute for text, such as {@code concurrencyString}. The
+   * number applies if that text resolves to a blank.
+   */
   int either(String attribute, int number, int usual, String written) {
     if (number != usual && !written.isBlank()) {
       throw new ConfigurationException(

@@ -19,7 +19,7 @@ import org.springframework.util.ReflectionUtils;
  * A method of a singleton bean, to be called through the bean's proxy.
  *
  * @param name as {@code bean.method}
- * @param parameter the first
+ * @param parameter the type of the first parameter
  */
 record BeanMethod(
     String name, Object bean, Method invocable, ResolvableType parameter, ResolvableType result) {

@@ -24,7 +24,10 @@ final class DeclaredInformers {
     informers.forEach(informer -> byName.put(informer.definition().name(), informer));
   }
 
-  /** With a blank name, the one informer of the type. {@code naming} shows how to give a name. */
+  /**
+   * Finds an informer by its name, or as the only one of the type if the name is blank. {@code
+   * naming} writes the annotation with a name, for the error message.
+   */
   SharedInformer<?> find(String name, Class<?> type, UnaryOperator<String> naming) {
     if (!name.isBlank()) {
       return named(name, type);

@@ -17,7 +17,10 @@ final class IndexMethods {
 
   private final DeclaredInformers informers;
 
-  /** By name and parameter. One that came early is replaced by the same on the finished bean. */
+  /**
+   * The methods, by name and parameter type. A method that was registered on an unfinished bean is
+   * replaced by the same method on the finished bean.
+   */
   private final Map<String, BeanMethod> registered = new ConcurrentHashMap<>();
 
   IndexMethods(DeclaredInformers informers) {

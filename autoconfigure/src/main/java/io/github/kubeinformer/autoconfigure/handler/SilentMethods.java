@@ -38,8 +38,9 @@ final class SilentMethods {
   }
 
   /**
-   * Reflection fails for a whole class if any of its methods mentions a missing one. That is usual
-   * in libraries' beans, so the class files say whether anything is lost.
+   * Reflection fails for a whole class if any of its methods mentions a missing class. That is
+   * usual in libraries' beans, so this reads the class files to see whether an annotated method is
+   * lost.
    */
   static void reportUninspectable(
       Class<?> type, Class<? extends Annotation> annotation, Throwable failure) {

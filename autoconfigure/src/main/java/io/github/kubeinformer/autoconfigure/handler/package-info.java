@@ -1,4 +1,7 @@
-/** From annotated methods to subscriptions and indexes. Not public API. */
+/**
+ * Finds the beans' annotated methods, and registers them with their informers as handlers,
+ * reconcilers, finalizers and indexes. This package is not public API.
+ */
 @NullMarked
 package io.github.kubeinformer.autoconfigure.handler;
 

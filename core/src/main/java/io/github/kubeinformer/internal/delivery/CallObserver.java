@@ -5,7 +5,7 @@ import io.github.kubeinformer.internal.client.resource.ObjectId;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Stands around each call of a handler, on the call's thread. */
+/** Is told of the beginning and the end of each call of a handler, on the call's thread. */
 public interface CallObserver {
 
   CallObserver NONE = (informer, handler, call) -> failure -> {};
@@ -13,11 +13,14 @@ public interface CallObserver {
   /**
    * What a call is for.
    *
-   * @param type an event's, ALL for the whole set, RECONCILE or FINALIZE
+   * @param type the event's type, or ALL for the whole set, or RECONCILE or FINALIZE
    * @param object null for the whole set
    */
   record Call(String type, @Nullable ObjectId object, int attempt) {}
 
-  /** A call begins. Returns what to run when it ends, with what it threw. */
+  /**
+   * Says that a call begins. Returns a callback for the call's end, which gets what the call threw,
+   * or null.
+   */
   Consumer<@Nullable Throwable> begin(InformerId informer, String handler, Call call);
 }

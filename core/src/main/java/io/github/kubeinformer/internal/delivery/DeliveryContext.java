@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a handler gives each of its deliveries.
  *
- * @param name the handler's, which no other of its informer has
+ * @param name the handler's name, which is unique among the handlers of the same informer and
+ *     cluster
  * @param behind tells whether calls for an object, or with null for the whole set, must wait for a
  *     cache that has not caught up since this replica took over
  */

@@ -36,7 +36,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   private final InformerListener<T> listener;
   private final Mailbox mailbox;
 
-  /** The decoders are by cluster. */
+  /** {@code decoders} gives the decoder for a cluster's name. */
   EventDelivery(
       DeliveryContext context,
       Function<String, Decoder<T>> decoders,
@@ -50,7 +50,8 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
 
   /**
    * An update that the handler does not ask for is never bound for a call, yet it replaces the
-   * state kept for {@code previous()} and for the deletion. So its fit is judged here.
+   * state kept for {@code previous()} and for the deletion. So this checks that it fits the class,
+   * while no lock is held.
    */
   @Override
   protected Runnable prepare(String cluster, List<Change> changes, EventCause cause) {
@@ -162,7 +163,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
     private final int attempt;
     private final T resource;
 
-    // Guarded by this. The stored state until it is first asked for, and then the bound one.
+    // Guarded by this. The previous state stays compressed until the handler asks for it.
     private @Nullable StoredObject stored;
     private Optional<T> previous = Optional.empty();
 

@@ -21,9 +21,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subscription. It has a delivery once it may start, or a new one for each term if it is
- * leader-only or sharded. The public methods are thread-safe; the rest is confined to the control
- * lock.
+ * One handler or reconciler of an informer. It gets a {@link Delivery} once it may start, and a new
+ * one for each term if it is leader-only or sharded. The public methods are thread-safe; the rest
+ * is confined to the control lock.
  */
 public final class Handler implements Subscription {
   private record Status(
@@ -44,7 +44,7 @@ public final class Handler implements Subscription {
   private final Runnable whenTermChanges;
   private final HandlerStats stats;
 
-  /** Null unless the handler has a role, and takes deletions as events. */
+  /** Null unless the handler is leader-only or sharded, and takes deletions as events. */
   private final @Nullable MissedDeletions missed;
 
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
@@ -52,7 +52,10 @@ public final class Handler implements Subscription {
   private @Nullable Ownership ownership;
   private boolean ended;
 
-  /** Whether it has told the leadership that it could start; null until it has claimed its role. */
+  /**
+   * Whether this handler last told the leadership that it could start. Null until it has told it
+   * anything.
+   */
   private @Nullable Boolean claimedAsAble;
 
   Handler(
@@ -99,7 +102,7 @@ public final class Handler implements Subscription {
     closer.accept(this);
   }
 
-  /** Returns the informer and the cluster that it was added for. */
+  /** Returns the informer and the cluster that this handler was added for. */
   public InformerId target() {
     return target;
   }
@@ -108,7 +111,7 @@ public final class Handler implements Subscription {
     return name;
   }
 
-  /** Returns what begins a sentence about it, such as "Reconciler 'a.b'". */
+  /** Returns the handler's name as a message begins with it, such as "Reconciler 'a.b'". */
   public String title() {
     return (plan.isReconciler() ? "Reconciler " : "Handler ") + Text.quoted(name);
   }
@@ -121,7 +124,7 @@ public final class Handler implements Subscription {
     return stats;
   }
 
-  /** Returns nothing while it may not start, as on a follower. */
+  /** Returns the present delivery, or nothing while the handler may not start, as on a follower. */
   public Optional<Delivery> delivery() {
     return Optional.ofNullable(delivery);
   }
@@ -159,7 +162,7 @@ public final class Handler implements Subscription {
             current.queue().longestRunningCall());
   }
 
-  /** Drops all that it is owed, so that the next {@link #refresh} starts it afresh. */
+  /** Drops all that the handler is owed, so that the next {@link #refresh} starts it afresh. */
   void reset() {
     stopDelivery();
     Optional.ofNullable(missed).ifPresent(MissedDeletions::clear);
@@ -174,7 +177,7 @@ public final class Handler implements Subscription {
     claimRole();
     Ownership current =
         plan.role().isEmpty() ? Ownership.ALWAYS : runtime.leadership(plan.role().get()).term();
-    ShardSet share = current == null ? ShardSet.ALL : current.share();
+    ShardSet shards = current == null ? ShardSet.ALL : current.share();
     if (!Objects.equals(current, ownership)) {
       stopDelivery();
       ownership = current;
@@ -182,9 +185,9 @@ public final class Handler implements Subscription {
     boolean open = runtime.isOpen();
     Delivery running = delivery;
     if (running != null) {
-      running.filter().follow(share);
-    } else if (current != null && open && source.isSynced(target.cluster()) && share.size() > 0) {
-      startDelivery(current, share);
+      running.filter().follow(shards);
+    } else if (current != null && open && source.isSynced(target.cluster()) && shards.size() > 0) {
+      startDelivery(current, shards);
     }
     Optional.ofNullable(delivery).ifPresent(open ? Delivery::resume : Delivery::pause);
   }
@@ -203,7 +206,10 @@ public final class Handler implements Subscription {
     return last;
   }
 
-  /** A replica joins the election once its handlers could start, but waits for no other cluster. */
+  /**
+   * A replica joins the election once the local caches of its leader-only and sharded handlers have
+   * synced. It does not wait for other clusters.
+   */
   private void claimRole() {
     Boolean able =
         !target.cluster().equals(ObjectId.LOCAL) || source.hasBeenReadable(ObjectId.LOCAL);
@@ -224,7 +230,7 @@ public final class Handler implements Subscription {
     }
   }
 
-  private void startDelivery(Ownership owner, ShardSet share) {
+  private void startDelivery(Ownership owner, ShardSet shards) {
     Delivery started =
         plan.factory()
             .make(
@@ -240,7 +246,7 @@ public final class Handler implements Subscription {
     runtime.calls().track(started.queue());
     owner.track(started.queue());
     started.deferChanges();
-    started.subscribe(source.feed(), target.cluster(), share, missed);
+    started.subscribe(source.feed(), target.cluster(), shards, missed);
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));
     Stages.onDone(started.queue().terminated(), failure -> source.handlersChanged());
     if (!plan.resync().isZero()) {

@@ -4,7 +4,7 @@ import io.github.kubeinformer.internal.delivery.queue.RetryPolicy;
 import io.github.kubeinformer.internal.support.BackOff;
 
 /**
- * What operations may tune for all handlers.
+ * The limits that the settings give all handlers.
  *
  * @param backlogBytes how much each every-change handler may have waiting
  */

@@ -17,9 +17,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * A listener with its options, checked.
+ * A listener or a reconciler with its checked options, from which a {@link Handler} makes its
+ * deliveries.
  *
- * @param resync zero is off
+ * @param resync the period of resyncs, where zero means none
  */
 public record HandlerPlan(
     HandlerSettings options, boolean wholeSet, Duration resync, DeliveryFactory factory) {
@@ -32,7 +33,10 @@ public record HandlerPlan(
     }
   }
 
-  /** Returns what a replica must be to call it, unless all do. */
+  /**
+   * Returns the role that a replica needs to call the handler, or nothing if every replica calls
+   * it.
+   */
   public Optional<Role> role() {
     return options.isSharded()
         ? Optional.of(Role.SHARDS)
@@ -54,10 +58,13 @@ public record HandlerPlan(
     Delivery make(DeliveryContext context);
   }
 
-  /** The factories of this class. Any other is a reconciler's. */
+  /** Marks the factories of listeners. Any other factory is a reconciler's. */
   private interface ListenerFactory extends DeliveryFactory {}
 
-  /** {@code usualResync} is the informer's, and the decoders are by cluster. */
+  /**
+   * Plans a handler of single events. {@code usualResync} is the informer's period, and {@code
+   * decoders} gives the decoder for a cluster's name.
+   */
   public static <T extends HasMetadata> HandlerPlan forEvents(
       HandlerSettings options,
       Duration usualResync,

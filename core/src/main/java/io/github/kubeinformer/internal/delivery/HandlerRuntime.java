@@ -52,7 +52,7 @@ public final class HandlerRuntime {
     observer = chosen;
   }
 
-  /** Handlers notice at their next {@link Handlers#refresh}. */
+  /** Allows or forbids all calls. Handlers notice at their next {@link Handlers#refresh}. */
   public void setOpen(boolean isOpen) {
     open = isOpen;
     leaderships().forEach(leadership -> leadership.setEnabled(isOpen));

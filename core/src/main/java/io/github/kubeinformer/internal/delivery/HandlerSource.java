@@ -26,7 +26,8 @@ public interface HandlerSource {
   boolean isBehind(String cluster, @Nullable ObjectId object);
 
   /**
-   * Says that a handler has come or gone, or that its last call has ended. It only hands work over.
+   * Says that a handler has come or gone, or that its last call has ended. The caller may hold a
+   * queue's lock, so this must not take the control lock.
    */
   void handlersChanged();
 }

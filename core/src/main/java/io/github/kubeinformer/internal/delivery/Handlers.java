@@ -29,7 +29,10 @@ public final class Handlers {
     this.control = runtime.threads().control();
   }
 
-  /** Adds one for a cluster of the informer, or for all. Call under the control lock. */
+  /**
+   * Adds a handler for one cluster of the informer, or for all of them. Call under the control
+   * lock.
+   */
   public Subscription add(InformerId target, HandlerPlan plan) {
     plan.role().map(runtime::leadership).ifPresent(Leadership::checkName);
     Set<String> taken = of(target).stream().map(Handler::name).collect(Collectors.toSet());
@@ -51,12 +54,15 @@ public final class Handlers {
     return List.copyOf(all);
   }
 
-  /** Returns those that were added for just this cluster, or just for the whole fleet. */
+  /**
+   * Returns the handlers that were added for exactly this target, which is one cluster or the whole
+   * fleet.
+   */
   public List<Handler> of(InformerId target) {
     return all.stream().filter(handler -> handler.target().equals(target)).toList();
   }
 
-  /** Returns those that are called for the objects of a cluster. */
+  /** Returns the handlers that are called for the objects of a cluster. */
   public List<Handler> calledFor(String cluster) {
     return all.stream()
         .filter(handler -> InformerId.covers(handler.target().cluster(), cluster))
@@ -64,8 +70,8 @@ public final class Handlers {
   }
 
   /**
-   * Says that a cluster has come or gone, which a fleet's whole set shows even if it has no
-   * objects.
+   * Tells the fleet's handlers that a cluster has come or gone. The whole set has an entry for each
+   * cluster, even for one with no objects.
    */
   public void noteCluster(String cluster) {
     all.stream()
@@ -74,7 +80,9 @@ public final class Handlers {
         .forEach(delivery -> delivery.changed(cluster, List.of(), EventCause.SCOPE_CHANGE));
   }
 
-  /** Has each handler notice that the informer or the application has started or stopped it. */
+  /**
+   * Starts, pauses or stops each handler, as its informer, the application and its Lease now allow.
+   */
   public void refresh() {
     control.run(() -> all.forEach(Handler::refresh));
   }

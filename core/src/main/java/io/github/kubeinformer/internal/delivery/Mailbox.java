@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.delivery;
 
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
@@ -22,13 +23,16 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one handler is owed, by key: earlier objects of a name first, and for an every-change
- * handler earlier states. It refers to stored bytes, has an entry only for an object whose state
- * the handler has not accepted, and keeps each key that is owed a call in the queue. Confined to
- * its delivery's lock.
+ * Holds the events that one handler is owed. Each key has a line of {@link PendingEvent}s, in which
+ * an earlier object of that name comes first, as does an earlier state for an every-change handler.
+ * A key has an entry only while the handler has not accepted its state, and is in the work queue
+ * while it is owed a call. Confined to its delivery's lock.
  */
 final class Mailbox {
-  /** How many more events for deleted objects may be owed than objects ever lived at once. */
+  /**
+   * The events for deleted objects may outnumber the most objects that ever existed at once by this
+   * many.
+   */
   static final int MOST_DEPARTED = 10_000;
 
   private final HandlerSettings options;
@@ -64,7 +68,10 @@ final class Mailbox {
     return options.types().isEmpty() || options.types().contains(type);
   }
 
-  /** {@code fits} matters only for a change that the handler does not ask for. */
+  /**
+   * Merges a change into what its key is owed. {@code fits} says whether the new state fits the
+   * class, and matters only for a change that the handler does not ask for.
+   */
   void offer(String cluster, Change change, EventCause cause, boolean fits) {
     ObjectId key = new ObjectId(cluster, change.key());
     Deque<PendingEvent> slot = slot(key);
@@ -120,7 +127,8 @@ final class Mailbox {
   void offerMissed(ObjectId key, Change deletion, EventCause cause) {
     living(slot(key), key, deletion.before()).markGap();
     living++;
-    // These are bounded already, by an informer that may have held more objects than this has seen.
+    // MissedDeletions has bounded these already, by a number of objects that may be larger than
+    // this mailbox has seen.
     mostLiving = Math.max(mostLiving, departed.size() + 1 - MOST_DEPARTED);
     offer(key.cluster(), deletion, cause, true);
   }
@@ -170,8 +178,8 @@ final class Mailbox {
   }
 
   /**
-   * Drops some keys, among which so many objects live. A running call's outcome then changes
-   * nothing.
+   * Drops the keys of lost shards, under which {@code objects} objects exist. The outcome of a call
+   * that is still running for one of them changes nothing.
    */
   void forget(Predicate<ObjectId> keys, int objects) {
     living -= objects;
@@ -211,9 +219,10 @@ final class Mailbox {
   }
 
   /**
-   * What living objects are owed is bounded by the cache, but names can come and go without end.
-   * Deleting everything at once loses nothing. This also counts the additions and updates of
-   * deleted objects, which a handler that ignores DELETED is owed.
+   * Limits the events that wait for deleted objects. Those for existing objects are bounded by the
+   * cache, but names can come and go without end. The limit leaves room for deleting everything at
+   * once. It also counts the additions and updates of deleted objects, which a handler that ignores
+   * DELETED is owed.
    */
   private void limitDeparted(PendingEvent pending) {
     if (!pending.isGone() || !pending.isOwed()) {

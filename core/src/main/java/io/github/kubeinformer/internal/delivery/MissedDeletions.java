@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MissedDeletions {
 
-  /** How long before its last sign of life an owner may have begun to owe a deletion. */
+  /** How far an owner's deliveries may have lagged when it was last seen to renew its Lease. */
   private static final Duration BACKLOG = Duration.ofMinutes(5);
 
   private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(1);
@@ -48,7 +48,7 @@ final class MissedDeletions {
   private Runnable unsubscribe = () -> {};
 
   // Guarded by this.
-  /** Oldest first, each with whether another object has had its name since. */
+  /** The deletions, oldest first, each with whether another object has taken its name since. */
   private final Map<Deletion, Boolean> kept = new LinkedHashMap<>();
 
   private final Map<ObjectId, List<Deletion>> byName = new HashMap<>();
@@ -58,10 +58,10 @@ final class MissedDeletions {
   private Timer.@Nullable Alarm sweep;
 
   /**
-   * Makes one that listens to no store yet.
+   * Starts with no deletions, and hears of none until {@link #follow} is called.
    *
    * @param sightings when another replica was last seen to renew its hold on a key
-   * @param sightingLag how long after a renewal that may be
+   * @param sightingLag how long after a renewal this replica may see it
    */
   MissedDeletions(
       Function<ResourceKey, OptionalLong> sightings,
@@ -74,7 +74,10 @@ final class MissedDeletions {
     this.timer = timer;
   }
 
-  /** Call it before a delivery subscribes, so that a deletion is noted before it is delivered. */
+  /**
+   * Subscribes to the feed. Call this before a delivery subscribes, so that each deletion is noted
+   * before it is delivered.
+   */
   void follow(ChangeFeed feed, String cluster) {
     unsubscribe =
         feed.<Store.Listener>subscribe(

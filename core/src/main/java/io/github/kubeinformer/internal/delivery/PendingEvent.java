@@ -10,9 +10,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one handler is owed for one object, from its creation to its deletion. This is the merging
- * table: an event is not queued, but worked out from these states when its turn comes. To keep an
- * event from merging, later ones go to a successor.
+ * What one handler is owed for one object, from its creation to its deletion. Events are not
+ * queued. Changes merge into the states below, from which the event is worked out when its turn
+ * comes. To keep an event from merging, later ones go to a successor.
  */
 final class PendingEvent {
 
@@ -40,7 +40,10 @@ final class PendingEvent {
   /** The last state that the handler accepted; null if none. */
   private @Nullable StoredObject accepted;
 
-  /** The last state that it accepted or was called with: the fallback for one that does not fit. */
+  /**
+   * The last state that the handler accepted or was called with. It stands in for a state that does
+   * not fit the class.
+   */
   private @Nullable StoredObject shown;
 
   /** The newest state that is not known to be a misfit. */
@@ -53,7 +56,7 @@ final class PendingEvent {
   private EventCause cause = EventCause.WATCH;
   private boolean gone;
 
-  /** It was there when the handler started, and has not been attempted. */
+  /** The object was there when the handler started, and no call has been attempted for it. */
   private boolean initial;
 
   /** What the running call accepts if it succeeds; null if none is running. */
@@ -62,14 +65,13 @@ final class PendingEvent {
   /** A newer event has arrived since the running call began. */
   private boolean superseded;
 
-  /**
-   * A state may have been passed over before the one that is owed; and before the running call's.
-   */
+  /** Whether the handler may have missed a state before the one that it is owed. */
   private boolean gap;
 
+  /** The same as {@link #gap}, for the state of the running call. */
   private boolean gapOfCall;
 
-  /** The bytes that it has in the backlog. */
+  /** The bytes that this event takes in the backlog. */
   private int kept;
 
   private @Nullable PendingEvent successor;
@@ -110,7 +112,7 @@ final class PendingEvent {
     initial = true;
   }
 
-  /** Returns whether it was marked. */
+  /** Clears the mark of an initial object, and returns whether it was set. */
   boolean clearInitial() {
     boolean was = initial;
     initial = false;
@@ -147,7 +149,7 @@ final class PendingEvent {
     return owed == Owed.CHANGE;
   }
 
-  /** Returns whether the backlog has room for its state. */
+  /** Puts this event's state in the backlog, and returns whether there was room. */
   boolean keepIn(Backlog backlog) {
     kept = latest == null ? 0 : backlog.admit(latest);
     return isKept();
@@ -157,7 +159,9 @@ final class PendingEvent {
     return kept > 0;
   }
 
-  /** Returns what takes all later changes, as if this one's event were accepted. */
+  /**
+   * Returns a new pending event that takes all later changes, as if this event had been accepted.
+   */
   PendingEvent successor() {
     PendingEvent next = new PendingEvent(key, latest, everyDeletion);
     next.current = current;
@@ -166,7 +170,10 @@ final class PendingEvent {
     return next;
   }
 
-  /** Tells its successor, if any, what the handler has really accepted. */
+  /**
+   * Frees this event's room in the backlog, and tells its successor, if any, what the handler has
+   * really accepted.
+   */
   void retire(Backlog backlog) {
     backlog.release(kept);
     kept = 0;

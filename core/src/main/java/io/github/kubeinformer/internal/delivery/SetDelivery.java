@@ -71,7 +71,8 @@ final class SetDelivery<T> extends Delivery {
   private Timer.Alarm resync = Timer.Alarm.NONE;
 
   /**
-   * {@code clusters} gives, with no lock, those that have an entry: all of whose objects are here.
+   * {@code clusters} takes no lock, and gives the clusters whose caches have been filled. Each gets
+   * an entry in the handler's map.
    */
   SetDelivery(
       DeliveryContext context,

@@ -28,7 +28,10 @@ final class ShardFilter {
   final class Listener implements Store.Listener {
     private final PartitionId partition;
 
-    /** Written under the store's lock, so that each change is on one side of it. */
+    /**
+     * The shards that are passed on. It is written under the store's lock, so that each change
+     * comes wholly before or after a change of shards.
+     */
     private volatile ShardSet shown = owned;
 
     private Listener(PartitionId partition) {
@@ -82,7 +85,7 @@ final class ShardFilter {
           });
     }
 
-    /** Returns how many objects it has stopped showing. */
+    /** Stops passing on the shards that are not kept, and returns how many objects are in them. */
     private int narrow(Store store, ShardSet kept) {
       return store.consistently(
           () -> {
@@ -135,7 +138,8 @@ final class ShardFilter {
   }
 
   /**
-   * A shard that is gained delivers its objects as added, and one that is lost delivers nothing.
+   * Changes the shards that are owned. The objects of a gained shard are delivered as additions,
+   * and losing a shard delivers no deletions.
    */
   void follow(ShardSet next) {
     ShardSet before = owned;

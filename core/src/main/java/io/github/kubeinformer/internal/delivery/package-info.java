@@ -1,4 +1,8 @@
-/** From a store's changes to calls of handlers, through the queue. Not public API. */
+/**
+ * Turns an informer's changes into calls of handlers. Each {@link Handler} starts a {@link
+ * Delivery}, which remembers what the handler is still owed and has its own work queue. This
+ * package is not public API.
+ */
 @NullMarked
 package io.github.kubeinformer.internal.delivery;
 

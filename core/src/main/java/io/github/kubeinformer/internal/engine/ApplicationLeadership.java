@@ -26,7 +26,10 @@ final class ApplicationLeadership implements InformerLeadership {
     }
   }
 
-  /** Beyond the time in which a dead holder's Lease expires, for syncing and catching up. */
+  /**
+   * How long a question waits for syncing and catching up, on top of the time in which a dead
+   * holder's Lease expires.
+   */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);
@@ -38,8 +41,8 @@ final class ApplicationLeadership implements InformerLeadership {
   private final Set<Role> asked = ConcurrentHashMap.newKeySet();
 
   /**
-   * Until when questions wait for the first outcome. It is real time, as the callers' threads wait
-   * in.
+   * Until when questions wait for the election's first outcome. These are in real time, since the
+   * callers' threads wait in real time.
    */
   private final Map<Role, Long> deadlines = new ConcurrentHashMap<>();
 
@@ -66,12 +69,12 @@ final class ApplicationLeadership implements InformerLeadership {
 
   @Override
   public boolean owns(ResourceKey key) {
-    return ask(Role.SHARDS).filter(share -> share.contains(key)).isPresent();
+    return ask(Role.SHARDS).filter(shards -> shards.contains(key)).isPresent();
   }
 
   /**
-   * Until handlers start the replica cannot stand, so a question that waited would hold up the
-   * start.
+   * Questions wait only while handlers are started. Before that, the replica cannot join the
+   * election, so waiting would hold up the start.
    */
   void setStarted(boolean isStarted) {
     deadlines.clear();
@@ -89,7 +92,7 @@ final class ApplicationLeadership implements InformerLeadership {
           Changed now =
               new Changed(
                   leaderships.apply(Role.LEADER).isLeading(),
-                  leaderships.apply(Role.SHARDS).share().filter(share -> share.size() > 0));
+                  leaderships.apply(Role.SHARDS).share().filter(shards -> shards.size() > 0));
           if (!now.equals(last)) {
             last = now;
             announcer.announce(now);

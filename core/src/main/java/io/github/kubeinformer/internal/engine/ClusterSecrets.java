@@ -110,7 +110,8 @@ public final class ClusterSecrets implements ClusterSource {
         secrets.whenSynced(),
         failure -> {
           if (failure == null) {
-            // No earlier, or the first list would come both ways.
+            // Subscribe only after the sync, or each Secret of the first list would be applied
+            // twice.
             secrets
                 .lifecycle()
                 .subscribe((changes, cause) -> changes.forEach(change -> updateSoon(change.key())));

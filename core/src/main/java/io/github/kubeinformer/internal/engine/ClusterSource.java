@@ -3,7 +3,7 @@ package io.github.kubeinformer.internal.engine;
 import io.github.kubeinformer.internal.informer.tracking.Gap;
 import java.util.Optional;
 
-/** What adds and removes clusters as an informer's objects change, a moment after each change. */
+/** Adds and removes clusters as an informer's objects change, a moment after each change. */
 public interface ClusterSource {
 
   /** For an application whose clusters come only from its settings and its code. */

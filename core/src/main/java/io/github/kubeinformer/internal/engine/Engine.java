@@ -25,22 +25,17 @@ import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.reconcile.children.Application;
 import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.internal.support.Stages;
-import io.github.kubeinformer.internal.support.Strand;
-import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -49,11 +44,11 @@ import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * All of an application's informers, and their starting and stopping. Thread-safe: each change
- * takes the control lock, and questions take none.
+ * Opens, starts and stops all of an application's informers. Thread-safe: each change takes the
+ * control lock, and questions take none.
  */
 public final class Engine {
-  /** Stands among the awaited informers until all clusters are known. */
+  /** A name that stays among the awaited informers until all clusters are known. */
   private static final String CLUSTERS = "";
 
   private final Clusters clusters;
@@ -63,25 +58,20 @@ public final class Engine {
   private final HandlerRuntime runtime;
   private final StateAnnouncer announcer;
   private final InformerContext context;
-  private final ApplicationLeadership standing;
+  private final ApplicationLeadership applicationLeadership;
   private final Reconcilers reconcilers;
-
-  private final List<Consumer<String>> followers = new CopyOnWriteArrayList<>();
-  private volatile ClusterSource clusterSource = ClusterSource.NONE;
-
   private final ControlLock control;
-
-  // Written under the control lock.
-  private final List<SharedInformer<?>> informers = new CopyOnWriteArrayList<>();
-  private final Map<String, SharedInformer<?>> byName = new ConcurrentHashMap<>();
+  private final InformerRegistry registry;
+  private volatile ClusterSource clusterSource = ClusterSource.NONE;
 
   // Guarded by the control lock.
 
-  /** The informers that hold readiness and have never been readable. No handler starts before. */
+  /**
+   * The informers that count for readiness and have not finished their first sync. No handler
+   * starts until this is empty.
+   */
   private final Set<String> awaited = new HashSet<>();
 
-  private final KeepAlive keepAlive = new KeepAlive();
-  private boolean cachesStarted;
   private boolean handlersStarted;
   private boolean closed;
 
@@ -91,10 +81,12 @@ public final class Engine {
     this.clusters = clusters;
     this.threads = threads;
     this.control = threads.control();
+    this.registry = new InformerRegistry(threads);
     this.announcer = new StateAnnouncer(threads, events);
-    this.standing =
-        new ApplicationLeadership(control, this::leadership, announcer, () -> tellFollowers(""));
-    LeaseSettings terms = settings.lease().orIn(cluster.ownNamespace());
+    this.applicationLeadership =
+        new ApplicationLeadership(
+            control, this::leadership, announcer, () -> registry.tellFollowers(""));
+    LeaseSettings lease = settings.lease().orIn(cluster.ownNamespace());
     Supplier<String> identity =
         SingletonSupplier.of(
                 () ->
@@ -109,22 +101,22 @@ public final class Engine {
                 new Leadership(
                     role,
                     cluster.server(),
-                    terms,
+                    lease,
                     identity,
                     threads,
                     new TermCatchUp(
                         role,
                         this::caches,
                         () -> clusterSource,
-                        () -> standing.wasAsked(role),
+                        () -> applicationLeadership.wasAsked(role),
                         threads),
                     new Workloads(this::informers, cluster.ownNamespace()),
-                    standing::announce),
+                    applicationLeadership::announce),
             settings.handlers());
 
     this.reconcilers =
         new Reconcilers(
-            new Application(settings.application(), terms.name()),
+            new Application(settings.application(), lease.name()),
             reads,
             this::cachesIn,
             clusters,
@@ -132,7 +124,7 @@ public final class Engine {
     this.context =
         new InformerContext(runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer());
     for (Definition definition : settings.declared()) {
-      register(new SharedInformer<>(definition, definition.type(), cluster, context, null));
+      registry.add(new SharedInformer<>(definition, definition.type(), cluster, context, null));
       if (definition.readiness() != Readiness.IGNORE) {
         awaited.add(definition.name());
       }
@@ -148,24 +140,24 @@ public final class Engine {
 
   /** Returns the open informers and fleets, the declared ones first. */
   public List<SharedInformer<?>> informers() {
-    return List.copyOf(informers);
+    return registry.all();
   }
 
-  /** Returns the cache of each of those in each of its clusters. */
+  /** Returns the cache of each informer in each of its clusters. */
   public List<CachedInformer<?>> caches() {
-    return informers.stream()
+    return informers().stream()
         .<CachedInformer<?>>flatMap(informer -> informer.members().stream())
         .toList();
   }
 
   public List<CachedInformer<?>> cachesIn(String cluster) {
-    return informers.stream()
+    return informers().stream()
         .<CachedInformer<?>>flatMap(informer -> informer.member(cluster).stream())
         .toList();
   }
 
   public Optional<SharedInformer<?>> find(String name) {
-    return Optional.ofNullable(byName.get(name));
+    return registry.find(name);
   }
 
   public ReadTracking reads() {
@@ -176,7 +168,10 @@ public final class Engine {
     return clusters;
   }
 
-  /** Tells whether it was made for more than the application's own cluster. This never changes. */
+  /**
+   * Tells whether the application was configured with fleets or with other clusters than its own.
+   * This never changes.
+   */
   public boolean spansClusters() {
     return spansClusters;
   }
@@ -186,8 +181,9 @@ public final class Engine {
     clusterSource = source;
   }
 
+  /** Returns what answers the application's own questions about leadership and shards. */
   public InformerLeadership standing() {
-    return standing;
+    return applicationLeadership;
   }
 
   public void observeCalls(CallObserver callObserver) {
@@ -199,22 +195,7 @@ public final class Engine {
    * of its handlers has come or gone: one call at a time, with no lock held.
    */
   public void follow(Consumer<String> follower) {
-    Strand strand = new Strand(threads.handlers(), threads.timer(), () -> {});
-    Set<String> due = ConcurrentHashMap.newKeySet();
-    Consumer<String> soon =
-        name -> {
-          if (due.add(name)) {
-            strand.execute(
-                () -> {
-                  due.remove(name);
-                  follower.accept(name);
-                });
-          }
-        };
-    List<String> first = names();
-    first.forEach(follower);
-    followers.add(soon);
-    Stream.concat(first.stream(), names().stream()).forEach(soon);
+    registry.follow(follower);
   }
 
   /** See {@link Informers#open}. */
@@ -232,7 +213,7 @@ public final class Engine {
     return (CloseableInformerFleet<T>) open(Definition.of(spec).in(placement), spec).asFleet();
   }
 
-  /** Opens an informer whose definition says more than its spec can. */
+  /** Opens an informer from a definition, which can say more than its spec. */
   <T extends HasMetadata> SharedInformer<T> open(Definition definition, InformerSpec<T> spec) {
     return control.get(
         () -> {
@@ -240,11 +221,11 @@ public final class Engine {
           List<Cluster> wanted = clustersFor(definition.placement());
           SharedInformer<T> informer =
               new SharedInformer<>(
-                  definition.named(Text.firstFree(definition.name(), byName.keySet())),
+                  definition.named(registry.freeName(definition.name())),
                   OptionValues.of(spec).type(),
                   clusters.own(),
                   context,
-                  this::remove);
+                  registry::remove);
           OptionValues.of(spec)
               .computedIndexes()
               .forEach((index, values) -> informer.addIndex(index, values::apply));
@@ -252,10 +233,10 @@ public final class Engine {
           if (clusters.isComplete()) {
             informer.noteAllClusters();
           }
-          register(informer);
+          registry.add(informer);
           informer.start();
           reconcilers.noteOpened();
-          tellFollowers(informer.name());
+          registry.tellFollowers(informer.name());
           return informer;
         });
   }
@@ -270,25 +251,19 @@ public final class Engine {
         : clusters.all();
   }
 
-  private void register(SharedInformer<?> informer) {
-    informers.add(informer);
-    byName.put(informer.name(), informer);
-    keepAlive.set(cachesStarted);
-  }
-
   /** Starts the watches, or lets them carry on after {@link #stopCaches}. */
   public void startCaches() {
-    setCachesStarted(true);
+    registry.setCachesStarted(true);
     announcer.start();
     clusters.resume();
-    informers.forEach(SharedInformer::start);
+    informers().forEach(SharedInformer::start);
   }
 
   /** Stops the watches, and keeps the caches readable. Completes when they have hung up. */
   public CompletionStage<Void> stopCaches() {
     CompletableFuture<Void> stopped = clusters.pause();
     caches().forEach(informer -> informer.lifecycle().refresh());
-    setCachesStarted(false);
+    registry.setCachesStarted(false);
     return threads.handOver(stopped);
   }
 
@@ -317,10 +292,10 @@ public final class Engine {
     announcer.close();
     runtime.leaderships().forEach(Leadership::abandon);
     setHandlersStarted(false);
-    setCachesStarted(false);
-    for (SharedInformer<?> informer : informers) {
+    registry.setCachesStarted(false);
+    for (SharedInformer<?> informer : informers()) {
       informer.end();
-      remove(informer);
+      registry.remove(informer);
     }
     interruptHandlers();
     threads.closer().run();
@@ -330,72 +305,45 @@ public final class Engine {
     return runtime.leadership(role);
   }
 
-  private List<String> names() {
-    return informers.stream().map(SharedInformer::name).toList();
-  }
-
-  private void remove(SharedInformer<?> informer) {
-    control.run(
-        () -> {
-          if (byName.remove(informer.name(), informer)) {
-            informers.remove(informer);
-            keepAlive.set(cachesStarted && !informers.isEmpty());
-            tellFollowers(informer.name());
-          }
-        });
-  }
-
-  private void setCachesStarted(boolean started) {
-    control.run(
-        () -> {
-          cachesStarted = started;
-          keepAlive.set(started && !informers.isEmpty());
-        });
-  }
-
   private void setHandlersStarted(boolean started) {
     control.run(
         () -> {
           handlersStarted = started;
-          standing.setStarted(started);
+          applicationLeadership.setStarted(started);
           runtime.setOpen(started && awaited.isEmpty());
         });
   }
 
   private void refreshHandlers() {
-    informers.forEach(informer -> informer.handlers().refresh());
+    informers().forEach(informer -> informer.handlers().refresh());
   }
 
-  private void tellFollowers(String informer) {
-    followers.forEach(follower -> follower.accept(informer));
-  }
-
-  /** Keeps the informers in the clusters that there are. */
+  /** Adds each new cluster to the informers that ask for it, and takes removed clusters out. */
   private final class ClusterFollower implements Clusters.Follower {
     @Override
     public void added(Cluster cluster) {
-      informers.forEach(informer -> informer.add(cluster));
+      informers().forEach(informer -> informer.add(cluster));
       reconcilers.noteOpened();
     }
 
     @Override
     public void removed(Cluster cluster) {
-      informers.stream()
+      informers().stream()
           .filter(SharedInformer::isFleet)
           .map(fleet -> fleet.remove(cluster.name()))
           .toList()
           .forEach(Runnable::run);
-      for (SharedInformer<?> informer : informers) {
+      for (SharedInformer<?> informer : informers()) {
         if (informer.id().cluster().equals(cluster.name())) {
           informer.end();
-          remove(informer);
+          registry.remove(informer);
         }
       }
     }
 
     @Override
     public void completed() {
-      informers.forEach(SharedInformer::noteAllClusters);
+      informers().forEach(SharedInformer::noteAllClusters);
       context.observer().synced(CLUSTERS);
     }
   }
@@ -416,7 +364,7 @@ public final class Engine {
 
     @Override
     public void changed(String informer) {
-      tellFollowers(informer);
+      registry.tellFollowers(informer);
     }
   }
 }

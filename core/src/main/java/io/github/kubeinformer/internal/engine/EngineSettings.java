@@ -6,9 +6,9 @@ import io.github.kubeinformer.internal.informer.Definition;
 import java.util.List;
 
 /**
- * What an application has said about its informers.
+ * The settings that an engine is made with.
  *
- * @param application its name, or empty if it has none
+ * @param application the application's name, or empty if it has none
  */
 public record EngineSettings(
     String application, List<Definition> declared, LeaseSettings lease, HandlerLimits handlers) {

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the engine shows of itself beyond each informer's status. Thread-safe. */
+/** Describes the engine's watches, Leases and needed rights, for Actuator. Thread-safe. */
 public final class Inspection {
 
   /** One watch, with the names of the informers that use it. */
@@ -36,10 +36,10 @@ public final class Inspection {
       Optional<Instant> lastContact) {}
 
   /**
-   * What one informer must be allowed, or a reconciler on its objects.
+   * A right that an informer, or a reconciler of its objects, needs.
    *
-   * @param namespaces one empty name for the whole cluster
-   * @param names none for any
+   * @param namespaces where the right is needed; one empty name stands for the whole cluster
+   * @param names the objects' names, or empty for all objects
    */
   public record Need(
       String group,
@@ -111,13 +111,13 @@ public final class Inspection {
 
   public Optional<Shards> shards() {
     Leadership shards = engine.leadership(Role.SHARDS);
-    LeaseSettings terms = shards.settings();
+    LeaseSettings settings = shards.settings();
     return shards.isClaimed()
         ? Optional.of(
             new Shards(
-                terms.namespace(),
-                terms.name(),
-                terms.shards(),
+                settings.namespace(),
+                settings.name(),
+                settings.shards(),
                 shards.share().map(ShardSet::size).orElse(0),
                 shards.unowned(),
                 shards.problem(),
@@ -125,7 +125,7 @@ public final class Inspection {
         : Optional.empty();
   }
 
-  /** Returns what is needed in one cluster. */
+  /** Returns the rights that are known to be needed in one cluster. */
   public List<Need> needs(String cluster) {
     List<CachedInformer<?>> there = engine.cachesIn(cluster);
     Stream<Need> ofReconcilers =
@@ -141,14 +141,15 @@ public final class Inspection {
                 right ->
                     engine
                         .find(right.informer())
-                        .flatMap(source -> source.member(cluster))
+                        .flatMap(informer -> informer.member(cluster))
                         .map(on -> need(on, right.subresource(), right.verbs()))
                         .stream());
     return Stream.concat(there.stream().flatMap(this::needsOf), ofReconcilers).toList();
   }
 
   /**
-   * Returns all that some run could come to need in one cluster, or nothing without a reconciler.
+   * Returns all rights that some run could come to need in one cluster, or none if there is no
+   * reconciler.
    */
   public List<Need> possibleNeeds(String cluster) {
     return engine.caches().stream().noneMatch(Reconcilers::hasAny)
@@ -178,7 +179,7 @@ public final class Inspection {
   private Need need(CachedInformer<?> informer, String subresource, List<String> verbs) {
     ResourceType type = informer.cache().type();
     ResourceName name = informer.definition().resource().name();
-    // Until it is served, a resource's plural and scope can only be taken for the usual ones.
+    // Until a resource is served, its plural and scope can only be guessed.
     String plural = type != null ? type.plural() : name.likelyPlural();
     Scope scope = scopeOf(informer);
     Set<String> namespaces =

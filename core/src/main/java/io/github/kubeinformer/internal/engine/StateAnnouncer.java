@@ -13,7 +13,10 @@ final class StateAnnouncer {
   private final Consumer<Object> events;
 
   // Guarded by this.
-  /** Until the context starts, an event would have its listeners made on one of our threads. */
+  /**
+   * The events that wait for the context to start. Publishing one earlier would create its
+   * listeners' beans on one of our threads.
+   */
   private @Nullable List<Object> held = new ArrayList<>();
 
   private boolean closed;

@@ -28,18 +28,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings all watches up to the moment at which a Lease or a shard was won. One that does not follow
- * in time is left behind, so that it holds up only the work that needs it. Thread-safe.
+ * Brings all watches up to the moment at which a Lease or a shard was won. A watch that does not
+ * catch up in time is left behind, so that it holds up only the work that needs it. Thread-safe.
  */
 final class TermCatchUp implements Caches {
 
   private static final Logger log = LoggerFactory.getLogger(TermCatchUp.class);
   private static final Duration TICK = Duration.ofMillis(250);
 
-  /** For a watch that has a problem already, from the start. */
+  /** How long to wait for a watch that already has a problem, from the start of the attempt. */
   private static final Duration PATIENCE_WITH_TROUBLE = Duration.ofSeconds(2);
 
-  /** For any other, from when the last one caught up, since thousands take turns. */
+  /**
+   * How long to wait for a healthy watch. It counts from when the last watch caught up, since
+   * thousands may have to take turns.
+   */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   private static final Duration BEFORE_MAKING_WAY = Duration.ofSeconds(10);
@@ -114,7 +117,7 @@ final class TermCatchUp implements Caches {
           .map(CachedInformer::lifecycle)
           .flatMap(informer -> informer.watches().stream())
           .forEach(watch -> pending.computeIfAbsent(watch, SharedWatch::catchUp));
-      // These may be waiting to look for their resource again.
+      // An informer with no watch may be waiting to look for its resource again.
       all.stream()
           .map(CachedInformer::lifecycle)
           .filter(informer -> informer.watches().isEmpty())
@@ -178,7 +181,7 @@ final class TermCatchUp implements Caches {
       return strand.timer().since(since).compareTo(time) >= 0;
     }
 
-    /** Names a watch that holds it up, and adds that watch's problem if it has one. */
+    /** Names a watch that holds up the attempt, and adds that watch's problem if it has one. */
     private String describe(String sentence) {
       SharedWatch first =
           pending.keySet().stream().max(Comparator.comparing(served::contains)).orElseThrow();

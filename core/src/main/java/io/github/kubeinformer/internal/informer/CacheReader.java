@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Answers every read of one informer in one cluster, for users and for the engine alike. A read
- * that a run makes is tracked, unless its method says otherwise. Thread-safe, and takes no control
- * lock.
+ * that a run makes is tracked, unless its method says otherwise. Thread-safe. Only the first
+ * tracked read takes the control lock, to subscribe the {@link DependencyIndex} to the feed.
  *
  * @param <T> the bound type
  */
@@ -107,12 +107,12 @@ public final class CacheReader<T> implements ReadSource {
     return indexes.byIndex(index, value);
   }
 
-  /** Returns null until the resource has been found. It is not tracked. */
+  /** Returns the resource's type, or null until it has been found. This read is not tracked. */
   public @Nullable ResourceType type() {
     return type;
   }
 
-  /** The same, but a run that gets null comes again when the resource has been found. */
+  /** Like {@link #type}, but a run that gets null is repeated when the resource has been found. */
   public @Nullable ResourceType trackedType() {
     if (type == null) {
       noteUnavailable("");
@@ -121,8 +121,8 @@ public final class CacheReader<T> implements ReadSource {
   }
 
   /**
-   * Tells whether a key is in scope. If a selector might yet pick its namespace, a run depends on
-   * that.
+   * Tells whether a key is in scope. If a namespace selector might pick the key's namespace later,
+   * the present run is repeated when that happens.
    */
   public boolean covers(ResourceKey key) {
     Set<String> fixed = visibility.fixed();
@@ -140,7 +140,7 @@ public final class CacheReader<T> implements ReadSource {
   }
 
   /**
-   * Returns the only namespaces that it can have, or null if it has all or a selector picks them.
+   * Returns the informer's fixed namespaces, or null if it watches all or a selector picks them.
    */
   public @Nullable Set<String> fixedNamespaces() {
     return visibility.fixed();
@@ -153,7 +153,7 @@ public final class CacheReader<T> implements ReadSource {
         .collect(Collectors.toSet());
   }
 
-  /** Reads what is visible now. It is not tracked, and never throws. */
+  /** Reads an object from the visible partitions. This read is not tracked, and never throws. */
   @Override
   public Optional<StoredObject> find(ResourceKey key) {
     return Optional.ofNullable(visibility.partitionFor(key))
@@ -161,8 +161,8 @@ public final class CacheReader<T> implements ReadSource {
   }
 
   /**
-   * Returns what decodes the objects of one read, perhaps later and on another thread. The run that
-   * is reading learns of each that does not fit.
+   * Returns a function that decodes the objects of one read, perhaps later and on another thread.
+   * It tells the run that made the read of each object that does not fit its class.
    */
   Function<StoredObject, T> decoding() {
     ReadTracking.Recorder run = tracking.current();
@@ -178,24 +178,27 @@ public final class CacheReader<T> implements ReadSource {
     };
   }
 
-  /** Has the run on this thread, if there is one, depend on a read that is about to be made. */
+  /** Makes this thread's run, if there is one, depend on a read that is about to be made. */
   void note(Selection selection, Lens lens) {
     tracking.note(this, selection, lens);
   }
 
-  /** The same, but it allocates nothing outside a run. */
+  /** Notes the read of one key, and allocates nothing outside a run. */
   void note(ResourceKey key, Lens lens) {
     if (tracking.isTracking()) {
       note(Selection.Key.of(key), lens);
     }
   }
 
-  /** Look again afterwards, since it may have changed before this was noted. */
+  /**
+   * Makes this thread's run depend on whether a namespace, or with an empty name the informer, can
+   * be read. The caller must then check again, since that may have changed in the meantime.
+   */
   void noteUnavailable(String namespace) {
     note(new Selection.Unavailable(namespace), Lens.OBJECTS);
   }
 
-  /** Tells whether reads of an object give answers. */
+  /** Tells whether a read of this object would return an answer instead of throwing. */
   boolean isAvailable(ResourceKey object) {
     Visibility seen = visibility;
     return isReadable(seen) && !seen.awaits(object);
@@ -251,7 +254,7 @@ public final class CacheReader<T> implements ReadSource {
     return new IllegalStateException(subject + " is closed.");
   }
 
-  /** Returns the visibility, or throws if it may not be read. */
+  /** Returns what this thread may see, or throws if the informer is closed or has not synced. */
   Visibility readable() {
     Visibility seen = visibilityForReader();
     if (!seen.synced()) {
@@ -271,7 +274,7 @@ public final class CacheReader<T> implements ReadSource {
     return partitionIfSynced(object);
   }
 
-  /** The same, but an object that is out of scope has none. */
+  /** Like {@link #partitionFor}, but returns null for an object that is out of scope. */
   @Nullable Partition partitionIfSynced(ResourceKey object) {
     String namespace = object.namespace();
     Visibility seen = readable();

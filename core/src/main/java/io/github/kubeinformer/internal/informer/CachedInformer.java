@@ -98,13 +98,15 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
     return cache;
   }
 
-  /** Returns its objects' kind, which is empty until the resource has been found. */
+  /**
+   * Returns the kind of the informer's objects, which is empty until the resource has been found.
+   */
   public String kind() {
     ResourceType type = cache.type();
     return type == null ? "" : type.kind();
   }
 
-  /** See {@link Problems#isUnreachable}. Takes none of the control locks. */
+  /** See {@link Problems#isUnreachable}. Does not take the control lock. */
   public boolean isUnreachable(String namespace) {
     return cache.problems().isUnreachable(namespace);
   }
@@ -175,8 +177,8 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   @Override
   public <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection) {
     View<T, V> view = new View<>(cache, requireNonNull(projection), this::drop);
-    cache.indexes().keep(view.derivation());
-    build(view.derivation());
+    cache.indexes().keep(view.spec());
+    build(view.spec());
     return view;
   }
 
@@ -184,13 +186,13 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
     build(cache.indexes().declare(index, values));
   }
 
-  private void build(IndexSpec<?> derivation) {
-    lifecycle.partitions().forEach(partition -> partition.pieces().get(derivation));
+  private void build(IndexSpec<?> spec) {
+    lifecycle.partitions().forEach(partition -> partition.indexes().get(spec));
   }
 
-  private void drop(IndexSpec<?> derivation) {
-    cache.indexes().forget(derivation);
-    lifecycle.partitions().forEach(partition -> partition.pieces().drop(derivation));
+  private void drop(IndexSpec<?> spec) {
+    cache.indexes().forget(spec);
+    lifecycle.partitions().forEach(partition -> partition.indexes().drop(spec));
   }
 
   @Override

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * The checked description of one informer, from the settings or from an {@link InformerSpec}.
  *
  * @param type the class that its objects are bound to
- * @param resync zero is off, as for {@code relist}
+ * @param resync the period of resyncs, where zero means none, as it does for {@code relist}
  */
 public record Definition(
     String name,
@@ -63,7 +63,7 @@ public record Definition(
    * @param inherited whether the scope is a default, which a cluster-scoped resource ignores
    */
   public record Coverage(Scope scope, boolean inherited, boolean optional) {
-    /** Returns the mistake if the scope cannot apply to the type. */
+    /** Returns an error if the scope picks namespaces, but the type is cluster-scoped. */
     public Optional<ConfigurationException> conflictWith(@Nullable ResourceType type) {
       return type == null || type.namespaced() || inherited || !scope.picksNamespaces()
           ? Optional.empty()
@@ -84,7 +84,10 @@ public record Definition(
 
     private static final int MOST_NAMES = 100;
 
-    /** {@code place} turns a key such as "label-selector" into the name to blame. */
+    /**
+     * Checks the selectors and names. {@code place} turns a key such as "label-selector" into the
+     * setting's name for error messages.
+     */
     public static Filter of(
         String labels,
         String fields,
@@ -122,7 +125,7 @@ public record Definition(
       return Collections.unmodifiableSet(names);
     }
 
-    /** Returns the names that each have a partition in a namespace; an empty one stands for all. */
+    /** Returns the names that each get a partition of their own. An empty name stands for all. */
     public Set<String> partitionNames() {
       return names.isEmpty() ? Set.of("") : names;
     }
@@ -184,7 +187,10 @@ public record Definition(
         indexes);
   }
 
-  /** Checks field-path indexes. {@code place} turns an index's name into the name to blame. */
+  /**
+   * Checks field-path indexes. {@code place} turns an index's name into the setting's name for
+   * error messages.
+   */
   public static Map<String, FieldPath> indexes(
       Map<String, String> paths, Content content, UnaryOperator<String> place) {
     Map<String, FieldPath> indexes = new LinkedHashMap<>();

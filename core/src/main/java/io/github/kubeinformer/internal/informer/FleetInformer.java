@@ -58,7 +58,10 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
             .collect(Collectors.<String, Set<String>>toCollection(TreeSet::new)));
   }
 
-  /** A run that finds the cluster depends on its cache alone, which says when it is closed. */
+  /**
+   * A run that finds the cluster does not depend on the list of clusters, since the cluster's own
+   * cache tells the run when it is closed.
+   */
   @Override
   public Informer<T> in(String cluster) {
     Optional<CachedInformer<T>> member = informer.member(cluster);

@@ -19,8 +19,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Finds what a read of one informer may have left out, or may have in an old state. A gap that
- * could not have changed the answer is none. Thread-safe.
+ * Finds what a read of one informer may have left out, or may have in an old state. Trouble that
+ * could not have changed the read's answer does not count as a gap. Thread-safe.
  */
 public final class Gaps {
 
@@ -46,7 +46,10 @@ public final class Gaps {
     byFunction.remove(function);
   }
 
-  /** Objects that do not fit the class are found only as they are decoded, by {@link #misfit}. */
+  /**
+   * Returns a gap in a read, if it has one. Objects that do not fit the class are found only when
+   * they are decoded, and are reported through {@link #misfit}.
+   */
   Optional<Gap> in(Read read) {
     return cache.isClosed()
         ? Optional.empty()
@@ -58,15 +61,14 @@ public final class Gaps {
     return in(new Read(Selection.ALL, Lens.KEYS));
   }
 
-  /**
-   * Tells whether the partition of a key is filled and follows the server, for all that is known.
-   */
+  /** Tells whether the partition of a key is filled, and its watch has no known problem. */
   public boolean isFollowing(ResourceKey key) {
     return cache.isFilled(key) && in(new Read(new Selection.Key(key), Lens.KEYS)).isEmpty();
   }
 
   /**
-   * Tells whether the namespaces in scope are all that there are, since their watch is in order.
+   * Tells whether the informer knows all of its namespaces: it has synced, and its watch of
+   * namespaces, if it has one, has no problem.
    */
   public boolean knowsNamespaces() {
     return cache.visibility().synced() && !mayLackNamespace();
@@ -83,7 +85,9 @@ public final class Gaps {
             .orElse("does not fit its class"));
   }
 
-  /** Tells whether the resource is not served, by all that its watches last heard. */
+  /**
+   * Tells whether the resource is not served, and no failing or lagging watch casts doubt on that.
+   */
   public boolean isAbsenceCertain() {
     Visibility seen = cache.visibility();
     return seen.absent()
@@ -119,13 +123,19 @@ public final class Gaps {
         : Optional.empty();
   }
 
-  /** Under a namespace selector, only the watch of namespaces has problems that name none. */
+  /**
+   * Under a namespace selector, a problem that names no namespace comes from the watch of
+   * namespaces.
+   */
   private boolean mayLackNamespace() {
     return definition.coverage().scope() instanceof Scope.Selected
         && cache.problems().list().stream().anyMatch(problem -> problem.namespace().isEmpty());
   }
 
-  /** Returns a key in each partition that a read is confined to, or none if it is not. */
+  /**
+   * Returns one key in each partition that a read is confined to, or no keys if the read spans all
+   * partitions.
+   */
   private List<ResourceKey> placesOf(Selection selection) {
     String namespace = "";
     if (selection instanceof Selection.Key one) {
@@ -163,7 +173,10 @@ public final class Gaps {
     return view == null ? gap : gap.or(() -> leftOutBy(view, object -> selects(selection, object)));
   }
 
-  /** An object that is past a limit has no labels or fields to be found by. */
+  /**
+   * An object that is too large or too deep is stored without JSON, so no selector or index can
+   * find it.
+   */
   private Optional<Gap> unreadable() {
     for (Partition partition : cache.visibility().visible().values()) {
       for (Map.Entry<ResourceKey, String> refused : partition.store().refused().entrySet()) {

@@ -45,7 +45,7 @@ final class Indexes<T> {
 
   private static final Logger log = LoggerFactory.getLogger(Indexes.class);
 
-  private record NamedIndex(Selection.Indexer indexer, IndexSpec<Index> derivation) {}
+  private record NamedIndex(Selection.Indexer indexer, IndexSpec<Index> spec) {}
 
   private final CacheReader<T> cache;
   private final String subject;
@@ -57,12 +57,14 @@ final class Indexes<T> {
   private final ObjectFaults projectionFailures = new ObjectFaults();
   private final LogBudget warnings;
 
-  /** What is built as soon as a partition appears. */
+  /** The indexes and views that are built as soon as a partition appears. */
   private final List<IndexSpec<?>> eager = new CopyOnWriteArrayList<>();
 
   private volatile Consumer<String> lateIndexes = index -> {};
 
-  /** Built-in indexes wait for their first use. */
+  /**
+   * Declares the built-in indexes, which are built at their first use, and those of the definition.
+   */
   Indexes(InformerId id, Definition definition, CacheReader<T> cache, Timer timer) {
     this.warnings = new LogBudget(timer, 10);
     this.cache = cache;
@@ -76,7 +78,8 @@ final class Indexes<T> {
   /**
    * Finds the keys with a value in an index, and reads each as of the same moment.
    *
-   * @param reader called with no lock held; what it returns is called under the store's
+   * @param reader is called with no lock held, and returns a lookup that runs under the store's
+   *     lock
    */
   <R> List<R> byIndex(
       String index,
@@ -107,14 +110,11 @@ final class Indexes<T> {
    * Reads by an index of the engine's own, which users cannot name. It is built at its first use.
    */
   List<StoredObject> byIndex(Selection.Indexer index, String value) {
-    IndexSpec<Index> derivation =
+    IndexSpec<Index> spec =
         hidden.computeIfAbsent(
             index, first -> new IndexSpec<>(() -> new Index(index.values(), false), false));
     return find(
-        new NamedIndex(index, derivation),
-        value,
-        Lens.OBJECTS,
-        partition -> partition.store()::get);
+        new NamedIndex(index, spec), value, Lens.OBJECTS, partition -> partition.store()::get);
   }
 
   private <R> List<R> find(
@@ -132,14 +132,14 @@ final class Indexes<T> {
                 .filter(Objects::nonNull)
                 .toList()
             : seen.visible().values()) {
-      Index piece = partition.pieces().get(named.derivation());
+      Index index = partition.indexes().get(named.spec());
       Function<ResourceKey, @Nullable R> read = reader.apply(partition);
 
       found.addAll(
           partition
               .store()
               .consistently(
-                  () -> piece.keys(value).stream().map(read).filter(Objects::nonNull).toList()));
+                  () -> index.keys(value).stream().map(read).filter(Objects::nonNull).toList()));
     }
     return found;
   }
@@ -159,7 +159,7 @@ final class Indexes<T> {
   }
 
   private List<StoredObject> withRarest(List<String> labels, Partition partition) {
-    Index index = partition.pieces().get(byLabel);
+    Index index = partition.indexes().get(byLabel);
     Store store = partition.store();
     return store.consistently(
         () ->
@@ -172,7 +172,10 @@ final class Indexes<T> {
                 .toList());
   }
 
-  /** Adds an index for the partitions that come from now on. Takes no lock. */
+  /**
+   * Adds an index whose values come from the user's code. New partitions build it by themselves,
+   * and the caller builds it in those that exist.
+   */
   IndexSpec<Index> declare(String index, Function<? super T, @Nullable Collection<String>> values) {
     String what = "index " + Text.quoted(index);
     Function<T, Collection<String>> copied =
@@ -189,32 +192,35 @@ final class Indexes<T> {
                 .tryDecode(object)
                 .flatMap(bound -> guarded(what, faults, object, () -> copied.apply(bound)))
                 .orElse(List.of());
-    IndexSpec<Index> derivation = add(index, function, true);
+    IndexSpec<Index> spec = add(index, function, true);
     cache.gaps().register(function, faults);
-    keep(derivation);
-    return derivation;
+    keep(spec);
+    return spec;
   }
 
   Map<ResourceKey, String> projectionFailures() {
     return Collections.unmodifiableMap(projectionFailures.current(cache.visibility()::isCurrent));
   }
 
-  /** Has an index or view built in each partition that comes from now on. */
-  void keep(IndexSpec<?> derivation) {
+  /** Builds an index or view in each partition that appears from now on. */
+  void keep(IndexSpec<?> spec) {
     cache.checkOpen();
-    eager.add(derivation);
+    eager.add(spec);
   }
 
-  void forget(IndexSpec<?> derivation) {
-    eager.remove(derivation);
+  void forget(IndexSpec<?> spec) {
+    eager.remove(spec);
   }
 
-  /** Builds them in a new partition. Call with no lock held. */
-  void derive(Partition partition) {
-    eager.forEach(partition.pieces()::get);
+  /** Builds the eager indexes and views in a new partition. Call with no lock held. */
+  void buildIn(Partition partition) {
+    eager.forEach(partition.indexes()::get);
   }
 
-  /** Runs the user's index method or projection. What it throws is reported, and gives nothing. */
+  /**
+   * Runs the user's index method or projection. If that throws, this reports the failure and
+   * returns nothing.
+   */
   <R> Optional<R> guarded(
       String what, ObjectFaults faults, StoredObject object, Supplier<@Nullable R> function) {
     try {
@@ -240,8 +246,8 @@ final class Indexes<T> {
     eager.clear();
   }
 
-  void whenUnknown(Consumer<String> supplier) {
-    lateIndexes = supplier;
+  void whenUnknown(Consumer<String> callback) {
+    lateIndexes = callback;
   }
 
   private IndexSpec<Index> add(
@@ -255,6 +261,6 @@ final class Indexes<T> {
           subject + " already has an index " + Text.quoted(index) + ".",
           "Give this one another name.");
     }
-    return named.derivation();
+    return named.spec();
   }
 }

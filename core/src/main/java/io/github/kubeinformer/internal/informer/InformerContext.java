@@ -25,10 +25,10 @@ public record InformerContext(
     Supplier<Optional<Gap>> gapInClusters,
     InformerObserver observer) {
 
-  /** Builds reconcilers on informers, which know nothing of them. */
+  /** Builds reconcilers. This interface keeps informers from depending on the reconcile package. */
   public interface Reconciling {
     <T extends HasMetadata> HandlerPlan plan(
-        InformerSlice<T> source,
+        InformerSlice<T> slice,
         ReconcilerSettings options,
         Reconciler<T> reconciler,
         @Nullable Finalizer<T> finalizer);
@@ -38,13 +38,14 @@ public record InformerContext(
   }
 
   /**
-   * A reconciler that an annotated method declares. All of these are known before any runs, so a
-   * name that none of them has belongs to a method that was renamed or removed.
+   * A reconciler that an annotated method declares. All such reconcilers are known before the first
+   * run, so a child that is marked with any other name was applied by a method that has been
+   * renamed or removed.
    *
    * @param <T> the bound type
    */
   public interface Declared<T extends HasMetadata> extends Reconciler<T> {}
 
-  /** A finalizer's name, and what must succeed before it is removed. */
+  /** A finalizer's name, and the clean-up that must succeed before the finalizer is removed. */
   public record Finalizer<T extends HasMetadata>(String name, Reconciler<T> cleanUp) {}
 }

@@ -94,7 +94,7 @@ public final class InformerLifecycle {
             id, optional, problems, threads.timer(), informer.context().observer()::stateChanged);
   }
 
-  /** Starts, if it has not yet, and notices whether its cluster's watches are paused. */
+  /** Starts the informer in this cluster, or updates its state if it has been started before. */
   public void start() {
     control.run(
         () -> {
@@ -103,7 +103,7 @@ public final class InformerLifecycle {
         });
   }
 
-  /** Brings everything up to date with what has changed since the last time. */
+  /** Brings the partitions, the feed and the state up to date with the watches. */
   public void refresh() {
     control.run(this::update);
   }
@@ -117,7 +117,7 @@ public final class InformerLifecycle {
     cache.show(scope.type(), seen);
     InformerState stateBefore = states.state();
     states.update(seen, cluster.watches().isPaused());
-    // Those that go come first, as their objects may be in one that comes.
+    // Hide partitions before showing any, since a new partition may hold the same objects.
     Set<String> touched = partitions.takeTouched();
     touched.stream()
         .filter(key -> !seen.visible().containsKey(key))
@@ -151,8 +151,8 @@ public final class InformerLifecycle {
   }
 
   /**
-   * Those who could not read are told when they can, or when that is for another reason. So are
-   * those who asked for the state.
+   * Tells the runs that found the informer unavailable, or asked for its status, when its
+   * availability or state has changed.
    */
   private void tellDependents(
       Visibility before, Visibility seen, Set<String> touched, InformerState stateBefore) {
@@ -172,7 +172,10 @@ public final class InformerLifecycle {
             key -> cache.dependents().availabilityChanged(key, "has settled namespace " + key));
   }
 
-  /** Has a listener hear of this cluster's changes from now on. Repeating it changes nothing. */
+  /**
+   * Subscribes a listener to this cluster's later changes. A second call for the same listener does
+   * nothing.
+   */
   public void subscribe(Store.Listener listener) {
     control.run(
         () -> {
@@ -200,7 +203,10 @@ public final class InformerLifecycle {
     return everReadable;
   }
 
-  /** Tells whether it had a problem before it was first readable. Call under the control lock. */
+  /**
+   * Tells whether the cache had a problem before it was first readable. Call under the control
+   * lock.
+   */
   boolean hasFailedToSync() {
     return failedToSync;
   }
@@ -210,13 +216,13 @@ public final class InformerLifecycle {
     return states.isStaleFor(definition.staleAfter());
   }
 
-  /** Returns the watches that it uses, that of its namespaces last. */
+  /** Returns the watches of the informer's objects, followed by its watch of namespaces, if any. */
   public List<SharedWatch> watches() {
     return control.get(
         () -> Stream.concat(watchesOfObjects().stream(), scope.namespaceWatch().stream()).toList());
   }
 
-  /** Returns the watches that it uses, but for that of its namespaces. */
+  /** Returns the watches of the informer's objects. */
   public List<SharedWatch> watchesOfObjects() {
     return control.get(
         () ->
@@ -226,7 +232,7 @@ public final class InformerLifecycle {
                 .toList());
   }
 
-  /** Cuts every wait before a request short. */
+  /** Ends every back-off, so that the watches and discovery send their next requests now. */
   public void hurry() {
     control.run(
         () -> {
@@ -289,7 +295,7 @@ public final class InformerLifecycle {
           CompletableFuture<Void> synced = whenReadable();
           CompletableFuture<Void> done = stages.open();
           Visibility seen = cache.visibility();
-          // Before the sync, one with a problem is listed every few seconds anyway.
+          // Before the sync, a partition with a problem is listed every few seconds anyway.
           Stream<Partition> listed =
               seen.synced()
                   ? seen.visible().values().stream()
@@ -351,7 +357,7 @@ public final class InformerLifecycle {
     boolean selected =
         definition.coverage().scope() instanceof Scope.Selected && !target.namespace().isEmpty();
     Partition partition = new Partition(key, cluster.watches(), target, selected, this::changed);
-    threads.engine().execute(() -> cache.indexes().derive(partition));
+    threads.engine().execute(() -> cache.indexes().buildIn(partition));
     if (!definition.relist().isZero()) {
       partition.relistEvery(definition.relist(), threads);
     }

@@ -3,15 +3,16 @@ package io.github.kubeinformer.internal.informer;
 import io.github.kubeinformer.InformerStateChangedEvent;
 
 /**
- * What an informer tells the engine. Each method only hands work over, or takes the control lock.
+ * Receives what an informer tells the engine. The caller may hold locks, so no method may block or
+ * run the user's code.
  */
 public interface InformerObserver {
 
   void stateChanged(InformerStateChangedEvent event);
 
-  /** The informer's first sync is over. */
+  /** Says that the informer's first sync is over. Is called under the control lock. */
   void synced(String informer);
 
-  /** A handler, or a cluster of a fleet, has come or gone. */
+  /** Says that a handler, or a cluster of a fleet, has been added or removed. */
   void changed(String informer);
 }

@@ -15,7 +15,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** The namespaces that match a selector, kept current. Thread-safe. */
+/** Keeps track of the namespaces that match a selector. Thread-safe. */
 final class NamespaceWatch {
   private final SharedWatches watches;
   private final Runnable observer;
@@ -56,7 +56,10 @@ final class NamespaceWatch {
     return watch.store().get(new ResourceKey("", namespace)) != null;
   }
 
-  /** Returns those that may have come or gone since the last call, and all others too if asked. */
+  /**
+   * Returns the namespaces that may have come or gone since the last call. With {@code all}, it
+   * also returns every namespace that matches now.
+   */
   Set<String> takeChanged(boolean all) {
     if (all) {
       watch.store().snapshot().forEach(object -> note(object.key()));

@@ -4,8 +4,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.CloseableInformerFleet;
 
 /**
- * A fleet that was opened at run time. A declared one has no {@code close}, so that no user of the
- * bean can end it for the others.
+ * A fleet that was opened at run time. A declared fleet has no {@code close}, so that no user of
+ * the bean can end it for the others.
  *
  * @param <T> the bound type
  */

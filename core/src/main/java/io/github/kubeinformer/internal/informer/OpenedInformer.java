@@ -5,8 +5,8 @@ import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.internal.watch.Cluster;
 
 /**
- * An informer that was opened at run time. A declared one has no {@code close}, so that no user of
- * the bean can end it for the others.
+ * An informer that was opened at run time. A declared informer has no {@code close}, so that no
+ * user of the bean can end it for the others.
  *
  * @param <T> the bound type
  */

@@ -24,7 +24,7 @@ final class Partition {
   private final SharedWatches watches;
   private final Runnable user;
   private final SharedWatch watch;
-  private final PartitionIndexes pieces;
+  private final PartitionIndexes indexes;
   private final boolean dispensable;
   private final OpenStages relists = new OpenStages();
 
@@ -32,7 +32,8 @@ final class Partition {
   private boolean released;
 
   /**
-   * @param dispensable a selector picked its namespace, so its trouble must not hold up the others
+   * @param dispensable whether a selector picked its namespace, in which case its problems must not
+   *     hold up the other partitions
    * @param observer runs, with no lock held, when the watch's condition has changed
    */
   Partition(
@@ -46,10 +47,13 @@ final class Partition {
     this.dispensable = dispensable;
     this.user = () -> observer.accept(this);
     this.watch = watches.acquire(target, user);
-    this.pieces = new PartitionIndexes(watch.store());
+    this.indexes = new PartitionIndexes(watch.store());
   }
 
-  /** The namespace is empty for the whole cluster, and the name for all objects. */
+  /**
+   * Returns a partition's key. An empty namespace is the whole cluster, and an empty name is all
+   * objects.
+   */
   static String key(String namespace, String name) {
     return name.isEmpty() ? namespace : namespace + "/" + name;
   }
@@ -70,8 +74,8 @@ final class Partition {
     return watch.store();
   }
 
-  PartitionIndexes pieces() {
-    return pieces;
+  PartitionIndexes indexes() {
+    return indexes;
   }
 
   boolean isDispensable() {
@@ -101,7 +105,7 @@ final class Partition {
     return done;
   }
 
-  /** The period runs from the end of one relist, so that a slow one leaves time to watch. */
+  /** The period runs from the end of one relist, so that a slow list leaves time to watch. */
   void relistEvery(Duration period, Threads threads) {
     if (!released) {
       Runnable again = () -> threads.control().run(() -> relistEvery(period, threads));
@@ -119,7 +123,7 @@ final class Partition {
     released = true;
     relistAlarm.cancel();
     relists.settle(null);
-    pieces.release();
+    indexes.release();
     watches.release(watch, user);
   }
 }

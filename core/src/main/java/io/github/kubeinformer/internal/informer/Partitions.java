@@ -18,8 +18,9 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
- * One informer's partitions, and which of them can be seen. A change to one costs the same however
- * many there are. Confined to the control lock.
+ * Holds one informer's partitions in one cluster, and decides which of them readers can see.
+ * Handling a change to one partition costs the same however many there are. Confined to the control
+ * lock.
  */
 final class Partitions {
   private final boolean optional;
@@ -29,17 +30,22 @@ final class Partitions {
   private final String cluster;
   private final Map<String, Partition> inScope = new ConcurrentHashMap<>(2);
 
-  /** Those without content that hold up the sync; and those that are passed over as failing. */
+  /** The partitions that have no content yet, and hold up the sync. */
   private final Set<Partition> awaited = new HashSet<>(2);
 
+  /** The partitions that have no content and keep failing, which the sync may pass over. */
   private final Set<Partition> failing = new HashSet<>(0);
+
   private final Set<Partition> absent = new HashSet<>(0);
   private final Set<Partition> behind = new HashSet<>(0);
 
   /** The keys whose partition may have to be shown or hidden. */
   private Set<String> touched = new HashSet<>(2);
 
-  /** Those of a version that is no longer served, shown until the new version's have synced. */
+  /**
+   * The partitions of an API version that is no longer served. Readers see them until those of the
+   * new version have synced.
+   */
   private List<Partition> retired = List.of();
 
   private Visibility shown = Visibility.NONE;
@@ -57,12 +63,12 @@ final class Partitions {
     this.factory = factory;
   }
 
-  /** Returns those in scope. */
+  /** Returns the partitions that are in scope. */
   Collection<Partition> current() {
     return inScope.values();
   }
 
-  /** Returns the retired ones too. */
+  /** Returns the partitions that are in scope, and the retired ones. */
   List<Partition> all() {
     return Stream.concat(inScope.values().stream(), retired.stream()).toList();
   }
@@ -108,7 +114,10 @@ final class Partitions {
     List.copyOf(inScope.keySet()).forEach(this::remove);
   }
 
-  /** Makes room for the same namespaces at another version. */
+  /**
+   * Takes all partitions out of scope, so that the same namespaces can be watched at another API
+   * version.
+   */
   void retire() {
     if (retired.isEmpty() && shown.synced()) {
       retired = List.copyOf(inScope.values());
@@ -138,9 +147,13 @@ final class Partitions {
     touched.add(partition.key());
   }
 
-  /** Works out what can be seen. Then {@link #takeTouched} says which partitions that concerns. */
+  /**
+   * Works out which partitions readers can see. {@link #takeTouched} then returns the keys that may
+   * have changed.
+   */
   Visibility arrange(ScopeTracker.Scoped scope) {
-    // While the namespaces cannot be watched either, the trouble is not with some of them.
+    // If the watch of namespaces fails too, the trouble is general, so failing partitions are not
+    // passed over.
     boolean complete = scope.known() && awaited.isEmpty() && (failing.isEmpty() || scope.healthy());
     // A resource that has come back counts as absent until it is listed, or fails to be.
     boolean isAbsent =

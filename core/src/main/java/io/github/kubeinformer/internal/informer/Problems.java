@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What keeps one informer from following the server, by whatever reported it. Thread-safe. */
+/**
+ * Collects the problems that keep one informer from following the server, at most one from each
+ * source. Thread-safe.
+ */
 final class Problems {
   // Guarded by this.
   private final Map<Object, Problem> bySource = new HashMap<>(2);
@@ -18,7 +21,7 @@ final class Problems {
   private final List<Problem> news = new ArrayList<>(0);
   private int absences;
 
-  /** Null says that the source has none. */
+  /** Sets a source's problem, or clears it with null. */
   synchronized void set(Object source, @Nullable Problem problem) {
     Problem before = problem == null ? bySource.remove(source) : bySource.put(source, problem);
     if (problem != null) {
@@ -51,7 +54,7 @@ final class Problems {
                         || problem.namespace().orElse(namespace).equals(namespace)));
   }
 
-  /** Returns one for each message, the oldest first. */
+  /** Returns one problem for each distinct message, the oldest first. */
   synchronized List<Problem> list() {
     Set<String> seen = new HashSet<>();
     return bySource.values().stream()
@@ -60,7 +63,7 @@ final class Problems {
         .toList();
   }
 
-  /** Returns those whose message has appeared since the last call. */
+  /** Returns the problems whose message has appeared since the last call. */
   synchronized List<Problem> takeNews() {
     List<Problem> taken = List.copyOf(news);
     news.clear();

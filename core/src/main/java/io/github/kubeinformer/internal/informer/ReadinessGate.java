@@ -4,7 +4,10 @@ import io.github.kubeinformer.internal.delivery.Handler;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** One informer's say in the application's readiness. Confined to the control lock. */
+/**
+ * Decides whether one informer keeps the application from being ready. Confined to the control
+ * lock.
+ */
 final class ReadinessGate {
   private final Readiness rule;
 

@@ -23,7 +23,7 @@ final class ResourceSearch {
     return locator == null ? ResourceLocator.Finding.NONE : locator.finding();
   }
 
-  /** Starts or stops. It also stops while the cluster's watches are paused. */
+  /** Starts or stops the search. It does not run while the cluster's watches are paused. */
   void setNeeded(boolean needed) {
     boolean runs = needed && !cluster.watches().isPaused();
     if (runs && locator == null) {

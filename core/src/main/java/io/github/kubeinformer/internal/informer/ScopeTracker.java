@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an informer's partitions those that it needs, as namespaces and the resource itself come
- * and go. Confined to the control lock.
+ * Adds and removes an informer's partitions as namespaces, and the resource itself, come and go.
+ * Confined to the control lock.
  */
 final class ScopeTracker {
   /**
@@ -127,7 +127,10 @@ final class ScopeTracker {
         known, healthy, sought.isPresent() ? finding.absent() : partitions.isAnyAbsent(), fixed);
   }
 
-  /** A look that fails proves nothing, and an informer with no namespace is right to be empty. */
+  /**
+   * Reports only an absence as a problem. A failed discovery proves nothing, and an informer with
+   * no namespace is right to be empty.
+   */
   private ResourceLocator.Finding lookForPresence(boolean needed) {
     forPresence.setNeeded(needed);
     ResourceLocator.Finding finding = forPresence.finding();
@@ -159,7 +162,8 @@ final class ScopeTracker {
     if (selected == null) {
       selected = new NamespaceWatch(cluster, selector.labelSelector(), threads, observer);
     }
-    // Read first, so that all the namespaces of a list that it speaks of are among the changes.
+    // Read the condition first. If it says that a list has been applied, all of that list's
+    // namespaces are then among the changes.
     Condition condition = selected.watch().condition();
     problems.set(Source.NAMESPACES, condition.problem());
     for (String namespace : selected.takeChanged(!served.equals(populated))) {
@@ -188,12 +192,12 @@ final class ScopeTracker {
     return missing ? finding : ResourceLocator.Finding.NONE;
   }
 
-  private Problem problemOf(ConfigurationException mistake) {
+  private Problem problemOf(ConfigurationException error) {
     return Problem.of(
         InformerProblem.Stage.DISCOVERY,
         "",
-        mistake.description(),
-        mistake.cure(),
+        error.description(),
+        error.cure(),
         threads.timer().now());
   }
 }

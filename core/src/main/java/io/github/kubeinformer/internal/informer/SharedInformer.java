@@ -72,10 +72,11 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
   private boolean closed;
 
   /**
-   * Makes one that is in no cluster yet.
+   * Makes an informer that is in no cluster yet.
    *
    * @param own the application's own cluster
-   * @param whenClosed null unless it was opened at run time, so that its user may close it
+   * @param whenClosed runs when the user closes an informer that was opened at run time; null for a
+   *     declared informer
    */
   public SharedInformer(
       Definition definition,
@@ -101,7 +102,9 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     this.readiness = new ReadinessGate(definition.readiness(), () -> handlers.of(id));
   }
 
-  /** Returns its name with its cluster, which is {@link InformerId#SEVERAL} for a fleet. */
+  /**
+   * Returns the informer's name with its cluster, which is {@link InformerId#SEVERAL} for a fleet.
+   */
   public InformerId id() {
     return id;
   }
@@ -126,12 +129,12 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     return asFleet;
   }
 
-  /** Returns what subscribes to all its objects. */
+  /** Returns the slice that covers all of the informer's clusters. */
   public InformerSlice<T> whole() {
     return new InformerSlice<>(this, id);
   }
 
-  /** Returns its cache in each of its clusters. */
+  /** Returns the informer's cache in each of its clusters. */
   public List<CachedInformer<T>> members() {
     return List.copyOf(members.values());
   }
@@ -162,8 +165,9 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
   }
 
   /**
-   * Takes a cluster out of a fleet, and returns what then closes its cache. That causes runs, which
-   * must not find the cluster in another fleet. Call both under the control lock.
+   * Takes a cluster out of a fleet, and returns an action that closes its cache. Closing causes
+   * runs, which must not find the cluster in another fleet, so remove it from all fleets first.
+   * Take both steps under the control lock.
    */
   public Runnable remove(String cluster) {
     CachedInformer<T> member = members.remove(cluster);
@@ -199,12 +203,18 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     present.forEach(member -> member.addIndex(index, values));
   }
 
-  /** Has the supplier called, on the reader's thread, before an index is declared unknown. */
-  public void whenIndexIsUnknown(Consumer<String> supplier) {
-    lateIndexes = supplier;
+  /**
+   * Sets a callback that may still add an index when a read names an unknown one. It runs on the
+   * reader's thread.
+   */
+  public void whenIndexIsUnknown(Consumer<String> callback) {
+    lateIndexes = callback;
   }
 
-  /** Starts, if it has not yet, and notices whether watches are paused. */
+  /**
+   * Starts the informer in each of its clusters, or updates its state if it has been started
+   * before.
+   */
   public void start() {
     control.run(
         () -> {
@@ -213,7 +223,7 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
         });
   }
 
-  /** Starts, and completes at the end of the first sync. */
+  /** Starts the informer, and returns a stage that completes at the end of the first sync. */
   public CompletionStage<Void> whenSynced() {
     start();
     return context.handlers().threads().handOver(firstSync);
@@ -229,7 +239,7 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
                 members.values().stream().anyMatch(member -> member.lifecycle().isStaleTooLong())));
   }
 
-  /** Ends it for good, and returns the queues that its handlers had. */
+  /** Closes the caches and ends the handlers for good. Returns the handlers' queues. */
   public List<WorkQueue<?>> end() {
     return control.get(
         () -> {
@@ -260,7 +270,10 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     return filled.contains(cluster);
   }
 
-  /** As at the start, a fleet's whole set waits for clusters that are named, and for no other. */
+  /**
+   * A handler of a fleet's whole set waits only for clusters that the definition names, as it does
+   * at start-up.
+   */
   @Override
   public boolean isBehind(String cluster, @Nullable ObjectId object) {
     if (object == null && cluster.equals(InformerId.SEVERAL)) {
@@ -295,7 +308,10 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     return filled;
   }
 
-  /** Also answers for a cluster that has gone, whose deletions are still to be delivered. */
+  /**
+   * Returns a cluster's decoder. A removed cluster gets one too, since its deletions are still to
+   * be delivered.
+   */
   Decoder<T> decoder(String cluster) {
     CachedInformer<T> member = members.get(cluster);
     return member == null ? ofRemovedClusters : member.cache().decoder();
@@ -319,8 +335,8 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
   }
 
   /**
-   * One cluster's cache has synced, failed to, lost its content or gone. Call under the control
-   * lock.
+   * Notes that one cluster's cache has synced, failed to sync, lost its content or been removed.
+   * Call under the control lock.
    */
   void memberChanged(String cluster) {
     InformerLifecycle member = member(cluster).map(CachedInformer::lifecycle).orElse(null);

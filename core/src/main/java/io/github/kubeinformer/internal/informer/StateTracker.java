@@ -18,7 +18,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** One informer's state, and the announcing of its changes. Confined to the control lock. */
+/**
+ * Works out one informer's state, and logs and announces each change. Confined to the control lock.
+ */
 final class StateTracker {
   private static final Logger log = LoggerFactory.getLogger(StateTracker.class);
 
@@ -107,7 +109,7 @@ final class StateTracker {
     announcer.accept(new Changed(id.name(), id.cluster(), before, state, oldest));
   }
 
-  /** An optional resource comes and goes in the ordinary way of things. */
+  /** The absence of an optional resource is normal, and needs no warning. */
   private boolean isAlarming(Problem problem) {
     return !(optional && problem.isAbsence());
   }

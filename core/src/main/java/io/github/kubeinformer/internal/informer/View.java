@@ -37,7 +37,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
    */
   private record Shortcut<T, V>(Visibility visibility, Projection<T, V> only) {}
 
-  private final IndexSpec<Projection<T, V>> derivation;
+  private final IndexSpec<Projection<T, V>> spec;
   private final Lens values;
   private final Lens keys;
   private final CacheReader<T> cache;
@@ -63,14 +63,14 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
                 .tryDecode(object)
                 .map(bound -> new Lens.Value(true, guarded.apply(object, bound).orElse(null)))
                 .orElse(new Lens.Value(false, null));
-    this.derivation = new IndexSpec<>(() -> new Projection<>(cache.decoder(), guarded), true);
+    this.spec = new IndexSpec<>(() -> new Projection<>(cache.decoder(), guarded), true);
     this.values = new Lens(valueOf, false);
     this.keys = new Lens(valueOf, true);
     cache.gaps().register(valueOf, faults);
   }
 
-  IndexSpec<?> derivation() {
-    return derivation;
+  IndexSpec<?> spec() {
+    return spec;
   }
 
   @Override
@@ -96,13 +96,13 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     if (partition == null) {
       return null;
     }
-    Projection<T, V> piece = partition.pieces().get(derivation);
+    Projection<T, V> projected = partition.indexes().get(spec);
     if (!valid
         && visibility.visible().size() == 1
         && visibility.visible().containsValue(partition)) {
-      shortcut = new Shortcut<>(visibility, piece);
+      shortcut = new Shortcut<>(visibility, projected);
     }
-    return piece.values().get(wanted);
+    return projected.values().get(wanted);
   }
 
   @Override
@@ -120,7 +120,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     checkOpen();
     cache.note(Selection.ALL, keys);
     return cache.readable().visible().values().stream()
-        .mapToInt(partition -> partition.pieces().get(derivation).values().size())
+        .mapToInt(partition -> partition.indexes().get(spec).values().size())
         .sum();
   }
 
@@ -149,17 +149,17 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
             value,
             values,
             partition -> {
-              Projection<T, V> piece = partition.pieces().get(derivation);
-              return key -> piece.values().get(key);
+              Projection<T, V> projected = partition.indexes().get(spec);
+              return key -> projected.values().get(key);
             });
   }
 
   @Override
   public void close() {
-    derivation.close();
+    spec.close();
     shortcut = null;
     cache.gaps().forget(requireNonNull(values.view()));
-    dropper.accept(derivation);
+    dropper.accept(spec);
   }
 
   /** Leaves out the values, which come from the objects' content. */
@@ -173,14 +173,14 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     cache.note(Selection.ALL, lens);
     Map<ResourceKey, V> all = new HashMap<>();
     for (Partition partition : cache.readable().visible().values()) {
-      Projection<T, V> piece = partition.pieces().get(derivation);
-      all.putAll(partition.store().consistently(() -> new HashMap<>(piece.values())));
+      Projection<T, V> projected = partition.indexes().get(spec);
+      all.putAll(partition.store().consistently(() -> new HashMap<>(projected.values())));
     }
     return Collections.unmodifiableMap(all);
   }
 
   private void checkOpen() {
-    if (derivation.isClosed()) {
+    if (spec.isClosed()) {
       throw new IllegalStateException("This view is closed.");
     }
   }

@@ -8,14 +8,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an informer's readers see. A partition comes into and goes out of these maps by itself, and
- * a new instance then follows. A change to all partitions at once brings a new {@code visible}.
+ * What an informer's readers see. Single partitions are added to and removed from these maps in
+ * place, and a new instance is then published. A change to all partitions at once replaces the
+ * {@code visible} map, so that readers never see half of it.
  *
  * @param synced the visible partitions are the informer's content
  * @param absent the resource is not served
- * @param visible by {@link Partition#key}
- * @param inScope the same, with those that are not visible yet
- * @param behind those in scope that have not caught up since this replica took over
+ * @param visible the partitions that can be read, by {@link Partition#key}
+ * @param inScope all partitions in scope, visible or not, by the same key
+ * @param behind the partitions in scope that have not caught up since this replica took over
  * @param fixed the only namespaces that may be asked for, or null for any
  * @param named each name has partitions of its own
  */
@@ -30,7 +31,7 @@ record Visibility(
   static final Visibility NONE =
       new Visibility(false, false, Map.of(), Map.of(), Set.of(), null, false);
 
-  /** Returns what a run sees, for which a partition that is behind has not synced. */
+  /** Returns what a run sees. For a run, a partition that is behind counts as not synced. */
   Visibility forRuns() {
     if (behind.isEmpty()) {
       return this;

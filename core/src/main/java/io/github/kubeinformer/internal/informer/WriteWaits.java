@@ -30,10 +30,16 @@ import org.springframework.util.StringUtils;
 
 /** Waits until one informer's cache shows a write of the user's, or of a run's. Thread-safe. */
 public final class WriteWaits {
-  /** The time for an event to come by itself, since a catch-up costs a few requests. */
+  /**
+   * How long to wait for a write's event before asking the watch to catch up, which costs a few
+   * requests.
+   */
   private static final Duration BEFORE_ASKING = Duration.ofMillis(500);
 
-  /** A run's write is sure to bring an event, unless etcd has been restored. */
+  /**
+   * The wait is longer for a run's write, which is sure to bring an event unless etcd has been
+   * restored.
+   */
   private static final Duration BEFORE_ASKING_FOR_A_RUN = Duration.ofSeconds(30);
 
   private static final Duration WITHOUT_LIMIT = Duration.ofDays(3650);
@@ -93,7 +99,7 @@ public final class WriteWaits {
     return seen;
   }
 
-  /** Completes, however long that takes, when the cache has lost an object that has left it. */
+  /** Completes, however long that takes, when the cache no longer has the object with this UID. */
   public CompletableFuture<Void> untilGone(ResourceKey key, String uid) {
     CompletableFuture<Void> gone =
         when(key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty(), WITHOUT_LIMIT);
@@ -124,7 +130,9 @@ public final class WriteWaits {
     return passed;
   }
 
-  /** Returns once all listeners have heard of what can be read under a key. Hold no lock. */
+  /**
+   * Returns once all listeners have heard of what can be read under a key. Call with no lock held.
+   */
   public void awaitListeners(ResourceKey key) {
     Partition partition = cache.visibility().partitionFor(key);
     if (partition != null) {
@@ -132,7 +140,10 @@ public final class WriteWaits {
     }
   }
 
-  /** An object that is not cached may still be on its way, so its version has to come first. */
+  /**
+   * An object that is not cached may still be on its way, so the watch must reach its version
+   * before its absence counts.
+   */
   private CompletableFuture<Void> whenGone(
       ResourceKey key, String uid, long version, Duration timeout) {
     CompletableFuture<Void> arrived = new CompletableFuture<>();
@@ -151,7 +162,8 @@ public final class WriteWaits {
                 && cache.isAvailable(key)
                 && cache.find(key).filter(object -> object.hasUid(uid)).isEmpty();
     CompletableFuture<Void> gone = when(key, cached -> isGone.getAsBoolean(), timeout);
-    // It arrives under a lock that must stay the last one taken.
+    // The future completes under the lock of VersionWaiters, under which no other lock may be
+    // taken.
     Stages.onDone(
         arrived,
         failure ->
@@ -203,7 +215,7 @@ public final class WriteWaits {
         });
   }
 
-  /** An optional resource that is absent has none. */
+  /** Returns nothing for an optional resource that is absent. */
   private Optional<Partition> partitionOf(ResourceKey key) {
     return Optional.of(cache.visibility())
         .filter(Visibility::synced)

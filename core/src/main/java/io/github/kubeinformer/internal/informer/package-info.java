@@ -1,4 +1,8 @@
-/** One informer: its partitions, reads, state and readiness. Not public API. */
+/**
+ * Implements one informer. A {@link SharedInformer} has a {@link CachedInformer} in each of its
+ * clusters, whose {@link InformerLifecycle} keeps the partitions and whose {@link CacheReader}
+ * answers reads. This package is not public API.
+ */
 @NullMarked
 package io.github.kubeinformer.internal.informer;
 

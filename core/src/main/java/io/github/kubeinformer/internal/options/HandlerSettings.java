@@ -11,8 +11,8 @@ import java.util.Set;
 /**
  * How a handler or a reconciler is called.
  *
- * @param types empty for all
- * @param resync empty for the informer's; zero is off
+ * @param types the events that it takes, or empty for all
+ * @param resync the period of resyncs, where zero means none, or empty for the informer's period
  * @param maxAttempts zero for no limit
  */
 public record HandlerSettings(
@@ -79,7 +79,7 @@ public record HandlerSettings(
     return flags.contains(Flag.SKIP_STATUS);
   }
 
-  /** Sharding takes the place of being leader-only. */
+  /** A handler that is also sharded does not count as leader-only. */
   public boolean isLeaderOnly() {
     return flags.contains(Flag.LEADER_ONLY) && !isSharded();
   }

@@ -5,9 +5,9 @@ import java.time.Duration;
 /**
  * How a reconciler is run.
  *
- * @param handler all that it has in common with a handler
- * @param timeout zero for none
- * @param condition empty for none
+ * @param handler the settings that a reconciler has in common with a handler
+ * @param timeout the time limit of a run, or zero for none
+ * @param condition the type of the condition that it keeps, or empty for none
  */
 public record ReconcilerSettings(
     HandlerSettings handler, Duration timeout, boolean cleansUpWhenUnselected, String condition) {

@@ -1,4 +1,7 @@
-/** What the immutable options of the API hold, in a form that only the engine reads. */
+/**
+ * Holds the values inside the API's immutable options, in a form that only the engine reads. This
+ * package is not public API.
+ */
 @NullMarked
 package io.github.kubeinformer.internal.options;
 

@@ -8,7 +8,8 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One object's step. A new UID under an old name is two changes: a deletion, then an addition.
+ * One change of one object. A new UID under an old name is two changes: a deletion, then an
+ * addition.
  *
  * @param before null for an addition
  * @param after for a deletion, the last known state
@@ -27,7 +28,7 @@ public record Change(@Nullable StoredObject before, StoredObject after, boolean 
     return after.key();
   }
 
-  /** Adds the steps from one state of a name to another. */
+  /** Adds the changes that lead from one state of a name to another. */
   static void between(@Nullable StoredObject before, StoredObject after, List<Change> changes) {
     if (before != null && !before.hasSameUid(after)) {
       changes.add(gone(before));
@@ -37,7 +38,7 @@ public record Change(@Nullable StoredObject before, StoredObject after, boolean 
     }
   }
 
-  /** Returns the steps from one whole content to another. */
+  /** Returns the changes that lead from one set of objects to another. */
   static List<Change> between(
       Map<ResourceKey, StoredObject> before,
       Map<ResourceKey, StoredObject> after,

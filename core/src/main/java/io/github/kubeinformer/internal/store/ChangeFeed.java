@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeFeed {
 
-  /** How a listener begins with a partition that is there when it subscribes. */
+  /** Attaches a listener to the store of a partition that exists when its subscriber is added. */
   public interface Start<L> {
     void listen(L listener, Store store);
   }
@@ -42,7 +42,7 @@ public final class ChangeFeed {
     return subscriber;
   }
 
-  /** Has one listener hear of all changes in one cluster from now on. */
+  /** Subscribes one listener to all later changes in one cluster. */
   public Subscriber<Store.Listener> subscribeFromNow(String cluster, Store.Listener listener) {
     return subscribe(cluster, any -> listener, (same, store) -> store.listenFromNow(same));
   }

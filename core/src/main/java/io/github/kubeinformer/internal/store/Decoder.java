@@ -43,7 +43,10 @@ public final class Decoder<T> {
                       .build())
               .build());
 
-  /** fabric8 offers no way to bind from bytes, or to allow unknown fields, but this one. */
+  /**
+   * The mapper behind this getter is fabric8's only way to bind from bytes, or to allow unknown
+   * fields.
+   */
   public static final Method MAPPER_GETTER =
       requireNonNull(ReflectionUtils.findMethod(KubernetesSerialization.class, "getMapper"));
 
@@ -53,7 +56,7 @@ public final class Decoder<T> {
   private final ObjectFaults misfits = new ObjectFaults();
   private final LogBudget lines;
 
-  /** The informer is in words, such as "Informer 'pods'". */
+  /** {@code informer} begins each message, as in "Informer 'pods'". */
   public Decoder(String informer, Class<T> type, ObjectMapper mapper, Timer timer) {
     this.informer = informer;
     this.type = type;

@@ -9,7 +9,8 @@ import org.springframework.util.Assert;
 /** Raw deflate against a dictionary, which may be empty. */
 final class Deflation {
   /**
-   * The last of zlib's fast levels. Pods take no longer than at level 1, and an eighth less room.
+   * The highest of zlib's fast levels. Pods compress as quickly as at level 1, and take an eighth
+   * less room.
    */
   private static final int LEVEL = 3;
 

@@ -14,7 +14,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of one store by some values of their objects. Guarded by the store's lock. */
+/**
+ * Finds the keys of one store's objects by values that are computed from the objects. Guarded by
+ * the store's lock.
+ */
 public final class Index implements StoreIndex {
 
   /** One value's keys. Objects refer to it, so the value's text is held once. */
@@ -23,7 +26,10 @@ public final class Index implements StoreIndex {
   private final Function<StoredObject, Collection<String>> values;
   private final Map<String, Bucket> buckets = new HashMap<>();
 
-  /** Null if an earlier state's values can be worked out again, which halves the index. */
+  /**
+   * The buckets that each key is in. Null if an earlier state's values can be computed again, which
+   * halves the index's size.
+   */
   private final @Nullable Map<ResourceKey, List<Bucket>> memberships;
 
   /** The user's code might not give the same answer twice, so its answers are remembered. */
@@ -32,7 +38,7 @@ public final class Index implements StoreIndex {
     this.memberships = runsUserCode ? new HashMap<>() : null;
   }
 
-  /** Returns a view, which is good while the lock is held. */
+  /** Returns the keys with a value. The set is live, so use it only under the store's lock. */
   public Set<ResourceKey> keys(String value) {
     Bucket bucket = buckets.get(value);
     return bucket == null ? Set.of() : Collections.unmodifiableSet(bucket.keys());

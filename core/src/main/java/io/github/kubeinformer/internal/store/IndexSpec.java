@@ -3,10 +3,10 @@ package io.github.kubeinformer.internal.store;
 import java.util.function.Supplier;
 
 /**
- * An index or view of an informer, which has one piece in each of the informer's stores.
- * Thread-safe.
+ * Describes an index or view of an informer, from which each partition makes its own {@link
+ * StoreIndex}. Thread-safe.
  *
- * @param <D> the piece
+ * @param <D> the index or projection that each partition has
  */
 public final class IndexSpec<D extends StoreIndex> {
   private final Supplier<D> factory;
@@ -26,7 +26,7 @@ public final class IndexSpec<D extends StoreIndex> {
     return closed;
   }
 
-  D newPiece() {
+  D newIndex() {
     return factory.get();
   }
 

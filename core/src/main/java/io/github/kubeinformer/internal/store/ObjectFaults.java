@@ -11,14 +11,15 @@ import java.util.WeakHashMap;
 import java.util.function.Predicate;
 
 /**
- * What went wrong with particular states of objects. A note goes when its state does. Thread-safe.
+ * Notes what went wrong with particular states of objects. A note is dropped when its state is
+ * garbage-collected. Thread-safe.
  */
 public final class ObjectFaults {
 
   // Guarded by this.
   private final Map<StoredObject, String> notes = new WeakHashMap<>();
 
-  /** Returns whether this is news. */
+  /** Adds a note, and returns whether the state had none. */
   public synchronized boolean add(StoredObject object, String note) {
     return notes.put(object, note) == null;
   }

@@ -11,8 +11,8 @@ record Packed(byte[] bytes, boolean delta) {
   static final int LONGEST_BASE = 32 * 1024;
 
   /**
-   * A delta is about a third longer than deflate's output, so it is used only if it is at most this
-   * share of the JSON.
+   * A delta is longer than deflate's output, so it is used only if it is at most this fraction of
+   * the JSON.
    */
   private static final double LONGEST_DELTA = 0.25;
 

@@ -1,4 +1,4 @@
 package io.github.kubeinformer.internal.store;
 
-/** Which partition, of which cluster's informer, some objects are in. */
+/** Names one of an informer's partitions, by its cluster and its key there. */
 public record PartitionId(String cluster, String partition) {}

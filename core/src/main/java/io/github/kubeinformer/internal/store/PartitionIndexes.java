@@ -4,19 +4,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The pieces of indexes and views that one informer keeps in one store. Thread-safe. */
+/** The indexes and views that one informer keeps in one store. Thread-safe. */
 public final class PartitionIndexes {
-  private static final class Piece {
-    private final StoreIndex derived;
+  private static final class Entry {
+    private final StoreIndex index;
     private volatile boolean filled;
 
-    Piece(StoreIndex derived) {
-      this.derived = derived;
+    Entry(StoreIndex index) {
+      this.index = index;
     }
 
     void fill(Store store) {
       if (!filled) {
-        store.fill(derived);
+        store.fill(index);
         filled = true;
       }
     }
@@ -29,7 +29,7 @@ public final class PartitionIndexes {
   private final Store store;
 
   // Written under this object's lock.
-  private final Map<IndexSpec<?>, Piece> pieces = new ConcurrentHashMap<>(4);
+  private final Map<IndexSpec<?>, Entry> entries = new ConcurrentHashMap<>(4);
   private boolean released;
 
   public PartitionIndexes(Store store) {
@@ -37,45 +37,46 @@ public final class PartitionIndexes {
   }
 
   /**
-   * Returns the piece, in step with the store. Call with no lock held. One thread fills it and the
-   * others wait, unless that takes the user's code, which might in turn be waiting for them.
+   * Returns the index, after building it if need be. Call with no lock held. Usually one thread
+   * fills it while the others wait. If filling runs the user's code, which might be waiting for
+   * those threads, each thread fills it instead.
    */
-  @SuppressWarnings("unchecked") // Each piece was made by the derivation that is its key.
-  public <D extends StoreIndex> D get(IndexSpec<D> derivation) {
-    Piece piece = pieces.get(derivation);
-    if (piece == null) {
-      piece = attach(derivation);
+  @SuppressWarnings("unchecked") // Each index was made by the spec that is its key.
+  public <D extends StoreIndex> D get(IndexSpec<D> spec) {
+    Entry entry = entries.get(spec);
+    if (entry == null) {
+      entry = attach(spec);
     }
-    if (derivation.runsUserCode()) {
-      piece.fill(store);
-    } else if (!piece.filled) {
-      piece.fillOnce(store);
+    if (spec.runsUserCode()) {
+      entry.fill(store);
+    } else if (!entry.filled) {
+      entry.fillOnce(store);
     }
-    return (D) piece.derived;
+    return (D) entry.index;
   }
 
-  public synchronized void drop(IndexSpec<?> derivation) {
-    Piece piece = pieces.remove(derivation);
-    if (piece != null) {
-      store.detach(piece.derived);
+  public synchronized void drop(IndexSpec<?> spec) {
+    Entry entry = entries.remove(spec);
+    if (entry != null) {
+      store.detach(entry.index);
     }
   }
 
   public synchronized void release() {
     released = true;
-    List.copyOf(pieces.keySet()).forEach(this::drop);
+    List.copyOf(entries.keySet()).forEach(this::drop);
   }
 
-  private synchronized Piece attach(IndexSpec<?> derivation) {
-    Piece piece = pieces.get(derivation);
-    if (piece == null) {
-      piece = new Piece(derivation.newPiece());
-      // A read that races a close gets a piece of its own, which nothing keeps.
-      if (!released && !derivation.isClosed()) {
-        store.attach(piece.derived);
-        pieces.put(derivation, piece);
+  private synchronized Entry attach(IndexSpec<?> spec) {
+    Entry entry = entries.get(spec);
+    if (entry == null) {
+      entry = new Entry(spec.newIndex());
+      // A read that races with a close gets an index of its own, which nothing keeps.
+      if (!released && !spec.isClosed()) {
+        store.attach(entry.index);
+        entries.put(spec, entry);
       }
     }
-    return piece;
+    return entry;
   }
 }

@@ -11,7 +11,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * The part of a view that belongs to one store. Written under the store's lock; looked up without.
+ * The part of a view that belongs to one store. It is written under the store's lock, and read
+ * without a lock.
  *
  * @param <T> the bound type
  * @param <V> the projected value

@@ -29,10 +29,16 @@ public final class Store {
   /** Hears of each change exactly once, in order. */
   public interface Listener {
 
-    /** Called under the store's lock. */
+    /**
+     * Is called under the store's lock, except when {@link Store#move} reports that all objects are
+     * gone.
+     */
     void changed(List<Change> changes, EventCause cause);
 
-    /** Called with no lock held, before the changes apply. Returns what to run under the lock. */
+    /**
+     * Is called with no lock held, before the changes apply. Returns the action to run under the
+     * lock.
+     */
     default Runnable prepare(List<Change> changes, EventCause cause) {
       return () -> changed(changes, cause);
     }
@@ -44,7 +50,7 @@ public final class Store {
 
   // Written under this object's lock.
   private volatile Map<ResourceKey, StoredObject> objects = new ConcurrentHashMap<>();
-  private volatile List<StoreIndex> derived = List.of();
+  private volatile List<StoreIndex> indexes = List.of();
   private volatile List<Listener> listeners = List.of();
 
   // Guarded by this.
@@ -72,12 +78,12 @@ public final class Store {
     return new ArrayList<>(objects.values());
   }
 
-  /** Returns the objects that are past a limit, each with the reason. */
+  /** Returns the objects that are too large or too deep to keep, each with the reason. */
   public synchronized Map<ResourceKey, String> refused() {
     return Map.copyOf(refused);
   }
 
-  /** Reads from this store and what is derived from it, all as of one moment. */
+  /** Reads from this store and its indexes and views, all as of one moment. */
   public synchronized <R> R consistently(Supplier<R> read) {
     return read.get();
   }
@@ -131,27 +137,30 @@ public final class Store {
     }
   }
 
-  /** Applies all later changes to it. Earlier objects need {@link #fill}. */
-  public synchronized void attach(StoreIndex target) {
-    derived = plus(derived, target);
+  /**
+   * Applies all later changes to an index. The objects that are here already need {@link #fill}.
+   */
+  public synchronized void attach(StoreIndex index) {
+    indexes = plus(indexes, index);
   }
 
-  public synchronized void detach(StoreIndex target) {
-    derived = minus(derived, target);
+  public synchronized void detach(StoreIndex index) {
+    indexes = minus(indexes, index);
   }
 
   /**
-   * Brings the present objects into it, on the caller's thread, while writes carry on. It takes the
-   * lock for a few at a time.
+   * Adds the present objects to an index, on the caller's thread, while writes carry on. It takes
+   * the lock for a few objects at a time.
    */
-  public void fill(StoreIndex target) {
-    // An object that this passes over, or finds out of date, has changed since it was attached.
+  public void fill(StoreIndex index) {
+    // An object that this passes over, or finds out of date, has changed since the index was
+    // attached, and so is in it already.
     for (Iterator<StoredObject> rest = objects.values().iterator(); rest.hasNext(); ) {
       List<Change> batch = new ArrayList<>();
       while (rest.hasNext() && batch.size() < FILL_BATCH) {
         batch.add(Change.added(rest.next()));
       }
-      Consumer<Predicate<Change>> commit = target.prepare(batch, false);
+      Consumer<Predicate<Change>> commit = index.prepare(batch, false);
       synchronized (this) {
         commit.accept(change -> change.after().equals(objects.get(change.key())));
       }
@@ -204,10 +213,10 @@ public final class Store {
     IdentityHashMap<Object, Runnable> commits = new IdentityHashMap<>(4);
     // Whatever is attached during the slow part is prepared in a further round.
     do {
-      for (StoreIndex target : derived) {
-        if (!commits.containsKey(target)) {
-          Consumer<Predicate<Change>> commit = target.prepare(changes, cause == EventCause.RELIST);
-          commits.put(target, () -> commit.accept(change -> true));
+      for (StoreIndex index : indexes) {
+        if (!commits.containsKey(index)) {
+          Consumer<Predicate<Change>> commit = index.prepare(changes, cause == EventCause.RELIST);
+          commits.put(index, () -> commit.accept(change -> true));
         }
       }
       for (Listener listener : listeners) {
@@ -218,7 +227,7 @@ public final class Store {
 
   private synchronized boolean commit(
       List<Change> changes, Runnable changeObjects, IdentityHashMap<Object, Runnable> commits) {
-    if (!commits.keySet().containsAll(derived) || !commits.keySet().containsAll(listeners)) {
+    if (!commits.keySet().containsAll(indexes) || !commits.keySet().containsAll(listeners)) {
       return false;
     }
     changeObjects.run();
@@ -229,7 +238,7 @@ public final class Store {
           (change.deleted() ? 0 : change.after().storedBytes())
               - (change.before() == null ? 0 : change.before().storedBytes());
     }
-    derived.forEach(target -> requireNonNull(commits.get(target)).run());
+    indexes.forEach(index -> requireNonNull(commits.get(index)).run());
     listeners.forEach(listener -> requireNonNull(commits.get(listener)).run());
     return true;
   }

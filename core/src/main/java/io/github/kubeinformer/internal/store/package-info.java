@@ -1,4 +1,8 @@
-/** From changes to compact objects, indexes and views. Not public API. */
+/**
+ * Keeps each watch's objects as compressed JSON in a {@link Store}, with their indexes and views. A
+ * {@link ChangeFeed} joins the changes of all of an informer's stores. This package is not public
+ * API.
+ */
 @NullMarked
 package io.github.kubeinformer.internal.store;
 

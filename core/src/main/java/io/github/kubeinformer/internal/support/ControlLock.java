@@ -9,7 +9,8 @@ import org.springframework.util.Assert;
 
 /**
  * The one lock for everything that changes rarely: which clusters, informers, partitions, watches
- * and handlers there are, and whether they are started. Reads and events never take it.
+ * and handlers there are, and whether they are started. Events never take it. Nor do reads of
+ * objects, apart from the first that a run makes of each cache.
  *
  * <p>It is the first lock that a thread takes, and it is reentrant. No user code runs under it.
  */
