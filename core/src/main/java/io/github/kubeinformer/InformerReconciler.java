@@ -53,7 +53,7 @@ public @interface InformerReconciler {
    */
   String condition() default "";
 
-  /** How many objects may have a run at once: a number or a placeholder. */
+  /** How many objects of one cluster may have a run at once: a number or a placeholder. */
   String concurrency() default "4";
 
   /**

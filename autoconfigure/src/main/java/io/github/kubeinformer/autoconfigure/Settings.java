@@ -56,7 +56,7 @@ record Settings(
       @DefaultValue("true") boolean enabled,
       @DefaultValue("0") Duration startupTimeout,
       @DefaultValue("20s") Duration longestWatch,
-      @Key.MapOf(values = "informers", example = "informers:\n  watch:\n    pods: {}")
+      @Key.MapOf(values = "informers", example = "informers:\n  watch:\n    pods:")
           Map<String, WatchProperties> watch,
       @NestedConfigurationProperty WatchProperties.Defaults defaults,
       @NestedConfigurationProperty HandlerProperties handlers,

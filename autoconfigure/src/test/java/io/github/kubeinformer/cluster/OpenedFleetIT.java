@@ -24,9 +24,11 @@ import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
@@ -112,6 +114,32 @@ class OpenedFleetIT extends FleetCase {
       eventually(
           () -> assertThat(EAST.admin.v1().events().inNamespace(ns).list().getItems()).hasSize(1));
       assertThat(LOCAL.versions(ns)).hasSize(1);
+    }
+  }
+
+  @Test
+  void clusterWhoseRunsAreSlowHoldsUpNoOther() throws IOException {
+    IntStream.range(0, 8).forEach(i -> EAST.put(ns, "far" + i, ""));
+    CompletableFuture<Void> eastAnswers = new CompletableFuture<>();
+    List<String> runs = new CopyOnWriteArrayList<>();
+    try (App app = App.start(settings(east("admin")))) {
+      app.getBean(Informers.class)
+          .openFleet(MAPS)
+          .reconcile(
+              Operator.ANY_REPLICA.withConcurrency(2),
+              (map, run) -> {
+                runs.add(run.cluster());
+                if (run.cluster().equals("east")) {
+                  eastAnswers.get();
+                }
+              });
+      eventually(() -> assertThat(runs).hasSize(2));
+
+      LOCAL.put(ns, "near", "");
+
+      eventually(() -> assertThat(runs).containsExactly("east", "east", "local"));
+      eastAnswers.complete(null);
+      eventually(() -> assertThat(runs).hasSize(9));
     }
   }
 

@@ -48,11 +48,15 @@ public abstract class Delivery {
   private volatile @Nullable ShardFilter filter;
 
   protected Delivery(DeliveryContext context) {
+    this(context, WorkQueue.Limit.of(context.options().concurrency()));
+  }
+
+  protected Delivery(DeliveryContext context, WorkQueue.Limit<ObjectId> limit) {
     this.threads = context.threads();
     this.behind = context.behind();
     this.queue =
         new WorkQueue<>(
-            context.options().concurrency(),
+            limit,
             new RetryPolicy(context.limits().retry(), context.options().maxAttempts()),
             id -> context.ownership().mayActOn(id.key()),
             this::work,

@@ -12,6 +12,7 @@ import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.Priority;
+import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.election.Ownership;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.tracking.Cause;
@@ -75,7 +76,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private int initial;
 
   ReconcileDelivery(ReconcilerPlan<T> plan, DeliveryContext context) {
-    super(context);
+    super(context, new WorkQueue.Limit<>(context.options().concurrency(), ObjectId::cluster));
     this.plan = plan;
     this.ownership = context.ownership();
     this.calls = context.calls();
@@ -315,7 +316,15 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   private void dependencyChanged(ReconcileState entry, Cause cause) {
-    update(() -> caused(entry, cause, Priority.CHANGE, false));
+    // One change can concern thousands of objects, which must not keep another's own change
+    // waiting.
+    update(
+        () ->
+            caused(
+                entry,
+                cause,
+                entry.isOwnOrChild(cause) ? Priority.CHANGE : Priority.BACKLOG,
+                false));
   }
 
   private void caused(ReconcileState entry, Cause cause, Priority priority, boolean suspect) {

@@ -143,9 +143,19 @@ final class ReconcileState implements DependencyIndex.Dependent {
 
   /** Tells whether a cause could be another controller's answer to what the last run wrote. */
   boolean mayAnswerOwnWrite(Cause cause) {
-    return wrote
-        && memos.keySet().stream()
-            .anyMatch(child -> cause.isAbout(child.type().kind(), child.id()));
+    return wrote && isAboutChild(cause);
+  }
+
+  /**
+   * Tells whether a cause concerns this object alone, and not all that have read the same thing.
+   */
+  boolean isOwnOrChild(Cause cause) {
+    return id.equals(cause.object()) || isAboutChild(cause);
+  }
+
+  private boolean isAboutChild(Cause cause) {
+    return memos.keySet().stream()
+        .anyMatch(child -> cause.isAbout(child.type().kind(), child.id()));
   }
 
   ReadSet dependencies() {

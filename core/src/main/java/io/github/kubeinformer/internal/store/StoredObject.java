@@ -39,7 +39,12 @@ public final class StoredObject {
   private final int length;
   private final int appliedLength;
   private final int checksum;
-  private final byte[] packed;
+
+  /**
+   * As {@link Chunks#split} gives it. A field for each form would cost every object eight bytes.
+   */
+  private final Object packed;
+
   private final boolean delta;
   private final byte[] dictionary;
   private final @Nullable StoredObject model;
@@ -67,7 +72,7 @@ public final class StoredObject {
     this.length = source.json().length;
     this.appliedLength = source.applied().length;
     this.checksum = checksum(source.json());
-    this.packed = packed.bytes();
+    this.packed = Chunks.split(packed.bytes());
     this.delta = packed.delta();
     this.dictionary = dictionary;
     this.model = model;
@@ -91,7 +96,7 @@ public final class StoredObject {
   }
 
   public int storedBytes() {
-    return packed.length;
+    return Chunks.length(packed);
   }
 
   public byte[] json() {
@@ -116,7 +121,8 @@ public final class StoredObject {
   byte[] kept() {
     byte[] base = model == null ? dictionary : model.kept();
     int size = length + appliedLength;
-    return delta ? Delta.decode(packed, base, size) : Deflation.inflate(packed, base, size);
+    byte[] bytes = Chunks.join(packed);
+    return delta ? Delta.decode(bytes, base, size) : Deflation.inflate(bytes, base, size);
   }
 
   /** Returns its JSON as a tree of the caller's own, which is empty if it has none. */

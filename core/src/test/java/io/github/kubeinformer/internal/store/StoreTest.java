@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
+import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.util.ArrayList;
@@ -326,5 +327,18 @@ class StoreTest {
                 "{'spec':{'x':{'nodeName':'no'},'containers':[{'image':'a','ports':[{'port':80},{'port':81}]},{'image':'b'}],'nodeName':'n1','on':true,'nothing':null},'metadata':{'name':'p','labels':{'app.kubernetes.io/name':'cart'}}}")));
     assertThat(String.join(",", FieldPath.parse(path).values(store.snapshot().get(0))))
         .isEqualTo(values);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {32_000, 33_000, 600_000})
+  void objectThatIsKeptInPiecesComesBackWhole(int bytes) {
+    Store pieces = new Store(false);
+    String json = Wire.widget("large", "uid", 1, 1, '"' + Samples.noise(1, bytes) + '"', 0);
+
+    pieces.put(Wire.scan(json));
+
+    StoredObject stored = pieces.snapshot().get(0);
+    assertThat(stored.tree().path("spec")).isEqualTo(Wire.MAPPER.readTree(json).path("spec"));
+    assertThat(stored.storedBytes()).isBetween(bytes, bytes + bytes / 8);
   }
 }

@@ -67,7 +67,7 @@ class ThreadsTest {
     List<String> calls = new CopyOnWriteArrayList<>();
     WorkQueue<String> queue =
         new WorkQueue<>(
-            1,
+            WorkQueue.Limit.of(1),
             new RetryPolicy(RetryPolicy.USUAL, 0),
             key -> true,
             turn -> {

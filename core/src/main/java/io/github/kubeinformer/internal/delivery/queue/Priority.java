@@ -4,7 +4,10 @@ package io.github.kubeinformer.internal.delivery.queue;
 public enum Priority {
   /** Real changes. */
   CHANGE,
-  /** Initial objects and retries, which get at least one turn in ten. */
+  /**
+   * Initial objects, retries and runs for a change of something that was read, which get at least
+   * one turn in ten.
+   */
   BACKLOG,
   /** Only when nothing else waits. */
   RESYNC

@@ -46,7 +46,7 @@ final class Schedule<K> {
   private final RetryPolicy policy;
   private final HandlerStats stats;
   private final BiFunction<Duration, Runnable, Timer.Alarm> later;
-  private final Lanes<Entry<K>> lanes = new Lanes<>();
+  private final Groups<Entry<K>> lanes;
   private final Set<K> failing = new HashSet<>();
 
   /** The failing keys that nothing is owed for. */
@@ -56,7 +56,11 @@ final class Schedule<K> {
 
   /** {@code later} runs a task under the queue's lock after a delay. */
   Schedule(
-      RetryPolicy policy, HandlerStats stats, BiFunction<Duration, Runnable, Timer.Alarm> later) {
+      WorkQueue.Limit<K> limit,
+      RetryPolicy policy,
+      HandlerStats stats,
+      BiFunction<Duration, Runnable, Timer.Alarm> later) {
+    this.lanes = new Groups<>(limit.perGroup(), entry -> limit.groupOf().apply(entry.key));
     this.policy = policy;
     this.stats = stats;
     this.later = later;
@@ -100,6 +104,7 @@ final class Schedule<K> {
     if (entry != null) {
       entry.owed = Objects.requireNonNullElse(entry.owed, entry.running);
       entry.running = null;
+      lanes.ended(entry);
       entry.postponed = true;
       entry.retry = later.apply(delay, () -> hurry(key));
     }
@@ -132,7 +137,12 @@ final class Schedule<K> {
   }
 
   boolean hasNext() {
-    return !lanes.isEmpty();
+    return lanes.hasNext();
+  }
+
+  /** Returns how many groups have a key that is in line or has its turn. */
+  int groups() {
+    return lanes.size();
   }
 
   /** Gives the next key its turn, which lasts until {@link #end}. */
@@ -166,6 +176,7 @@ final class Schedule<K> {
       return false;
     }
     entry.running = null;
+    lanes.ended(entry);
     boolean givenUp = false;
     if (outcome == Outcome.SUCCEEDED) {
       forgetFailures(entry);

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,21 @@ public final class WorkQueue<K> {
    * How long {@link #awaitEntry} gives a call to get from our last check into the user's method.
    */
   private static final long ENTRY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /** However many groups are busy, there are threads for only so many of them. */
+  private static final int MOST_GROUPS = 16;
+
+  /**
+   * How many turns may run at once for each group of keys.
+   *
+   * @param <K> the key
+   */
+  public record Limit<K>(int perGroup, Function<K, Object> groupOf) {
+    /** For all keys together. */
+    public static <K> Limit<K> of(int turns) {
+      return new Limit<>(turns, any -> "");
+    }
+  }
 
   private record Running<K>(K key, long since, long realSince) {}
 
@@ -56,20 +72,23 @@ public final class WorkQueue<K> {
    * @param worker takes each turn through {@link Turn#begin}, {@link Turn#run} and {@link Turn#end}
    */
   public WorkQueue(
-      int concurrency,
+      Limit<K> limit,
       RetryPolicy retry,
       Predicate<K> owned,
       Consumer<Turn> worker,
       HandlerStats stats,
       Threads threads) {
-    this.concurrency = concurrency;
+    this.concurrency = limit.perGroup();
     this.owned = owned;
     this.worker = worker;
     this.stats = stats;
     this.threads = threads;
     this.schedule =
         new Schedule<>(
-            retry, stats, (delay, task) -> threads.handlerTimer().after(delay, this::update, task));
+            limit,
+            retry,
+            stats,
+            (delay, task) -> threads.handlerTimer().after(delay, this::update, task));
   }
 
   /** One key's turn. Confined to its thread. */
@@ -258,7 +277,9 @@ public final class WorkQueue<K> {
   }
 
   private void wake() {
-    if (!paused && workers < concurrency && schedule.hasNext()) {
+    if (!paused
+        && workers < (long) concurrency * Math.min(schedule.groups(), MOST_GROUPS)
+        && schedule.hasNext()) {
       workers++;
       threads.warmUps().request(permit -> threads.handlers().execute(() -> work(permit)));
     }

@@ -9,6 +9,8 @@ import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -101,7 +103,7 @@ public final class DependencyIndex implements Store.Listener {
       attach.accept(this);
       listening = true;
     }
-    return file(bucketOf(read.selection()), read, dependent);
+    return file(bucketsFor(read.selection()), read, dependent);
   }
 
   /**
@@ -183,22 +185,39 @@ public final class DependencyIndex implements Store.Listener {
     return all;
   }
 
-  private static Selection bucketOf(Selection selection) {
-    return selection instanceof Selection.Labelled labelled
-        ? LabelSelector.parse(labelled.selector()).requiredLabels().stream()
-            .findFirst()
+  /** Returns where a read may be filed. Any label that a selector requires will do. */
+  private static List<Selection> bucketsFor(Selection selection) {
+    if (!(selection instanceof Selection.Labelled labelled)) {
+      return List.of(selection);
+    }
+    List<Selection> byLabel =
+        LabelSelector.parse(labelled.selector()).requiredLabels().stream()
             // Most often that is the whole selector, whose text is held already.
             .map(label -> label.equals(labelled.selector()) ? labelled.selector() : label)
             .<Selection>map(label -> new Selection.Indexed(ChangeFacts.BY_LABEL, label))
-            .orElse(Selection.ALL)
-        : selection;
+            .toList();
+    return byLabel.isEmpty() ? List.of(Selection.ALL) : byLabel;
   }
 
-  private synchronized Dependency file(Selection bucket, Read read, Dependent dependent) {
-    List<Dependency> filed = buckets.getOrDefault(bucket, List.of());
+  private List<Dependency> filedIn(Selection bucket) {
+    return buckets.getOrDefault(bucket, List.of());
+  }
+
+  /**
+   * A new read goes into the emptiest bucket, so that a label which all selectors share stays
+   * cheap.
+   */
+  private synchronized Dependency file(List<Selection> candidates, Read read, Dependent dependent) {
     Dependency dependency =
-        filed.stream().filter(known -> known.read().equals(read)).findAny().orElse(null);
+        candidates.stream()
+            .flatMap(bucket -> filedIn(bucket).stream())
+            .filter(known -> known.read().equals(read))
+            .findAny()
+            .orElse(null);
     if (dependency == null) {
+      Selection bucket =
+          Collections.min(candidates, Comparator.comparingInt(one -> filedIn(one).size()));
+      List<Dependency> filed = filedIn(bucket);
       dependency = new Dependency(read);
       countIndex(bucket, 1);
       buckets.put(
@@ -222,7 +241,11 @@ public final class DependencyIndex implements Store.Listener {
       dependency.others = null;
     }
     if (dependency.first == null && dependency.others == null) {
-      Selection bucket = bucketOf(dependency.selection);
+      Selection bucket =
+          bucketsFor(dependency.selection).stream()
+              .filter(candidate -> filedIn(candidate).contains(dependency))
+              .findFirst()
+              .orElseThrow();
       List<Dependency> rest =
           requireNonNull(buckets.get(bucket)).stream()
               .filter(other -> !other.equals(dependency))
@@ -236,5 +259,10 @@ public final class DependencyIndex implements Store.Listener {
     if (bucket instanceof Selection.Indexed indexed) {
       indexesInUse.merge(indexed.index(), step, (a, b) -> a + b == 0 ? null : a + b);
     }
+  }
+
+  /** Returns how many reads a change of an object with this label has to be tested against. */
+  int readsFiledUnder(String label) {
+    return filedIn(new Selection.Indexed(ChangeFacts.BY_LABEL, label)).size();
   }
 }

@@ -178,8 +178,7 @@ public final class ChildApplier {
       base = writer.patch(address, writer.keep(address, base), (ObjectNode) Json.patch(base, tied));
     }
     JsonNode kept = managers.dropMarks(base, earlier.stream().map(Mark::applier).toList());
-    return Selectors.keepsWhole(informer, address.type().apiVersion())
-            || writer.lastReply(address).isPresent()
+    return Selectors.keepsWhole(informer, address.type().apiVersion()) || writer.hasReply(address)
         ? kept
         : writer
             .fetch(address)
@@ -213,7 +212,7 @@ public final class ChildApplier {
       Desired desired, Provenance existing, CachedInformer<?> informer) {
     Address address = desired.address();
     boolean whole = Selectors.keepsWhole(informer, address.type().apiVersion());
-    boolean fromServer = writer.lastReply(address).isPresent();
+    boolean fromServer = writer.hasReply(address);
     JsonNode owned = existing.applied().path(run.applier().manager());
     WriteMemo memo = desired.memo(existing.object(), owned, whole);
     if (run.memos().holds(address, memo)) {

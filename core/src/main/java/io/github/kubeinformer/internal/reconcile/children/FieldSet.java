@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
@@ -60,6 +61,7 @@ record FieldSet(JsonNode members) {
       List<String> names =
           unused.keySet().stream()
               .filter(name -> names(requireNonNull(unused.get(name)), item))
+              .filter(name -> !isAnothersKey(requireNonNull(unused.get(name)), item, wanted))
               .toList();
       if (names.size() != 1) {
         return false;
@@ -85,18 +87,30 @@ record FieldSet(JsonNode members) {
         : same(key, item);
   }
 
+  /**
+   * A key that some item spells out in full is not that of an item which leaves a part to a
+   * default.
+   */
+  private static boolean isAnothersKey(JsonNode key, JsonNode item, JsonNode items) {
+    Predicate<JsonNode> spellsItOut =
+        one -> names(key, one) && key.propertyNames().stream().allMatch(one::has);
+    return !spellsItOut.test(item) && items.valueStream().anyMatch(spellsItOut);
+  }
+
   private FieldSet member(String name) {
     return new FieldSet(members.path(name));
   }
 
-  /** A number's Java type depends on whether it was bound or parsed. */
+  /**
+   * A number's Java type depends on whether it was bound or parsed, and the server writes 1.0 as 1.
+   */
   private static boolean same(JsonNode one, JsonNode other) {
     return one.equals(
         (a, b) ->
             a.equals(b)
-                    || (a.isIntegralNumber()
-                        && b.isIntegralNumber()
-                        && a.bigIntegerValue().equals(b.bigIntegerValue()))
+                    || (a.isNumber()
+                        && b.isNumber()
+                        && a.decimalValue().compareTo(b.decimalValue()) == 0)
                 ? 0
                 : 1,
         other);

@@ -41,7 +41,7 @@ public final class Writer {
   private final DependencyIndex.Dependent dependent;
 
   /** The latest that this run has had from the server, which is newer than the cache. */
-  private final Map<Address, JsonNode> replies = new HashMap<>();
+  private final Replies replies = new Replies();
 
   private final Map<Address, JsonNode> applied = new HashMap<>();
   private final Set<Address> removed = new HashSet<>();
@@ -77,7 +77,7 @@ public final class Writer {
 
   /** Returns the run's own object, as the run last had it. */
   public JsonNode primaryJson() {
-    return replies.computeIfAbsent(primary(), none -> state.tree());
+    return replies.get(primary()).orElseGet(() -> keep(primary(), state.tree()));
   }
 
   public String primaryUid() {
@@ -89,10 +89,16 @@ public final class Writer {
     return primaryAsSeen == null ? state.tree() : primaryAsSeen;
   }
 
+  public boolean hasReply(Address address) {
+    return replies.has(address);
+  }
+
+  /** Asks the server again if the reply was too large to keep. */
   public Optional<JsonNode> lastReply(Address address) {
-    return address.equals(primary())
-        ? Optional.of(primaryJson())
-        : Optional.ofNullable(replies.get(address));
+    if (address.equals(primary())) {
+      return Optional.of(primaryJson());
+    }
+    return replies.get(address).or(() -> replies.has(address) ? fetch(address) : Optional.empty());
   }
 
   /** Returns the {@link AppliedFields} of the last reply. */
@@ -258,7 +264,7 @@ public final class Writer {
     if (object.path("metadata") instanceof ObjectNode metadata && metadata.has("managedFields")) {
       applied.put(address, AppliedFields.find(metadata.remove("managedFields")));
     }
-    replies.put(address, object);
+    replies.put(address, object, address.equals(primary()));
     return object;
   }
 

@@ -26,7 +26,7 @@ class WorkQueueTest {
   private Job.Invocation behaviour = () -> {};
   private final WorkQueue<Integer> queue =
       new WorkQueue<>(
-          2,
+          WorkQueue.Limit.of(2),
           new RetryPolicy(RetryPolicy.USUAL, 3),
           key -> !foreign.contains(key),
           this::work,

@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.testing.Wire;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,5 +83,25 @@ class DependencyIndexTest {
     put("a", "");
 
     assertThat(told).hasSize(1);
+  }
+
+  @Test
+  void labelThatAllSelectorsShareDoesNotMakeEachOfThemACandidate() {
+    List<DependencyIndex.Dependency> all =
+        IntStream.range(0, 500)
+            .mapToObj(
+                i ->
+                    index.add(
+                        new Read(new Selection.Labelled("app=web,site=s" + i), Lens.OBJECTS),
+                        dependent))
+            .toList();
+    assertThat(index.readsFiledUnder("app=web")).isLessThan(2);
+
+    put("first", "'app':'web','site':'s0'");
+    put("last", "'app':'web','site':'s499'");
+    all.forEach(dependency -> dependency.remove(dependent));
+    put("last", "'app':'web','site':'s499'");
+
+    assertThat(told).hasSize(2);
   }
 }
