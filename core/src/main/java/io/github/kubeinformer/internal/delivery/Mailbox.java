@@ -1,6 +1,5 @@
 package io.github.kubeinformer.internal.delivery;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
