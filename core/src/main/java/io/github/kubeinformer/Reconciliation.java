@@ -83,7 +83,8 @@ public interface Reconciliation {
 
   /**
    * Makes the reconciler's {@linkplain InformerReconciler#condition condition} false after this
-   * run. The run goes on, and does not count as failing. The first call counts.
+   * run. The run goes on, and does not count as failing. The first call counts. In a finalizer it
+   * means "not yet".
    *
    * @param reason one word in CamelCase; other text is turned into that
    * @param message for people; it is cut at 1,000 characters

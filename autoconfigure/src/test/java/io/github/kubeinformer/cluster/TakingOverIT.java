@@ -169,7 +169,8 @@ class TakingOverIT extends OperatorCase {
       awaitAllFour();
 
       setText("a", "");
-      awaitConfigMaps("dropped", "dropped-copy");
+      eventually(() -> assertThat(dataOf("kept-copy")).doesNotContainKey("extra"));
+      awaitAllFour();
     }
   }
 

@@ -25,6 +25,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -147,7 +148,7 @@ public final class ApiServer {
         Stages.of(() -> client.sendAsync(builder(request, timeout).build(), byte[].class));
     try {
       HttpResponse<byte[]> response = answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
-      noteWarnings(response);
+      noteWarnings(response, text -> shownOf(request, text));
       return response;
     } catch (InterruptedException interrupted) {
       abandoned.complete(null);
@@ -184,9 +185,20 @@ public final class ApiServer {
 
   /** Logs each of the server's warnings, such as of a deprecated version, once. */
   void noteWarnings(HttpResponse<?> response) {
+    noteWarnings(response, UnaryOperator.identity());
+  }
+
+  /** A policy's warning about a write can quote the object, and also its stored state. */
+  private static String shownOf(Request request, String warning) {
+    return request.body() != null && request.isAboutSecrets()
+        ? "A write of a Secret has met a warning, which may quote its content. Try it with kubectl."
+        : new Redaction(false, List.of(request.content())).apply(warning);
+  }
+
+  private void noteWarnings(HttpResponse<?> response, UnaryOperator<String> shown) {
     headers(response, "Warning")
         .flatMap(header -> WARNING.matcher(header).results())
-        .map(warning -> printable(warning.group(1).replaceAll("\\\\(.)", "$1")))
+        .map(warning -> printable(shown.apply(warning.group(1).replaceAll("\\\\(.)", "$1"))))
         .filter(text -> warnings.size() < MOST_WARNINGS && warnings.add(text))
         .forEach(text -> log.warn("The API server{} warns: {}", place, text));
   }

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.reconcile;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.BuiltIns;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.Handler;
@@ -205,6 +206,9 @@ public final class Reconcilers implements InformerContext.Reconciling {
               + ", and each would undo the other's.",
           "Give each its own.");
     }
-    return new Conditions(type, StatusClass.declares(model, "observedGeneration"), threads.timer());
+    // In a built-in kind, that field belongs to Kubernetes' own controller.
+    boolean isCustom = !BuiltIns.hasGroup(informer.definition().resource().name().group());
+    return new Conditions(
+        type, isCustom && StatusClass.declares(model, "observedGeneration"), threads.timer());
   }
 }

@@ -1,7 +1,6 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.TerminalReconcileException;
@@ -27,7 +26,6 @@ import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
 import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import io.github.kubeinformer.internal.reconcile.write.RunReads;
-import io.github.kubeinformer.internal.reconcile.write.StatusWrites;
 import io.github.kubeinformer.internal.reconcile.write.WriteGuard;
 import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
 import io.github.kubeinformer.internal.reconcile.write.Writer;
@@ -62,9 +60,10 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   private final RunContext context;
   private final ChildApplier children;
   private final Pruner pruner;
-  private final StatusWrites statuses;
+
   private final RunReport report;
   private final Supplier<CompletableFuture<Void>> whenTimedOut;
+
   private String failure = "";
   private volatile boolean releasing;
   private volatile boolean inMethod;
@@ -108,7 +107,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
             applier, plan.application(), plan.isDeclared(), () -> plan.siblingsFor(id, lookup));
     this.children = new ChildApplier(context, siblings);
     this.pruner = new Pruner(context, siblings, children::wants);
-    this.statuses = new StatusWrites(context);
+
     this.report = new RunReport(context, plan, state, attempt);
     this.whenTimedOut =
         () ->
@@ -172,7 +171,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   @Override
   public void updateStatus(HasMetadata object) {
-    acting(() -> writeStatus(object, report.notReady()));
+    acting(() -> report.updateStatus(object));
   }
 
   @Override
@@ -241,39 +240,6 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   boolean hasTimedOut() {
     return guard.hasTimedOut();
-  }
-
-  /**
-   * Writes the condition, in one request with what the method has changed in its object's status.
-   */
-  void reportSuccess(T object, Optional<JsonNode> statusAsGiven) {
-    Verdict verdict = report.ofSuccess();
-    if (!statusOf(object).equals(statusAsGiven)) {
-      writeStatus(object, Optional.of(verdict));
-    }
-    report.write(verdict);
-  }
-
-  /**
-   * Writes a status, and with it a verdict that is known. In the middle of a run, only a bad one
-   * is. If the resource's schema refuses the verdict's words, the status is written without them.
-   */
-  private boolean writeStatus(HasMetadata object, Optional<Verdict> verdict) {
-    try {
-      return statuses.update(object, report.with(verdict));
-    } catch (KubernetesClientException refusal) {
-      if (refusal.getCode() != 422 || verdict.isEmpty() || !report.keepsCondition()) {
-        throw refusal;
-      }
-      return statuses.update(object, report.with(Optional.empty()));
-    }
-  }
-
-  /** Returns nothing without a condition, since only that needs it. */
-  Optional<JsonNode> statusOf(T object) {
-    return report.keepsCondition()
-        ? Optional.of(context.binding().toJson(object).path("status"))
-        : Optional.empty();
   }
 
   NextRun next() {
@@ -354,6 +320,10 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   /** A clean-up that has missed a cluster or an object may have left something behind. */
   boolean isCleanUpComplete() {
+    if (report.notReady().isPresent()) {
+      next().poll();
+      return false;
+    }
     return !next().isUnfinished() && context.hasReadAll("Not releasing " + id);
   }
 

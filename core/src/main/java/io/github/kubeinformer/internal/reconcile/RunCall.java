@@ -144,10 +144,10 @@ final class RunCall<T extends HasMetadata> implements Job {
   }
 
   private void reconcile(T object) throws Exception {
-    Optional<JsonNode> given = run.statusOf(object);
+
     call("RECONCILE", plan.reconciler(), object);
     if (run.report().keepsCondition()) {
-      run.reportSuccess(object, given);
+      run.report().conclude(run.report().ofSuccess());
     }
   }
 
@@ -235,7 +235,7 @@ final class RunCall<T extends HasMetadata> implements Job {
       return;
     } else if (!complete) {
       run.report()
-          .write(
+          .conclude(
               run.report()
                   .notReady()
                   .orElse(
@@ -251,6 +251,7 @@ final class RunCall<T extends HasMetadata> implements Job {
   }
 
   private void call(String type, Reconciler<T> method, T object) throws Exception {
+    run.report().give(object);
     calls.make(
         new CallObserver.Call(type, run.id(), run.attempt()),
         () -> {

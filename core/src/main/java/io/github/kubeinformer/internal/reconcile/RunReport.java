@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.TerminalReconcileException;
@@ -31,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /**
  * What one run says of its object in the cluster. Confined to the run, apart from {@link
@@ -39,6 +41,7 @@ import tools.jackson.databind.JsonNode;
 final class RunReport {
 
   private final RunContext run;
+  private final StatusWrites statuses;
   private final EventRecorder events;
   private final StoredObject state;
   private final int attempt;
@@ -48,9 +51,12 @@ final class RunReport {
   private final Set<Throwable> ownFailures = Collections.newSetFromMap(new IdentityHashMap<>(1));
 
   private @Nullable Verdict notReady;
+  private @Nullable HasMetadata given;
+  private JsonNode statusAsWritten = MissingNode.getInstance();
 
   RunReport(RunContext run, ReconcilerPlan<?> plan, StoredObject state, int attempt) {
     this.run = run;
+    this.statuses = new StatusWrites(run);
     this.events = plan.events();
     this.conditions = plan.conditions();
     this.state = state;
@@ -108,7 +114,54 @@ final class RunReport {
     ownFailures.add(failure);
   }
 
-  StatusWrites.Additions with(Optional<Verdict> verdict) {
+  /** Notes the object that the method is about to get, whose status it may change. */
+  void give(HasMetadata object) {
+    if (keepsCondition()) {
+      given = object;
+      statusAsWritten = statusOf(object);
+    }
+  }
+
+  /** Returns whether it sent anything. */
+  @SuppressWarnings("ReferenceEquality") // It asks whether this is the method's own parameter.
+  boolean updateStatus(HasMetadata object) {
+    boolean sent = writeStatus(object, notReady());
+    if (object == given) {
+      give(object);
+    }
+    return sent;
+  }
+
+  /**
+   * Writes the condition, in one request with what the method has changed in its object's status.
+   */
+  void conclude(Verdict verdict) {
+    if (given != null && !statusOf(given).equals(statusAsWritten)) {
+      writeStatus(given, Optional.of(verdict));
+    }
+    write(verdict);
+  }
+
+  private JsonNode statusOf(HasMetadata object) {
+    return run.binding().toJson(object).path("status");
+  }
+
+  /**
+   * Writes a status, and with it a verdict that is known. In the middle of a run, only a bad one
+   * is. If the resource's schema refuses the verdict's words, the status is written without them.
+   */
+  private boolean writeStatus(HasMetadata object, Optional<Verdict> verdict) {
+    try {
+      return statuses.update(object, with(verdict));
+    } catch (KubernetesClientException refusal) {
+      if (refusal.getCode() != 422 || verdict.isEmpty() || !keepsCondition()) {
+        throw refusal;
+      }
+      return statuses.update(object, with(Optional.empty()));
+    }
+  }
+
+  private StatusWrites.Additions with(Optional<Verdict> verdict) {
     Conditions kept = conditions;
     return kept == null
         ? StatusWrites.Additions.NONE

@@ -90,7 +90,7 @@ public final class ChildApplier {
     }
     JsonNode result =
         current(address, informer)
-            .map(existing -> update(desired, existing, covering))
+            .map(existing -> release(desired, update(desired, existing, covering)))
             .orElseGet(() -> create(desired, covering));
     applied.add(address);
     return (C) run.binding().bind(result, child.getClass());
@@ -158,7 +158,11 @@ public final class ChildApplier {
     }
     Reply reply = send(desired, conditions);
     if (reply.code() == 422 && desired.has(ApplyOption.RECREATE)) {
-      new Recreation(run, existing, earlier).makeRoomFor(desired, base, reply);
+      Recreation recreation = new Recreation(run, existing, earlier);
+      if (recreation.isOnlyCompletedByAdmission(unmarked)) {
+        return remember(desired, writer.fetch(address).orElse(base), informer);
+      }
+      recreation.makeRoomFor(desired, base, reply);
       return create(unmarked, covering);
     }
     JsonNode result = accept(desired, reply, informer);
@@ -186,6 +190,20 @@ public final class ChildApplier {
                 () -> run.next().repeatInstead(address.toString(), "has just been deleted"));
   }
 
+  /**
+   * An apply removes only a reference that its own manager has set, but any would have the child
+   * collected.
+   */
+  private JsonNode release(Desired desired, JsonNode child) {
+    if (!desired.has(ApplyOption.RETAIN) || !desired.changesReference(child, writer.primaryUid())) {
+      return child;
+    }
+    return writer.patch(
+        desired.address(),
+        child,
+        (ObjectNode) Json.patch(child, desired.tied(child, writer.primaryUid())));
+  }
+
   /** Until a rival has applied its own fields, taking over the earlier name's would remove them. */
   private List<Mark> earlierNames(Provenance existing) {
     List<Mark> all = siblings.earlierNames(existing);
@@ -199,12 +217,7 @@ public final class ChildApplier {
 
   private Desired marked(Desired desired, boolean guest) {
     return desired.with(
-        siblings.mark(
-            desired.address(),
-            writer.primary(),
-            desired.tie(),
-            guest,
-            desired.has(ApplyOption.RETAIN)));
+        siblings.mark(desired.address(), writer.primary(), desired.tie(), desired.terms(guest)));
   }
 
   /** Returns the child, if applying it is known to change nothing. */
@@ -252,7 +265,7 @@ public final class ChildApplier {
     return otherOwner
         .map(
             other ->
-                "%s is controlled by %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted. Not even ApplyOption.ADOPT takes it."
+                "%s is controlled by %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted. Not even ApplyOption.ADOPT takes it, unless you remove that annotation, label or reference first."
                     .formatted(child, other, writer.primary(), printable(writer.primaryUid())))
         .orElse(
             "%s exists, and was not made for %s, so it is left as it is. Give the child another name, delete that object, or take it over with ApplyOption.ADOPT."
@@ -305,6 +318,12 @@ public final class ChildApplier {
     if (!Selectors.covers(informer, result, true)) {
       throw run.lookup().uncovered(address);
     }
+    return remember(desired, result, informer);
+  }
+
+  /** Notes that applying this would leave the child as the server has just given it. */
+  private JsonNode remember(Desired desired, JsonNode result, CachedInformer<?> informer) {
+    Address address = desired.address();
     JsonNode owned = writer.lastApplied(address).path(run.applier().manager());
     run.memos()
         .put(

@@ -107,6 +107,23 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
     return new Desired(address, marked, tie, options);
   }
 
+  /**
+   * Call before the mark is added. A Secret gets no digest, from which its content could be
+   * guessed.
+   */
+  Mark.Terms terms(boolean guest) {
+    boolean digested = has(ApplyOption.RECREATE) && !address.type().toString().equals("secrets");
+    return new Mark.Terms(
+        guest,
+        has(ApplyOption.RETAIN),
+        has(ApplyOption.ONCE),
+        digested ? Long.toHexString(Json.digest(content())) : "");
+  }
+
+  private JsonNode content() {
+    return json.deepCopy().without("metadata");
+  }
+
   boolean has(ApplyOption option) {
     return options.contains(option);
   }

@@ -59,10 +59,13 @@ record FieldManagers(RunContext run, Provenance child) {
         "metadata",
         ((ObjectNode) base.path("metadata").deepCopy())
             .retain("name", "namespace", "uid", "resourceVersion"));
-    Reply reply = run.writer().write(address, Request.forcedApply(address.path(), nothing));
-    // The child may be invalid without our fields, which then stay as nobody's.
+    // Our fields stay as nobody's if another reconciler relies on them, or the child is invalid
+    // without.
+    boolean frozen = child.ownersMarks().stream().anyMatch(mark -> mark.terms().once());
+    Reply reply =
+        frozen ? null : run.writer().write(address, Request.forcedApply(address.path(), nothing));
     JsonNode rest =
-        reply.code() == 422
+        reply == null || reply.code() == 422
             ? rewrite(
                 base,
                 entries ->
@@ -85,34 +88,16 @@ record FieldManagers(RunContext run, Provenance child) {
     return annotations.isEmpty() ? object : run.writer().patch(child.address(), object, patch);
   }
 
-  /**
-   * Tells whether a mark is this reconciler's own from before its application was renamed: it has
-   * the same name, and no field that this one has not applied as well.
-   */
-  boolean isOfRenamedApplication(Mark mark) {
-    return mark.applier().name().equals(self().name())
-        && !mark.applier().equals(self())
-        && contains(fieldsOf(self()), fieldsOf(mark.applier()));
-  }
-
-  private JsonNode fieldsOf(Applier applier) {
-    return child.applied().path(applier.manager()).path("fieldsV1");
-  }
-
-  private static boolean contains(JsonNode all, JsonNode some) {
-    return some.propertyStream()
-        .filter(field -> !field.getKey().startsWith("f:" + Applier.ANNOTATION_PREFIX))
-        .allMatch(
-            field ->
-                all.has(field.getKey()) && contains(all.path(field.getKey()), field.getValue()));
-  }
-
   /** No cache has all of the {@code managedFields}, which a patch can only replace whole. */
   private JsonNode rewrite(JsonNode base, Consumer<ArrayNode> change) {
     ObjectNode patch = Json.object();
     ArrayNode entries = patch.putObject("metadata").putArray("managedFields");
     run.writer().managedFieldsOf(child.address()).forEach(entries::add);
     change.accept(entries);
+    if (entries.isEmpty()) {
+      // The server takes an empty list for no change.
+      entries.addObject();
+    }
     return run.writer().patch(child.address(), base, patch);
   }
 

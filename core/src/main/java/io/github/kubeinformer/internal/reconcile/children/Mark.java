@@ -31,8 +31,6 @@ import tools.jackson.databind.node.ObjectNode;
  * @param lease empty unless it differs from the application's name
  * @param peers the other annotated reconcilers that the application had for the owner's kind; null
  *     for a reconciler from code
- * @param guest another controller of the owner made the child, so it is never deleted
- * @param retained it is meant to outlive its owner
  */
 record Mark(
     String child,
@@ -43,8 +41,17 @@ record Mark(
     Applier applier,
     String lease,
     @Nullable List<String> peers,
-    boolean guest,
-    boolean retained) {
+    Terms terms) {
+
+  /**
+   * How the reconciler has applied the child.
+   *
+   * @param guest another controller of the owner made the child, so it is never deleted
+   * @param retained it is meant to outlive its owner
+   * @param once its content must never change
+   * @param form a digest of what was applied, for a child that may be recreated; otherwise empty
+   */
+  record Terms(boolean guest, boolean retained, boolean once, String form) {}
 
   /** Finds an owner's children by its {@link #nameOf name}, and those without a mark by its UID. */
   static final Selection.Indexer BY_OWNER =
@@ -97,8 +104,11 @@ record Mark(
             json.has("peers")
                 ? json.path("peers").valueStream().map(peer -> peer.asString("")).toList()
                 : null,
-            json.path("guest").asBoolean(false),
-            json.path("retained").asBoolean(false));
+            new Terms(
+                json.path("guest").asBoolean(false),
+                json.path("retained").asBoolean(false),
+                json.path("once").asBoolean(false),
+                field.apply("form")));
     return Optional.of(mark).filter(read -> read.applier().annotation().equals(key));
   }
 
@@ -114,14 +124,15 @@ record Mark(
             .put("application", applier.application())
             .put("lease", lease)
             .put("reconciler", applier.name())
-            .removeIf(value -> value.asString().isEmpty());
+            .put("form", terms.form())
+            .put("guest", terms.guest())
+            .put("retained", terms.retained())
+            .put("once", terms.once())
+            .removeIf(value -> value.isBoolean() ? !value.asBoolean() : value.asString().isEmpty());
     if (peers != null) {
       peers.forEach(json.putArray("peers")::add);
     }
-    if (retained) {
-      json.put("retained", true);
-    }
-    return (guest ? json.put("guest", true) : json).toString();
+    return json.toString();
   }
 
   private static Collection<String> ownersOf(StoredObject object) {

@@ -108,7 +108,7 @@ record Provenance(
 
   /** Tells whether some reconciler wants it to outlive its owner. */
   boolean isRetained() {
-    return ownersMarks().stream().anyMatch(Mark::retained);
+    return ownersMarks().stream().anyMatch(mark -> mark.terms().retained());
   }
 
   Optional<Mark> markOf(Applier applier) {
@@ -146,7 +146,7 @@ record Provenance(
   boolean isAnotherControllers() {
     return hasReference()
         && unmarkedManagers().isEmpty()
-        && ownersMarks().stream().allMatch(Mark::guest);
+        && ownersMarks().stream().allMatch(mark -> mark.terms().guest());
   }
 
   private boolean hasReference() {

@@ -157,9 +157,7 @@ public final class Pruner {
     Set<String> others = child.managers();
     others.remove(run.applier().manager());
     others.removeAll(inherited(child));
-    child.ownersMarks().stream()
-        .filter(new FieldManagers(run, child)::isOfRenamedApplication)
-        .forEach(mark -> others.remove(mark.applier().manager()));
+
     return !others.isEmpty();
   }
 }

@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import java.util.List;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Deletes a child that cannot be changed, so that it can be created anew. Confined to the run. */
@@ -33,7 +34,8 @@ record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
       throw new TerminalReconcileException(
           address
               + " cannot be changed, and is not recreated, since another reconciler or controller"
-              + " has a share in it. Give the child another name.");
+              + " has a share in it. Give the child another name. If this application was renamed,"
+              + " remove the annotation of its old name from the child.");
     } else if (!run.hasReadAll("Not recreating " + address) || !run.owner().isConfirmed()) {
       throw run.next()
           .waitInstead(
@@ -48,6 +50,24 @@ record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
     }
   }
 
+  /**
+   * Admission may add to an immutable field at creation, and the same apply is refused ever after.
+   * That is so if we ask for what we asked before, and nobody else has changed the child's content.
+   */
+  boolean isOnlyCompletedByAdmission(Desired unmarked) {
+    String form = unmarked.terms(false).form();
+    return !form.isEmpty()
+        && child.ownersMarks().stream().anyMatch(mark -> mark.terms().form().equals(form))
+        && run.writer()
+            .managedFieldsOf(child.address())
+            .valueStream()
+            .filter(entry -> !entry.path("manager").asString("").equals(run.applier().manager()))
+            .allMatch(
+                entry ->
+                    Set.of("f:metadata", "f:status")
+                        .containsAll(entry.path("fieldsV1").propertyNames()));
+  }
+
   RuntimeException awaitItsEnd() {
     return run.next().waitInstead(child.address() + " is created again once it has gone.");
   }
@@ -56,10 +76,7 @@ record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
     boolean hasSibling =
         child.ownersMarks().stream()
             .anyMatch(
-                mark ->
-                    !mark.applier().equals(run.applier())
-                        && !earlierNames.contains(mark)
-                        && !new FieldManagers(run, child).isOfRenamedApplication(mark));
+                mark -> !mark.applier().equals(run.applier()) && !earlierNames.contains(mark));
     return hasSibling || (child.isAnotherControllers() && !desired.has(ApplyOption.ADOPT));
   }
 }

@@ -43,7 +43,7 @@ public final class Siblings {
   }
 
   /** Returns this reconciler's mark for a child. */
-  Mark mark(Address child, Address owner, Tie tie, boolean guest, boolean retained) {
+  Mark mark(Address child, Address owner, Tie tie, Mark.Terms terms) {
     return new Mark(
         Mark.nameOf(child),
         Mark.clusterOf(child, owner),
@@ -53,8 +53,7 @@ public final class Siblings {
         self,
         lease(),
         declared ? names(sibling -> sibling.declared()) : null,
-        guest,
-        retained);
+        terms);
   }
 
   /**

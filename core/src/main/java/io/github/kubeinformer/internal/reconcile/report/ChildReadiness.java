@@ -7,8 +7,8 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Tells whether an object has reached the state that its spec asks for, by the rules of kstatus.
- * Those call a running Job and a failed Pod current, but neither is ready for a next step to build
- * on.
+ * Those accept a running Job, a failed Pod, and a StatefulSet with the strategy OnDelete and no
+ * pods, but no next step could build on these.
  */
 public final class ChildReadiness {
 
@@ -72,10 +72,10 @@ public final class ChildReadiness {
   }
 
   private void statefulSet() {
+    replicas("readyReplicas");
     if (spec.at("/updateStrategy/type").asString("").equals("OnDelete")) {
       return;
     }
-    replicas("readyReplicas");
     JsonNode partition = spec.at("/updateStrategy/rollingUpdate/partition");
     if (partition.isNumber()) {
       atLeast(wantedReplicas() - partition.asLong(), "updatedReplicas");

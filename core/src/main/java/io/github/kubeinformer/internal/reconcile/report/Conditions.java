@@ -40,16 +40,18 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
 
   /**
    * Returns the status that the user has given, with what is ours as it was stored. A status that
-   * was built anew has no conditions, which must not remove ours or anybody else's.
+   * was built anew lacks our condition. Its conditions only add to the stored ones, and remove
+   * nobody's.
    */
   public JsonNode keepIn(JsonNode given, JsonNode stored) {
     ObjectNode kept = given instanceof ObjectNode object ? object.deepCopy() : Json.object();
-    if (given.path(LIST).isEmpty()) {
-      copy(stored, kept, LIST);
+    if (find(given, type).isMissingNode()) {
+      copy(stored.deepCopy(), kept, LIST);
+      given.path(LIST).forEach(condition -> put(kept, condition));
     } else if (!find(stored, type).isMissingNode()) {
       put(kept, find(stored, type));
     }
-    if (setsGeneration || stored.has(GENERATION)) {
+    if (setsGeneration) {
       copy(stored, kept, GENERATION);
     }
     return kept.isEmpty() && stored.isMissingNode() ? stored : kept;
@@ -76,7 +78,7 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
       // Parsed, so that it compares equal to the server's number.
       JsonNode number = JsonMapper.shared().readTree(Long.toString(generation));
       condition.set(GENERATION, number);
-      if (setsGeneration || status.has(GENERATION)) {
+      if (setsGeneration) {
         changed.set(GENERATION, number);
       }
     }
@@ -151,9 +153,9 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
                 .add(status.path(GENERATION).toString())));
   }
 
-  private void put(ObjectNode status, JsonNode condition) {
+  private static void put(ObjectNode status, JsonNode condition) {
     ArrayNode all = status.get(LIST) instanceof ArrayNode list ? list : status.putArray(LIST);
-    int at = all.valueStream().toList().indexOf(find(status, type));
+    int at = all.valueStream().toList().indexOf(find(status, condition.path("type").asString("")));
     if (at < 0) {
       all.add(condition);
     } else {

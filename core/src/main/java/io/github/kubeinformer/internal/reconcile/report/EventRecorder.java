@@ -37,6 +37,7 @@ public final class EventRecorder {
     private final CachedInformer<?> informer;
     private final EventSeries series;
     private int unsent;
+    private boolean wasDue;
 
     Counter(CachedInformer<?> informer, Occurrence occurrence) {
       this.informer = informer;
@@ -61,7 +62,7 @@ public final class EventRecorder {
     this.warnings = new LogBudget(threads.timer(), 1);
   }
 
-  /** Counts an occurrence. Unless it is to be sent now, it goes with a later repeat. */
+  /** Counts an occurrence. A repeat that is not to be sent now goes with a later one. */
   public synchronized void record(
       CachedInformer<?> informer, Occurrence occurrence, boolean sendNow) {
     Counter counter =
@@ -74,10 +75,12 @@ public final class EventRecorder {
     counter.unsent++;
     String cluster = occurrence.object().cluster();
     Set<Counter> waiting = due.getOrDefault(cluster, Set.of());
-    if (sendNow
+    boolean wanted = sendNow || !counter.wasDue;
+    if (wanted
         && !waiting.contains(counter)
         && waiting.size() < MOST_REMEMBERED
         && isAllowed(occurrence)) {
+      counter.wasDue = true;
       boolean idle = !due.containsKey(cluster);
       due.computeIfAbsent(cluster, first -> new LinkedHashSet<>()).add(counter);
       if (idle) {

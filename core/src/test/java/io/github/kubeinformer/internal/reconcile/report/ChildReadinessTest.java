@@ -32,7 +32,7 @@ class ChildReadinessTest {
           apps/v1 | StatefulSet | replicas: 2 | ROLLED_OUT, currentReplicas: 2, currentRevision: a, updateRevision: b | under way
           apps/v1 | StatefulSet | updateStrategy: {rollingUpdate: {partition: 1}} | replicas: 1, readyReplicas: 1 |
           apps/v1 | StatefulSet | updateStrategy: {rollingUpdate: {partition: 0}} | replicas: 1, readyReplicas: 1 | updatedReplicas
-          apps/v1 | StatefulSet | updateStrategy: {type: OnDelete}                |                               |
+          apps/v1 | StatefulSet | updateStrategy: {type: OnDelete}                | replicas: 1, readyReplicas: 1 |
           apps/v1 | ReplicaSet  | replicas: 2 | ROLLED_OUT, fullyLabeledReplicas: 2                        |
           apps/v1 | ReplicaSet  | replicas: 0 | conditions: [ReplicaFailure]                               | cannot create
           apps/v1 | DaemonSet   |             | desiredNumberScheduled: 0                                  | no status

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 
 /** Promises of the manual, in combinations that an operator which holds data meets. */
 @SideBySide
-class ReviewIT extends OperatorCase {
+class StatefulOperatorIT extends OperatorCase {
 
   private static final ReconcilerOptions READY = Operator.ANY_REPLICA.withCondition("Ready");
 
@@ -156,7 +156,7 @@ class ReviewIT extends OperatorCase {
   }
 
   @Test
-  void adoptTakesARetainedChildWhoseOwnerHasGone() {
+  void retainedChildOfAnotherOwnerIsAdoptedOnceItsMarkIsRemovedAsTheMessageSays() {
     operator.reconcile(
         (site, run) ->
             run.apply(
@@ -171,7 +171,12 @@ class ReviewIT extends OperatorCase {
     create("new", "");
     operator.settle();
 
-    assertThat(dataOf("claim")).as("%s", loggedOf("claim")).isEqualTo(Map.of("value", "new"));
+    assertThat(dataOf("claim")).isEqualTo(Map.of("value", "old"));
+    awaitLogged("remove that annotation");
+
+    patch(ConfigMap.class, "claim", "{'metadata':{'annotations':null}}");
+
+    eventually(() -> assertThat(dataOf("claim")).isEqualTo(Map.of("value", "new")));
   }
 
   @Test
@@ -327,7 +332,10 @@ class ReviewIT extends OperatorCase {
 
     create("a", "");
 
-    eventually(() -> assertThat(logs.with(ns)).anyMatch(line -> line.contains("Too weak")));
+    eventually(
+        () ->
+            assertThat(logs.with("API server warns"))
+                .anyMatch(line -> line.contains("Too weak") || line.contains("write of a Secret")));
     assertThat(logs.with(ns)).noneMatch(line -> line.contains("aHVudGVyMi"));
   }
 
