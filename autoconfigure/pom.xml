@@ -131,14 +131,14 @@
           <!-- By default a full collection leaves up to 5% as filler, which would pass for a leak. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -Xmx512m</argLine>
         </configuration>
-        <!-- Each has a tempDir of its own, since .ci/run runs them beside the unit tests. -->
         <executions>
           <execution>
             <id>default</id>
             <configuration>
               <excludedGroups>side-by-side</excludedGroups>
               <forkCount>2</forkCount>
-              <tempDir>apart</tempDir>
+              <!-- SoakIT takes longest and mostly waits, so it starts first. -->
+              <runOrder>reversealphabetical</runOrder>
             </configuration>
           </execution>
           <execution>
@@ -149,7 +149,6 @@
             </goals>
             <configuration>
               <groups>side-by-side</groups>
-              <tempDir>side-by-side</tempDir>
               <summaryFile>${project.build.directory}/failsafe-reports/side-by-side-summary.xml</summaryFile>
               <systemPropertyVariables>
                 <!-- Otherwise each application resets the logging of the others. -->

@@ -1,7 +1,6 @@
 package io.github.kubeinformer.cluster;
 
 import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -221,7 +220,8 @@ class ChildrenIT extends OperatorCase {
   @ValueSource(booleans = {false, true})
   void quietWhenNothingChanged(boolean metadataOnly) {
     String deployments = "informers.watch.deployments.metadata-only=" + metadataOnly;
-    operateWholly(deployments);
+    // The server does not skip time, so a shorter watch would seem to have outlived its end.
+    operateWholly(deployments, "informers.longest-watch=30m");
     create("a", "1");
     eventually(
         () ->
@@ -229,8 +229,15 @@ class ChildrenIT extends OperatorCase {
                 .isEqualTo(new Site.State("replicas 1", "Running")));
     List<String> converged = versions();
 
-    throughout(Duration.ofMinutes(1), () -> assertThat(operator.requests.writes).hasSize(5));
-    assertThat(operator.runs).hasSizeGreaterThan(10);
+    for (int round = 0; round < 60; round++) {
+      int runs = operator.runs.size();
+      eventually(
+          () -> {
+            operator.time.skip(Duration.ofSeconds(1));
+            assertThat(operator.runs).hasSizeGreaterThan(runs);
+          });
+    }
+    assertThat(operator.requests.writes).hasSize(5);
 
     operateWholly(deployments);
     eventually(() -> assertThat(operator.runs).hasSizeGreaterThan(2));

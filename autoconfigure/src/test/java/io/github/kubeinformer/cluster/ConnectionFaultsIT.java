@@ -26,6 +26,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Silence, refusals and credentials. These wait out the real default deadlines, side by side. */
 @SideBySide
+@Order(3)
 class ConnectionFaultsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

@@ -16,7 +16,9 @@ import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.SkippingTimer;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Requests;
@@ -31,6 +33,7 @@ final class Operator implements AutoCloseable {
   static final ReconcilerOptions ANY_REPLICA = ReconcilerOptions.defaults().onEveryReplica();
 
   final Requests requests = new Requests();
+  final SkippingTimer time = new SkippingTimer();
   final App app;
   final Informer<Site> sites;
   final Informer<Secret> secrets;
@@ -61,6 +64,7 @@ final class Operator implements AutoCloseable {
             settings);
     app.registerBean(
         KubernetesClient.class, () -> requests.client(url, cluster, "admin", namespace));
+    app.registerBean(Threads.class, time::threads);
     app.with();
     sites = app.synced("sites");
     secrets = app.synced("secrets");

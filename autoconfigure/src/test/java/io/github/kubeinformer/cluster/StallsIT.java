@@ -33,6 +33,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -42,6 +43,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Watches that fail without an error, and trouble that must stay where it is. */
 @SideBySide
+@Order(3)
 class StallsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

@@ -91,7 +91,6 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
         (this == SHARED || this == SECOND ? context.getRoot() : context)
             .getStore(ExtensionContext.Namespace.GLOBAL);
     if (owner.get(this) == null) {
-      Admission.await();
       plane = new ControlPlane(flags);
       admin = plane.admin;
       owner.put(this, plane);

@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.aopalliance.intercept.Invocation;
 import tools.jackson.databind.JsonNode;
 
 /**

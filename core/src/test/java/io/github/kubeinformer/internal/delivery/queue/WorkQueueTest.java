@@ -13,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.aopalliance.intercept.Invocation;
 import org.junit.jupiter.api.Test;
 
 /** The queue by itself, with keys that mean nothing to it. */
