@@ -18,11 +18,11 @@ import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.testing.App;
-import io.github.kubeinformer.testing.SkippingTimer;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Requests;
 import io.github.kubeinformer.testing.Site;
+import io.github.kubeinformer.testing.SkippingTimer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 

@@ -10,9 +10,9 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * Runs the tests of an {@code *IT} class in one JVM with all others so marked, a fixed number at
- * once, so that their waiting overlaps. It is not for a class that measures its
- * JVM, sets system properties, or reads log lines that are not its own by name. A
- * {@code @ResourceLock} on the class makes its own tests take turns.
+ * once, so that their waiting overlaps. It is not for a class that measures its JVM, sets system
+ * properties, or reads log lines that are not its own by name. A {@code @ResourceLock} on the class
+ * makes its own tests take turns.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
