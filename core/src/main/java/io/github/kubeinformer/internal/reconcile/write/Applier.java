@@ -6,14 +6,13 @@ import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import java.util.HexFormat;
 import java.util.UUID;
-import org.yaml.snakeyaml.error.Mark;
 
 /**
  * One reconciler as the cluster knows it. These names are stored on users' objects, so the way that
  * they are made never changes.
  *
  * @param manager its field manager
- * @param annotation the key of its {@link Mark}
+ * @param annotation the key of its mark
  */
 public record Applier(String application, String name, String manager, String annotation) {
 
