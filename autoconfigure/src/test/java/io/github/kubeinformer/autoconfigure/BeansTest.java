@@ -18,6 +18,7 @@ import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
 import io.github.kubeinformer.testing.MockCluster;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Widget;
 import java.time.Duration;
@@ -31,6 +32,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.util.ClassUtils;
 
+@Patient
 class BeansTest {
 
   @RegisterExtension static final MockCluster CLUSTER = new MockCluster();

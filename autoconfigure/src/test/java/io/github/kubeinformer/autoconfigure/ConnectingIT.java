@@ -28,6 +28,7 @@ import io.github.kubeinformer.internal.client.kubeconfig.Connection;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Certificate;
 import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
@@ -64,6 +65,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The starter's client beside kubectl, and under informers while its credentials change. */
 @Execution(CONCURRENT)
+@Patient
 class ConnectingIT {
 
   private static final KubeconfigFolder FOLDER = new KubeconfigFolder();

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * way of a relay, as a cluster of their own, so that the Leases are on time.
  */
 @SideBySide
+@Patient
 class CatchUpIT extends ReplicasCase {
   @TempDir Path folder;
 

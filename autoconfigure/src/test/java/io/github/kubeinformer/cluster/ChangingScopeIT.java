@@ -22,6 +22,7 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Samples;
@@ -42,6 +43,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Resources and namespaces that come and go under a running application. */
 @SideBySide
+@Patient
 class ChangingScopeIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

@@ -24,6 +24,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.testing.AheadOfTime;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -48,6 +49,7 @@ import org.springframework.context.ConfigurableApplicationContext;
  * otherwise without the feature that it is named for.
  */
 @SideBySide
+@Patient
 class CombinedFeaturesIT extends CombinationCase {
   private static final List<String> CLUSTERS = List.of("local", "east");
 

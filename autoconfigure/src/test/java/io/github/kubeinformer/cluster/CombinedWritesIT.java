@@ -20,6 +20,7 @@ import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.Test;
 /** Finalizers and statuses, which need whole objects, with the other features. */
 @NullMarked
 @SideBySide
+@Patient
 class CombinedWritesIT extends CombinationCase {
   private static final String FINALIZER = "acme.com/oil";
 

@@ -10,6 +10,7 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Silence, refusals and credentials. These wait out the real default deadlines, side by side. */
 @SideBySide
 @Order(3)
+@Patient
 class ConnectionFaultsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

@@ -21,6 +21,7 @@ import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
@@ -44,6 +45,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What is served is found, and what fails is blamed on its real cause. */
 @SideBySide
+@Patient
 class DiagnosisIT {
 
   private static final HttpServer AUTHORIZER = authorizer();

@@ -13,6 +13,7 @@ import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -36,6 +37,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
 
 @SideBySide
+@Patient
 class EveryChangeIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

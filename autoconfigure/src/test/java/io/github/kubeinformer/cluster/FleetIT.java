@@ -30,6 +30,7 @@ import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.InformerSlice;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Requests;
 import io.github.kubeinformer.testing.Samples;
@@ -55,6 +56,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Informers, handlers and reconcilers in two clusters. */
 @SideBySide
+@Patient
 class FleetIT extends FleetCase {
   private static final String BOTH = "informers.watch.configmaps.clusters=local,east";
   private static final String ALL = "informers.watch.configmaps.all-clusters=true";

@@ -10,6 +10,7 @@ import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.WebApp;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a replica delivers, answers and refuses while work changes hands. */
 @SideBySide
+@Patient
 class HandOverIT extends ReplicasCase {
   HandOverIT() throws IOException {}
 

@@ -15,6 +15,7 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
@@ -39,6 +40,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Replicas in processes of their own, with the default lease timing. */
 @SideBySide
 @Order(2)
+@Patient
 class LeaderIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

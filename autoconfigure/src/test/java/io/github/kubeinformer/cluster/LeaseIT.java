@@ -19,6 +19,7 @@ import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
 import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The Lease itself, as others leave it and find it, with only the rights that the manual names. */
 @SideBySide
 @Order(2)
+@Patient
 class LeaseIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

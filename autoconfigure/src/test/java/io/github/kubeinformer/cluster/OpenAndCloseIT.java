@@ -12,6 +12,7 @@ import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Footprint;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
@@ -30,6 +31,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Patient
 class OpenAndCloseIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

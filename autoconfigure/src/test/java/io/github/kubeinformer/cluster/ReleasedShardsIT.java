@@ -10,6 +10,7 @@ import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerLeadershipChangedEvent;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.SideBySide;
 import java.io.IOException;
@@ -27,6 +28,7 @@ import org.springframework.context.event.EventListener;
 /** A rolling update of sharded work, from the last release to this build and back. */
 @SideBySide
 @EnabledIfEnvironmentVariable(named = "RELEASE_JAR", matches = ".+")
+@Patient
 class ReleasedShardsIT {
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();
 

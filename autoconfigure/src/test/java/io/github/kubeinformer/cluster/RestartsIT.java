@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 @SideBySide
 @Order(1)
 @ResourceLock("RestartsIT.CLUSTER")
+@Patient
 class RestartsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

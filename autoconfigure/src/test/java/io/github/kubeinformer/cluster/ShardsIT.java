@@ -13,6 +13,7 @@ import io.github.kubeinformer.InformerLeadershipChangedEvent;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -44,6 +45,7 @@ import org.springframework.util.StringUtils;
 /** Sharded replicas in processes of their own, with the default lease timing. */
 @SideBySide
 @Order(1)
+@Patient
 class ShardsIT {
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
 

@@ -11,6 +11,7 @@ import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Footprint;
 import io.github.kubeinformer.testing.Gateway;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Relay;
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * application meanwhile suffers a proxy that mistreats its requests, and a projection that blocks.
  * A third is a {@link SoakedOperator}.
  */
+@Patient
 class SoakIT {
 
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();

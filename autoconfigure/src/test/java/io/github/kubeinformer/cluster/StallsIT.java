@@ -18,6 +18,7 @@ import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
@@ -44,6 +45,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Watches that fail without an error, and trouble that must stay where it is. */
 @SideBySide
 @Order(3)
+@Patient
 class StallsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

@@ -13,6 +13,7 @@ import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
@@ -29,6 +30,7 @@ import org.springframework.beans.factory.annotation.Value;
 
 /** A reconciler takes over children that it did not apply under its present name. */
 @SideBySide
+@Patient
 class TakingOverIT extends OperatorCase {
 
   /**

@@ -53,9 +53,11 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
   private static final RealCluster SECOND =
       new RealCluster("--enable-admission-plugins=OwnerReferencesPermissionEnforcement");
 
+  /** Counts for all servers, since a test may use the name from one in another. */
+  private static final AtomicInteger namespaces = new AtomicInteger();
+
   public KubernetesClient admin;
   private final List<String> flags;
-  private final AtomicInteger namespaces = new AtomicInteger();
   private final AtomicInteger users = new AtomicInteger();
   private ControlPlane plane;
 

@@ -70,6 +70,8 @@ public final class Jvm implements AutoCloseable {
                 "-Xmx" + heap,
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=" + tier,
+                // The JVM starts cold, and the test that waits for it has a limit of its own.
+                "-Dwaits.limit=180",
                 "-XX:+ExitOnOutOfMemoryError"));
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("kubernetes."))

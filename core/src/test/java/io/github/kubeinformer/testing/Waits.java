@@ -14,21 +14,38 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Waiting for conditions. The limit is generous, since it is only ever reached by a failure. */
+/** Waiting for conditions. A wait fails after 30 seconds, unless its test is {@link Patient}. */
 public final class Waits {
 
-  /** In seconds. Lower it with -Dwaits.limit while you work on a test that fails. */
-  private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("waits.limit", 180));
+  /** The property is in seconds. */
+  private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("waits.limit", 30));
 
   private static final Duration FIRST_POLL = Duration.ofMillis(10);
   private static final Duration LONGEST_POLL = Duration.ofMillis(250);
 
+  private static final ThreadLocal<Duration> limit = ThreadLocal.withInitial(() -> LIMIT);
+
   private Waits() {}
 
-  public static ConditionFactory within(Duration limit) {
+  static final class Patience implements BeforeEachCallback, AfterEachCallback {
+    @Override
+    public void beforeEach(ExtensionContext test) {
+      limit.set(LIMIT.multipliedBy(4));
+    }
+
+    @Override
+    public void afterEach(ExtensionContext test) {
+      limit.remove();
+    }
+  }
+
+  public static ConditionFactory within(Duration longest) {
     return await()
-        .atMost(limit)
+        .atMost(longest)
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
         // Looking takes time too, which a busy machine is short of.
@@ -38,7 +55,7 @@ public final class Waits {
   }
 
   public static void eventually(ThrowingRunnable assertion) {
-    within(LIMIT).untilAsserted(assertion);
+    within(limit.get()).untilAsserted(assertion);
   }
 
   /**
@@ -46,7 +63,7 @@ public final class Waits {
    */
   public static void throughout(Duration period, ThrowingRunnable assertion) {
     long end = System.nanoTime() + period.toNanos();
-    within(period.plus(LIMIT))
+    within(period.plus(limit.get()))
         .until(
             () -> {
               assertThatCode(assertion::run).doesNotThrowAnyException();
@@ -55,7 +72,7 @@ public final class Waits {
   }
 
   public static <R> R join(CompletionStage<R> stage) {
-    return stage.toCompletableFuture().orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS).join();
+    return stage.toCompletableFuture().orTimeout(limit.get().toSeconds(), TimeUnit.SECONDS).join();
   }
 
   public static void awaitState(Informer<?> informer, InformerState state) {
@@ -64,7 +81,7 @@ public final class Waits {
   }
 
   public static InformerProblem awaitProblem(Informer<?> informer, String text) {
-    return within(LIMIT)
+    return within(limit.get())
         .until(
             () -> informer.status().problem(),
             found -> found.filter(problem -> problem.message().contains(text)).isPresent())
