@@ -63,7 +63,10 @@ class RefusalsIT extends OperatorCase {
   }
 
   private KubernetesClientException refusalOf(HasMetadata child) {
-    Waits.join(operator.app.open(InformerSpec.of(child.getClass())).whenSynced());
+    Informer<?> children = operator.app.open(InformerSpec.of(child.getClass()));
+    Waits.join(children.whenSynced());
+    // A run that has not yet seen the test's last edit finds nothing to write.
+    Waits.join(children.relist());
     return refusalOf(operator.sites, child);
   }
 
