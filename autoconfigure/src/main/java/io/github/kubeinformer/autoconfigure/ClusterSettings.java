@@ -14,11 +14,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The other clusters than the application's own, checked.
+ * The checked settings of the clusters other than the application's own.
  *
- * @param named each with the keys of a connection
+ * @param named the connection settings of each cluster, by its name
  * @param secrets which Secrets are clusters
  */
 record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choice> secrets) {
@@ -34,11 +35,11 @@ record ClusterSettings(Map<String, Section> named, Optional<ClusterSecrets.Choic
    */
   record SecretProperties(
       @Nullable String labelSelector,
-      List<String> namespaces,
+      @DefaultValue List<String> namespaces,
       boolean allNamespaces,
       @Nullable String namespaceSelector) {}
 
-  /** The informers are the names of the declared ones. */
+  /** {@code informers} are the names of the declared informers. */
   static ClusterSettings read(Map<String, Section> named, Section secrets, Set<String> informers) {
     named.forEach(ClusterSettings::check);
     Optional<LabelSelector> selector = secrets.parse("label-selector", LabelSelector::parse);

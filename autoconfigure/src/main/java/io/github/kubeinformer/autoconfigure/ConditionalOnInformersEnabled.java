@@ -11,7 +11,8 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
- * Matches unless {@code informers.enabled} is false. A match refuses libraries that are too old.
+ * Matches unless {@code informers.enabled} is false. If it matches, it also checks that Boot and
+ * fabric8 are new enough.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
@@ -24,7 +25,8 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
       String text = context.getEnvironment().getProperty("informers.enabled", "").strip();
       boolean enabled =
-          text.isEmpty() || ConfigurationException.at("informers.enabled", () -> Key.flag(text));
+          text.isEmpty()
+              || ConfigurationException.at("informers.enabled", () -> StrictConversions.flag(text));
       if (enabled) {
         // Nothing of this library runs earlier than its condition.
         SupportedVersions.check();

@@ -1,6 +1,8 @@
 package io.github.kubeinformer.internal.informer;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
@@ -13,6 +15,8 @@ import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.client.resource.Scope;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.client.resource.WatchedResource;
+import io.github.kubeinformer.internal.options.InformerSettings;
+import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
@@ -30,9 +34,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One informer, from the settings or from a spec.
+ * The checked description of one informer, from the settings or from an {@link InformerSpec}.
  *
- * @param type what its objects are bound to
+ * @param type the class that its objects are bound to
  * @param resync zero is off, as for {@code relist}
  */
 public record Definition(
@@ -54,9 +58,9 @@ public record Definition(
   public static final String BY_OWNER = "owner";
 
   /**
-   * Where to look.
+   * The namespaces to watch, and whether the resource may be absent.
    *
-   * @param inherited the scope is a default, which a cluster-scoped resource ignores
+   * @param inherited whether the scope is a default, which a cluster-scoped resource ignores
    */
   public record Coverage(Scope scope, boolean inherited, boolean optional) {
     /** Returns the mistake if the scope cannot apply to the type. */
@@ -71,7 +75,10 @@ public record Definition(
     }
   }
 
-  /** What to keep. The selectors are canonical, and no names means any. */
+  /**
+   * Which objects to keep, and how much of each. The selectors are in canonical form, and an empty
+   * set of names admits any name.
+   */
   public record Filter(
       String labelSelector, String fieldSelector, Set<String> names, Content content) {
 
@@ -125,50 +132,43 @@ public record Definition(
     }
   }
 
-  /** For an informer that is opened at run time. */
+  /** Checks the spec of an informer that is opened at run time. */
   public static Definition of(InformerSpec<?> spec) {
+    InformerSettings<?> given = OptionValues.of(spec);
     WatchedResource resource =
-        spec.modelClass()
-            .map(WatchedResource::of)
-            .orElseGet(() -> WatchedResource.of(spec.resource().orElseThrow()));
-    Scope scope =
-        spec.namespaceSelector()
-            .map(Scope::selected)
-            .orElse(spec.isAllNamespaces() ? new Scope.All() : new Scope.Own());
-    Coverage coverage =
-        new Coverage(
-            spec.namespaces().isEmpty() ? scope : Scope.fixed(spec.namespaces()),
-            false,
-            spec.isOptional());
+        given.modelClass() != null
+            ? WatchedResource.of(given.modelClass())
+            : WatchedResource.of(requireNonNull(given.resource()));
+    Coverage coverage = new Coverage(scope(given.namespaces()), false, given.optional());
     Optional<ConfigurationException> conflict = coverage.conflictWith(resource.type());
     if (conflict.isPresent()) {
       throw conflict.get();
     }
     Set<String> taken = builtInIndexes();
-    Stream.concat(spec.indexes().keySet().stream(), spec.computedIndexes().keySet().stream())
+    Stream.concat(given.indexes().keySet().stream(), given.computedIndexes().keySet().stream())
         .forEach(index -> claim(taken, index, "index " + Text.quoted(index)));
     Content content =
-        Content.of(spec.type() == PartialObjectMetadata.class, spec.keepsManagedFields());
+        Content.of(given.type() == PartialObjectMetadata.class, given.keepManagedFields());
     return new Definition(
-        spec.name().orElse(resource.name().name()),
+        requireNonNullElse(given.name(), resource.name().name()),
         resource,
-        spec.type(),
-        new Placement.One(spec.cluster()),
+        given.type(),
+        new Placement.One(given.cluster()),
         coverage,
         Filter.of(
-            spec.labelSelector(),
-            spec.fieldSelector(),
-            spec.names(),
+            given.labelSelector(),
+            given.fieldSelector(),
+            given.names(),
             content,
             key -> key.replace('-', ' ')),
         Readiness.IGNORE,
         Duration.ZERO,
-        spec.resync(),
-        spec.relist(),
-        indexes(spec.indexes(), content, index -> "index " + Text.quoted(index)));
+        given.resync(),
+        given.relist(),
+        indexes(given.indexes(), content, index -> "index " + Text.quoted(index)));
   }
 
-  /** Returns the same over another scope, keeping another content. */
+  /** Returns a copy with another scope and content. */
   public Definition with(Scope scope, Content content) {
     return new Definition(
         name,
@@ -204,6 +204,15 @@ public record Definition(
     return Collections.unmodifiableMap(indexes);
   }
 
+  private static Scope scope(InformerSettings.Namespaces given) {
+    if (given.selector() != null) {
+      return Scope.selected(given.selector());
+    } else if (!given.fixed().isEmpty()) {
+      return Scope.fixed(given.fixed());
+    }
+    return given.all() ? new Scope.All() : new Scope.Own();
+  }
+
   private static Set<String> builtInIndexes() {
     return new HashSet<>(Set.of(BY_NAMESPACE, BY_OWNER));
   }
@@ -216,7 +225,7 @@ public record Definition(
     }
   }
 
-  /** An empty name stands for all. */
+  /** Returns what one partition watches. An empty namespace or name stands for all. */
   Target target(String cluster, ResourceType served, String namespace, String name) {
     String fields =
         name.isEmpty()

@@ -6,7 +6,7 @@ import java.time.Duration;
  * All that the protocol knows of one watch. Immutable.
  *
  * @param attempt when the latest watch was asked for, and for how long
- * @param relistWanted somebody waits for a list that has not begun
+ * @param relistWanted whether somebody waits for a list that has not begun
  */
 public record WatchState(
     Phase phase,
@@ -26,6 +26,39 @@ public record WatchState(
     }
   }
 
+  /**
+   * What is known about the network path to the server.
+   *
+   * @param buffered whether a proxy holds each answer back until the response ends
+   */
+  public record Route(Transport transport, boolean buffered) {
+    static final Route UNKNOWN = new Route(Transport.HTTP, false);
+
+    boolean isEndless() {
+      return transport == Transport.ENDLESS_SOCKET;
+    }
+
+    Route over(Transport changed) {
+      return new Route(changed, buffered);
+    }
+
+    Route buffering(boolean changed) {
+      return new Route(transport, changed);
+    }
+  }
+
+  /** How the server can be watched. */
+  public enum Transport {
+    /** Streams in bounded memory, and passes proxies that refuse upgrades. */
+    HTTP,
+    /**
+     * A server that answers 400 to a plain watch and has not yet ended one by itself, as fabric8's
+     * mock does. It gets no deadline, because the mock forgets deletions between two watches.
+     */
+    ENDLESS_SOCKET,
+    SOCKET
+  }
+
   public static WatchState initial(long now) {
     return new WatchState(
         new Phase.Stopped(Phase.FIRST_PAGE),
@@ -39,7 +72,7 @@ public record WatchState(
         new CatchUp.None());
   }
 
-  /** Tells whether progress is expected, so that its absence means something. */
+  /** Tells whether the watch should be making progress, so that a lack of progress is a stall. */
   public boolean owesProof() {
     return !(phase instanceof Phase.Stopped)
         && !(phase instanceof Phase.Watching && route.isEndless());
