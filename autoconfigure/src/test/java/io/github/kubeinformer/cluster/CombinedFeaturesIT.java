@@ -40,6 +40,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -50,6 +51,7 @@ import org.springframework.context.ConfigurableApplicationContext;
  */
 @SideBySide
 @Patient
+@Order(3)
 class CombinedFeaturesIT extends CombinationCase {
   private static final List<String> CLUSTERS = List.of("local", "east");
 

@@ -15,6 +15,7 @@ import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
@@ -38,6 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The promises about when a reconciler runs. */
 @SideBySide
+@Patient
 class ReconcilerIT extends OperatorCase {
 
   @Test
