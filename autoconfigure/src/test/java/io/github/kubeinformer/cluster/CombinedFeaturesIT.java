@@ -24,6 +24,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.testing.AheadOfTime;
 import io.github.kubeinformer.testing.App;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -39,6 +40,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -48,6 +50,8 @@ import org.springframework.context.ConfigurableApplicationContext;
  * otherwise without the feature that it is named for.
  */
 @SideBySide
+@Patient
+@Order(3)
 class CombinedFeaturesIT extends CombinationCase {
   private static final List<String> CLUSTERS = List.of("local", "east");
 

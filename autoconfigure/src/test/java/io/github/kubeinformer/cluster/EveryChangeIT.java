@@ -13,6 +13,7 @@ import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
@@ -31,11 +32,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.beans.factory.annotation.Autowired;
 
 @SideBySide
+@Patient
+@Order(3)
 class EveryChangeIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();

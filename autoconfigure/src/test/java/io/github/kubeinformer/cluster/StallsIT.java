@@ -18,6 +18,7 @@ import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Logs;
+import io.github.kubeinformer.testing.Patient;
 import io.github.kubeinformer.testing.RealCluster;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
@@ -33,6 +34,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -42,6 +44,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Watches that fail without an error, and trouble that must stay where it is. */
 @SideBySide
+@Order(3)
+@Patient
 class StallsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();
