@@ -36,6 +36,7 @@ class ArchitectureTest {
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          .withImportOption(location -> !location.contains("-tests.jar"))
           .importPackages(ROOT);
 
   private static String layerOf(JavaClass type) {

@@ -16,6 +16,7 @@ import io.github.kubeinformer.internal.support.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -64,30 +65,36 @@ public abstract class Delivery {
             threads);
   }
 
-  /** As for a store's listener. */
+  /** Takes note of changes. Called under the store's lock. */
   protected abstract void changed(String cluster, List<Change> changes, EventCause cause);
 
-  /** As for a store's listener. */
+  /**
+   * Does slow work for changes with no lock held, and returns what to run under the store's lock.
+   */
   protected Runnable prepare(String cluster, List<Change> changes, EventCause cause) {
     return () -> changed(cluster, changes, cause);
   }
 
-  /** Returns null if nothing is owed any more. Called under the lock, as the next three are. */
+  /** Returns a key's job, or null if nothing is owed for it any more. Called under the lock. */
   protected abstract @Nullable Job take(ObjectId key, int attempt);
 
+  /** Tells whether the initial objects have been worked through. Called under the lock. */
   protected abstract boolean isCaughtUp();
 
+  /** Drops everything that is owed. Called under the lock. */
   protected abstract void discard();
 
   /**
-   * Drops what is owed for keys that are another replica's now, among which so many objects live.
+   * Drops what is owed for keys that are another replica's now. Called under the lock.
+   *
+   * @param living how many of the cached objects have such a key
    */
   protected void forget(Predicate<ObjectId> lost, int living) {}
 
-  /** The previous owner of a key that is about to be given may not have delivered this. */
+  /** Takes a deletion that the key's previous owner may not have delivered. */
   void missed(MissedDeletions.Deletion deletion) {}
 
-  /** The replica has begun to act on some keys, whose objects have been given as added. */
+  /** Hears that the replica has gained keys, whose objects have just come as additions. */
   protected void tookOver() {}
 
   /** It is an object's turn in the resync period. */
@@ -117,8 +124,9 @@ public abstract class Delivery {
     threads.control().afterRelease(this::applyDeferred);
   }
 
-  private synchronized void applyDeferred() {
-    List<Runnable> changes = requireNonNull(deferred);
+  /** Takes in the changes that have waited, if there are any. */
+  protected final synchronized void applyDeferred() {
+    List<Runnable> changes = Objects.requireNonNullElse(deferred, List.of());
     deferred = null;
     changes.forEach(this::update);
   }

@@ -20,6 +20,7 @@ import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
 import io.github.kubeinformer.internal.informer.tracking.Lens;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.store.Decoder;
+import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.IndexSpec;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Threads;
@@ -182,8 +183,10 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
     return view;
   }
 
-  void addIndex(String index, Function<? super T, @Nullable Collection<String>> values) {
-    build(cache.indexes().declare(index, values));
+  /** Returns what fills the index in the partitions that there are. */
+  Runnable declareIndex(String index, Function<? super T, @Nullable Collection<String>> values) {
+    IndexSpec<Index> spec = cache.indexes().declare(index, values);
+    return () -> build(spec);
   }
 
   private void build(IndexSpec<?> spec) {

@@ -258,6 +258,9 @@ public final class InformerLifecycle {
   }
 
   InformerStatus status() {
+    // A handler's own lock can be held for long, so it is not waited for under the control lock.
+    List<HandlerStatus> handlers =
+        informer.handlers().of(id).stream().map(Handler::status).toList();
     return control.get(
         () ->
             new Snapshot(
@@ -270,7 +273,7 @@ public final class InformerLifecycle {
                 cache.visibility().objectCount(),
                 cache.misfits(),
                 cache.indexes().projectionFailures(),
-                informer.handlers().of(id).stream().map(Handler::status).toList()));
+                handlers));
   }
 
   List<Partition> partitions() {

@@ -194,13 +194,14 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
 
   /** Adds an index whose values come from the user's code, which may return null for none. */
   public void addIndex(String index, Function<? super T, @Nullable Collection<String>> values) {
-    List<CachedInformer<T>> present =
-        control.get(
+    // The index is filled with no lock held, since that runs the user's code.
+    control
+        .get(
             () -> {
               indexes.putIfAbsent(index, values);
-              return members();
-            });
-    present.forEach(member -> member.addIndex(index, values));
+              return members().stream().map(member -> member.declareIndex(index, values)).toList();
+            })
+        .forEach(Runnable::run);
   }
 
   /**

@@ -182,6 +182,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   synchronized boolean request(ObjectId key) {
+    applyDeferred();
     ReconcileState entry = entries.get(key);
     boolean ours = entry != null && !entry.hasDeparted() && ownership.mayActOn(key.key());
     if (entry != null && ours) {

@@ -1,6 +1,5 @@
 package io.github.kubeinformer.test.shop;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;

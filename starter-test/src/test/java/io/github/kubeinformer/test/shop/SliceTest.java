@@ -1,6 +1,5 @@
 package io.github.kubeinformer.test.shop;
 
-
 import static io.github.kubeinformer.test.shop.Ledger.configMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

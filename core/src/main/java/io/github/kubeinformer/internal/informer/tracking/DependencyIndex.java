@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * made cannot miss one. No dependent is called under this object's lock.
  */
 public final class DependencyIndex implements Store.Listener {
-  /** Called under a store's lock, or its informer's. */
+  /** Called under a store's lock, or under the control lock. */
   public interface Dependent {
     void changed(Cause cause);
   }

@@ -42,7 +42,7 @@ final class Replies {
   }
 
   private static long sizeOf(JsonNode node) {
-    long size = BYTES_PER_NODE + (node.isString() ? node.asString().length() : 0);
+    long size = (long) BYTES_PER_NODE + (node.isString() ? node.asString().length() : 0);
     for (JsonNode inner : node) {
       size += sizeOf(inner);
     }
