@@ -73,6 +73,8 @@ spec:
           image: informer-sample-app:0.3.0
           env:
             - {name: SPRING_PROFILES_ACTIVE, value: cluster}
+            # These suit a small operator. A large cache needs a larger heap.
+            - {name: JAVA_TOOL_OPTIONS, value: "-Xmx64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1"}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:

@@ -43,7 +43,10 @@ public final class Benchmarks {
     cases.put("watches", real::watches);
     cases.put("churn", real::churn);
     cases.put("dependents", () -> DependentsTrial.measure(size, results));
-    cases.put("operator", () -> OperatorCase.measure(real.server(), size, results));
+    cases.put("operator", () -> OperatorCase.withUsualFlags(real.server(), size, results));
+    cases.put("operator-small", () -> OperatorCase.withSmallFlags(real.server(), size, results));
+    cases.put("costs", () -> CostCases.measure(real, size, results));
+    cases.put("small-pod", () -> SmallPod.measure(real, size, results));
     cases.put("shards", () -> ShardTrial.measure(real.server(), size, results));
     cases.put("clusters", () -> FleetTrial.measure(size, results));
     cases.put("start-up", () -> StartUp.measure(size, results));

@@ -98,11 +98,7 @@ final class DependentsTrial implements Trial {
     } else if (command.equals("runs")) {
       runs.acquire(count);
       Assert.state(runs.availablePermits() == 0, "A change caused more than one run.");
-      return LongStream.of(
-          Gauges.cpuNanosByThread().entrySet().stream()
-              .mapToLong(
-                  thread -> Math.max(0, thread.getValue() - mark.getOrDefault(thread.getKey(), 0L)))
-              .sum());
+      return LongStream.of(Gauges.cpuNanosSince(mark));
     }
     // The indexes are the informer's, so they are built before counting.
     read(sites.stream().findAny().orElseThrow());

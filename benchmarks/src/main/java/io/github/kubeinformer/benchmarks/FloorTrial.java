@@ -30,12 +30,19 @@ final class FloorTrial implements Trial {
             .uri(client.getMasterUrl() + "api/v1/pods")
             .header("Accept-Encoding", "gzip")
             .build();
+    send(http, all);
+    return LongStream.of(System.nanoTime() - began, Gauges.cpuNanos() - beganCpu);
+  }
+
+  /** Waits for the whole reply, and drops it. */
+  static void send(HttpClient http, HttpRequest request) {
     HttpResponse<AsyncBody> response =
-        http.consumeBytes(all, (dropped, body) -> body.consume()).join();
-    Assert.state(response.isSuccessful(), "The list was refused.");
+        http.consumeBytes(request, (dropped, body) -> body.consume()).join();
+    Assert.state(
+        response.isSuccessful(),
+        () -> request.uri() + " was refused with " + response.code() + ".");
     response.body().consume();
     response.body().done().join();
-    return LongStream.of(System.nanoTime() - began, Gauges.cpuNanos() - beganCpu);
   }
 
   @Override

@@ -33,12 +33,15 @@ final class Fork implements AutoCloseable {
    */
   static final String TINY = "benchmarks.tiny";
 
+  /** The system property with further flags for each JVM. They come last, and so they prevail. */
+  private static final String MORE_FLAGS = "benchmarks.flags";
+
   static final String CLASS_PATH = System.getProperty("java.class.path");
 
   private static final Deque<Fork> IDLE = new ArrayDeque<>();
 
   /** A JVM that takes longer over one answer is ended. */
-  private static final Duration LONGEST = Duration.ofMinutes(10);
+  static final Duration LONGEST = Duration.ofMinutes(10);
 
   private final Process process;
   private final BufferedReader output;
@@ -46,19 +49,13 @@ final class Fork implements AutoCloseable {
   private boolean reusable;
 
   Fork(String heap, String classPath, Class<?> main, Object... arguments) throws IOException {
-    boolean tiny = Boolean.getBoolean(TINY);
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heap,
-                tiny ? "-XX:+UseSerialGC" : "-XX:+UseG1GC",
-                "-XX:TieredStopAtLevel=" + (tiny ? 1 : 4),
-                "-XX:+ExitOnOutOfMemoryError",
-                "-Dkubernetes.disable.autoConfig=true",
-                "-cp",
-                classPath,
-                main.getName()));
+    this(usualFlags(heap), classPath, main, arguments);
+  }
+
+  private Fork(List<String> flags, String classPath, Class<?> main, Object... arguments)
+      throws IOException {
+    List<String> command = java(flags);
+    command.addAll(List.of("-cp", classPath, main.getName()));
     this.classPath = classPath;
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     ProcessBuilder builder =
@@ -68,18 +65,40 @@ final class Fork implements AutoCloseable {
     output = process.inputReader(UTF_8);
   }
 
+  static List<String> usualFlags(String heap) {
+    return Boolean.getBoolean(TINY) ? smallFlags(heap) : List.of("-Xmx" + heap, "-XX:+UseG1GC");
+  }
+
+  static List<String> smallFlags(String heap) {
+    return List.of("-Xmx" + heap, "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+  }
+
+  /** Returns the start of a command, to which the caller adds what the JVM is to run. */
+  static List<String> java(List<String> flags) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+ExitOnOutOfMemoryError",
+                "-Dkubernetes.disable.autoConfig=true"));
+    command.addAll(flags);
+    command.addAll(
+        List.of(StringUtils.tokenizeToStringArray(System.getProperty(MORE_FLAGS, ""), " ")));
+    return command;
+  }
+
   static Fork trying(Class<? extends Trial> trial, String heap, Object... arguments)
       throws IOException {
-    return tryingOn(CLASS_PATH, trial, heap, arguments);
+    return tryingOn(CLASS_PATH, trial, usualFlags(heap), arguments);
   }
 
   static Fork tryingOn(
-      String classPath, Class<? extends Trial> trial, String heap, Object... arguments)
+      String classPath, Class<? extends Trial> trial, List<String> flags, Object... arguments)
       throws IOException {
     Fork fork =
         IDLE.stream().filter(idle -> idle.classPath.equals(classPath)).findFirst().orElse(null);
     if (fork == null) {
-      fork = new Fork(heap, classPath, Measured.class);
+      fork = new Fork(flags, classPath, Measured.class);
     }
     IDLE.remove(fork);
     fork.reusable = Boolean.getBoolean(TINY);

@@ -35,6 +35,14 @@ final class Gauges {
         .collect(Collectors.toMap(id -> id, threads::getThreadCpuTime));
   }
 
+  /** Returns what the threads have used since {@link #cpuNanosByThread} returned the mark. */
+  static long cpuNanosSince(Map<Long, Long> mark) {
+    return cpuNanosByThread().entrySet().stream()
+        .mapToLong(
+            thread -> Math.max(0, thread.getValue() - mark.getOrDefault(thread.getKey(), 0L)))
+        .sum();
+  }
+
   /** Returns resident bytes, by Linux's own count. */
   static long resident(boolean withHeap) throws IOException {
     long kibibytes = 0;

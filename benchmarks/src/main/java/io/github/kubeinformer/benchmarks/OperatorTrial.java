@@ -31,8 +31,8 @@ abstract class OperatorTrial implements Trial {
   abstract void start(KubernetesClient client, String namespace);
 
   /** Call once a site's children are as they should be. */
-  final void noteRun(Site site) {
-    if (reconciled.add(site.getMetadata().getName())) {
+  final void noteRun(String site) {
+    if (reconciled.add(site)) {
       firstRuns.release();
     }
   }

@@ -44,22 +44,29 @@ final class RealServer implements AutoCloseable {
             .peek(object -> object.withObjectProperty("metadata").put("namespace", namespace)));
   }
 
-  private void addNamespace(String name) {
+  void addNamespace(String name) {
     plane.admin.raw("/api/v1/namespaces", "POST", "{\"metadata\":{\"name\":\"" + name + "\"}}");
   }
 
   private void define(Kind kind) {
-    plane.admin.resource(DEFINITION.formatted(kind.plural, kind.kind)).create();
+    define(DEFINITION.formatted(kind.plural, kind.kind));
+  }
+
+  /** Takes a CustomResourceDefinition as JSON or YAML. */
+  void define(String definition) {
+    String name = plane.admin.resource(definition).create().getMetadata().getName();
     plane
         .admin
         .apiextensions()
         .v1()
         .customResourceDefinitions()
-        .withName(kind.plural + "." + kind.group)
+        .withName(name)
         .waitUntilCondition(
             crd ->
-                crd.getStatus().getConditions().stream()
-                    .anyMatch(condition -> condition.getType().equals("Established")),
+                crd.getStatus() != null
+                    && crd.getStatus().getConditions() != null
+                    && crd.getStatus().getConditions().stream()
+                        .anyMatch(condition -> condition.getType().equals("Established")),
             1,
             TimeUnit.MINUTES);
   }

@@ -8,12 +8,16 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.util.StringUtils;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One resource of a {@link ReplayServer}. It pages lists, and resumes watches over HTTP or
@@ -49,6 +53,24 @@ final class Replay {
     }
   }
 
+  synchronized void add(byte[] object) {
+    objects.add(object);
+    announce("ADDED", objects.size() - 1, object);
+  }
+
+  /** Replaces the status of the object that has this name, and returns the object. */
+  synchronized String writeStatus(String name, JsonNode status) {
+    for (int i = 0; i < objects.size(); i++) {
+      ObjectNode object = (ObjectNode) JsonMapper.shared().readTree(objects.get(i));
+      if (object.at("/metadata/name").asString().equals(name)) {
+        announce(
+            "MODIFIED", i, JsonMapper.shared().writeValueAsBytes(object.set("status", status)));
+        return typed(objects.get(i));
+      }
+    }
+    throw new NoSuchElementException(name);
+  }
+
   synchronized void replace(List<byte[]> others) {
     for (int i = 0; i < others.size(); i++) {
       announce("DELETED", i, objects.get(i));
@@ -66,14 +88,13 @@ final class Replay {
   private void announce(String type, int position, byte[] object) {
     byte[] state = Served.atVersion(object, version() + 1);
     objects.set(position, state);
-    events.add(
-        "{\"type\":\""
-            + type
-            + "\",\"object\":{\"kind\":\"%s\",\"apiVersion\":\"%s\","
-                .formatted(kind.kind, kind.apiVersion())
-            + new String(state, 1, state.length - 1, UTF_8)
-            + "}\n");
+    events.add("{\"type\":\"" + type + "\",\"object\":" + typed(state) + "}\n");
     notifyAll();
+  }
+
+  private String typed(byte[] object) {
+    return "{\"kind\":\"%s\",\"apiVersion\":\"%s\",".formatted(kind.kind, kind.apiVersion())
+        + new String(object, 1, object.length - 1, UTF_8);
   }
 
   void answer(HttpServerRequest request) {

@@ -1,10 +1,14 @@
 package io.github.kubeinformer.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,6 +16,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.springframework.util.FileSystemUtils;
 import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Serves generated objects over plain HTTP on loopback, for sizes and rates that a real API server
@@ -26,7 +31,15 @@ final class ReplayServer implements AutoCloseable {
 
   private final Map<String, Replay> resources = new ConcurrentHashMap<>();
 
+  private final Duration writeDelay;
+
   ReplayServer() throws IOException {
+    this(Duration.ofMillis(1));
+  }
+
+  /** A write of a status takes this long, as it would behind a slow webhook. */
+  ReplayServer(Duration writeDelay) throws IOException {
+    this.writeDelay = writeDelay;
     port =
         Replay.join(vertx.createHttpServer().requestHandler(this::answer).listen(0, "127.0.0.1"))
             .actualPort();
@@ -55,7 +68,25 @@ final class ReplayServer implements AutoCloseable {
     return replay;
   }
 
+  private void writeStatus(HttpServerRequest request, Buffer patch) {
+    // The path ends in PLURAL/NAME/status.
+    String[] path = request.path().split("/", -1);
+    String written =
+        requireNonNull(resources.get(path[path.length - 3]))
+            .writeStatus(
+                path[path.length - 2],
+                JsonMapper.shared().readTree(patch.getBytes()).path("status"));
+    request.response().putHeader("Content-Type", "application/json").end(written);
+  }
+
   private void answer(HttpServerRequest request) {
+    if (request.method().name().equals("PATCH") && request.path().endsWith("/status")) {
+      request
+          .body()
+          .onSuccess(
+              patch -> vertx.setTimer(writeDelay.toMillis(), timer -> writeStatus(request, patch)));
+      return;
+    }
     Replay replay = resources.get(StringUtils.getFilename(request.path()));
     if (replay == null) {
       request.response().setStatusCode(404).end();

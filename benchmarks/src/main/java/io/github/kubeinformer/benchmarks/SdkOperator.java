@@ -53,7 +53,7 @@ final class SdkOperator extends OperatorTrial {
     public UpdateControl<Site> reconcile(Site site, Context<Site> context) {
       Site.Status status =
           site.statusWith(context.getSecondaryResource(Deployment.class).orElseThrow());
-      noteRun(site);
+      noteRun(site.getMetadata().getName());
       if (status.equals(site.getStatus())) {
         return UpdateControl.noUpdate();
       }

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.benchmarks;
 
+import java.util.List;
+
 /**
  * How much to measure.
  *
@@ -13,6 +15,20 @@ record Size(int rounds, int pods, int most, int others, int watches, int seconds
 
   /** Shows only that everything runs. */
   static final Size TINY = new Size(1, 100, 1_000, 50, 10, 0);
+
+  /** Returns a size and a tenth of it, or for a tiny run just a few. */
+  List<Integer> withTenth(int full) {
+    return equals(TINY) ? List.of(few(full)) : List.of(full, full / 10);
+  }
+
+  /** Returns the size itself, or for a tiny run just a few. */
+  int orFew(int full) {
+    return equals(TINY) ? few(full) : full;
+  }
+
+  private static int few(int full) {
+    return Math.max(4, full / 100);
+  }
 
   Size once() {
     return new Size(1, pods, most, others, watches, seconds);

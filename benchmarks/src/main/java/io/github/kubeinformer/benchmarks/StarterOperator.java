@@ -37,7 +37,7 @@ final class StarterOperator extends OperatorTrial {
   private void reconcile(Site site, Reconciliation run) {
     run.apply(site.page());
     site.setStatus(site.statusWith(run.apply(site.server())));
-    noteRun(site);
+    noteRun(site.getMetadata().getName());
     run.updateStatus(site);
   }
 

@@ -1,0 +1,167 @@
+package io.github.kubeinformer.benchmarks;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.controlplane.Ports;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.springframework.util.Assert;
+
+/**
+ * The sample's packaged application converges new sites, in the environment that its Deployment
+ * sets.
+ */
+record SmallPod(RealServer server, int sites, Results results) {
+  private static final String GROUP = "sample.kubeinformer.github.io";
+  private static final String NAMESPACE = "small-pod";
+  private static final Path LOG = Path.of("benchmarks/target/small-pod.log");
+  private static final String SITE =
+      """
+      {"apiVersion":"%1$s/v1","kind":"Site","metadata":{"name":"site-%2$d"},
+       "spec":{"host":"site-%2$d.example","page":"<h1>Site %2$d</h1>","tlsSecret":"tls"}}
+      """;
+
+  static void measure(RealCases real, Size size, Results results)
+      throws IOException,
+          GeneralSecurityException,
+          InterruptedException,
+          ExecutionException,
+          TimeoutException {
+    for (int round = 0; round < size.rounds(); round++) {
+      // The sample watches all namespaces, so it would find the sites of an earlier turn.
+      if (round > 0) {
+        real.close();
+      }
+      SmallPod pod = new SmallPod(real.server(), size.orFew(2_000), results);
+      pod.fill();
+      pod.converge();
+    }
+  }
+
+  private void fill() throws IOException {
+    server.define(
+        Files.readString(
+            Path.of("sample-app/target/classes/META-INF/fabric8/sites." + GROUP + "-v1.yml")));
+    server.addNamespace(NAMESPACE);
+    server
+        .admin()
+        .resource(
+            new SecretBuilder()
+                .withNewMetadata()
+                .withNamespace(NAMESPACE)
+                .withName("tls")
+                .endMetadata()
+                .withType("kubernetes.io/tls")
+                .withStringData(Map.of("tls.crt", "certificate", "tls.key", "none"))
+                .build())
+        .create();
+    String path = "/apis/" + GROUP + "/v1/namespaces/" + NAMESPACE + "/sites";
+    IntStream.range(0, sites)
+        .parallel()
+        .forEach(i -> server.admin().raw(path, "POST", SITE.formatted(GROUP, i)));
+  }
+
+  /**
+   * A site's first run begins by adding its finalizer, and ends by saying that its Deployment is
+   * not ready. It stays so, since no controller runs here.
+   */
+  private void converge()
+      throws IOException, InterruptedException, ExecutionException, TimeoutException {
+    CompletableFuture<Long> firstRun = new CompletableFuture<>();
+    CompletableFuture<Long> converged = new CompletableFuture<>();
+    Set<ResourceKey> done = ConcurrentHashMap.newKeySet();
+    try (Starter observer = new Starter(server.kubeconfig())) {
+      observer
+          .synced(InformerSpec.of("sites.v1." + GROUP).inNamespaces(NAMESPACE))
+          .subscribe(
+              event -> {
+                GenericKubernetesResource site = event.resource();
+                if (!site.getFinalizers().isEmpty()) {
+                  firstRun.complete(System.nanoTime());
+                }
+                if ("ChildNotReady".equals(site.get("status", "conditions", 0, "reason"))
+                    && done.add(event.key())
+                    && done.size() == sites) {
+                  converged.complete(System.nanoTime());
+                }
+              });
+      int port = Ports.free();
+      ProcessBuilder command = sample(port);
+      long began = System.nanoTime();
+      Process sample = command.start();
+      try {
+        CompletableFuture.anyOf(converged, sample.onExit())
+            .get(Fork.LONGEST.toSeconds(), TimeUnit.SECONDS);
+        Assert.state(sample.isAlive(), "The sample has ended. See " + LOG + ".");
+        Duration cpu = sample.info().totalCpuDuration().orElseThrow();
+        // A pod is probed, and the first request loads much of the web stack.
+        URI.create("http://127.0.0.1:" + port + "/actuator/health/liveness")
+            .toURL()
+            .openStream()
+            .close();
+        String measure = "The sample with %,d sites: ".formatted(sites);
+        results.add(measure + "peak resident, MiB", peakKibibytes(sample) / 1024.0);
+        results.add(
+            measure + "time from launch to the first run, s", (firstRun.join() - began) / 1e9);
+        results.add(measure + "time from launch to converged, s", (converged.join() - began) / 1e9);
+        results.add(measure + "CPU from launch to converged, s", cpu.toMillis() / 1e3);
+      } finally {
+        // An orderly end lets the JVM print what a flag has asked for, such as its native memory.
+        sample.destroy();
+        sample.waitFor(30, TimeUnit.SECONDS);
+        sample.destroyForcibly().waitFor();
+      }
+    }
+  }
+
+  private ProcessBuilder sample(int port) throws IOException {
+    List<String> command = Fork.java(List.of());
+    command.addAll(
+        List.of(
+            "-jar",
+            "sample-app/target/sample-app.jar",
+            "--server.address=127.0.0.1",
+            "--server.port=" + port,
+            "--informers.client.kubeconfig=" + server.kubeconfig(),
+            "--informers.client.namespace=" + NAMESPACE));
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(LOG.toFile());
+    builder.environment().clear();
+    server
+        .admin()
+        .resourceList(Files.readString(Path.of("sample-app/deploy.yaml")))
+        .items()
+        .stream()
+        .filter(Deployment.class::isInstance)
+        .flatMap(
+            item ->
+                ((Deployment) item)
+                    .getSpec().getTemplate().getSpec().getContainers().get(0).getEnv().stream())
+        .forEach(variable -> builder.environment().put(variable.getName(), variable.getValue()));
+    return builder;
+  }
+
+  private static long peakKibibytes(Process process) throws IOException {
+    return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+        .filter(line -> line.startsWith("VmHWM:"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .findFirst()
+        .orElseThrow();
+  }
+}
