@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -17,7 +18,8 @@ record CostCases(RealCases real, Size size, Results results) {
   /** Small enough that G1 has its smallest regions, in which large objects waste the most. */
   private static final String HEAP = "512m";
 
-  private static final String NAMESPACE = ReplayedCosts.NAMESPACE;
+  /** How many new objects, one after the other, probe for a wait. */
+  private static final int PROBES = 20;
 
   private interface Cost {
     void measure(int count) throws IOException, GeneralSecurityException;
@@ -108,31 +110,32 @@ record CostCases(RealCases real, Size size, Results results) {
     try (ReplayServer near = new ReplayServer();
         ReplayServer slow = new ReplayServer(delay);
         Fork fork = Fork.trying(ReplayedCosts.class, HEAP, near.kubeconfig(), slow.kubeconfig())) {
-      Replay nearSites = near.serve(Kind.SITES, Served.of(Kind.SITES.objects(1)));
+      Replay nearSites = near.serve(Kind.SITES, List.of());
+      Iterator<byte[]> newcomers = Served.of(Kind.SITES.objects(3 * PROBES)).iterator();
       Replay slowSites = slow.serve(Kind.SITES, List.of());
       fork.ask("fleet");
-      fork.ask("started");
-      // The first changes warm the JVM up.
-      longestWait(nearSites, fork);
+      // The first objects warm the JVM up.
+      longestWait(nearSites, newcomers, fork);
       String measure =
           "%d owners whose writes take %d s: longest wait in another cluster "
               .formatted(owners, delay.toSeconds());
-      results.add(measure + "before they exist, ms", longestWait(nearSites, fork));
+      results.add(measure + "before they exist, ms", longestWait(nearSites, newcomers, fork));
       Served.of(Kind.SITES.objects(owners)).forEach(slowSites::add);
       int workers = ReplayedCosts.CONCURRENCY;
       fork.ask("writing " + workers);
-      results.add(measure + "while they write, ms", longestWait(nearSites, fork));
+      results.add(measure + "while they write, ms", longestWait(nearSites, newcomers, fork));
       fork.ask("runs " + workers);
     }
   }
 
   /** Times are comparable between processes, since both read the system's monotonic clock. */
-  private static double longestWait(Replay sites, Fork fork) throws IOException {
+  private static double longestWait(Replay sites, Iterator<byte[]> newcomers, Fork fork)
+      throws IOException {
     long longest = 0;
-    for (int i = 0; i < 20; i++) {
-      long changed = System.nanoTime();
-      sites.update(0, 1);
-      longest = Math.max(longest, fork.ask("started")[0] - changed);
+    for (int i = 0; i < PROBES; i++) {
+      long created = System.nanoTime();
+      sites.add(newcomers.next());
+      longest = Math.max(longest, fork.ask("started")[0] - created);
     }
     return longest / 1e6;
   }
@@ -146,7 +149,11 @@ record CostCases(RealCases real, Size size, Results results) {
           server.serve(
               Kind.CONFIG_MAPS,
               Served.of(Stream.of(configMap(ReplayedCosts.SHARED, Map.of(), noise))));
-      fork.ask("block " + kibibytes);
+      fork.ask("limit " + kibibytes);
+      // One change comes first, so that the buffers which any large event needs do not count.
+      large.update(0, 1);
+      fork.ask("heap " + large.version());
+      fork.ask("block");
       long before = fork.ask("heap " + large.version())[0];
       for (int i = 0; i < kibibytes * 1024L / bytes + 4; i++) {
         large.update(0, 1);
@@ -210,7 +217,7 @@ record CostCases(RealCases real, Size size, Results results) {
         .valueToTree(
             Map.of(
                 "metadata",
-                Map.of("namespace", NAMESPACE, "name", name, "labels", labels),
+                Map.of("namespace", ReplayedCosts.NAMESPACE, "name", name, "labels", labels),
                 "data",
                 Map.of("text", text)));
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.HandlerStatus;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.ReconcilerOptions;
@@ -51,7 +52,7 @@ final class ReplayedCosts implements Trial {
   private final CountDownLatch closed = new CountDownLatch(1);
   private final Deque<Runnable> closing = new ArrayDeque<>();
   private Map<Long, Long> mark = Map.of();
-  private @Nullable Informer<ConfigMap> blocked;
+  private @Nullable Informer<ConfigMap> limited;
 
   /** Takes a kubeconfig, and for a fleet also that of the slow cluster. */
   ReplayedCosts(List<String> kubeconfigs) {
@@ -64,7 +65,11 @@ final class ReplayedCosts implements Trial {
       case "select" -> selectOwnPage();
       case "share" -> readShared("object-" + count);
       case "fleet" -> writeInSlowCluster();
-      case "block" -> blockHandler(count * 1024L);
+      case "limit" ->
+          limited =
+              start(new HandlerLimits(HandlerLimits.DEFAULTS.retry(), count * 1024L))
+                  .synced(CONFIG_MAPS);
+      case "block" -> blockHandler();
       case "runs" -> runs.acquire(count);
       case "writing" -> writing.acquire(count);
       case "mark" -> mark = Gauges.cpuNanosByThread();
@@ -138,28 +143,28 @@ final class ReplayedCosts implements Trial {
             });
   }
 
-  private void blockHandler(long backlogBytes) throws InterruptedException {
-    blocked =
-        start(new HandlerLimits(HandlerLimits.DEFAULTS.retry(), backlogBytes)).synced(CONFIG_MAPS);
-    blocked.subscribe(
-        HandlerOptions.defaults().everyChange(),
-        event -> {
-          runs.release();
-          closed.await();
-        });
+  private void blockHandler() throws InterruptedException {
+    requireNonNull(limited)
+        .subscribe(
+            HandlerOptions.defaults().everyChange(),
+            event -> {
+              runs.release();
+              closed.await();
+            });
     runs.acquire();
   }
 
   /** Waits for this version. Returns the live heap, and 1 if the backlog is full. */
   private LongStream heapAt(int version) throws InterruptedException {
-    Informer<ConfigMap> informer = requireNonNull(blocked);
+    Informer<ConfigMap> informer = requireNonNull(limited);
     while (Long.parseLong(
             informer.get(NAMESPACE, SHARED).orElseThrow().getMetadata().getResourceVersion())
         < version) {
       TimeUnit.MILLISECONDS.sleep(100);
     }
     return LongStream.of(
-        Gauges.liveHeap(), informer.status().handlers().get(0).overflowing() ? 1 : 0);
+        Gauges.liveHeap(),
+        informer.status().handlers().stream().filter(HandlerStatus::overflowing).count());
   }
 
   private Starter start(HandlerLimits limits) {

@@ -38,6 +38,8 @@ final class Starter implements AutoCloseable {
 
   @Override
   public void close() {
+    // Closing an informer would otherwise rerun every object that has read it.
+    engine.stopHandlers();
     engine.close();
     client.close();
   }
