@@ -23,12 +23,10 @@ import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.StoredObject;
-import io.github.kubeinformer.internal.support.BackOff;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,9 +53,6 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private static final Duration SHORTEST_POLL = Duration.ofMillis(10);
 
   private static final Duration WHILE_UNREACHABLE = Duration.ofSeconds(2);
-
-  private static final BackOff POLLS =
-      new BackOff(Duration.ofSeconds(1), Duration.ofSeconds(30), 0.1);
 
   private final ReconcilerPlan<T> plan;
   private final Applier applier;
@@ -277,7 +272,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     // A relist tells only of the last state that was cached, which may be older than the finalizer.
     boolean finalized =
         change.deleted()
-            && (hasOurFinalizer(change.after())
+            && (plan.isFinalizerOn(change.after())
                 || (why != EventCause.WATCH && known != null && known.wasGivenFinalizer()));
     if (!change.deleted() || (!released && finalized)) {
       ReconcileState entry =
@@ -309,11 +304,6 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
         && Json.isDeleting(entry.state().tree())) {
       entry.noteOrphaning();
     }
-  }
-
-  private boolean hasOurFinalizer(StoredObject object) {
-    return plan.finalizer() != null
-        && FieldPath.FINALIZERS.values(object).contains(plan.finalizer().name());
   }
 
   private void dependencyChanged(ReconcileState entry, Cause cause) {
@@ -381,12 +371,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     } else if (outcome == Outcome.CONFLICT && run.awaitsNewerState()) {
       queue().hurry(entry.id());
     } else if (succeeded || outcome == Outcome.TERMINAL) {
-      int polls = entry.countPolls(run.next().polls());
-      Stream.concat(
-              run.next().delay().stream(),
-              polls == 0 ? Stream.empty() : Stream.of(POLLS.after(polls)))
-          .min(Comparator.naturalOrder())
-          .ifPresent(delay -> setTimer(entry, delay));
+      entry.delayAfter(run.next()).ifPresent(delay -> setTimer(entry, delay));
     }
   }
 

@@ -5,20 +5,24 @@ import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.informer.tracking.Cause;
 import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
 import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.NextRun;
 import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
 import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.reconcile.write.ReadSet;
 import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
 import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.BackOff;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +38,9 @@ final class ReconcileState implements DependencyIndex.Dependent {
     /** A search has found it outside the selectors, with our finalizer. Only its name is known. */
     FOUND
   }
+
+  private static final BackOff POLLS =
+      new BackOff(Duration.ofSeconds(1), Duration.ofSeconds(30), 0.1);
 
   private final ObjectId id;
   private final BiConsumer<ReconcileState, Cause> whenCaused;
@@ -129,10 +136,12 @@ final class ReconcileState implements DependencyIndex.Dependent {
     return newerVersion;
   }
 
-  /** Returns how many runs in a row have asked to poll, this one included. */
-  int countPolls(boolean again) {
-    polls = again ? (byte) Math.min(polls + 1, Byte.MAX_VALUE) : 0;
-    return polls;
+  /** Returns when a run has asked for the next. Polls that follow each other grow rarer. */
+  Optional<Duration> delayAfter(NextRun next) {
+    polls = next.polls() ? (byte) Math.min(polls + 1, Byte.MAX_VALUE) : 0;
+    return Stream.concat(
+            next.delay().stream(), polls == 0 ? Stream.empty() : Stream.of(POLLS.after(polls)))
+        .min(Comparator.naturalOrder());
   }
 
   /** Returns how many runs in a row have met a conflict, this one included. */

@@ -24,6 +24,8 @@ import io.github.kubeinformer.internal.reconcile.report.EventRecorder;
 import io.github.kubeinformer.internal.reconcile.write.InformerLookup;
 import io.github.kubeinformer.internal.reconcile.write.OpenInformers;
 import io.github.kubeinformer.internal.reconcile.write.Rights;
+import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +88,10 @@ record ReconcilerPlan<T extends HasMetadata>(
 
   private static boolean mayHave(CacheReader<?> cache, ResourceKey key) {
     return cache.isFilled(key) ? cache.find(key).isPresent() : cache.covers(key);
+  }
+
+  boolean isFinalizerOn(StoredObject object) {
+    return finalizer != null && FieldPath.FINALIZERS.values(object).contains(finalizer.name());
   }
 
   @Override

@@ -1,19 +1,10 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.ApplyOption;
-import io.github.kubeinformer.Reconciliation;
-import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
-import io.github.kubeinformer.internal.reconcile.children.ChildApplier;
-import io.github.kubeinformer.internal.reconcile.children.Pruner;
-import io.github.kubeinformer.internal.reconcile.children.Siblings;
-import io.github.kubeinformer.internal.reconcile.children.Tie;
-import io.github.kubeinformer.internal.reconcile.report.Verdict;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.Binding;
@@ -32,24 +23,21 @@ import io.github.kubeinformer.internal.reconcile.write.Writer;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Threads;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.Assert;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One run, as the user's method has it. Confined to its thread, but for the end of its time.
+ * One run of one object, and its parts. Confined to its thread, but for the end of its time.
  *
  * @param <T> the bound type
  */
-final class Run<T extends HasMetadata> implements Reconciliation {
-  private final ReconcilerPlan<T> plan;
+final class Run<T extends HasMetadata> {
+
   private final CachedInformer<T> informer;
   private final ObjectId id;
   private final StoredObject state;
@@ -58,15 +46,14 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   private final int attempt;
   private final WriteGuard guard;
   private final RunContext context;
-  private final ChildApplier children;
-  private final Pruner pruner;
+
+  private final RunHandle handle;
 
   private final RunReport report;
   private final Supplier<CompletableFuture<Void>> whenTimedOut;
 
   private String failure = "";
   private volatile boolean releasing;
-  private volatile boolean inMethod;
 
   /** Call under the delivery's lock. */
   Run(
@@ -78,7 +65,7 @@ final class Run<T extends HasMetadata> implements Reconciliation {
       int attempt,
       BooleanSupplier owned,
       Threads threads) {
-    this.plan = plan;
+
     this.informer = informer;
     InformerLookup lookup = new InformerLookup(plan.informers(), informer);
     this.id = entry.id();
@@ -102,13 +89,9 @@ final class Run<T extends HasMetadata> implements Reconciliation {
             new RunReads(entry.dependencies(), writes.awaited()),
             next,
             new OwnerCheck(lookup, writer, waits, next, entry.newerVersion()));
-    Siblings siblings =
-        new Siblings(
-            applier, plan.application(), plan.isDeclared(), () -> plan.siblingsFor(id, lookup));
-    this.children = new ChildApplier(context, siblings);
-    this.pruner = new Pruner(context, siblings, children::wants);
 
     this.report = new RunReport(context, plan, state, attempt);
+    this.handle = new RunHandle(plan, id, context, guard, report, attempt);
     this.whenTimedOut =
         () ->
             !report.keepsCondition()
@@ -130,92 +113,8 @@ final class Run<T extends HasMetadata> implements Reconciliation {
                     threads.handlers());
   }
 
-  @Override
-  public <C extends HasMetadata> C apply(C child, ApplyOption... options) {
-    return acting(
-        () -> children.apply(cluster(), Tie.REFERENCE, child, Set.copyOf(List.of(options))));
-  }
-
-  @Override
-  public <C extends HasMetadata> C applyIn(String cluster, C child, ApplyOption... options) {
-    if (plan.finalizer() == null && !List.of(options).contains(ApplyOption.RETAIN)) {
-      throw new TerminalReconcileException(
-          "Kubernetes does not delete what applyIn makes. Give the reconciler a finalizer that"
-              + " calls pruneIn.");
-    }
-    return acting(() -> children.apply(cluster, Tie.LABEL, child, Set.copyOf(List.of(options))));
-  }
-
-  @Override
-  public void prune(Class<? extends HasMetadata> type) {
-    prune(cluster(), Tie.REFERENCE, type);
-  }
-
-  @Override
-  public void pruneIn(String cluster, Class<? extends HasMetadata> type) {
-    prune(cluster, Tie.LABEL, type);
-  }
-
-  private void prune(String cluster, Tie tie, Class<? extends HasMetadata> type) {
-    acting(
-        () -> {
-          try {
-            pruner.prune(cluster, tie, type);
-            return true;
-          } catch (RuntimeException failed) {
-            context.next().pruneLater();
-            throw failed;
-          }
-        });
-  }
-
-  @Override
-  public void updateStatus(HasMetadata object) {
-    acting(() -> report.updateStatus(object));
-  }
-
-  @Override
-  public boolean ready(HasMetadata child) {
-    checkInMethod();
-    return report.ready(child);
-  }
-
-  @Override
-  public void notReady(String reason, String message) {
-    checkInMethod();
-    report.notReady(Verdict.bad(reason, message));
-  }
-
-  @Override
-  public void event(String reason, String message) {
-    report.event(new Verdict(true, reason, message), true);
-  }
-
-  @Override
-  public void warning(String reason, String message) {
-    report.event(Verdict.bad(reason, message), true);
-  }
-
-  @Override
-  public void againAfter(Duration delay) {
-    checkInMethod();
-    Assert.isTrue(delay.toDays() <= 365, "A delay must be at most 365 days.");
-    context.next().after(delay.isNegative() ? Duration.ZERO : delay);
-  }
-
-  @Override
-  public <R> R untracked(Supplier<R> reads) {
-    return recordedBy(context.reads().ofMethod(false), reads);
-  }
-
-  @Override
-  public int attempt() {
+  int attempt() {
     return attempt;
-  }
-
-  @Override
-  public String cluster() {
-    return id.cluster();
   }
 
   ObjectId id() {
@@ -232,6 +131,10 @@ final class Run<T extends HasMetadata> implements Reconciliation {
 
   ReconcileState.Presence presence() {
     return entry.presence();
+  }
+
+  RunHandle handle() {
+    return handle;
   }
 
   RunReport report() {
@@ -298,24 +201,6 @@ final class Run<T extends HasMetadata> implements Reconciliation {
   /** Does all of the run's work, within its time. */
   void within(Job.Invocation work) throws Exception {
     guard.spendOn(work, whenTimedOut);
-  }
-
-  /** Calls the user's method, with its reads noted. */
-  void tracking(Job.Invocation method) throws Exception {
-    inMethod = true;
-    try {
-      plan.reads()
-          .track(
-              context.reads().ofMethod(true),
-              context.reads().ofAnyRun(),
-              () -> {
-                method.run();
-                return true;
-              });
-    } finally {
-      context.reads().end();
-      inMethod = false;
-    }
   }
 
   /** A clean-up that has missed a cluster or an object may have left something behind. */
@@ -385,30 +270,5 @@ final class Run<T extends HasMetadata> implements Reconciliation {
     return owner().isCleaningUp()
         ? "the finalizer has not finished"
         : report.notReady().map(verdict -> "not ready: " + verdict.reason()).orElse("succeeded");
-  }
-
-  /** What a write reads is tracked on whichever thread it is made, and also within untracked. */
-  private <R> R acting(Supplier<R> write) {
-    checkInMethod();
-    guard.check();
-    try {
-      return recordedBy(context.reads().ofWrites(), write);
-    } catch (RuntimeException failed) {
-      report.noteOwnFailure(failed);
-      throw failed;
-    }
-  }
-
-  private <R> R recordedBy(ReadTracking.Recorder recorder, Supplier<R> reads) {
-    ReadTracking.Recorder before = plan.reads().swap(recorder);
-    try {
-      return reads.get();
-    } finally {
-      plan.reads().swap(before);
-    }
-  }
-
-  private void checkInMethod() {
-    Assert.state(inMethod, "This run has ended, since its method has returned.");
   }
 }

@@ -255,7 +255,7 @@ final class RunCall<T extends HasMetadata> implements Job {
         new CallObserver.Call(type, run.id(), run.attempt()),
         () -> {
           try {
-            run.tracking(() -> method.reconcile(object, run));
+            run.handle().call(method, object);
           } catch (NextRun.Waiting quietEnd) {
             run.report().notReady(Verdict.bad("Recreating", String.valueOf(quietEnd.getMessage())));
           }

@@ -41,7 +41,7 @@ public final class InformerLookup {
   }
 
   /** Returns the name of that object's cluster. */
-  String cluster() {
+  public String cluster() {
     return ofOwner.cluster().name();
   }
 
