@@ -78,6 +78,7 @@ class TuningTest {
                   time,
                   real.warmUps(),
                   real.control(),
+                  real.failures(),
                   real.closer()));
       List<Integer> attempts = app.with(Tuned.class).getBean(Tuned.class).attempts;
       for (int attempt = 1; attempt < 4; attempt++) {

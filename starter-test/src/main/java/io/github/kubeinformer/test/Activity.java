@@ -9,27 +9,31 @@ import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The engine's threads, with their tasks counted and a virtual clock for handlers. Thread-safe. */
 final class Activity {
   final VirtualTimer clock = new VirtualTimer();
+  final Turns turns = new Turns();
+  final CallTimers timers = new CallTimers(clock, turns::isInCall);
+  final HandlerFailures.Thrown thrown = new HandlerFailures.Thrown();
   final Threads threads;
 
   // Guarded by this.
   private long begun;
   private long ended;
-  private @Nullable List<Runnable> held;
+  private int holds;
+  private final List<Runnable> held = new ArrayList<>();
 
   Activity(Threads real) {
     threads =
         new Threads(
             real.timer(),
             counted(real.engine()),
-            holdable(counted(real.handlers())),
-            clock,
+            holdable(turns.over(counted(real.handlers()))),
+            timers,
             real.warmUps(),
             real.control(),
+            thrown,
             real.closer());
   }
 
@@ -52,22 +56,32 @@ final class Activity {
 
   /** Starts no handler during the action, so that the changes that it makes arrive as one. */
   <R> R holdingHandlers(Supplier<R> action) {
-    List<Runnable> waiting = new ArrayList<>();
-    hold(waiting);
+    holdHandlers();
     try {
       return action.get();
     } finally {
-      hold(null);
-      waiting.forEach(threads.handlers()::execute);
+      releaseHandlers();
     }
   }
 
-  private synchronized void hold(@Nullable List<Runnable> tasks) {
-    held = tasks;
+  /** Starts no handler until each call of this has had its {@link #releaseHandlers}. */
+  synchronized void holdHandlers() {
+    holds++;
+  }
+
+  void releaseHandlers() {
+    release().forEach(threads.handlers()::execute);
+  }
+
+  private synchronized List<Runnable> release() {
+    List<Runnable> waiting = List.copyOf(held);
+    held.clear();
+    holds--;
+    return waiting;
   }
 
   private synchronized boolean holds(Runnable task) {
-    return held != null && held.add(task);
+    return holds > 0 && held.add(task);
   }
 
   private Executor holdable(Executor pool) {

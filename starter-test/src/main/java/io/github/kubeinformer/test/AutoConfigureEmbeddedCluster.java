@@ -34,4 +34,11 @@ public @interface AutoConfigureEmbeddedCluster {
    * Other objects in the files are ignored, and the test fails if a pattern finds no CRD.
    */
   String[] crds() default {};
+
+  /**
+   * Manifests of the application's Roles and ClusterRoles, with their bindings, named as for {@link
+   * #crds}. A test fails, with the rule to add, if the application makes a request that they do not
+   * allow.
+   */
+  String[] roles() default {};
 }

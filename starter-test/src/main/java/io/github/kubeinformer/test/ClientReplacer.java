@@ -44,13 +44,7 @@ final class ClientReplacer implements BeanFactoryPostProcessor {
     RootBeanDefinition embedded =
         new RootBeanDefinition(
             type,
-            () ->
-                beans
-                    .getBean(TestClusters.class)
-                    .get(ObjectId.LOCAL)
-                    .server()
-                    .newClient()
-                    .adapt(type));
+            () -> beans.getBean(TestClusters.class).get(ObjectId.LOCAL).newClient().adapt(type));
     embedded.setPrimary(original.isPrimary());
     embedded.setFallback(original.isFallback());
     embedded.setDefaultCandidate(original.isDefaultCandidate());

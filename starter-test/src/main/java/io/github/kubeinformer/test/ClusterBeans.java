@@ -7,9 +7,9 @@ import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -19,8 +19,13 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 final class ClusterBeans {
   @Bean
-  TestClusters informerTestCluster(ApplicationContext context) throws IOException {
-    return new TestClusters(new ClusterFactory(context)::create);
+  ClusterFactory informerTestClusterFactory(ApplicationContext context) throws IOException {
+    return new ClusterFactory(context);
+  }
+
+  @Bean
+  TestClusters informerTestCluster(ClusterFactory factory) {
+    return new TestClusters(factory::create);
   }
 
   @Bean
@@ -41,15 +46,28 @@ final class ClusterBeans {
   }
 
   @Bean
-  EmbeddedCluster embeddedCluster(
-      TestClusters clusters, Activity activity, ObjectProvider<Engine> engine) {
-    Supplier<Optional<TestControls>> controls =
-        () -> Optional.ofNullable(engine.getIfAvailable()).map(TestControls::new);
-    return new EmbeddedCluster(
+  Harness informerTestHarness(
+      TestClusters clusters,
+      Activity activity,
+      ClusterFactory factory,
+      BeanRenewal beans,
+      ObjectProvider<Engine> engine) {
+    return new Harness(
         clusters,
-        ObjectId.LOCAL,
-        new Settling(clusters, activity, controls),
-        new HandlerFailures(controls));
+        activity,
+        factory.requests(),
+        beans,
+        () -> Optional.ofNullable(engine.getIfAvailable()).map(TestControls::new));
+  }
+
+  @Bean
+  EmbeddedCluster embeddedCluster(Harness harness) {
+    return new EmbeddedCluster(harness, ObjectId.LOCAL);
+  }
+
+  @Bean
+  static BeanRenewal informerBeanRenewal(ApplicationContext context) {
+    return new BeanRenewal((DefaultListableBeanFactory) context.getAutowireCapableBeanFactory());
   }
 
   /** Before any bean can wait for an informer, the server must know what to serve. */

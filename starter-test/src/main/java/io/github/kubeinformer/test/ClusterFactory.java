@@ -3,6 +3,9 @@ package io.github.kubeinformer.test;
 import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.realserver.RealServer;
+import io.github.kubeinformer.internal.requests.ApplicationRequests;
+import io.github.kubeinformer.internal.requests.RoleCheck;
+import io.github.kubeinformer.internal.requests.Roles;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.testcluster.Catalog;
@@ -13,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -21,6 +25,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.core.io.support.ResourcePatternResolver;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Makes each cluster of a test, on the server and with the CRDs that its settings ask for. */
@@ -29,16 +34,30 @@ final class ClusterFactory {
   static final String SETTINGS = "informer-test";
 
   private final Binder settings;
-  private final List<ObjectNode> crds = new ArrayList<>();
+  private final List<ObjectNode> crds;
+  private final ApplicationRequests requests;
 
   ClusterFactory(ApplicationContext context) throws IOException {
     settings = Binder.get(context.getEnvironment());
     // A web application's context would look among its pages.
     ResourcePatternResolver files =
         new PathMatchingResourcePatternResolver(context.getClassLoader());
-    for (String pattern : settings.bind(SETTINGS + ".crds", String[].class).orElse(new String[0])) {
-      crds.addAll(crdsAt(pattern, files));
-    }
+
+    Predicate<JsonNode> isCrd =
+        object -> object.path("kind").asString().equals(Catalog.CRDS.kind());
+    crds = read("crds", files, "CRD", isCrd).stream().filter(isCrd).toList();
+    // A pattern may name a file that has only the bindings.
+    List<ObjectNode> rbac =
+        read(
+            "roles",
+            files,
+            "Role or ClusterRole",
+            object -> object.path("apiVersion").asString("").startsWith("rbac."));
+    requests = new ApplicationRequests(new RoleCheck(rbac.isEmpty() ? null : new Roles(rbac)));
+  }
+
+  ApplicationRequests requests() {
+    return requests;
   }
 
   TestCluster create(String name) {
@@ -53,7 +72,8 @@ final class ClusterFactory {
             ? new RealServer(
                 namespace, text("informers.leader-election.namespace").orElse(namespace))
             : new EmbeddedServer(namespace);
-    TestCluster cluster = new TestCluster(server, namespace);
+    TestCluster cluster =
+        new TestCluster(server, namespace, plain -> requests.observe(name, plain));
     try {
       cluster.clear(List.of());
       crds.forEach(cluster::install);
@@ -72,20 +92,26 @@ final class ClusterFactory {
     return text.isBlank() ? Optional.empty() : Optional.of(text.strip());
   }
 
-  private static List<ObjectNode> crdsAt(String pattern, ResourcePatternResolver files)
+  /** Returns all objects in the files that a setting names. Each pattern must find a wanted one. */
+  private List<ObjectNode> read(
+      String setting, ResourcePatternResolver files, String what, Predicate<JsonNode> wanted)
       throws IOException {
-    List<ObjectNode> crds =
-        matches(pattern, files)
-            .flatMap(file -> Manifest.read(file).stream())
-            .map(Manifest.Item::json)
-            .filter(object -> object.path("kind").asString().equals(Catalog.CRDS.kind()))
-            .toList();
-    if (crds.isEmpty()) {
-      throw new ConfigurationException(
-          "There is no CRD at " + Text.quoted(pattern) + ".",
-          "Name a manifest on the class path, or put 'file:' before the path of one.");
+    List<ObjectNode> all = new ArrayList<>();
+    for (String pattern :
+        settings.bind(SETTINGS + "." + setting, String[].class).orElse(new String[0])) {
+      List<ObjectNode> found =
+          matches(pattern.strip(), files)
+              .flatMap(file -> Manifest.read(file).stream())
+              .map(Manifest.Item::json)
+              .toList();
+      if (found.stream().noneMatch(wanted)) {
+        throw new ConfigurationException(
+            "There is no " + what + " at " + Text.quoted(pattern) + ".",
+            "Name a manifest on the class path, or put 'file:' before the path of one.");
+      }
+      all.addAll(found);
     }
-    return crds;
+    return all;
   }
 
   private static Stream<Resource> matches(String pattern, ResourcePatternResolver files)

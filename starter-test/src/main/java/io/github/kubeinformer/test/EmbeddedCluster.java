@@ -7,10 +7,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
-import io.github.kubeinformer.internal.testcluster.TestClusters;
 import io.github.kubeinformer.internal.watch.Clusters;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.Resource;
 import org.springframework.util.Assert;
@@ -32,19 +33,12 @@ import tools.jackson.databind.node.ObjectNode;
  * thread at a time, and never from a handler.
  */
 public final class EmbeddedCluster {
-  /** A handler may answer a deletion with a write. */
-  private static final int RESET_ROUNDS = 10;
-
-  private final TestClusters clusters;
+  private final Harness harness;
   private final TestCluster cluster;
-  private final Settling settling;
-  private final HandlerFailures failures;
 
-  EmbeddedCluster(TestClusters clusters, String name, Settling settling, HandlerFailures failures) {
-    this.clusters = clusters;
-    this.cluster = clusters.get(name);
-    this.settling = settling;
-    this.failures = failures;
+  EmbeddedCluster(Harness harness, String name) {
+    this.harness = harness;
+    this.cluster = harness.clusters.get(name);
   }
 
   /**
@@ -58,7 +52,7 @@ public final class EmbeddedCluster {
    * @throws IllegalArgumentException if no cluster can have this name
    */
   public EmbeddedCluster in(String cluster) {
-    return new EmbeddedCluster(clusters, Clusters.checkName(cluster), settling, failures);
+    return new EmbeddedCluster(harness, Clusters.checkName(cluster));
   }
 
   /**
@@ -74,7 +68,10 @@ public final class EmbeddedCluster {
     String json = client().getKubernetesSerialization().asJson(object);
     return (T)
         apply(
-            new Manifest.Item((ObjectNode) JsonMapper.shared().readTree(json), object.getClass()));
+                List.of(
+                    new Manifest.Item(
+                        (ObjectNode) JsonMapper.shared().readTree(json), object.getClass())))
+            .get(0);
   }
 
   /** Applies each object of a YAML or JSON manifest in turn, and returns them as written. */
@@ -92,7 +89,7 @@ public final class EmbeddedCluster {
    * @throws IllegalArgumentException with the line, and before any is applied, if one is malformed
    */
   public List<HasMetadata> applyManifest(Resource manifest) {
-    return Manifest.read(manifest).stream().map(this::apply).toList();
+    return apply(Manifest.read(manifest));
   }
 
   /**
@@ -102,13 +99,16 @@ public final class EmbeddedCluster {
    * @throws IllegalArgumentException if there is no such object
    */
   public void delete(HasMetadata object) {
-    cluster.delete(object);
-    awaitIdle();
+    harness.drive(
+        () -> {
+          harness.settling.inOrder(() -> cluster.delete(object));
+          awaitIdle();
+        });
   }
 
   /** Waits until the application is idle, as after writes through {@link #client}. */
   public void awaitIdle() {
-    settling.await();
+    harness.drive(harness.pace()::rest);
   }
 
   /**
@@ -117,7 +117,7 @@ public final class EmbeddedCluster {
    */
   public void advance(Duration time) {
     Assert.isTrue(!time.isNegative(), "Time cannot go back.");
-    settling.advance(time);
+    harness.drive(() -> harness.pace().advance(time));
   }
 
   /**
@@ -125,13 +125,19 @@ public final class EmbeddedCluster {
    * finalizer for any object threw, or a handler has given up an event during this test. A call
    * that threw and has succeeded since does not count.
    *
-   * @throws AssertionError that names each that is failing
+   * @throws AssertionError that names each that is failing, and has what the first has thrown as
+   *     its cause
    */
   public void assertNothingFailing() {
     awaitIdle();
-    List<String> found = failures.describe();
+    List<HandlerFailures.Failing> found = harness.failures.list();
     if (!found.isEmpty()) {
-      throw new AssertionError(String.join(" ", found) + " The log has what was thrown.");
+      throw HandlerFailures.withCauses(
+          new AssertionError(
+              found.stream()
+                  .map(HandlerFailures.Failing::sentence)
+                  .collect(Collectors.joining(" "))),
+          found);
     }
   }
 
@@ -140,21 +146,22 @@ public final class EmbeddedCluster {
     return cluster.client();
   }
 
-  void reset() {
-    try {
-      int round = 0;
-      while (round++ < RESET_ROUNDS && settling.atOnce(() -> clusters.clear(settling.leases()))) {
-        awaitIdle();
-      }
-    } finally {
-      failures.forget();
-    }
-    awaitIdle();
-  }
-
-  private HasMetadata apply(Manifest.Item item) {
-    Entry written = settling.atOnce(() -> cluster.put(item.json(), item.model()));
-    awaitIdle();
-    return client().getKubernetesSerialization().unmarshal(written.json().toString(), item.model());
+  private List<HasMetadata> apply(List<Manifest.Item> items) {
+    List<HasMetadata> applied = new ArrayList<>();
+    harness.drive(
+        () -> {
+          for (Manifest.Item item : items) {
+            if (!applied.isEmpty()) {
+              harness.pace().restBetweenObjects();
+            }
+            Entry written = harness.settling.atOnce(() -> cluster.put(item.json(), item.model()));
+            applied.add(
+                client()
+                    .getKubernetesSerialization()
+                    .unmarshal(written.json().toString(), item.model()));
+          }
+          awaitIdle();
+        });
+    return List.copyOf(applied);
   }
 }

@@ -58,4 +58,12 @@ public @interface InformerTest {
    */
   @AliasFor(annotation = AutoConfigureEmbeddedCluster.class)
   String[] crds() default {};
+
+  /**
+   * Manifests of the application's Roles and ClusterRoles, with their bindings, named as for {@link
+   * #crds}. A test fails, with the rule to add, if the application makes a request that they do not
+   * allow.
+   */
+  @AliasFor(annotation = AutoConfigureEmbeddedCluster.class)
+  String[] roles() default {};
 }

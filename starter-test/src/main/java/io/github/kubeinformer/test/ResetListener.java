@@ -5,16 +5,18 @@ import org.springframework.core.Ordered;
 import org.springframework.test.context.TestContext;
 import org.springframework.test.context.TestExecutionListener;
 
-/** Has each test begin with synced informers, and empties the cluster after it. */
+/**
+ * Has each test begin with synced informers, and after it checks the roles and empties the cluster.
+ */
 final class ResetListener implements TestExecutionListener, Ordered {
   @Override
   public void beforeTestMethod(TestContext test) {
-    cluster(test).ifPresent(EmbeddedCluster::awaitIdle);
+    harness(test).ifPresent(it -> it.settling.await());
   }
 
   @Override
   public void afterTestMethod(TestContext test) {
-    cluster(test).ifPresent(EmbeddedCluster::reset);
+    harness(test).ifPresent(Harness::endTest);
   }
 
   /** After a test this runs before mocks are reset, which also clears the calls that it causes. */
@@ -23,10 +25,10 @@ final class ResetListener implements TestExecutionListener, Ordered {
     return LOWEST_PRECEDENCE - 50;
   }
 
-  private static Optional<EmbeddedCluster> cluster(TestContext test) {
+  private static Optional<Harness> harness(TestContext test) {
     return test.hasApplicationContext()
         ? Optional.ofNullable(
-            test.getApplicationContext().getBeanProvider(EmbeddedCluster.class).getIfAvailable())
+            test.getApplicationContext().getBeanProvider(Harness.class).getIfAvailable())
         : Optional.empty();
   }
 }

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import io.github.kubeinformer.internal.testcluster.TestServer;
@@ -15,14 +16,16 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.util.Assert;
 
 /** Waits until the application has nothing left to do about the cluster's objects. */
-final class Settling {
+final class Settling implements Pace {
   private static final Duration LIMIT = Duration.ofSeconds(30);
+  private static final Duration CATCHING_UP = Duration.ofSeconds(5);
   private static final Duration SHORTEST_POLL = Duration.ofNanos(200_000);
   private static final Duration LONGEST_POLL = Duration.ofMillis(25);
 
@@ -32,12 +35,18 @@ final class Settling {
   private final TestClusters clusters;
   private final Activity activity;
   private final Supplier<Optional<TestControls>> controls;
+  private volatile Predicate<Target> excused = any -> false;
 
   /** There are no controls if informers are switched off. */
   Settling(TestClusters clusters, Activity activity, Supplier<Optional<TestControls>> controls) {
     this.clusters = clusters;
     this.activity = activity;
     this.controls = controls;
+  }
+
+  @Override
+  public void rest() {
+    await();
   }
 
   void await() {
@@ -51,7 +60,7 @@ final class Settling {
     while (true) {
       // Nothing may run or be written between the first look and the last.
       activity.awaitIdle(LONGEST_POLL);
-      Map<String, Long> versions = clusters.each(TestCluster::collect);
+      Map<String, Long> versions = collect();
       OptionalLong before = activity.tasksIfIdle();
       boolean quiet =
           before.isPresent()
@@ -93,9 +102,66 @@ final class Settling {
         });
   }
 
-  void advance(Duration time) {
+  @Override
+  public void advance(Duration time) {
     await();
     activity.clock.advance(time, this::await);
+  }
+
+  /**
+   * Makes a change. In a fault test, no call begins until every cache has it, whichever is quicker.
+   */
+  void inOrder(Runnable change) {
+    if (!activity.turns.isOneAtATime()) {
+      change.run();
+      return;
+    }
+    activity.holdHandlers();
+    try {
+      change.run();
+      awaitCaches();
+    } finally {
+      activity.releaseHandlers();
+    }
+  }
+
+  /** Gives the caches a while to catch up with the servers. Any thread may call this. */
+  void awaitCaches() {
+    long began = System.nanoTime();
+    while (isAnyCacheBehind()
+        && System.nanoTime() - began < CATCHING_UP.toNanos()
+        && !Thread.currentThread().isInterrupted()) {
+      park(System.nanoTime() - began);
+    }
+  }
+
+  boolean isAnyCacheBehind() {
+    return !lagging(latest()).isEmpty();
+  }
+
+  /** Says which watches are not to be waited for. */
+  void excuse(Predicate<Target> watches) {
+    excused = watches;
+  }
+
+  /**
+   * Takes the next step of each deletion. Returns the versions that the servers had before, or none
+   * if it is too early for that.
+   */
+  private Map<String, Long> collect() {
+    if (!activity.turns.isOneAtATime()) {
+      return clusters.each(TestCluster::collect);
+    }
+    Map<String, Long> versions = latest();
+    if (activity.tasksIfIdle().isEmpty() || !lagging(versions, excused).isEmpty()) {
+      return Map.of();
+    }
+    // A reconciler that has not heard of an owner's deletion would put each collected child back,
+    // without end.
+    if (lagging(versions, any -> false).isEmpty()) {
+      inOrder(() -> clusters.each(TestCluster::collect));
+    }
+    return versions;
   }
 
   List<ResourceKey> leases() {
@@ -120,9 +186,13 @@ final class Settling {
                   first(causes))
               .strip());
     }
-    LockSupport.parkNanos(Math.min(LONGEST_POLL.toNanos(), SHORTEST_POLL.toNanos() + waited / 4));
+    park(waited);
     Assert.state(
         !Thread.currentThread().isInterrupted(), "Interrupted while waiting for the application.");
+  }
+
+  private static void park(long waited) {
+    LockSupport.parkNanos(Math.min(LONGEST_POLL.toNanos(), SHORTEST_POLL.toNanos() + waited / 4));
   }
 
   private Map<String, Long> latest() {
@@ -130,6 +200,10 @@ final class Settling {
   }
 
   private List<String> lagging(Map<String, Long> versions) {
+    return lagging(versions, excused);
+  }
+
+  private List<String> lagging(Map<String, Long> versions, Predicate<Target> passedOver) {
     List<String> lagging = new ArrayList<>();
     versions.forEach(
         (name, version) -> {
@@ -141,7 +215,9 @@ final class Settling {
                       lagging.addAll(
                           it.hurryLagging(
                               name,
-                              watch -> server.hasCaughtUp(watch, version),
+                              watch ->
+                                  passedOver.test(watch.target())
+                                      || server.hasCaughtUp(watch, version),
                               server.catalog()::serves)));
         });
     return lagging;

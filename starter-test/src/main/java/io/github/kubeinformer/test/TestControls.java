@@ -1,27 +1,33 @@
 package io.github.kubeinformer.test;
 
-import static io.github.kubeinformer.internal.support.Text.printable;
-
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.client.resource.ResourceName;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.client.resource.Scope;
+import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.Role;
+import io.github.kubeinformer.internal.election.ShardClaim;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.reconcile.Explanation;
 import io.github.kubeinformer.internal.reconcile.ReconcileDelivery;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
+import io.github.kubeinformer.internal.requests.ApiCall;
+import io.github.kubeinformer.internal.requests.ApiPath;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
@@ -67,29 +73,15 @@ final class TestControls {
 
   /** Names each handler that is in the middle of a call. */
   List<String> running() {
-    return handlers()
+    return handlers().stream()
         .filter(handler -> handler.status().longestRunningCall().isPresent())
         .map(handler -> handler.title() + " is running.")
         .toList();
   }
 
-  /** Names each handler whose last call for some object threw, and those objects. */
-  List<String> failing() {
-    return handlers()
-        .filter(handler -> handler.status().failing() > 0)
-        .map(
-            handler ->
-                handler.stats().handler()
-                    + " is failing"
-                    + (handler.failingKeys().isEmpty()
-                        ? "."
-                        : " on " + printable(handler.failingKeys()) + "."))
-        .toList();
-  }
-
   /** Returns how many events each handler has given up. */
   Map<String, Long> givenUp() {
-    return handlers()
+    return handlers().stream()
         .map(Handler::stats)
         .collect(Collectors.toMap(HandlerStats::handler, HandlerStats::givenUp, Long::sum));
   }
@@ -118,6 +110,47 @@ final class TestControls {
     return lagging;
   }
 
+  /** Returns the names of the informers whose resource and label selector an object fits. */
+  List<String> informersOf(String cluster, ResourceType type, Map<String, String> labels) {
+    return engine.cachesIn(cluster).stream()
+        .filter(informer -> informer.definition().resource().name().matches(type))
+        .filter(
+            informer ->
+                LabelSelector.parse(informer.definition().filter().labelSelector()).matches(labels))
+        .map(informer -> informer.id().name())
+        .toList();
+  }
+
+  /** Returns what an informer watches in a cluster, but for its namespaces. */
+  List<Target> targetsOf(String informer, String cluster) {
+    return engine.find(informer).flatMap(it -> it.member(cluster)).stream()
+        .flatMap(it -> it.lifecycle().watchesOfObjects().stream())
+        .map(SharedWatch::target)
+        .toList();
+  }
+
+  /**
+   * Tells whether a request is one of the two lists that the engine tries, and finds another way
+   * for if it is refused.
+   */
+  boolean canDoWithout(ApiCall call) {
+    ApiPath path = call.path();
+    boolean looksForShards =
+        call.parameters().getOrDefault("labelSelector", "").startsWith(ShardClaim.LABEL + "=")
+            && !engine.leadership(Role.SHARDS).isClaimed();
+    boolean triesAllNamespaces =
+        path.namespace().isEmpty()
+            && String.valueOf(call.request().header("Accept")).contains("PartialObjectMetadataList")
+            && engine.cachesIn(call.cluster()).stream()
+                .anyMatch(
+                    informer ->
+                        informer.definition().coverage().scope() instanceof Scope.Selected
+                            && Optional.ofNullable(informer.cache().type())
+                                .filter(type -> type.toString().equals(path.resource()))
+                                .isPresent());
+    return call.verb().equals("list") && (looksForShards || triesAllNamespaces);
+  }
+
   /** Says what the application stands for, and does not hold yet. */
   List<String> standing() {
     return leaderships().anyMatch(Leadership::isStanding)
@@ -134,8 +167,10 @@ final class TestControls {
     return Stream.of(Role.values()).map(engine::leadership);
   }
 
-  private Stream<Handler> handlers() {
-    return engine.informers().stream().flatMap(source -> source.handlers().list().stream());
+  List<Handler> handlers() {
+    return engine.informers().stream()
+        .flatMap(source -> source.handlers().list().stream())
+        .toList();
   }
 
   private Map<String, String> causes(

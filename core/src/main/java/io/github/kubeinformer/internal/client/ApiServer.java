@@ -155,6 +155,9 @@ public final class ApiServer {
       throw interrupted;
     } catch (ExecutionException | TimeoutException unanswered) {
       abandoned.complete(null);
+      if (unanswered.getCause() instanceof Error ofThisProcess) {
+        throw ofThisProcess;
+      }
       Failure failure = Failure.thrown(unanswered);
       throw new KubernetesClientException(
           "The API server"

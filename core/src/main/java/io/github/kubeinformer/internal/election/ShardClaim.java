@@ -15,12 +15,12 @@ import tools.jackson.databind.node.ObjectNode;
  * @param shards the shards that the replica has, or is about to take or give up; must not be
  *     modified
  */
-record ShardClaim(int count, boolean standing, BitSet shards) {
+public record ShardClaim(int count, boolean standing, BitSet shards) {
 
   static final ShardClaim NONE = new ShardClaim(0, false, new BitSet());
 
   /** The label of all shard Leases, whose value is the application's Lease name. */
-  static final String LABEL = "kubeinformer.github.io/shards-of";
+  public static final String LABEL = "kubeinformer.github.io/shards-of";
 
   private static final String COUNT = "kubeinformer.github.io/shard-count";
   private static final String STANDING = "kubeinformer.github.io/standing";

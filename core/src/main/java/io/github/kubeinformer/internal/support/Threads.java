@@ -25,6 +25,7 @@ import org.springframework.core.task.VirtualThreadTaskExecutor;
  * @param warmUps bounds the handler threads that have not reached the user's code yet, so that a
  *     burst for many handlers makes many threads only if their calls block
  * @param control the lock for what changes rarely
+ * @param failures hears of what calls throw, which only a test asks for
  * @param closer stops the timer, and lets idle threads end at once
  */
 public record Threads(
@@ -34,7 +35,12 @@ public record Threads(
     Timer handlerTimer,
     AsyncSemaphore warmUps,
     ControlLock control,
+    Failures failures,
     Runnable closer) {
+  /** Hears of a call that has failed, on its thread. */
+  public interface Failures {
+    void threw(String handler, Object key, Throwable thrown);
+  }
 
   static final Duration IDLE = Duration.ofSeconds(5);
   private static final Logger log = LoggerFactory.getLogger(Threads.class);
@@ -47,6 +53,7 @@ public record Threads(
         timer,
         new AsyncSemaphore(Math.max(4, Runtime.getRuntime().availableProcessors())),
         new ControlLock(),
+        (handler, key, thrown) -> {},
         closer);
   }
 

@@ -1,26 +1,22 @@
 package io.github.kubeinformer.internal.embedded;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
 import io.github.kubeinformer.internal.client.resource.FieldSelector;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.requests.ApiPath;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import java.net.URI;
-import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -73,7 +69,7 @@ final class Routes {
             .filter(found -> found.namespaced() || path.namespace().isEmpty())
             .orElseThrow(Refusal::notServed);
     Traits traits = new Traits(type, catalog.definitionOf(type));
-    Map<String, String> parameters = parameters(uri);
+    Map<String, String> parameters = ApiPath.parameters(uri);
     Query query =
         new Query(
             type,
@@ -181,17 +177,6 @@ final class Routes {
             from > 0
                 ? watches.from(from, List.of(), query, bookmarks)
                 : watches.from(storage.version(), storage.find(query::matches), query, bookmarks));
-  }
-
-  private static Map<String, String> parameters(URI uri) {
-    return Stream.of(StringUtils.tokenizeToStringArray(uri.getRawQuery(), "&"))
-        .map(pair -> pair.split("=", 2))
-        .filter(pair -> pair.length == 2)
-        .collect(
-            Collectors.toMap(
-                pair -> pair[0],
-                pair -> URLDecoder.decode(pair[1], UTF_8),
-                (first, second) -> first));
   }
 
   private static MockResponse reply(int code, JsonNode body) {

@@ -5,6 +5,7 @@ import io.fabric8.mockwebserver.http.RecordedRequest;
 import io.fabric8.zjsonpatch.JsonPatch;
 import io.fabric8.zjsonpatch.JsonPatchException;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.requests.ApiPath;
 import io.github.kubeinformer.internal.testcluster.Entry;
 import java.util.Map;
 import java.util.Objects;

@@ -15,7 +15,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
 import org.springframework.util.Assert;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -30,6 +32,7 @@ public final class TestCluster implements AutoCloseable {
   private final String namespace;
   private final KubernetesClient client;
   private final Calls calls;
+  private final UnaryOperator<KubernetesClient> observed;
   private final List<KubernetesClient> clients = new CopyOnWriteArrayList<>();
   private final Collector collector;
 
@@ -46,6 +49,13 @@ public final class TestCluster implements AutoCloseable {
 
   /** Objects with no namespace go into the one that is given. */
   public TestCluster(TestServer server, String namespace) {
+    this(server, namespace, UnaryOperator.identity());
+  }
+
+  /** The same, with a function that each of the application's clients is passed through. */
+  public TestCluster(
+      TestServer server, String namespace, UnaryOperator<KubernetesClient> observed) {
+    this.observed = observed;
     this.server = server;
     this.namespace = namespace;
     this.client = server.newClient();
@@ -61,9 +71,9 @@ public final class TestCluster implements AutoCloseable {
     return client;
   }
 
-  /** Returns another, which is closed with this cluster at the latest. */
+  /** Returns a client for the application, which is closed with this cluster at the latest. */
   public KubernetesClient newClient() {
-    KubernetesClient another = server.newClient();
+    KubernetesClient another = observed.apply(server.newClient());
     clients.removeIf(earlier -> earlier.getHttpClient().isClosed());
     clients.add(another);
     return another;
@@ -120,6 +130,16 @@ public final class TestCluster implements AutoCloseable {
     Assert.isTrue(
         found,
         () -> "The cluster has no " + printable(object.getKind()) + " " + Text.quoted(key) + ".");
+  }
+
+  /**
+   * Returns all of an object of which the server has listed at least the metadata, unless it has
+   * gone.
+   */
+  public Optional<Entry> whole(Entry listed) {
+    return listed.json().path("kind").asString("").equals(listed.type().kind())
+        ? Optional.of(listed)
+        : calls.get(listed);
   }
 
   /** Takes the next step of each deletion. Returns the version that the server had before. */

@@ -93,7 +93,9 @@ class ReconcilerSliceTest {
     assertThatThrownBy(cluster::assertNothingFailing)
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining(
-            "Reconciler 'echo.reconcile' of informer 'gadgets' is failing on ['shop/a']");
+            "Reconciler 'echo.reconcile' of informer 'gadgets' is failing on ['shop/a']")
+        .cause()
+        .hasStackTraceContaining("Echo.reconcile");
   }
 
   @Test
@@ -105,7 +107,9 @@ class ReconcilerSliceTest {
               throw new IllegalStateException("as asked");
             });
     cluster.apply(Ledger.configMap("a", "v", 1));
-    assertThatThrownBy(cluster::assertNothingFailing).hasMessageContaining("'brief'");
+    assertThatThrownBy(cluster::assertNothingFailing)
+        .hasMessageContaining("'brief'")
+        .hasRootCauseMessage("as asked");
     subscription.close();
   }
 }

@@ -144,6 +144,7 @@ public final class WorkQueue<K> {
           String when =
               outcome == Outcome.TERMINAL ? ", and waits for a change" : ", attempt " + attempt;
           stats.threw(() -> work.describe() + when, thrown, outcome == Outcome.TERMINAL);
+          threads.failures().threw(stats.handler(), key, thrown);
         }
         return outcome;
       }

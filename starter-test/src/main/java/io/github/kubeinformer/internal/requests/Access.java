@@ -1,0 +1,88 @@
+package io.github.kubeinformer.internal.requests;
+
+import io.github.kubeinformer.internal.support.Text;
+import java.util.Collection;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What a request needs to be allowed.
+ *
+ * @param namespace empty for the whole cluster
+ * @param resource with its subresource, as in {@code pods/log}, or else a path that begins with a
+ *     slash
+ * @param name empty if the server does not know it when it authorizes the request
+ */
+record Access(String verb, String group, String resource, String namespace, String name) {
+  /** What every cluster lets every account that has logged in do. */
+  private static final Pattern OPEN_TO_ALL =
+      Pattern.compile(
+          "get /(apis?|openapi)(/.*)?|get /(version|healthz|livez|readyz)/?|create"
+              + " selfsubject(access|rules)?reviews");
+
+  private static final Pattern ONE_NAME = Pattern.compile("(?:^|,)metadata\\.name==?([^,]+)");
+
+  static Access of(ApiCall call) {
+    if (!call.isAboutResource()) {
+      return new Access(call.verb(), "", call.url(), "", "");
+    }
+    ApiPath path = call.path();
+    Matcher selected = ONE_NAME.matcher(call.parameters().getOrDefault("fieldSelector", ""));
+    return new Access(
+        call.verb(),
+        path.group(),
+        path.plural() + (path.subresource().isEmpty() ? "" : "/" + path.subresource()),
+        // A namespace counts as being in itself.
+        path.resource().equals("namespaces") ? path.name() : path.namespace(),
+        path.name().isEmpty() && selected.find() ? selected.group(1) : path.name());
+  }
+
+  Access withVerb(String other) {
+    return new Access(other, group, resource, namespace, name);
+  }
+
+  boolean isOpenToAll() {
+    return OPEN_TO_ALL.matcher(verb + " " + resource).matches();
+  }
+
+  boolean isAllowedBy(JsonNode rule) {
+    if (!has(rule, "verbs", verb, "*")) {
+      return false;
+    } else if (isPath()) {
+      return texts(rule, "nonResourceURLs")
+          .anyMatch(
+              url ->
+                  url.equals(resource)
+                      || (url.endsWith("*")
+                          && resource.startsWith(url.substring(0, url.length() - 1))));
+    }
+    return has(rule, "apiGroups", group, "*")
+        && has(rule, "resources", resource, "*", resource.replaceFirst("^[^/]+/", "*/"))
+        && (rule.path("resourceNames").isEmpty() || has(rule, "resourceNames", name));
+  }
+
+  /** Returns a rule in YAML for these verbs on the same resource. */
+  String rule(Collection<String> verbs) {
+    String what =
+        isPath()
+            ? "nonResourceURLs: [%s]".formatted(resource)
+            : "apiGroups: [%s], resources: [%s]"
+                .formatted(group.isEmpty() ? "\"\"" : group, resource);
+    return Text.printable("{%s, verbs: [%s]}".formatted(what, String.join(", ", verbs)));
+  }
+
+  private boolean isPath() {
+    return resource.startsWith("/");
+  }
+
+  private static boolean has(JsonNode rule, String field, String... any) {
+    return texts(rule, field).anyMatch(List.of(any)::contains);
+  }
+
+  private static Stream<String> texts(JsonNode rule, String field) {
+    return rule.path(field).valueStream().map(text -> text.asString(""));
+  }
+}

@@ -1,0 +1,41 @@
+package io.github.kubeinformer.internal.requests;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the events of some watches from the application for a while, in order. Thread-safe. */
+public final class LateEvents {
+  // Guarded by this.
+  private final List<Runnable> held = new ArrayList<>();
+  private volatile @Nullable Predicate<ApiCall> late;
+
+  LateEvents() {}
+
+  public synchronized void hold(Predicate<ApiCall> watches) {
+    late = watches;
+  }
+
+  public boolean isHolding() {
+    return late != null;
+  }
+
+  /** Delivers what was held, and holds no more. */
+  public synchronized void release() {
+    held.forEach(Runnable::run);
+    held.clear();
+    late = null;
+  }
+
+  void pass(ApiCall watch, Runnable delivery) {
+    if (!isHolding() || !holds(watch, delivery)) {
+      delivery.run();
+    }
+  }
+
+  private synchronized boolean holds(ApiCall watch, Runnable delivery) {
+    Predicate<ApiCall> watches = late;
+    return watches != null && watches.test(watch) && held.add(delivery);
+  }
+}

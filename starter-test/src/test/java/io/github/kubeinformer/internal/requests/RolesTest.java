@@ -1,0 +1,65 @@
+package io.github.kubeinformer.internal.requests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.kubeinformer.internal.manifest.Manifest;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.core.io.ByteArrayResource;
+
+class RolesTest {
+  private static final Access READ_PODS = new Access("get", "", "pods", "shop", "a");
+
+  private static Roles roles(String... objects) {
+    String manifest =
+        Stream.of(objects)
+            .map(object -> "{apiVersion: rbac.authorization.k8s.io/v1, " + object + "}")
+            .collect(Collectors.joining("\n---\n"));
+    return new Roles(
+        Manifest.read(new ByteArrayResource(manifest.getBytes(UTF_8))).stream()
+            .map(Manifest.Item::json)
+            .toList());
+  }
+
+  private static String role(String kind, String metadata) {
+    return "kind: %s, metadata: {name: r, %s}, rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]"
+        .formatted(kind, metadata);
+  }
+
+  @Test
+  void withNoBindingsARoleCountsInItsNamespaceOrElseInTheApplications() {
+    assertThat(roles(role("Role", "")).allow(READ_PODS, "shop")).isTrue();
+    assertThat(roles(role("Role", "")).allow(READ_PODS, "other")).isFalse();
+    assertThat(roles(role("Role", "namespace: shop")).allow(READ_PODS, "other")).isTrue();
+    assertThat(roles(role("Role", "namespace: other")).allow(READ_PODS, "shop")).isFalse();
+    assertThat(roles(role("ClusterRole", "")).allow(READ_PODS, "other")).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          matchLabels: {part: a}                                          | true
+          matchLabels: {part: b}                                          | false
+          matchExpressions: [{key: part, operator: In, values: [a]}]      | true
+          matchExpressions: [{key: part, operator: NotIn, values: [a]}]   | false
+          matchExpressions: [{key: part, operator: Exists}]               | true
+          matchExpressions: [{key: part, operator: DoesNotExist}]         | false
+          """)
+  void aggregatedRoleHasTheRulesOfThoseThatItSelects(String selector, boolean allowed) {
+    Roles roles =
+        roles(
+            role("ClusterRole", "labels: {part: a}"),
+            "kind: ClusterRole, metadata: {name: all}, aggregationRule: {clusterRoleSelectors: [{"
+                + selector
+                + "}]}",
+            "kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name:"
+                + " all}");
+    assertThat(roles.allow(READ_PODS, "shop")).isEqualTo(allowed);
+  }
+}

@@ -1,0 +1,6 @@
+package io.github.kubeinformer.test.faults;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class OrdersApplication {}
