@@ -27,6 +27,15 @@
       <groupId>io.github.kubeinformer</groupId>
       <artifactId>informer-control-plane</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.github.kubeinformer</groupId>
+      <artifactId>informer-spring-boot-starter-test</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+    </dependency>
     <!-- It brings the Vert.x server that replays responses. -->
     <dependency>
       <groupId>io.fabric8</groupId>

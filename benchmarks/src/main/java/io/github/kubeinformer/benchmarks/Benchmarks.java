@@ -47,6 +47,7 @@ public final class Benchmarks {
     cases.put("shards", () -> ShardTrial.measure(real.server(), size, results));
     cases.put("clusters", () -> FleetTrial.measure(size, results));
     cases.put("start-up", () -> StartUp.measure(size, results));
+    cases.put("faults", () -> FaultCase.measure(size, results));
     if (!cases.keySet().containsAll(chosen)) {
       System.err.println("Give --tiny or --once, and any of the cases " + cases.keySet() + ".");
       System.exit(2);

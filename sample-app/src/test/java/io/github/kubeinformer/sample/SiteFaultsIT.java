@@ -1,0 +1,6 @@
+package io.github.kubeinformer.sample;
+
+import org.springframework.test.context.TestPropertySource;
+
+@TestPropertySource(properties = "informer-test.real-server=true")
+class SiteFaultsIT extends SiteFaultsTest {}
