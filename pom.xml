@@ -125,6 +125,9 @@
           <version>3.6.1</version>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+              <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+            </statelessTestsetReporter>
             <systemPropertiesFile>${maven.multiModuleProjectDirectory}/config/no-ambient-cluster.properties</systemPropertiesFile>
           </configuration>
         </plugin>
@@ -141,6 +144,9 @@
           </executions>
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+              <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+            </statelessTestsetReporter>
             <systemPropertiesFile>${maven.multiModuleProjectDirectory}/config/no-ambient-cluster.properties</systemPropertiesFile>
           </configuration>
         </plugin>

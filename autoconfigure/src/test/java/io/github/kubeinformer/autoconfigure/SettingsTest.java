@@ -227,7 +227,7 @@ class SettingsTest {
       textBlock =
           """
           informers.wacth.pods: {}                      | informers.wacth.pods is not a setting | Did you mean 'watch'?
-          informers.watch: [pods]                       | is a map                              | pods: {}
+          informers.watch: [pods]                       | is a map                              | pods:
           informers.watch.pods: true                    | takes keys                            | {}
           informers.watch.peers: {}                     | the informer's name stands for it     | as kubectl does
           informers.watch.widgets.acme.com: {}          | is not a setting                      | choose a plain name

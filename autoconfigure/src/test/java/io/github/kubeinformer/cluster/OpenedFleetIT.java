@@ -44,7 +44,7 @@ class OpenedFleetIT extends FleetCase {
   OpenedFleetIT() throws IOException {}
 
   private static String loggingContext() {
-    return Stream.of("informer.handler", "informer.cluster", "informer.key")
+    return Stream.of("informerHandler", "informerCluster", "informerKey")
         .map(MDC::get)
         .collect(Collectors.joining(" "));
   }

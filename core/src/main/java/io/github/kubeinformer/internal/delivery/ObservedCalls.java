@@ -12,9 +12,9 @@ import org.slf4j.MDC;
 /** Makes each call of one handler's method within its observation and its logging context. */
 public record ObservedCalls(InformerId informer, String handler, Supplier<CallObserver> observer) {
 
-  private static final String HANDLER = "informer.handler";
-  private static final String KEY = "informer.key";
-  private static final String CLUSTER = "informer.cluster";
+  private static final String HANDLER = "informerHandler";
+  private static final String KEY = "informerKey";
+  private static final String CLUSTER = "informerCluster";
 
   public void make(CallObserver.Call call, Job.Invocation method) throws Exception {
     MDC.put(HANDLER, Text.printable(handler));
