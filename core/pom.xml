@@ -76,6 +76,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <excludedGroups>soak</excludedGroups>
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <!-- The tests of autoconfigure use the same fixtures. -->
