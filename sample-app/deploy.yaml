@@ -74,7 +74,14 @@ spec:
           env:
             - {name: SPRING_PROFILES_ACTIVE, value: cluster}
             # These suit a small operator. A large cache needs a larger heap.
-            - {name: JAVA_TOOL_OPTIONS, value: "-Xmx64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1"}
+            - name: JAVA_TOOL_OPTIONS
+              value: >-
+                -Xmx64m -Xms24m -Xmn8m -Xss512k -XX:+UseSerialGC -XX:MinHeapFreeRatio=10
+                -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=32m -XX:MaxMetaspaceSize=96m
+                -Dio.netty.allocator.type=unpooled
+            - {name: MALLOC_ARENA_MAX, value: "1"}
+            # The buildpack's launcher reserves a stack for each of these, and refuses a limit that is too low.
+            - {name: BPL_JVM_THREAD_COUNT, value: "50"}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:
@@ -87,8 +94,8 @@ spec:
             httpGet: {path: /actuator/health/readiness, port: http}
             periodSeconds: 2
           resources:
-            requests: {cpu: 250m, memory: 768Mi}
-            limits: {memory: 768Mi}
+            requests: {cpu: 250m, memory: 256Mi}
+            limits: {memory: 256Mi}
           securityContext:
             allowPrivilegeEscalation: false
             runAsNonRoot: true
