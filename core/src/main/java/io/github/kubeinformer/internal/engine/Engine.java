@@ -292,9 +292,9 @@ public final class Engine {
     announcer.close();
     runtime.leaderships().forEach(Leadership::abandon);
     setHandlersStarted(false);
-// Closing an informer causes runs, which must not start any more.
-refreshHandlers();
-registry.setCachesStarted(false);
+    // Closing an informer causes runs, which must not start any more.
+    refreshHandlers();
+    registry.setCachesStarted(false);
     for (SharedInformer<?> informer : informers()) {
       informer.end();
       registry.remove(informer);
