@@ -55,7 +55,11 @@ record Writes(Storage storage, Traits traits, Writer writer, boolean dryRun) {
       metadata.put("generation", 1);
     }
     Entry created = Entry.of(traits.type(), object);
-    if (storage.get(created).isPresent()) {
+    Optional<Entry> namesake = storage.get(created);
+    if (namesake.isPresent()) {
+      if (dryRun) {
+        new SafeChanges(namesake.get(), object).check();
+      }
       throw Refusal.about(created, 409, "AlreadyExists", "already exists");
     }
     ObjectNode owned = writer.applies() ? named(wanted) : object;

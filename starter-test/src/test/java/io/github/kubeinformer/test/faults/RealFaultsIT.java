@@ -18,6 +18,19 @@ class RealFaultsIT {
   @TestPropertySource(properties = REAL)
   static class Starter extends BuggyHandlers.GeneratesANameOnEachTry {}
 
+  @TestPropertySource(properties = REAL)
+  static class Mover extends BuggyReconcilers.MovesByDeletingFirst {}
+
+  @Test
+  void faultsStrikeInASecondCluster() {
+    String fault = "refused: apply ConfigMap shop/cart in cluster east";
+    Scenario.mended = false;
+    assertThat(Runs.ofFault(Mover.class, fault).failed.get(fault))
+        .hasMessageContaining("ConfigMap shop/cart in cluster east is missing.");
+    Scenario.mended = true;
+    Runs.of(Mover.class).assertAllPassed();
+  }
+
   @Test
   void correctOperatorPasses() {
     Runs runs = Runs.of(Noisy.class);

@@ -48,9 +48,9 @@ class ReportingSliceTest {
               .unmarshal(
                   "metadata: {name: build}\n"
                       + "spec: {template: {spec: {restartPolicy: Never, containers: [{name: c,"
-                      + " image: "
-                      + image
-                      + "}]}}}",
+                      + " image: '"
+                      + image.replace("none", "")
+                      + "'}]}}}",
                   Job.class);
       run.ready(run.apply(job, ApplyOption.RECREATE));
     }
@@ -87,6 +87,18 @@ class ReportingSliceTest {
     assertThat(cluster.client().configMaps().withName("first").get().getData())
         .containsEntry("v", "one");
     cluster.assertNothingFailing();
+  }
+
+  @Test
+  void invalidChangeDeletesNothing() {
+    apply("one");
+    String first = job().getMetadata().getUid();
+
+    apply("none");
+
+    assertThat(job().getMetadata().getUid()).isEqualTo(first);
+    assertThat(builds.list().get(0).<String>get("status", "conditions", 0, "message"))
+        .containsPattern("spec.template.spec.containers.0.+image");
   }
 
   @Test

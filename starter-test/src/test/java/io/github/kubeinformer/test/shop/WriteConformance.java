@@ -133,6 +133,50 @@ interface WriteConformance {
     assertThat(server().get(MAPS + "/a").version()).isEqualTo(version);
   }
 
+  /** RECREATE deletes on a 409. A server that cannot tell whether an object is valid says 501. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          image: one               | image: two                                           | true
+          image: one               | image: one, args: [-v], command: [sh]                | true
+          image: one               | image: one, env: [{name: A, value: b}]               | true
+          app: a                   | app: b                                               | true
+          metadata: {name: a}      | metadata: {name: a, annotations: {acme.test/a: b c}} | true
+          image: one               | image: ''                                            | false
+          image: one               | image: one, env: [{name: A=B}]                       | false
+          image: one               | image: one, env: [{name: A, valueFrom: {}}]          | false
+          image: one               | image: one, livenessProbe: {}                        | false
+          name: app                | name: App                                            | false
+          app: a                   | app: a b                                             | false
+          matchLabels: {app: a}    | matchLabels: {app: b}                                | false
+          matchLabels: {app: a}    | matchLabels: {}                                      | false
+          {labels: {app: a}}       | {}                                                   | false
+          metadata: {name: a}      | metadata: {name: a, annotations: {a b: c}}           | false
+          """)
+  default void dryRunFindsANameTakenOnlyForAValidObject(String from, String to, boolean valid) {
+    String stored = deployment("", "");
+    server().post(DEPLOYMENTS, stored).version();
+    assertThat(stored).contains(from);
+
+    int code = server().post(DEPLOYMENTS + "?dryRun=All", stored.replace(from, to)).code();
+
+    assertThat(code).isIn(valid ? List.of(409) : List.of(422, 501));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"b: Yg==,true", "a b: Yg==,false", "..: Yg==,false", "a: Yg,false"})
+  default void dryRunJudgesTheDataOfASecret(String data, boolean valid) {
+    server().post(SECRETS, "{metadata: {name: a}, data: {a: YQ==}}").version();
+
+    String changed = "{metadata: {name: a}, data: {" + data + "}}";
+
+    assertThat(server().post(SECRETS + "?dryRun=All", changed).code())
+        .isIn(valid ? List.of(409) : List.of(400, 422, 501));
+  }
+
   @Test
   default void stringDataBecomesData() {
     Answer made =

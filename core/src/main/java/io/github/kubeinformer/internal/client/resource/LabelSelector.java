@@ -79,6 +79,10 @@ public final class LabelSelector {
         && (slash < 0 || PREFIX.matcher(key.substring(0, slash)).matches());
   }
 
+  public static boolean isValue(String value) {
+    return value.isEmpty() || NAME.matcher(value).matches();
+  }
+
   public boolean matches(Map<String, String> labels) {
     return requirements.values().stream()
         .allMatch(required -> required.test().test(labels.get(required.key())));
@@ -114,7 +118,7 @@ public final class LabelSelector {
   private void addSet(String key, boolean member, List<String> given) {
     SortedSet<String> values = new TreeSet<>(given.stream().map(String::strip).toList());
     for (String value : values) {
-      check(value.isEmpty() || NAME.matcher(value).matches(), value, "a label value");
+      check(isValue(value), value, "a label value");
     }
     String text =
         values.size() == 1

@@ -42,6 +42,10 @@ public record ResourceType(
     return group.isEmpty() ? version : group + "/" + version;
   }
 
+  public boolean isSecret() {
+    return group.isEmpty() && plural.equals("secrets");
+  }
+
   public ResourceName name() {
     return new ResourceName(plural, version, group);
   }

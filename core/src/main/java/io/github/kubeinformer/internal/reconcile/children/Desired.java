@@ -82,7 +82,7 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
     if (tie == Tie.LABEL || !options.contains(ApplyOption.RETAIN)) {
       tie.put(metadata, address, owner, uid);
     }
-    if (address.type().toString().equals("secrets")) {
+    if (address.type().isSecret()) {
       // The server turns stringData into data, whose keys an apply would then never remove.
       child
           .path("stringData")
@@ -112,7 +112,7 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
    * guessed.
    */
   Mark.Terms terms(boolean guest) {
-    boolean digested = has(ApplyOption.RECREATE) && !address.type().toString().equals("secrets");
+    boolean digested = has(ApplyOption.RECREATE) && !address.type().isSecret();
     return new Mark.Terms(
         guest,
         has(ApplyOption.RETAIN),

@@ -29,7 +29,9 @@ record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
     if (trial.isSuccess()) {
       throw run.next().repeatInstead(address.toString(), "has just been deleted");
     } else if (trial.code() != 409) {
-      run.writer().accept(address, "apply", trial.code() == 422 ? trial : refusal);
+      // Any other answer to the dry run, such as a full quota, says less than the first refusal.
+      boolean saysWhy = trial.code() == 422 || trial.code() >= 500;
+      run.writer().accept(address, "apply", saysWhy ? trial : refusal);
     } else if (isShared(desired)) {
       throw new TerminalReconcileException(
           address
