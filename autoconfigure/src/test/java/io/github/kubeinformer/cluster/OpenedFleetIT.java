@@ -155,6 +155,9 @@ class OpenedFleetIT extends FleetCase {
       assertThatThrownBy(() -> informers.openFleet(MAPS, "local", "eats"))
           .isInstanceOf(IllegalArgumentException.class)
           .hasMessageContaining("Did you mean 'east'");
+      assertThatThrownBy(() -> informers.openFleet(MAPS.inCluster("east")))
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageContaining("Remove inCluster");
       assertThat(app.getBean(Engine.class).informers()).hasSize(1);
     }
   }

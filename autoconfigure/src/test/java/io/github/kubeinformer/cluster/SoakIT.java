@@ -122,9 +122,11 @@ class SoakIT {
         "Soak: %s writes, faults %s and %s, from %s with %d sockets to %s with %d%n",
         writes, faults, mistreatments, early, earlySockets, late, relay.connections());
 
+    int others = operator.assertOthersObjectsUntouched();
     System.out.printf(
-        "Operator: %s runs, from %d sockets to %d%n",
-        operator.runs, earlyToEast, operator.sockets());
+        "Operator: %s runs among %d objects of others, from %d sockets to %d%n",
+        operator.runs, others, earlyToEast, operator.sockets());
+    assertThat(others).isGreaterThan(2);
     assertThat(view).isEqualTo(CLUSTER.versions(ns));
     assertThat(faults).hasSize(4);
     assertThat(mistreatments).hasSize(4);

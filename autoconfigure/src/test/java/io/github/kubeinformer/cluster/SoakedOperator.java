@@ -6,9 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.Resource;
-import io.github.kubeinformer.InformerClusters;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.Reconciliation;
@@ -18,6 +15,7 @@ import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,24 +23,24 @@ import java.util.Base64;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Three sharded replicas of an operator in two clusters. Each ConfigMap has a finalizer, and a
- * child that joins its value with that of a Secret in the first cluster.
+ * Three sharded replicas of an operator in two clusters. Each ConfigMap has a finalizer and three
+ * children: one that joins its value with that of a Secret in the first cluster, one that is named
+ * after its value and pruned when that changes, and a copy in the other cluster.
  */
 final class SoakedOperator implements AutoCloseable {
-  private record Place(RealCluster cluster, String namespace) {}
-
   final AtomicLong runs = new AtomicLong();
 
-  private final Map<String, Place> places;
+  private final SoakedPlace local;
+  private final SoakedPlace east;
   private final Relay toEast;
   private final List<String> settings;
   private final Deque<App> replicas = new ArrayDeque<>();
@@ -51,23 +49,21 @@ final class SoakedOperator implements AutoCloseable {
   private final Random random = new Random(Long.getLong("soak.seed", 1));
   private String shared = "0";
 
-  SoakedOperator(RealCluster local, RealCluster east) throws IOException {
-    String own = local.namespace();
-    places = Map.of("local", new Place(local, own), "east", new Place(east, east.namespace()));
-    toEast = new Relay(east.port());
-    settings = new ArrayList<>(local.connection(own));
-    east.connection(toEast.port(), "admin", places.get("east").namespace())
-        .forEach(
-            setting ->
-                settings.add(setting.replace("informers.client", "informers.clusters.east")));
+  SoakedOperator(RealCluster localCluster, RealCluster eastCluster) throws Exception {
+    local = new SoakedPlace(localCluster);
+    east = new SoakedPlace(eastCluster);
+    toEast = new Relay(URI.create(east.gateway.url()).getPort());
+    settings = new ArrayList<>(local.gateway.connection(local.namespace));
     settings.addAll(
         List.of(
+            "informers.clusters.east.master-url=http://127.0.0.1:" + toEast.port(),
+            "informers.clusters.east.namespace=" + east.namespace,
             "spring.application.name=soak",
             "informers.watch.secrets=",
             "informers.handlers.longest-retry=5s",
             "informers.watch.configmaps.clusters=local,east",
             "informers.watch.serviceaccounts.clusters=local,east"));
-    local.put(Samples.secret(own, "shared", "value", shared));
+    localCluster.put(Samples.secret(local.namespace, "shared", "value", shared));
     IntStream.range(0, 3).forEach(i -> startReplica());
   }
 
@@ -90,29 +86,39 @@ final class SoakedOperator implements AutoCloseable {
           owner,
           () -> {
             Secret secret =
-                app.<Secret>informer("secrets")
-                    .get(places.get("local").namespace(), "shared")
-                    .orElseThrow();
-            ServiceAccount child = Samples.account(null, owner.getMetadata().getUid());
-            child
-                .getMetadata()
-                .setAnnotations(
-                    Map.of("value", owner.getData().get("value") + secret.getData().get("value")));
-            run.apply(child);
+                app.<Secret>informer("secrets").get(local.namespace, "shared").orElseThrow();
+            ownChildren(owner, secret.getData().get("value")).forEach(run::apply);
+            run.applyIn(otherThan(run), copy(owner, run.cluster().equals("east") ? local : east));
+            run.prune(ServiceAccount.class);
           });
     }
 
     @InformerFinalizer("soak.test/child")
     void cleanUp(ConfigMap owner, Reconciliation run) {
-      alone(
-          owner,
-          () ->
-              app.getBean(InformerClusters.class)
-                  .client(run.cluster())
-                  .serviceAccounts()
-                  .withName(owner.getMetadata().getUid())
-                  .delete());
+      alone(owner, () -> run.pruneIn(otherThan(run), ServiceAccount.class));
     }
+
+    private static String otherThan(Reconciliation run) {
+      return run.cluster().equals("east") ? "local" : "east";
+    }
+  }
+
+  private static Stream<ServiceAccount> ownChildren(ConfigMap owner, String sharedValue) {
+    String value = owner.getData().get("value");
+    return Stream.of(
+        child(null, owner.getMetadata().getName(), value + sharedValue),
+        child(null, owner.getMetadata().getName() + "-" + value, ""));
+  }
+
+  private static ServiceAccount copy(ConfigMap owner, SoakedPlace in) {
+    return child(
+        in.namespace, owner.getMetadata().getName() + "-copy", owner.getData().get("value"));
+  }
+
+  private static ServiceAccount child(String namespace, String name, String value) {
+    ServiceAccount child = Samples.account(namespace, name);
+    child.getMetadata().setAnnotations(Map.of("value", value));
+    return child;
   }
 
   private void alone(ConfigMap owner, Runnable work) {
@@ -128,81 +134,76 @@ final class SoakedOperator implements AutoCloseable {
     }
   }
 
-  /** Changes objects in both clusters, and meanwhile replaces a replica or cuts the second off. */
+  /**
+   * Changes objects in both clusters, and meanwhile replaces a replica or cuts the second cluster
+   * off. In each cluster, the watches of one resource are late until the next call.
+   */
   void churn() {
     int fault = random.nextInt(4);
     toEast.setDown(fault == 0);
+    for (SoakedPlace place : List.of(local, east)) {
+      place.gateway.requests.clear();
+      place.gateway.delayWatches(
+          List.of("serviceaccounts", "configmaps", "secrets").get(random.nextInt(3)));
+      place.collectGarbage();
+      place.plantLookalikes(random);
+    }
     for (int i = 0; i < 40; i++) {
-      Place place = places.get(i % 2 == 0 ? "local" : "east");
-      Resource<ConfigMap> owner =
-          place
-              .cluster()
-              .admin
-              .resource(
-                  Samples.configMap(
-                      place.namespace(), "o" + random.nextInt(40), "v" + random.nextInt()));
-      if (random.nextInt(4) == 0) {
-        // Not before it has its finalizer, which the server might then pass over.
-        Optional.ofNullable(owner.get())
-            .filter(live -> !live.getFinalizers().isEmpty())
-            .ifPresent(live -> owner.delete());
-      } else {
-        owner.forceConflicts().serverSideApply();
-      }
+      (i % 2 == 0 ? local : east).changeAnOwner(random);
       if (i == 20 && fault == 1) {
         replicas.remove().close();
         startReplica();
       } else if (i == 20 && fault == 2) {
         shared = "s" + random.nextInt();
-        places
-            .get("local")
-            .cluster()
-            .put(Samples.secret(places.get("local").namespace(), "shared", "value", shared));
+        local.cluster.put(Samples.secret(local.namespace, "shared", "value", shared));
       }
     }
   }
 
-  /**
-   * Waits until exactly the owners that are not deleted are left, each with its child and no other.
-   */
+  /** Waits until only the owners that are not deleted are left, with their children and no more. */
   void awaitConverged() {
     toEast.setDown(false);
-    String suffix = Base64.getEncoder().encodeToString(shared.getBytes(UTF_8));
+    Stream.of(local, east).forEach(place -> place.gateway.heal());
     Waits.within(Duration.ofMinutes(3))
         .pollInterval(Duration.ofMillis(500))
         .untilAsserted(
-            () ->
-                places
-                    .values()
-                    .forEach(
-                        place -> {
-                          KubernetesClient admin = place.cluster().admin;
-                          List<ConfigMap> owners =
-                              admin.configMaps().inNamespace(place.namespace()).list().getItems();
-                          assertThat(owners)
-                              .isNotEmpty()
-                              .noneMatch(ConfigMap::isMarkedForDeletion)
-                              .allMatch(owner -> owner.hasFinalizer("soak.test/child"));
-                          assertThat(
-                                  admin
-                                      .serviceAccounts()
-                                      .inNamespace(place.namespace())
-                                      .list()
-                                      .getItems())
-                              .map(
-                                  child ->
-                                      child.getMetadata().getName()
-                                          + child.getMetadata().getAnnotations().get("value"))
-                              .containsExactlyInAnyOrderElementsOf(
-                                  owners.stream()
-                                      .map(
-                                          owner ->
-                                              owner.getMetadata().getUid()
-                                                  + owner.getData().get("value")
-                                                  + suffix)
-                                      .toList());
-                        }));
+            () -> {
+              Stream.of(local, east).forEach(SoakedPlace::collectGarbage);
+              assertConverged(local, east);
+              assertConverged(east, local);
+            });
     assertThat(overlaps).isEmpty();
+    Stream.of(local, east).forEach(place -> place.gateway.requests.clear());
+  }
+
+  private void assertConverged(SoakedPlace place, SoakedPlace other) {
+    String sharedValue = Base64.getEncoder().encodeToString(shared.getBytes(UTF_8));
+    List<ConfigMap> owners = place.owners();
+    assertThat(owners)
+        .isNotEmpty()
+        .noneMatch(ConfigMap::isMarkedForDeletion)
+        .allMatch(owner -> owner.hasFinalizer("soak.test/child"));
+    Stream<ServiceAccount> wanted =
+        Stream.concat(
+            unblocked(owners).flatMap(owner -> ownChildren(owner, sharedValue)),
+            unblocked(other.owners()).map(owner -> copy(owner, place)));
+    assertThat(place.children())
+        .map(SoakedOperator::describe)
+        .containsExactlyInAnyOrderElementsOf(wanted.map(SoakedOperator::describe).toList());
+  }
+
+  private static Stream<ConfigMap> unblocked(List<ConfigMap> owners) {
+    return owners.stream()
+        .filter(owner -> !owner.getMetadata().getName().equals(SoakedPlace.BLOCKED));
+  }
+
+  private static String describe(ServiceAccount child) {
+    return child.getMetadata().getName() + "=" + child.getMetadata().getAnnotations().get("value");
+  }
+
+  /** Returns how many objects of other people there have been. */
+  int assertOthersObjectsUntouched() {
+    return local.assertOthersObjectsUntouched() + east.assertOthersObjectsUntouched();
   }
 
   int sockets() {
@@ -213,5 +214,7 @@ final class SoakedOperator implements AutoCloseable {
   public void close() throws IOException {
     replicas.forEach(App::close);
     toEast.close();
+    local.close();
+    east.close();
   }
 }

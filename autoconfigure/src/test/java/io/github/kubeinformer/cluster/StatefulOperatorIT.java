@@ -7,10 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Version;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
@@ -18,6 +23,7 @@ import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.testing.Database;
+import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
@@ -402,5 +408,110 @@ class StatefulOperatorIT extends OperatorCase {
                 .isNotEmpty());
     assertThat(live(Deployment.class, "web").require().getStatus().getObservedGeneration())
         .isNull();
+  }
+
+  @Test
+  void otherControllersChildKeepsItsReferenceWhenWeWithdrawFromIt() {
+    ConfigMap theirs = Samples.configMap(ns, "shared", "theirs");
+    OwnerReference reference = theirs.addOwnerReference(create("a", "shared"));
+    CLUSTER.admin.resource(theirs).create();
+    operator.reconcile(OperatorCase::applyWords);
+    operator.settle();
+    assertThat(metadataOf("shared").getAnnotations()).hasSize(1);
+
+    setText("a", "");
+    operator.settle();
+
+    assertThat(metadataOf("shared").getAnnotations()).isEmpty();
+    assertThat(metadataOf("shared").getOwnerReferences()).containsExactly(reference);
+  }
+
+  @Test
+  void refusedEventIsNotSentAgainAndPausesNothing() throws Exception {
+    try (Gateway gateway = new Gateway(CLUSTER)) {
+      gateway.treat("POST .*/events", Gateway.Treatment.THROTTLE);
+      restartBehind(gateway);
+      operator.reconcile((site, run) -> run.event("Seen", "It was seen."));
+
+      create("a", "");
+
+      eventually(() -> assertThat(logs.with("Event in namespace '" + ns + "'")).isNotEmpty());
+      assertThat(gateway.requests("POST .*/events")).hasSize(1);
+      operator.close();
+    }
+  }
+
+  @Group("acme.test")
+  @Version("v1")
+  static class Gate implements HasMetadata {
+    private ObjectMeta metadata = new ObjectMeta();
+    public Database.State status;
+
+    @Override
+    public ObjectMeta getMetadata() {
+      return metadata;
+    }
+
+    @Override
+    public void setMetadata(ObjectMeta metadata) {
+      this.metadata = metadata;
+    }
+
+    @Override
+    public void setApiVersion(String version) {}
+  }
+
+  @Test
+  void customResourceOfAPlainClassIsNotReadyWithoutAStatus() {
+    List<Boolean> answers = new CopyOnWriteArrayList<>();
+    operator.reconcile((site, run) -> answers.add(run.ready(new Gate())));
+
+    create("a", "");
+
+    eventually(() -> assertThat(answers).containsOnly(false));
+  }
+
+  @Test
+  void conditionThatTheSchemaRefusesWhateverItsMessageFailsTheRun() {
+    databases().reconcile(READY, (database, run) -> run.notReady("Banned", "See the log."));
+
+    put("one");
+
+    awaitCondition("Ready ReconcileFailed 1");
+  }
+
+  @Test
+  void copiesOfARenamedApplicationAreCleanedUpByTheirFinalizer() {
+    operator.reconcile(this::copyWords, OperatorCase::pruneCopies);
+    create("a", "kept dropped");
+    awaitConfigMaps("kept", "dropped");
+    operator.close();
+    setText("a", "kept");
+
+    restart("spring.application.name=renamed");
+    operator.reconcile(this::copyWords, OperatorCase::pruneCopies);
+    operator.settle();
+    assertThat(configMaps()).containsExactly("dropped", "kept");
+    live(Site.class, "a").delete();
+
+    awaitGone("a");
+    assertThat(configMaps()).isEmpty();
+  }
+
+  @Test
+  void copiesUnderAnotherApplicationsFinalizerAreLeftToIt() {
+    try (Operator other = new Operator(CLUSTER, ns, "spring.application.name=other")) {
+      other.sites.reconcile(
+          Operator.ANY_REPLICA, this::copyWords, "other.test/keep", (site, run) -> {});
+      create("a", "theirs");
+      awaitConfigMaps("theirs");
+      operator.reconcile((site, run) -> {}, OperatorCase::pruneCopies);
+      operator.settle();
+
+      live(Site.class, "a").delete();
+
+      awaitGone("a");
+      assertThat(configMaps()).containsExactly("theirs");
+    }
   }
 }

@@ -62,7 +62,7 @@ public class Database extends CustomResource<Database.Spec, Database.State> impl
                                 properties:
                                   type: {type: string}
                                   status: {type: string, enum: ["True", "False", Unknown]}
-                                  reason: {type: string, maxLength: 1024, pattern: "^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$"}
+                                  reason: {type: string, not: {enum: [Banned]}, maxLength: 1024, pattern: "^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$"}
                                   message: {type: string, maxLength: 900}
                                   lastTransitionTime: {type: string, format: date-time}
                                   observedGeneration: {type: integer}

@@ -107,17 +107,30 @@ public final class ApiServer {
    * may throw to prevent a try.
    */
   public Reply call(Supplier<Request> request, Duration timeout) {
+    return call(request, timeout, true);
+  }
+
+  /**
+   * Sends a request that other work must not wait for. It waits for a pause that the server has
+   * asked for, but its own refusal starts none, and it is not sent again.
+   */
+  public Reply callInBackground(Request request, Duration timeout) {
+    return call(() -> request, timeout, false);
+  }
+
+  private Reply call(Supplier<Request> request, Duration timeout, boolean mayPause) {
     long deadline = timer.nanos() + PATIENCE_WHEN_BUSY.toNanos();
     try {
       while (throttle.await(deadline)) {
         Request sent = request.get();
         HttpResponse<byte[]> response = sendAndWait(sent, timeout);
+        byte[] body = Objects.requireNonNullElse(response.body(), new byte[0]);
+        boolean paused =
+            mayPause && throttle.note(response.code(), header(response, "Retry-After"), body);
         // After any other answer, the request may have been carried out.
-        if (!throttle.note(response) || response.code() != 429) {
+        if (!paused || response.code() != 429) {
           return new Reply(
-              response.code(),
-              JsonReply.parse(Objects.requireNonNullElse(response.body(), new byte[0])),
-              sent.body() == null ? null : sent);
+              response.code(), JsonReply.parse(body), sent.body() == null ? null : sent);
         }
       }
     } catch (InterruptedException interrupted) {

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -35,10 +36,12 @@ public record Reply(int code, JsonNode body, @Nullable Request write) {
 
   /** Tells whether the server has found one field of the object invalid. */
   public boolean faults(String field) {
-    return code == 422
-        && body.at("/details/causes")
-            .valueStream()
-            .anyMatch(cause -> cause.path("field").asString("").equals(field));
+    return code == 422 && faultyFields().anyMatch(field::equals);
+  }
+
+  /** Returns the paths of the fields that a refusal names. */
+  public Stream<String> faultyFields() {
+    return body.at("/details/causes").valueStream().map(cause -> cause.path("field").asString(""));
   }
 
   public static Reply conflict() {

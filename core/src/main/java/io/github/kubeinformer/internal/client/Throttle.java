@@ -1,12 +1,12 @@
 package io.github.kubeinformer.internal.client;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds back all blocking requests to one server for as long as that server has asked with {@code
@@ -17,6 +17,9 @@ final class Throttle {
   /** What a 429 without the header is taken to ask for. */
   private static final Duration USUAL = Duration.ofSeconds(1);
 
+  /** The server says this of one resource whose watch cache is not ready, and serves the others. */
+  private static final String ONE_RESOURCE = "storage is (re)initializing";
+
   private final Timer timer;
   private final AtomicLong until;
 
@@ -26,17 +29,12 @@ final class Throttle {
   }
 
   /** Returns whether the answer asks for a pause. */
-  boolean note(HttpResponse<byte[]> answer) {
-    if (answer.code() != 429 && answer.code() != 503) {
+  boolean note(int code, @Nullable String retryAfter, byte[] body) {
+    if ((code != 429 && code != 503) || new String(body, UTF_8).contains(ONE_RESOURCE)) {
       return false;
     }
-    Duration asked =
-        Failure.refused(
-                answer.code(),
-                ApiServer.header(answer, "Retry-After"),
-                requireNonNullElse(answer.body(), new byte[0]))
-            .retryAfter();
-    Duration pause = asked.isZero() && answer.code() == 429 ? USUAL : asked;
+    Duration asked = Failure.refused(code, retryAfter, body).retryAfter();
+    Duration pause = asked.isZero() && code == 429 ? USUAL : asked;
     until.accumulateAndGet(
         timer.nanos() + pause.toNanos(), (one, other) -> one - other > 0 ? one : other);
     return !pause.isZero();

@@ -206,6 +206,9 @@ public final class Engine {
   /** See {@link Informers#openFleet}. */
   public <T extends HasMetadata> CloseableInformerFleet<T> openFleet(
       InformerSpec<T> spec, String... named) {
+    Assert.isTrue(
+        OptionValues.of(spec).cluster().equals(clusters.own().name()),
+        "A fleet is not in one cluster. Remove inCluster, and give the clusters to openFleet.");
     Placement placement =
         named.length == 0
             ? new Placement.All()

@@ -49,6 +49,7 @@ final class RunHandle implements Reconciliation {
             context.applier(),
             plan.application(),
             plan.isDeclared(),
+            plan.finalizer() == null ? "" : plan.finalizer().name(),
             () -> plan.siblingsFor(object, context.lookup()));
     this.children = new ChildApplier(context, siblings);
     this.pruner = new Pruner(context, siblings, children::wants);

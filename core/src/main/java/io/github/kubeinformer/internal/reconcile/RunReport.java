@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
-import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.client.resource.BuiltIns;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.report.ChildReadiness;
 import io.github.kubeinformer.internal.reconcile.report.Conditions;
@@ -83,7 +83,7 @@ final class RunReport {
     }
     Class<?> model = child.getClass();
     boolean reportsProgress =
-        child instanceof CustomResource
+        !BuiltIns.hasGroup(Json.groupOf(requireNonNullElse(child.getApiVersion(), "")))
             && (StatusClass.declares(model, "conditions")
                 || StatusClass.declares(model, "observedGeneration"));
     JsonNode json = run.binding().toJson(child);
@@ -201,12 +201,7 @@ final class RunReport {
   void timedOut(Writer writer, Duration limit) {
     Verdict verdict = Verdict.bad("TimedOut", "The run took longer than " + limit + ".");
     warn(verdict);
-    String uid = writer.primaryUid();
-    if (conditions != null
-        && writer
-            .fetch(writer.primary())
-            .filter(live -> Json.metadata(live, "uid").equals(uid))
-            .isPresent()) {
+    if (conditions != null && writer.fetchPrimary().isPresent()) {
       conditions.write(writer, new Memos(Map.of()), verdict, generation());
     }
   }

@@ -44,8 +44,7 @@ public final class SharedWatch {
   SharedWatch(
       ApiServer server, ListPermits permits, Target target, WatchLength length, Threads threads) {
     this.target = target;
-    this.store =
-        new Store(target.type().isSecret());
+    this.store = new Store(target.type().isSecret());
     this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
     StoreWriter writer = new StoreWriter(target, store, threads.timer());
     this.reflector = new Reflector(server, permits, strand, target, length, writer, this::stepped);

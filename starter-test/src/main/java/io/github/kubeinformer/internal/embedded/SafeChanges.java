@@ -22,7 +22,8 @@ record SafeChanges(Entry stored, JsonNode wanted) {
   private static final int LONGEST_MAP = 64 * 1024;
 
   private static final String CONTAINER = "spec\\..*\\.(initC|c)ontainers\\.\\d+\\.";
-  private static final String BASE64 = "([A-Za-z0-9+/]{4})*+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?";
+  private static final String BASE64 =
+      "([A-Za-z0-9+/]{4})*+([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?";
 
   /** Refuses an object that the real server might find invalid. */
   void check() {
@@ -59,7 +60,8 @@ record SafeChanges(Entry stored, JsonNode wanted) {
       return true;
     } else if (field.matches("(spec\\.template\\.)?metadata\\.annotations")) {
       return hasEntries(value, LabelSelector::isKey, text -> true);
-    } else if (field.matches("(spec\\.template\\.)?metadata\\.labels|spec\\.selector\\.matchLabels")) {
+    } else if (field.matches(
+        "(spec\\.template\\.)?metadata\\.labels|spec\\.selector\\.matchLabels")) {
       return hasEntries(value, LabelSelector::isKey, LabelSelector::isValue) && selectsItsPods();
     } else if (field.matches(CONTAINER + "image|roleRef\\.name")) {
       return value.asString("").matches(field.endsWith("image") ? "\\S+" : "\\w[\\w.:-]*");

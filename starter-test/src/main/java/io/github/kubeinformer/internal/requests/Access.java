@@ -31,13 +31,16 @@ record Access(String verb, String group, String resource, String namespace, Stri
     }
     ApiPath path = call.path();
     Matcher selected = ONE_NAME.matcher(call.parameters().getOrDefault("fieldSelector", ""));
+    boolean selectsByName = List.of("list", "watch").contains(call.verb()) && selected.find();
+    // What follows a subresource, such as the path that a proxy is to ask for, needs no right.
+    String subresource = path.subresource().replaceFirst("/.*", "");
     return new Access(
         call.verb(),
         path.group(),
-        path.plural() + (path.subresource().isEmpty() ? "" : "/" + path.subresource()),
+        path.plural() + (subresource.isEmpty() ? "" : "/" + subresource),
         // A namespace counts as being in itself.
         path.resource().equals("namespaces") ? path.name() : path.namespace(),
-        path.name().isEmpty() && selected.find() ? selected.group(1) : path.name());
+        selectsByName ? selected.group(1) : path.name());
   }
 
   Access withVerb(String other) {

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.requests;
 
 import io.github.kubeinformer.internal.support.Text;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -68,9 +69,16 @@ public final class Roles {
   }
 
   private boolean covers(JsonNode role, Access access) {
-    return Stream.concat(Stream.of(role), roles.stream().filter(part -> aggregates(role, part)))
-        .flatMap(each -> each.path("rules").valueStream())
-        .anyMatch(access::isAllowedBy);
+    return covers(role, access, new HashSet<>());
+  }
+
+  /** Kubernetes replaces the rules of an aggregated role with those of its parts. */
+  private boolean covers(JsonNode role, Access access, Set<JsonNode> visited) {
+    if (!role.has("aggregationRule")) {
+      return role.path("rules").valueStream().anyMatch(access::isAllowedBy);
+    }
+    return visited.add(role)
+        && roles.stream().anyMatch(part -> aggregates(role, part) && covers(part, access, visited));
   }
 
   private static boolean aggregates(JsonNode role, JsonNode part) {

@@ -3,7 +3,10 @@ package io.github.kubeinformer.internal.requests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.client.http.StandardHttpRequest;
 import io.github.kubeinformer.internal.manifest.Manifest;
+import java.net.URI;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -61,5 +64,41 @@ class RolesTest {
             "kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name:"
                 + " all}");
     assertThat(roles.allow(READ_PODS, "shop")).isEqualTo(allowed);
+  }
+
+  @Test
+  void aggregationIsNestedAndReplacesARolesOwnRules() {
+    String selects = ", aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: %s}}]}";
+    String binding =
+        "kind: ClusterRoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: %s}";
+    assertThat(
+            roles(role("ClusterRole", "") + selects.formatted("a"), binding.formatted("r"))
+                .allow(READ_PODS, "shop"))
+        .isFalse();
+    assertThat(
+            roles(
+                    role("ClusterRole", "labels: {part: a}"),
+                    "kind: ClusterRole, metadata: {name: middle, labels: {part: b}}"
+                        + selects.formatted("a"),
+                    "kind: ClusterRole, metadata: {name: top, labels: {part: b}}"
+                        + selects.formatted("b"),
+                    binding.formatted("top"))
+                .allow(READ_PODS, "shop"))
+        .isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "GET,services/a/proxy/metrics,get,services/proxy,a",
+    "GET,pods?fieldSelector=metadata.name%3Da,list,pods,a",
+    "DELETE,pods?fieldSelector=metadata.name%3Da,deletecollection,pods,''"
+  })
+  void requestNeedsWhatTheServerAsksFor(
+      String method, String path, String verb, String resource, String name) {
+    StandardHttpRequest request =
+        new StandardHttpRequest(
+            Map.of(), URI.create("http://127.0.0.1/api/v1/namespaces/shop/" + path), method, null);
+    assertThat(Access.of(ApiCall.of("local", request)))
+        .isEqualTo(new Access(verb, "", resource, "shop", name));
   }
 }

@@ -124,9 +124,12 @@ public final class ChildApplier {
   private JsonNode update(Desired unmarked, Provenance existing, List<CachedInformer<?>> covering) {
     Address address = unmarked.address();
     CachedInformer<?> informer = covering.get(0);
-    claim(unmarked, existing, informer);
+    boolean guest = existing.isAnotherControllers() && !unmarked.has(ApplyOption.ADOPT);
     Desired desired =
-        marked(unmarked, existing.isAnotherControllers() && !unmarked.has(ApplyOption.ADOPT));
+        marked(
+            guest ? unmarked.withReferenceOf(existing.object(), writer.primaryUid()) : unmarked,
+            guest);
+    claim(desired, existing, informer);
     FieldManagers managers = new FieldManagers(run, existing);
     List<Mark> earlier = earlierNames(existing);
     if (desired.has(ApplyOption.ONCE)) {
@@ -159,10 +162,10 @@ public final class ChildApplier {
     Reply reply = send(desired, conditions);
     if (reply.code() == 422 && desired.has(ApplyOption.RECREATE)) {
       Recreation recreation = new Recreation(run, existing, earlier);
-      if (recreation.isOnlyCompletedByAdmission(unmarked)) {
+      if (recreation.isOnlyCompletedByAdmission(unmarked, reply)) {
         return remember(desired, writer.fetch(address).orElse(base), informer);
       }
-      recreation.makeRoomFor(desired, base, reply);
+      recreation.makeRoomFor(desired, base);
       return create(unmarked, covering);
     }
     JsonNode result = accept(desired, reply, informer);
@@ -184,10 +187,13 @@ public final class ChildApplier {
     JsonNode kept = managers.dropMarks(base, earlier.stream().map(Mark::applier).toList());
     return Selectors.keepsWhole(informer, address.type().apiVersion()) || writer.hasReply(address)
         ? kept
-        : writer
-            .fetch(address)
-            .orElseThrow(
-                () -> run.next().repeatInstead(address.toString(), "has just been deleted"));
+        : fetchOrEnd(address);
+  }
+
+  private JsonNode fetchOrEnd(Address address) {
+    return writer
+        .fetch(address)
+        .orElseThrow(() -> run.next().repeatInstead(address.toString(), "has just been deleted"));
   }
 
   /**
@@ -280,11 +286,7 @@ public final class ChildApplier {
    */
   private void revealAndEnd(Desired desired, List<CachedInformer<?>> blind, boolean needed) {
     Address address = desired.address();
-    JsonNode live =
-        writer
-            .fetch(address)
-            .orElseThrow(
-                () -> run.next().repeatInstead(address.toString(), "has just been deleted"));
+    JsonNode live = fetchOrEnd(address);
     claim(desired, Provenance.of(run, address, live), blind.get(0));
     ObjectNode revealed = (ObjectNode) live.deepCopy();
     blind.forEach(informer -> Selectors.copySelectedFields(informer, desired.json(), revealed));

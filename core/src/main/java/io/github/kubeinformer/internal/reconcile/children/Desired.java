@@ -108,6 +108,19 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
   }
 
   /**
+   * Takes over the existing child's reference to the owner as it is. An apply of any other form
+   * would make the reference ours alone, and it would be removed when we withdraw.
+   */
+  Desired withReferenceOf(JsonNode existing, String ownerUid) {
+    if (referencesTo(ownerUid, json).isEmpty()) {
+      return this;
+    }
+    ObjectNode shared = json.deepCopy();
+    putReferences(shared, ownerUid, existing);
+    return new Desired(address, shared, tie, options);
+  }
+
+  /**
    * Call before the mark is added. A Secret gets no digest, from which its content could be
    * guessed.
    */
@@ -144,11 +157,16 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
       metadata.withObjectProperty("labels").put(Tie.OWNER_LABEL, ownerUid);
     }
     if (changesReference(existing, ownerUid)) {
-      ArrayNode owners = metadata.withArrayProperty("ownerReferences");
-      owners.removeIf(owner -> owner.path("uid").asString("").equals(ownerUid));
-      owners.addAll(referencesTo(ownerUid, json));
+      putReferences(tied, ownerUid, json);
     }
     return tied;
+  }
+
+  private static void putReferences(ObjectNode child, String ownerUid, JsonNode from) {
+    child
+        .withArray("/metadata/ownerReferences")
+        .removeIf(owner -> owner.path("uid").asString("").equals(ownerUid))
+        .addAll(referencesTo(ownerUid, from));
   }
 
   /** Tells whether applying this would add, change or remove the reference to the owner. */

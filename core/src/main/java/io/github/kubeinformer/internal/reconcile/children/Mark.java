@@ -29,6 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param child as {@link #nameOf} gives it, like the owner
  * @param childCluster empty, like the owner's, if the two are in one cluster
  * @param lease empty unless it differs from the application's name
+ * @param finalizer the reconciler's finalizer on the owner, if the child is tied by a label
  * @param peers the other annotated reconcilers that the application had for the owner's kind; null
  *     for a reconciler from code
  */
@@ -40,6 +41,7 @@ record Mark(
     Tie tie,
     Applier applier,
     String lease,
+    String finalizer,
     @Nullable List<String> peers,
     Terms terms) {
 
@@ -101,6 +103,7 @@ record Mark(
             field.apply("tie").equals("label") ? Tie.LABEL : Tie.REFERENCE,
             Applier.of(field.apply("application"), field.apply("reconciler")),
             field.apply("lease"),
+            field.apply("finalizer"),
             json.has("peers")
                 ? json.path("peers").valueStream().map(peer -> peer.asString("")).toList()
                 : null,
@@ -123,6 +126,7 @@ record Mark(
             .put("tie", tie == Tie.LABEL ? "label" : "")
             .put("application", applier.application())
             .put("lease", lease)
+            .put("finalizer", finalizer)
             .put("reconciler", applier.name())
             .put("form", terms.form())
             .put("guest", terms.guest())

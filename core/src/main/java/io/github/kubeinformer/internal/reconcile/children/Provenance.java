@@ -111,10 +111,6 @@ record Provenance(
     return ownersMarks().stream().anyMatch(mark -> mark.terms().retained());
   }
 
-  Optional<Mark> markOf(Applier applier) {
-    return ownersMarks().stream().filter(mark -> mark.applier().equals(applier)).findFirst();
-  }
-
   /**
    * Returns the reconcilers' managers that the server knows to have applied it for this owner, and
    * that have no such mark: that of release 0.2, or one whose mark was removed.

@@ -89,6 +89,9 @@ public final class Pruner {
   private Set<String> inherited(Provenance child) {
     Set<String> managers = new HashSet<>(Set.of(Applier.SHARED_MANAGER));
     siblings.earlierNames(child).forEach(mark -> managers.add(mark.applier().manager()));
+    if (run.owner().isCleaningUp()) {
+      siblings.underOurFinalizer(child).forEach(mark -> managers.add(mark.applier().manager()));
+    }
     return managers;
   }
 

@@ -8,7 +8,9 @@ import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Deletes a child that cannot be changed, so that it can be created anew. Confined to the run. */
 record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
@@ -18,20 +20,19 @@ record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
    *
    * @param current the child as the refused apply was based on it
    */
-  void makeRoomFor(Desired desired, JsonNode current, Reply refusal) {
+  void makeRoomFor(Desired desired, JsonNode current) {
     Address address = child.address();
     // The server validates an object before it looks whether the name is taken.
     Reply trial =
         run.writer()
             .tryOut(
                 address,
-                Request.create(address.type().path(address.key().namespace()), desired.json()));
+                Request.create(
+                    address.type().path(address.key().namespace()), trialOf(desired, current)));
     if (trial.isSuccess()) {
       throw run.next().repeatInstead(address.toString(), "has just been deleted");
     } else if (trial.code() != 409) {
-      // Any other answer to the dry run, such as a full quota, says less than the first refusal.
-      boolean saysWhy = trial.code() == 422 || trial.code() >= 500;
-      run.writer().accept(address, "apply", saysWhy ? trial : refusal);
+      run.writer().accept(address, "recreate", trial);
     } else if (isShared(desired)) {
       throw new TerminalReconcileException(
           address
@@ -53,12 +54,48 @@ record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
   }
 
   /**
+   * Returns what the dry run is to create. For a Service, the server takes the present node ports
+   * for taken, and does not look whether a cluster IP is free.
+   */
+  private ObjectNode trialOf(Desired desired, JsonNode current) {
+    if (!child.address().type().toString().equals("services")) {
+      return desired.json();
+    } else if (!addressesOf(current).containsAll(addressesOf(desired.json()))) {
+      throw new TerminalReconcileException(
+          child.address()
+              + " is not recreated with another cluster IP, since the server cannot tell"
+              + " beforehand whether that address is free. Delete the Service yourself, or leave"
+              + " the address to the server.");
+    }
+    ObjectNode trial = desired.json().deepCopy();
+    for (String field : List.of("nodePort", "healthCheckNodePort")) {
+      List<JsonNode> held = current.path("spec").findValues(field);
+      for (JsonNode holder : trial.path("spec").findParents(field)) {
+        if (held.stream().anyMatch(port -> port.asInt() == holder.path(field).asInt())) {
+          ((ObjectNode) holder).remove(field);
+        }
+      }
+    }
+    return trial;
+  }
+
+  private static List<String> addressesOf(JsonNode service) {
+    return Stream.concat(
+            Stream.of(service.at("/spec/clusterIP")), service.at("/spec/clusterIPs").valueStream())
+        .map(address -> address.asString(""))
+        .filter(address -> !address.isEmpty() && !address.equals("None"))
+        .toList();
+  }
+
+  /**
    * Admission may add to an immutable field at creation, and the same apply is refused ever after.
    * That is so if we ask for what we asked before, and nobody else has changed the child's content.
    */
-  boolean isOnlyCompletedByAdmission(Desired unmarked) {
+  boolean isOnlyCompletedByAdmission(Desired unmarked, Reply refusal) {
     String form = unmarked.terms(false).form();
+    // The form leaves the metadata out, and so says nothing about a mistake there.
     return !form.isEmpty()
+        && refusal.faultyFields().noneMatch(field -> field.startsWith("metadata"))
         && child.ownersMarks().stream().anyMatch(mark -> mark.terms().form().equals(form))
         && run.writer()
             .managedFieldsOf(child.address())

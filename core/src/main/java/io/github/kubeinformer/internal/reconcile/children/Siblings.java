@@ -31,14 +31,21 @@ public final class Siblings {
   private final Applier self;
   private final Application application;
   private final boolean declared;
+  private final String finalizer;
   private final Supplier<List<Sibling>> finder;
   private @Nullable List<Sibling> all;
 
+  /** {@code finalizer} is the name of this reconciler's finalizer, or empty. */
   public Siblings(
-      Applier self, Application application, boolean declared, Supplier<List<Sibling>> finder) {
+      Applier self,
+      Application application,
+      boolean declared,
+      String finalizer,
+      Supplier<List<Sibling>> finder) {
     this.self = self;
     this.application = application;
     this.declared = declared;
+    this.finalizer = finalizer;
     this.finder = finder;
   }
 
@@ -52,6 +59,7 @@ public final class Siblings {
         tie,
         self,
         lease(),
+        tie == Tie.LABEL ? finalizer : "",
         declared ? names(sibling -> sibling.declared()) : null,
         terms);
   }
@@ -70,6 +78,16 @@ public final class Siblings {
                     && mark.lease().equals(lease()))
         .filter(mark -> !mark.applier().equals(self) && isNewSince(mark, self.name()))
         .filter(mark -> !names(any -> true).contains(mark.applier().name()))
+        .toList();
+  }
+
+  /**
+   * Returns the marks that name this reconciler's finalizer, whichever application left them. Once
+   * that finalizer is removed, nothing else cleans up after them.
+   */
+  List<Mark> underOurFinalizer(Provenance child) {
+    return child.ownersMarks().stream()
+        .filter(mark -> !finalizer.isEmpty() && mark.finalizer().equals(finalizer))
         .toList();
   }
 

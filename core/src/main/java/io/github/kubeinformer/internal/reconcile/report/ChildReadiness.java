@@ -119,7 +119,12 @@ public final class ChildReadiness {
 
   private void anyOther(boolean reportsProgress) {
     JsonNode ready = condition("Ready");
-    require(!reportsProgress || !status.isEmpty(), "it has no status yet");
+    // A model class may start with a status whose fields are all empty.
+    boolean hasStatus =
+        status
+            .valueStream()
+            .anyMatch(field -> field.isValueNode() ? !field.isNull() : !field.isEmpty());
+    require(!reportsProgress || hasStatus, "it has no status yet");
     require(ready.isMissingNode() || isTrue("Ready"), "its Ready condition is not true");
     require(!isOld(ready), "its Ready condition is of an older generation");
   }

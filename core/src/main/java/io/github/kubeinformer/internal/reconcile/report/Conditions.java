@@ -26,6 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record Conditions(String type, boolean setsGeneration, Timer timer) {
 
   private static final int MOST_TRIES = 5;
+  private static final String PLAIN_MESSAGE = "See the log.";
   private static final String LIST = "conditions";
   private static final String GENERATION = "observedGeneration";
 
@@ -91,7 +92,6 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
    */
   public void write(Writer writer, Memos memos, Verdict verdict, long generation) {
     Address address = writer.primary();
-    String uid = writer.primaryUid();
     Optional<JsonNode> object = Optional.of(writer.primaryJson());
     Verdict sent = verdict;
     for (int tries = 1; object.isPresent(); tries++) {
@@ -107,11 +107,11 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
               object.get(),
               Json.object().set("status", Json.patch(stored, wanted)),
               "status");
-      if (reply.code() == 422 && sent.equals(verdict)) {
+      if (reply.code() == 422 && !sent.message().equals(PLAIN_MESSAGE)) {
         // The resource's schema may be stricter about these words than Kubernetes' own is.
-        sent = new Verdict(verdict.good(), verdict.reason(), "See the log.");
+        sent = new Verdict(verdict.good(), verdict.reason(), PLAIN_MESSAGE);
       } else if ((reply.code() == 404 || reply.code() == 409) && tries < MOST_TRIES) {
-        object = writer.fetch(address).filter(live -> Json.metadata(live, "uid").equals(uid));
+        object = writer.fetchPrimary();
         if (reply.code() == 404 && object.isPresent()) {
           throw StatusWrites.noSubresource(address);
         }

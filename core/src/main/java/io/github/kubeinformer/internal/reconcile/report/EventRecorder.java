@@ -103,12 +103,10 @@ public final class EventRecorder {
       try {
         send.run();
       } catch (RuntimeException failed) {
-        warnings.spend(
-            more ->
-                log.warn(
-                    "An Event is lost. {} Events need the verbs create and patch.{}",
-                    failed.getMessage(),
-                    more));
+        String why = String.valueOf(failed.getMessage());
+        String cure =
+            why.contains("is forbidden: User") ? " Events need the verbs create and patch." : "";
+        warnings.spend(more -> log.warn("An Event is lost. {}{}{}", why, cure, more));
       }
     }
   }

@@ -80,7 +80,7 @@ final class EventSeries {
   }
 
   private Reply create(int count, String time) {
-    return server.call(
+    return server.callInBackground(
         Request.create(
             path,
             event
@@ -96,7 +96,7 @@ final class EventSeries {
   }
 
   private Reply patch(ObjectNode patch) {
-    return server.call(
+    return server.callInBackground(
         Request.mergePatch(Stream.concat(path.stream(), Stream.of(name)).toList(), patch),
         PATIENCE);
   }

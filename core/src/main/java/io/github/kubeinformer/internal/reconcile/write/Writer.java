@@ -126,6 +126,11 @@ public final class Writer {
         .map(reply -> keep(address, reply.body()));
   }
 
+  /** Asks the server for the run's own object. A successor of the same name is another object. */
+  public Optional<JsonNode> fetchPrimary() {
+    return fetch(primary()).filter(live -> state.hasUid(Json.metadata(live, "uid")));
+  }
+
   public JsonNode managedFieldsOf(Address address) {
     return get(address).body().at("/metadata/managedFields");
   }

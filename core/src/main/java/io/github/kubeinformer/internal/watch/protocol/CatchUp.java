@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.watch.protocol;
 
 import io.github.kubeinformer.internal.support.Text;
+import java.time.Duration;
 
 /**
  * How far one watch is in proving that its store holds everything that happened before somebody
@@ -16,7 +17,22 @@ public sealed interface CatchUp {
   /** A catch-up was asked for, and no request has been sent since. */
   record Wanted() implements CatchUp {}
 
-  record ByProbe() implements CatchUp {}
+  /**
+   * A probe is under way.
+   *
+   * @param sentAt in the clock's nanoseconds
+   */
+  record ByProbe(long sentAt) implements CatchUp {
+    /** For so long the server waits for its watch cache to catch up. Then it asks etcd instead. */
+    private static final Duration WAIT_FOR_WATCH_CACHE = Duration.ofSeconds(3);
+
+    /**
+     * Tells whether the watch cache may be behind the answer, so that a quiet watch is no proof.
+     */
+    boolean mayHaveBypassedWatchCache(long now) {
+      return now - sentAt >= WAIT_FOR_WATCH_CACHE.toNanos();
+    }
+  }
 
   /**
    * The probe has failed, and is sent again after one watch. That watch proves nothing, since a
@@ -80,13 +96,13 @@ public sealed interface CatchUp {
   }
 
   /** Returns the state while a request of this phase is under way. */
-  default CatchUp during(Phase phase) {
+  default CatchUp during(Phase phase, long now) {
     if (this instanceof None) {
       return this;
     } else if (phase.equals(Phase.FIRST_PAGE)) {
       return new ByList();
     } else if (phase instanceof Phase.Probing && !(this instanceof ByWatch)) {
-      return new ByProbe();
+      return new ByProbe(now);
     } else if (phase instanceof Phase.Connecting && this instanceof ByWatch watch) {
       return new ByWatch(watch.version(), true);
     }

@@ -190,7 +190,11 @@ public final class WatchProtocol {
       return enter(checked, Phase.FIRST_PAGE);
     }
     boolean comparable = theirs >= 0 && ours >= 0 && !checked.evidence().isHistoryInDoubt();
-    return comparable || state.catchUp() instanceof CatchUp.None
+    boolean watchMayLag =
+        theirs != ours
+            && state.catchUp() instanceof CatchUp.ByProbe asked
+            && asked.mayHaveBypassedWatchCache(now);
+    return (comparable && !watchMayLag) || state.catchUp() instanceof CatchUp.None
         ? enter(
             checked.with(state.catchUp().probed(ours, theirs)),
             new Phase.Connecting(probe.version(), false))
@@ -231,7 +235,7 @@ public final class WatchProtocol {
       return state
           .wantingRelist(false)
           .with(Phase.FIRST_PAGE)
-          .with(state.catchUp().during(Phase.FIRST_PAGE));
+          .with(state.catchUp().during(Phase.FIRST_PAGE, clock.nanos()));
     } else if (next instanceof Phase.Connecting watch
         && !midList
         && state.catchUp() instanceof CatchUp.Wanted) {
@@ -239,7 +243,7 @@ public final class WatchProtocol {
       // catch-up was asked for.
       return state.with(new Phase.Waiting(Duration.ZERO, new Phase.Probing(watch.version(), true)));
     }
-    WatchState entered = state.with(next).with(state.catchUp().during(next));
+    WatchState entered = state.with(next).with(state.catchUp().during(next, clock.nanos()));
     return next instanceof Phase.Connecting
         ? entered.with(new WatchState.Attempt(clock.nanos(), lengthOfWatch(entered)))
         : entered;

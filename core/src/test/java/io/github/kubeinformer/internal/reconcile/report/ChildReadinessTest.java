@@ -79,4 +79,11 @@ class ChildReadinessTest {
     assertThat(ChildReadiness.obstacleTo(JsonMapper.shared().createObjectNode(), true))
         .contains("it has no status yet");
   }
+
+  @Test
+  void statusWithOnlyEmptyValuesIsNoStatus() {
+    String object = "{\"status\": {\"conditions\": [], \"observedGeneration\": null}}";
+    assertThat(ChildReadiness.obstacleTo(JsonMapper.shared().readTree(object), true))
+        .contains("it has no status yet");
+  }
 }

@@ -227,6 +227,17 @@ class WatchProtocolTest {
   }
 
   @Test
+  void probeThatOutlastedTheWatchCachesPatienceIsFollowedByAList() {
+    sync();
+    step(CATCH_UP);
+    pass(Duration.ofSeconds(3));
+    assertThat(step(listed("20"))).isEqualTo(Phase.FIRST_PAGE);
+    assertThat(isCaughtUp()).isFalse();
+    step(listed("20"), OPENED);
+    assertThat(isCaughtUp()).isTrue();
+  }
+
+  @Test
   void watchThatIsClosedEarlyCatchesNothingUp() {
     sync();
     step(CATCH_UP, listed("20"));
