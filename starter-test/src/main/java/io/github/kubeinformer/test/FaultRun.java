@@ -8,8 +8,10 @@ import io.github.kubeinformer.internal.faults.Fault;
 import io.github.kubeinformer.internal.faults.Recording;
 import io.github.kubeinformer.internal.faults.Report;
 import io.github.kubeinformer.internal.support.ConfigurationException;
+import io.github.kubeinformer.internal.support.Text;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
@@ -154,11 +156,7 @@ final class FaultRun
       throw assumption;
     } catch (Exception | AssertionError thrown) {
       if (baseline != null) {
-        // Its message may quote anything, so it is only the cause.
-        String own =
-            "The test has thrown "
-                + thrown.getClass().getSimpleName()
-                + ", which is the cause of this error.";
+        String own = "The test has thrown " + describe(thrown, baseline);
         throw new AssertionError(
             report(
                 Stream.of(
@@ -177,6 +175,14 @@ final class FaultRun
       }
       throw thrown;
     }
+  }
+
+  private String describe(Throwable thrown, Baseline clean) {
+    String message = Objects.toString(thrown.getMessage(), "").strip();
+    return thrown.getClass().getSimpleName()
+        + (!message.isEmpty() && Differences.mayShow(clean, recording, message)
+            ? ": " + Text.printable(message.replaceAll("\\s+", " "))
+            : ", which is the cause of this error.");
   }
 
   /** A request that only a fault causes is reported with that fault. */

@@ -64,10 +64,15 @@ final class Snapshots {
     return states;
   }
 
-  /** An informer that selects no object of the test has nothing to be late with. */
+  /**
+   * An informer that selects no object of the test has nothing to be late with. It can be slow if
+   * it selects several, since it may then have only some of them.
+   */
   void noteInformers() {
+    Map<Fault.Late, String> firstSelected = new HashMap<>();
     for (Recording.State state : recording.states()) {
       String cluster = state.name().cluster();
+      String uid = state.json().at("/metadata/uid").asString("");
       Map<String, String> labels =
           state
               .json()
@@ -82,7 +87,14 @@ final class Snapshots {
           .typeOf(state.json().path("apiVersion").asString(""), state.name().kind())
           .flatMap(type -> harness.controls.get().map(it -> it.informersOf(cluster, type, labels)))
           .orElse(List.of())
-          .forEach(informer -> recording.couldBe(new Fault.Late(informer, cluster)));
+          .forEach(
+              informer -> {
+                Fault.Late late = new Fault.Late(informer, cluster, false);
+                recording.couldBe(late);
+                if (!firstSelected.computeIfAbsent(late, none -> uid).equals(uid)) {
+                  recording.couldBe(new Fault.Late(informer, cluster, true));
+                }
+              });
     }
   }
 }

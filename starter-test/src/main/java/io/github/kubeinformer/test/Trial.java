@@ -26,6 +26,11 @@ final class Trial implements Pace {
   private static final Duration RECOVERY = Duration.ofMinutes(5);
 
   private static final int MOST_ROUNDS = 200;
+
+  /** A slow informer gets so many events one by one after a step of the test, and then the rest. */
+  private static final int MOST_SINGLE_EVENTS = 50;
+
+  private static final Duration EVENT_ON_ITS_WAY = Duration.ofSeconds(2);
   private static final Duration POLL = Duration.ofMillis(50);
 
   /** A test that stays out of its cluster's methods for this long may be polling for an outcome. */
@@ -148,7 +153,9 @@ final class Trial implements Pace {
             "The application never settles: each event of the late informer causes another write.");
       }
       settling.await();
-    } while (restartIfDown() || deliverLateEvents());
+    } while (restartIfDown()
+        || (round <= MOST_SINGLE_EVENTS && deliverOneEvent())
+        || deliverLateEvents());
   }
 
   /** The caches have followed the servers meanwhile, and so hold what new lists would. */
@@ -181,6 +188,19 @@ final class Trial implements Pace {
     writes
         .takeChanges()
         .forEach(change -> writesAtRest.add("After a restart with nothing to do, " + change + "."));
+  }
+
+  private boolean deliverOneEvent() {
+    if (!(fault instanceof Fault.Late late && late.oneByOne())) {
+      return false;
+    }
+    settling.excuse(any -> false);
+    boolean behind = settling.isAnyCacheBehind();
+    holdLateEvents();
+    if (behind && recording.endsWithWrite()) {
+      recording.remark("The slow informer gets its next event.");
+    }
+    return behind && events.deliverNext(EVENT_ON_ITS_WAY);
   }
 
   private boolean deliverLateEvents() {

@@ -71,6 +71,11 @@ public final class Differences {
     return differences.found;
   }
 
+  /** Tells whether a text has no value that a Secret has held in any of the runs. */
+  public static boolean mayShow(Baseline baseline, Recording run, String text) {
+    return !new Differences(baseline, run).holdsASecret(Fields.withoutTimes(text));
+  }
+
   private void compareObjects(int step) {
     Map<ObjectName, List<JsonNode>> first = objects(baseline.first(), step);
     Map<ObjectName, List<JsonNode>> second = objects(baseline.second(), step);
@@ -134,6 +139,7 @@ public final class Differences {
               ? !values.equals(usual)
               : usual.size() == at(second, path).size() && values.size() != usual.size();
       if (differs
+          && !isTimeOfAnError(path, usual, values)
           && madeUpKeys.stream()
               .noneMatch(
                   parent ->
@@ -147,6 +153,14 @@ public final class Differences {
                     show(name, usual, values.isEmpty() ? "set" : "set otherwise")));
       }
     }
+  }
+
+  /** A fault may well leave a time, such as that of the last error, where there is usually none. */
+  private static boolean isTimeOfAnError(
+      List<String> path, List<String> usual, List<String> values) {
+    return usual.isEmpty()
+        && values.equals(List.of(Fields.A_TIME))
+        && !path.contains("deletionTimestamp");
   }
 
   /** Returns the maps and lists in which one run has a key that the other lacks. */

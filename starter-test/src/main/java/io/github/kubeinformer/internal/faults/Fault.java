@@ -36,11 +36,16 @@ public sealed interface Fault {
     }
   }
 
-  /** The informer gets its events only when all else is idle. */
-  record Late(String informer, String cluster) implements Fault {
+  /**
+   * The informer gets its events only when all else is idle.
+   *
+   * @param oneByOne it then gets one event, so that the application sees each state on the way;
+   *     otherwise it gets all of them, so that the application sees only the last
+   */
+  record Late(String informer, String cluster, boolean oneByOne) implements Fault {
     @Override
     public String toString() {
-      return "late informer: "
+      return (oneByOne ? "slow informer: " : "late informer: ")
           + Text.printable(informer)
           + (cluster.equals(ObjectId.LOCAL) ? "" : " in cluster " + cluster);
     }
@@ -58,7 +63,7 @@ public sealed interface Fault {
   static List<String> beginnings() {
     return Stream.concat(
             Stream.of(Mishap.values()).map(mishap -> mishap.words),
-            Stream.of("late informer", "restart at rest"))
+            Stream.of("late informer", "slow informer", "restart at rest"))
         .toList();
   }
 }

@@ -24,6 +24,9 @@ import tools.jackson.databind.node.ObjectNode;
  * written.
  */
 final class Fields {
+  /** Stands in for each time. */
+  static final String A_TIME = "<time>";
+
   private static final Set<String> BOOKKEEPING =
       Set.of(
           "uid",
@@ -38,7 +41,7 @@ final class Fields {
   private static final Pattern TIME =
       Pattern.compile(
           "(?<!\\d)(?:\\d{4}-\\d\\d-\\d\\d[Tt"
-              + " _-]\\d\\d[:.-]?\\d\\d(?:[:.-]?\\d\\d)?|\\d\\d?:\\d\\d:\\d\\d|20\\d{6}[Tt_-]?\\d{4,9}|(?<epoch>\\d{10})(?:\\d{3}){0,3})(?:[.,]\\d+)?(?!\\d)");
+              + " _-]\\d\\d[:.-]?\\d\\d(?:[:.-]?\\d\\d)?|\\d\\d?:\\d\\d:\\d\\d|20\\d{6}[Tt_-]?\\d{4,9}|(?<epoch>\\d{10})(?:\\d{3}){0,3})(?:[.,]\\d+)?(?!\\d)Z?");
 
   /**
    * A number is taken for a time if it lies this near to the present. An expiry may lie well ahead.
@@ -71,7 +74,7 @@ final class Fields {
         time ->
             times.group("epoch") == null
                     || Math.abs(Long.parseLong(times.group("epoch")) - now) < NEAR.toSeconds()
-                ? "<time>"
+                ? A_TIME
                 : time.group());
   }
 

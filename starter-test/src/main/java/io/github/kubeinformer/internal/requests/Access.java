@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.requests;
 
 import io.github.kubeinformer.internal.support.Text;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -45,6 +46,37 @@ record Access(String verb, String group, String resource, String namespace, Stri
 
   Access withVerb(String other) {
     return new Access(other, group, resource, namespace, name);
+  }
+
+  /** Returns the right to get the object that this is about. */
+  Access toRead() {
+    return new Access("get", group, resource.replaceFirst("/.*", ""), namespace, name);
+  }
+
+  /**
+   * Returns the rights that this grants, if it writes a Role or a ClusterRole. The server lets
+   * nobody grant what they do not hold.
+   */
+  Stream<Access> grantedBy(JsonNode role) {
+    if (!group.equals("rbac.authorization.k8s.io")) {
+      return Stream.empty();
+    }
+    return role.path("rules")
+        .valueStream()
+        .flatMap(rule -> texts(rule, "verbs").flatMap(granted -> grantedBy(rule, granted)));
+  }
+
+  private Stream<Access> grantedBy(JsonNode rule, String granted) {
+    List<Access> all = new ArrayList<>();
+    texts(rule, "nonResourceURLs").forEach(url -> all.add(new Access(granted, "", url, "", "")));
+    List<String> names =
+        rule.path("resourceNames").isEmpty() ? List.of("") : texts(rule, "resourceNames").toList();
+    for (String inGroup : texts(rule, "apiGroups").toList()) {
+      for (String on : texts(rule, "resources").toList()) {
+        names.forEach(one -> all.add(new Access(granted, inGroup, on, namespace, one)));
+      }
+    }
+    return all.stream();
   }
 
   boolean isOpenToAll() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.fabric8.kubernetes.client.http.StandardHttpRequest;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.client.resource.Target;
+import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.List;
 import java.util.Locale;
@@ -69,6 +70,11 @@ public record ApiCall(
         && !REVIEWS.contains(path.group())
         && !parameters.containsKey("dryRun")
         && !(verb.startsWith("delete") && !body().path("dryRun").isEmpty());
+  }
+
+  /** Tells whether this is a write that the engine makes for a reconciler. */
+  boolean isEngines() {
+    return parameters.getOrDefault("fieldManager", "").startsWith(AppliedFields.MANAGER);
   }
 
   public boolean isApply() {

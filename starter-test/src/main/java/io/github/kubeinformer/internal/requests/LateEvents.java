@@ -1,7 +1,9 @@
 package io.github.kubeinformer.internal.requests;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,23 @@ public final class LateEvents {
     late = null;
   }
 
+  /** Delivers the first event that is held, or comes in time, and goes on holding the others. */
+  public synchronized boolean deliverNext(Duration patience) {
+    long end = System.nanoTime() + patience.toNanos();
+    try {
+      while (held.isEmpty() && end - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+      }
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    if (held.isEmpty()) {
+      return false;
+    }
+    held.remove(0).run();
+    return true;
+  }
+
   void pass(ApiCall watch, Runnable delivery) {
     if (!isHolding() || !holds(watch, delivery)) {
       delivery.run();
@@ -36,6 +55,7 @@ public final class LateEvents {
 
   private synchronized boolean holds(ApiCall watch, Runnable delivery) {
     Predicate<ApiCall> watches = late;
+    notifyAll();
     return watches != null && watches.test(watch) && held.add(delivery);
   }
 }

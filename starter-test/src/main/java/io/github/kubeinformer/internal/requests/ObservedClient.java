@@ -1,5 +1,7 @@
 package io.github.kubeinformer.internal.requests;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.BufferUtil;
@@ -139,18 +141,20 @@ final class ObservedClient
   private AsyncBody.Consumer<List<ByteBuffer>> holdable(
       ApiCall watch, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
     return (chunks, body) -> {
-      List<ByteBuffer> kept = chunks.stream().map(BufferUtil::copy).toList();
-      requests
-          .events()
-          .pass(
-              watch,
-              () -> {
-                try {
-                  consumer.consume(kept, body);
-                } catch (Exception refused) {
-                  body.done().completeExceptionally(refused);
-                }
-              });
+      // Each line is an event, and a slow informer gets one at a time.
+      for (String line : new String(BufferUtil.toArray(chunks), ISO_8859_1).split("(?<=\n)")) {
+        requests
+            .events()
+            .pass(
+                watch,
+                () -> {
+                  try {
+                    consumer.consume(List.of(ISO_8859_1.encode(line)), body);
+                  } catch (Exception refused) {
+                    body.done().completeExceptionally(refused);
+                  }
+                });
+      }
     };
   }
 

@@ -13,6 +13,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * one run finds every missing rule, and code that swallows a 403 cannot hide one. Thread-safe.
  */
 public final class RoleCheck {
-  private record Denial(ApiCall call, Access access) {}
+  private record Denial(ApiCall call, Access access, boolean inOwnNamespace) {}
 
   private final @Nullable Roles roles;
   private final Set<Denial> denied = ConcurrentHashMap.newKeySet();
@@ -31,7 +32,34 @@ public final class RoleCheck {
   }
 
   void check(ApiCall call, String ownNamespace) {
-    check(call, Access.of(call), ownNamespace);
+    if (roles == null) {
+      return;
+    }
+    Access access = Access.of(call);
+    // Events about cluster-scoped objects go to "default", even if the application lives elsewhere.
+    boolean ofClusterScoped =
+        call.isEngines()
+            && call.path().resource().equals("events")
+            && call.verb().equals("create")
+            && call.body().at("/involvedObject/namespace").asString("").isEmpty();
+    String own = ofClusterScoped ? "" : ownNamespace;
+    Stream.concat(Stream.of(access), followUpTo(call, access).stream())
+        .forEach(needed -> check(call, needed, own));
+    if (call.isWrite() && !roles.allow(access.withVerb("escalate"), own)) {
+      access.grantedBy(call.body()).forEach(granted -> check(call, granted, own));
+    }
+  }
+
+  /**
+   * Returns what the engine asks for after this request on a bad day, which few tests have: it
+   * reads an object after a conflict, and counts the repeats of an Event.
+   */
+  private static Optional<Access> followUpTo(ApiCall call, Access access) {
+    if (!call.isEngines()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        call.path().resource().equals("events") ? access.withVerb("patch") : access.toRead());
   }
 
   /** A patch or an update that creates its object needs the right to create too. */
@@ -43,7 +71,7 @@ public final class RoleCheck {
 
   private void check(ApiCall call, Access access, String ownNamespace) {
     if (roles != null && !roles.allow(access, ownNamespace)) {
-      denied.add(new Denial(call, access));
+      denied.add(new Denial(call, access, access.namespace().equals(ownNamespace)));
     }
   }
 
@@ -95,7 +123,11 @@ public final class RoleCheck {
 
   private static String where(Denial denial) {
     String namespace = denial.access().namespace();
-    return (namespace.isEmpty() ? "cluster-wide" : "in namespace " + Text.quoted(namespace))
+    String place =
+        denial.inOwnNamespace()
+            ? "the application's own namespace"
+            : "namespace " + Text.quoted(namespace);
+    return (namespace.isEmpty() ? "cluster-wide" : "in " + place)
         + ObjectId.in(denial.call().cluster());
   }
 }

@@ -113,4 +113,15 @@ class DifferencesTest {
             "These differ, and with no fault they are equal: a of Order shop/cart, b of Order"
                 + " shop/cart.");
   }
+
+  @Test
+  void faultMayLeaveTheTimeOfAnErrorButNotLoseATimeOrADeletion() {
+    String time = "`%s`: `2031-05-06T10:11:12Z`";
+    String error = time.formatted("lastError");
+    assertThat(between("", "", error)).isEmpty();
+    assertThat(between(error, error, ""))
+        .containsExactly("Order shop/cart: lastError is not set, and '<time>' with no fault.");
+    assertThat(between("", "", "`metadata`: {" + time.formatted("deletionTimestamp") + "}"))
+        .hasSize(1);
+  }
 }

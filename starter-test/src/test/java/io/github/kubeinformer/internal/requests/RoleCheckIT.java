@@ -37,6 +37,7 @@ class RoleCheckIT {
         - {apiGroups: [""], resources: [configmaps], verbs: [list, patch, delete]}
         - {apiGroups: [""], resources: [secrets], resourceNames: [mine], verbs: [get, list, create]}
         - {apiGroups: ["*"], resources: ["*/status"], verbs: [update]}
+        - {apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [create]}
         - {nonResourceURLs: [/logs/*], verbs: [get]}
       ---
       apiVersion: rbac.authorization.k8s.io/v1
@@ -62,7 +63,7 @@ class RoleCheckIT {
       subjects: [{kind: ServiceAccount, name: app, namespace: shop}]
       """;
 
-  /** A tilde is the path of the application's namespace. */
+  /** A tilde is the path of the application's namespace. GRANT creates a Role with one rule. */
   private static final String REQUESTS =
       """
       GET ~/configmaps
@@ -89,6 +90,12 @@ class RoleCheckIT {
       GET /apis/apps/v1/namespaces/default/deployments
       GET /apis/apps/v1/deployments
       GET /apis/apps/v1
+      GRANT {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list", "patch"]}
+      GRANT {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["list", "get"]}
+      GRANT {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["*"]}
+      GRANT {"apiGroups": ["apps"], "resources": ["deployments"], "verbs": ["*"]}
+      GRANT {"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"]}
+      GRANT {"apiGroups": [""], "resources": ["secrets"], "resourceNames": ["mine"], "verbs": ["get"]}
       GET /version
       GET /livez
       GET /metrics
@@ -126,6 +133,11 @@ class RoleCheckIT {
 
   private static int send(KubernetesClient client, String line) {
     String[] words = line.replace("~", "/api/v1/namespaces/shop").split(" ", 2);
+    String body = "{}";
+    if (words[0].equals("GRANT")) {
+      body = "{\"metadata\": {\"generateName\": \"r\"}, \"rules\": [" + words[1] + "]}";
+      words = new String[] {"POST", "/apis/rbac.authorization.k8s.io/v1/namespaces/shop/roles"};
+    }
     HttpClient http = client.getHttpClient();
     HttpRequest.Builder request =
         http.newHttpRequestBuilder().uri(client.getMasterUrl() + words[1].substring(1));
@@ -133,7 +145,7 @@ class RoleCheckIT {
       request.method(
           words[0],
           words[0].equals("PATCH") ? "application/merge-patch+json" : "application/json",
-          "{}");
+          body);
     }
     return http.sendAsync(request.build(), String.class).join().code();
   }

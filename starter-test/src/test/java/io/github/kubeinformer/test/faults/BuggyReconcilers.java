@@ -216,4 +216,22 @@ final class BuggyReconcilers {
       cluster.apply(order);
     }
   }
+
+  /** Each child's event causes a run, which does not see the children after it yet. */
+  @InformerTest(CountsItsChildrenInTheCache.Operator.class)
+  static class CountsItsChildrenInTheCache extends Scenario {
+    record Operator(Informer<ConfigMap> configMaps, KubernetesClient client) {
+      @InformerReconciler
+      void reconcile(Order order) {
+        int cached = configMaps.list().size();
+        int present = mended ? client.configMaps().list().getItems().size() : cached;
+        for (int i = present; i < 2; i++) {
+          ConfigMap worker = order.configMap("idle");
+          worker.getMetadata().setName(null);
+          worker.getMetadata().setGenerateName("worker-");
+          client.resource(worker).create();
+        }
+      }
+    }
+  }
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -19,7 +20,7 @@ class CatalogueTest {
         arguments(
             BuggyReconcilers.MakesOutsideResourceTwice.class,
             "refused: patch status of Order shop/cart",
-            "The test has thrown"),
+            "The test has thrown AssertionFailedError: Expecting actual: [\"cart\", \"cart\"]"),
         arguments(
             BuggyReconcilers.KeepsProgressInAField.class,
             "crash after: patch status of Order shop/cart",
@@ -92,5 +93,18 @@ class CatalogueTest {
     Runs cured = Runs.of(operator);
     cured.assertAllPassed();
     assertThat(cured.names).contains("restart at rest");
+  }
+
+  /** A plain test meets this bug now and then, so it cannot be held to passing. */
+  @Test
+  void raceWithTheCacheAlwaysFailsWithASlowInformer() {
+    Scenario.mended = false;
+    Runs buggy = Runs.of(BuggyReconcilers.CountsItsChildrenInTheCache.class);
+    assertThat(buggy.failed).doesNotContainKey("late informer: configmaps");
+    assertThat(buggy.failed.get("slow informer: configmaps"))
+        .hasMessageContaining("ConfigMap shop/worker-* exists 3 times");
+
+    Scenario.mended = true;
+    Runs.of(BuggyReconcilers.CountsItsChildrenInTheCache.class).assertAllPassed();
   }
 }

@@ -56,6 +56,16 @@ class FaultRunsTest {
     }
   }
 
+  /** Its assertion quotes a value of the Secret. */
+  static class LeakyAssertion extends Leaky {
+    @Override
+    void play() {
+      super.play();
+      assertThat(cluster.client().configMaps().withName("cart").get().getData().get("v"))
+          .endsWith("first");
+    }
+  }
+
   @BeforeEach
   void mend() {
     FanOut.beforeRun = number -> {};
@@ -82,6 +92,8 @@ class FaultRunsTest {
             "late informer: configmaps",
             "late informer: orders",
             "late informer: secrets",
+            "slow informer: configmaps",
+            "slow informer: orders",
             "restart at rest");
   }
 
@@ -111,7 +123,7 @@ class FaultRunsTest {
     assertThat(runs.names).hasSize(2 + 8).doesNotHaveDuplicates().contains("restart at rest");
     assertThat(String.join("\n", runs.names))
         .contains("shop/a", "shop/b", "shop/c", "crash", "refused", "lost");
-    assertThat(runs.skipped).containsOnlyKeys("5 of 13 faults left out");
+    assertThat(runs.skipped).containsOnlyKeys("7 of 15 faults left out");
   }
 
   @ParameterizedTest
@@ -174,5 +186,13 @@ class FaultRunsTest {
             "refused: apply Secret shop/cart",
             "refused: create ConfigMap shop/job-*",
             "refused: patch status of Order shop/cart");
+  }
+
+  @Test
+  void assertionThatQuotesASecretIsNotRepeatedInTheMessage() {
+    String fault = "refused: apply ConfigMap shop/cart";
+    assertThat(Runs.ofFault(LeakyAssertion.class, fault).failed.get(fault))
+        .hasMessageContaining("which is the cause of this error")
+        .hasMessageNotContaining("hush");
   }
 }

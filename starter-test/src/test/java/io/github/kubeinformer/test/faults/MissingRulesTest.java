@@ -2,12 +2,15 @@ package io.github.kubeinformer.test.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.test.InformerTest;
 import java.util.Map;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 
 /** What a test with roles reports. {@code RoleCheckIT} holds the rules to the real server's. */
@@ -55,6 +58,37 @@ class MissingRulesTest {
   @InformerTest(value = Object.class, roles = "widgets.yaml")
   static class WithoutRoles extends Scenario {}
 
+  /** Its roles allow just the requests of a good day, and only in its own namespace. */
+  @InformerTest(
+      value = FairWeather.Operator.class,
+      roles = "fair-weather-roles.yaml",
+      properties = {"informers.client.namespace=default", "informers.watch.namespaces="})
+  static class FairWeather extends Scenario {
+    record Operator() {
+      @InformerReconciler
+      void reconcile(Namespace namespace, Reconciliation run) {
+        ConfigMap child = Order.named("cart", "1").configMap("v");
+        child.getMetadata().setNamespace("default");
+        run.apply(child);
+        run.event("Seen", "It was seen.");
+      }
+    }
+
+    @Override
+    void play() {
+      cluster.applyManifest("{apiVersion: v1, kind: Namespace, metadata: {name: team}}");
+    }
+  }
+
+  @Test
+  void rightsThatTheEngineNeedsOnlyOnABadDayAreAskedForToo() {
+    assertThat(Runs.of(FairWeather.class, "plainly", Map.of()).failed.values())
+        .singleElement(InstanceOfAssertFactories.THROWABLE)
+        .hasMessageContainingAll(
+            "resources: [configmaps], verbs: [get]}  # in the application's own namespace",
+            "resources: [events], verbs: [create, patch]}  # in namespace 'default'");
+  }
+
   @Test
   void eachMissingRuleIsNamedOnceAndTheTestsOwnRequestsNeedNone() {
     Runs runs = Runs.of(ShortOfRights.class);
@@ -66,10 +100,10 @@ class MissingRulesTest {
                 .lines()
                 .filter(line -> line.startsWith("  - ")))
         .containsExactly(
-            "  - {apiGroups: [\"\"], resources: [configmaps], verbs: [watch]}  # in namespace"
-                + " 'shop'",
-            "  - {apiGroups: [\"\"], resources: [secrets], verbs: [create]}  # in namespace 'shop',"
-                + " where the files do not grant ClusterRole 'unbound'");
+            "  - {apiGroups: [\"\"], resources: [configmaps], verbs: [watch]}  # in the"
+                + " application's own namespace",
+            "  - {apiGroups: [\"\"], resources: [secrets], verbs: [create]}  # in the application's"
+                + " own namespace, where the files do not grant ClusterRole 'unbound'");
   }
 
   @Test

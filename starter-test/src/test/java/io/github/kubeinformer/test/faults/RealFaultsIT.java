@@ -21,6 +21,16 @@ class RealFaultsIT {
   @TestPropertySource(properties = REAL)
   static class Mover extends BuggyReconcilers.MovesByDeletingFirst {}
 
+  @TestPropertySource(properties = REAL)
+  static class Counter extends BuggyReconcilers.CountsItsChildrenInTheCache {}
+
+  @Test
+  void slowInformerGetsOneEventAtATime() {
+    String fault = "slow informer: configmaps";
+    Scenario.mended = false;
+    assertThat(Runs.ofFault(Counter.class, fault).failed).containsOnlyKeys(fault);
+  }
+
   @Test
   void faultsStrikeInASecondCluster() {
     String fault = "refused: apply ConfigMap shop/cart in cluster east";
@@ -35,7 +45,7 @@ class RealFaultsIT {
   void correctOperatorPasses() {
     Runs runs = Runs.of(Noisy.class);
     runs.assertAllPassed();
-    assertThat(runs.names).hasSize(2 + 4 * 3 + 3 + 1);
+    assertThat(runs.names).hasSize(2 + 4 * 3 + 3 + 1 + 1);
   }
 
   @Test

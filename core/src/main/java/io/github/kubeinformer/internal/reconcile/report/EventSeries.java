@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.reconcile.report;
 import io.github.kubeinformer.internal.client.ApiServer;
 import io.github.kubeinformer.internal.client.Reply;
 import io.github.kubeinformer.internal.client.Request;
+import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Json;
 import io.github.kubeinformer.internal.support.Text;
@@ -80,15 +81,14 @@ final class EventSeries {
   }
 
   private Reply create(int count, String time) {
-    return server.callInBackground(
+    return send(
         Request.create(
             path,
             event
                 .deepCopy()
                 .put("count", count)
                 .put("firstTimestamp", time)
-                .put("lastTimestamp", time)),
-        PATIENCE);
+                .put("lastTimestamp", time)));
   }
 
   private Reply count(int count, String time) {
@@ -96,8 +96,11 @@ final class EventSeries {
   }
 
   private Reply patch(ObjectNode patch) {
+    return send(Request.mergePatch(Stream.concat(path.stream(), Stream.of(name)).toList(), patch));
+  }
+
+  private Reply send(Request write) {
     return server.callInBackground(
-        Request.mergePatch(Stream.concat(path.stream(), Stream.of(name)).toList(), patch),
-        PATIENCE);
+        write.withParameter("fieldManager", AppliedFields.MANAGER), PATIENCE);
   }
 }
