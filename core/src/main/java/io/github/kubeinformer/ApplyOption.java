@@ -1,32 +1,37 @@
 package io.github.kubeinformer;
 
 /**
- * Changes what {@link Reconciliation#apply} does with one child. {@link #RECREATE} cannot be
- * combined with {@link #ONCE} or {@link #RETAIN}.
+ * Changes what {@link Reconciliation#apply} or {@link Reconciliation#applyIn} does with one child.
+ * Combining {@link #RECREATE} with {@link #ONCE} or {@link #RETAIN} makes that call throw {@link
+ * TerminalReconcileException}.
  */
 public enum ApplyOption {
   /**
-   * Creates the child if the server has none, and never changes its content afterwards. The child
-   * that exists is returned.
+   * Creates the child if it does not exist, and never changes its content afterwards. If the child
+   * exists, {@code apply} returns the existing object.
    */
   ONCE,
 
   /**
-   * Lets the child outlive its owner: it gets no owner reference, and is never pruned. A later
-   * owner of the same name takes it.
+   * Lets the child outlive its owner: the child gets no owner reference, and is never pruned. A
+   * later owner of the same name adopts it.
    */
   RETAIN,
 
   /**
-   * Deletes the child and creates it again, if the server refuses the change but would accept the
-   * child as a new object. While the old child is terminating, the run ends quietly, and another
-   * follows.
+   * Deletes the child and creates it again, if the server refuses the change as invalid but would
+   * accept the child as a new object. While the old child is terminating, {@code apply} ends the
+   * run by throwing an exception, which the reconciler should let pass. That run does not count as
+   * failed, and another run follows once the child is deleted.
+   *
+   * <p>If another reconciler also applies the child, nothing is deleted, and {@code apply} throws
+   * {@link TerminalReconcileException}.
    */
   RECREATE,
 
   /**
-   * Takes over an existing object that nothing else controls. From then on it is a child like any
-   * other: it can be pruned, and it is deleted with its owner.
+   * Takes over an existing object that nothing else controls. From then on the object is a child
+   * like any other: it can be pruned, and it is deleted with its owner.
    */
   ADOPT
 }

@@ -10,8 +10,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 public interface CloseableInformer<T extends HasMetadata> extends Informer<T>, AutoCloseable {
 
   /**
-   * Ends this informer's subscriptions and views, and nobody else's. A watch stops when its last
-   * user has closed. Closing twice is harmless.
+   * Ends this informer's own subscriptions and views. A shared watch stops when the last informer
+   * that uses it is closed. Closing twice is harmless.
    */
   @Override
   void close();

@@ -11,7 +11,8 @@ public interface CloseableInformerFleet<T extends HasMetadata>
     extends InformerFleet<T>, AutoCloseable {
 
   /**
-   * Closes its informer in every cluster, and ends its subscriptions. Closing twice is harmless.
+   * Closes the fleet's informer in every cluster, and ends the fleet's subscriptions. Once this has
+   * returned, no new handler call starts. Closing twice is harmless.
    */
   @Override
   void close();

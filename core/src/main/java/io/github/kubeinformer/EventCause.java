@@ -4,12 +4,12 @@ package io.github.kubeinformer;
 public enum EventCause {
   /** The object was in the cache when the handler started. */
   INITIAL,
-  /** The server announced it. */
+  /** A watch delivered the change. */
   WATCH,
-  /** A new list differed from the cache. */
+  /** A relist found a difference from the cache. */
   RELIST,
-  /** A namespace, or an optional resource, came or went. */
+  /** A namespace, a cluster or an optional resource was added to or removed from the informer. */
   SCOPE_CHANGE,
-  /** The resync period came round. */
+  /** A resync was due. */
   TIMER
 }

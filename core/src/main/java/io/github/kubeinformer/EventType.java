@@ -2,11 +2,13 @@ package io.github.kubeinformer;
 
 /** What happened to an object. */
 public enum EventType {
-  /** It is new to this handler. */
+  /** The object is new to this handler. */
   ADDED,
-  /** It changed. */
+  /** The object changed. */
   UPDATED,
-  /** It left the informer: it was deleted, stopped matching a selector, or left the scope. */
+  /**
+   * The object left the informer: it was deleted, stopped matching a selector, or left the scope.
+   */
   DELETED,
   /** Nothing happened: the cache is being replayed. */
   RESYNC

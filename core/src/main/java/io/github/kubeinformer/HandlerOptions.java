@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * How a subscription is called: the attributes of {@link InformerHandler}, for code. Immutable:
+ * The attributes of {@link InformerHandler}, for handlers that are subscribed from code. Immutable:
  * each method that sets something returns new options.
  */
 public final class HandlerOptions extends Options<HandlerSettings> {
@@ -17,7 +17,10 @@ public final class HandlerOptions extends Options<HandlerSettings> {
     super(values);
   }
 
-  /** Every event, one call at a time, retried until it succeeds, with the informer's resync. */
+  /**
+   * Returns the default options: every event type, one call at a time, no limit on retries, and the
+   * informer's resync period.
+   */
   public static HandlerOptions defaults() {
     return new HandlerOptions(HandlerSettings.DEFAULTS);
   }
@@ -32,17 +35,29 @@ public final class HandlerOptions extends Options<HandlerSettings> {
     return new HandlerOptions(values().on(Set.copyOf(List.of(types))));
   }
 
-  /** See {@link InformerHandler#resync}. Zero is off; otherwise from 1 ms to 365 days. */
+  /**
+   * Sets the {@linkplain InformerHandler#resync resync period}. Zero turns resync off.
+   *
+   * @throws IllegalArgumentException unless the period is zero, or from 1 ms to 365 days
+   */
   public HandlerOptions withResync(Duration period) {
     return new HandlerOptions(values().withResync(period));
   }
 
-  /** See {@link InformerHandler#concurrency}. */
+  /**
+   * Sets {@linkplain InformerHandler#concurrency how many calls may run at once}.
+   *
+   * @throws IllegalArgumentException if the number is less than 1
+   */
   public HandlerOptions withConcurrency(int concurrency) {
     return new HandlerOptions(values().withConcurrency(concurrency));
   }
 
-  /** See {@link InformerHandler#maxAttempts}. */
+  /**
+   * Sets {@linkplain InformerHandler#maxAttempts how often an event is tried}. Zero means no limit.
+   *
+   * @throws IllegalArgumentException if the number is negative
+   */
   public HandlerOptions withMaxAttempts(int maxAttempts) {
     return new HandlerOptions(values().withMaxAttempts(maxAttempts));
   }

@@ -13,19 +13,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local copy of some Kubernetes objects, kept current by a watch. Each entry of {@code
+ * A local cache of some Kubernetes objects, kept current by a watch. Each entry of {@code
  * informers.watch} is a bean of this type.
  *
  * <p>All methods are thread-safe, and reads never contact the server.
  *
  * <ul>
- *   <li>Every read decodes, and gives the caller an object of its own. That costs tens of
- *       microseconds an object; on a request path use a {@linkplain #view view}.
+ *   <li>Every read decodes a new copy for the caller. That costs tens of microseconds for each
+ *       object; on a request path use a {@linkplain #view view}.
  *   <li>A read before the first sync throws {@link InformerNotSyncedException}. Only an optional
  *       informer whose resource is {@linkplain InformerState#ABSENT absent} reads as empty.
- *   <li>The cache may lag, but entries never expire, and no read sees half of a relist.
- *   <li>Bulk reads are in no particular order, and leave out objects that do not fit {@code T}.
- *   <li>Stages never complete on a network thread, and fail when the informer is closed.
+ *   <li>The cache may lag behind the server, but entries never expire, and no read sees a
+ *       half-applied relist.
+ *   <li>Bulk reads are in no particular order, and leave out objects that cannot be bound to {@code
+ *       T}.
+ *   <li>A returned stage is either complete already, or completes on a handler thread, where
+ *       dependent actions may block. It fails if the informer is closed first.
  *   <li>After close, every method but {@link #status} throws {@link IllegalStateException}.
  * </ul>
  *
@@ -34,19 +37,22 @@ import org.jspecify.annotations.Nullable;
 public interface Informer<T extends HasMetadata> {
 
   /**
-   * Reads one object.
+   * Reads one object. The result is empty if the cache has no such object.
    *
    * @param namespace null or empty for a cluster-scoped object
-   * @throws IllegalArgumentException if the namespace is outside a fixed scope, or the informer
-   *     watches by name and this is not one of them
-   * @throws ResourceBindingException if the object does not fit {@code T}
+   * @throws IllegalArgumentException if the namespace is not among the informer's fixed namespaces,
+   *     or the informer watches only certain names and this is not one of them
+   * @throws ResourceBindingException if the object cannot be bound to {@code T}
    */
   Optional<T> get(@Nullable String namespace, String name);
 
   /** Reads one object, as {@link #get(String, String)} does. */
   Optional<T> get(ResourceKey key);
 
-  /** Returns a snapshot of all keys, those of objects that do not fit included. Decodes nothing. */
+  /**
+   * Returns a snapshot of all keys, including those of objects that cannot be bound. Decodes
+   * nothing.
+   */
   Set<ResourceKey> keys();
 
   /** Reads all objects at once. For a large cache, {@link #stream} needs far less memory. */
@@ -63,64 +69,71 @@ public interface Informer<T extends HasMetadata> {
   Stream<T> stream();
 
   /**
-   * Reads the objects that have a value in an index: {@code namespace}, {@code owner} (an owner's
-   * UID), one from the settings, or an {@link InformerIndex} method.
+   * Reads the objects that have a value in an index.
    *
+   * @param index {@code namespace}, {@code owner} (an owner's UID), an index from the settings, or
+   *     the name of an {@link InformerIndex}
    * @throws IllegalArgumentException if there is no such index
-   * @throws InformerNotSyncedException also if the index is {@code namespace}, and that namespace
-   *     has not synced
+   * @throws InformerNotSyncedException if the informer has not synced, or if the index is {@code
+   *     namespace} and that namespace has not synced
    */
   List<T> byIndex(String index, String value);
 
   /**
-   * Keeps a small value for each object, to be read at the cost of a hash lookup. The view is
-   * filled on return if the informer has synced, and is updated before any handler sees a change.
+   * Keeps a small value for each object, to be read at the cost of a hash lookup. If the informer
+   * has synced, the view is filled when this method returns. The view is updated before any handler
+   * sees a change.
    *
-   * @param projection runs as each change is applied, so it must be quick, thread-safe and give an
-   *     immutable value. If it returns null or throws, the key is left out; a throw is reported in
-   *     {@link InformerStatus#projectionFailures}.
+   * @param projection computes an object's value. It runs on the watch's thread as each change is
+   *     applied, so it must be quick and thread-safe, and return an immutable value. If it returns
+   *     null or throws, the key is left out; an exception is reported in {@link
+   *     InformerStatus#projectionFailures}.
    */
   <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection);
 
-  /** Returns a snapshot of the informer's condition. */
+  /** Returns a snapshot of the informer's state, problems and counts. */
   InformerStatus status();
 
   /**
-   * Completes once the cache has been filled, or an optional resource is found absent. Starts the
-   * watch if the application has not yet, so it may be awaited in {@code @PostConstruct}.
+   * Completes once the cache has been filled, or an optional resource is found to be absent. Starts
+   * the watch if it is not running yet, so the stage may be awaited in {@code @PostConstruct}.
    */
   CompletionStage<Void> whenSynced();
 
   /**
-   * Completes once the cache, its indexes and its views are at least as new as a write. For a write
-   * that the informer does not select, the server is asked for proof, which takes a few seconds.
+   * Completes once the cache, its indexes and its views are at least as new as a write. If the
+   * written object does not match the informer's selectors, the informer checks with the server
+   * that it has missed nothing, which takes a few seconds.
    *
-   * <p>The stage fails with {@link TimeoutException} at the timeout, and at once with {@link
-   * IllegalArgumentException} if the version is missing or not a number, or the namespace is out of
-   * scope.
+   * <p>The stage fails with {@link TimeoutException} at the timeout. It fails at once with {@link
+   * IllegalArgumentException} if the resource version is missing or not a number, or the namespace
+   * is out of scope.
    *
    * @param written the server's reply to the write
    */
   CompletionStage<Void> whenSeen(HasMetadata written, Duration timeout);
 
   /**
-   * Asks the server for everything again. Handlers get only the differences. Completes when a list
-   * that began after this call is in the cache, for each namespace that is still in scope.
+   * Lists everything from the server again. Handlers get only the differences. Completes when a
+   * list that began after this call is in the cache, for each namespace that is still in scope.
    *
-   * <p>It waits out an outage, but fails with {@link IllegalStateException} if the server refuses
-   * the list or no longer serves the resource, or if a namespace that a selector picked keeps
-   * failing.
+   * <p>During an outage the stage waits. It fails with {@link IllegalStateException} if the server
+   * refuses the list or no longer serves the resource, or if a namespace that matches the namespace
+   * selector keeps failing.
    */
   CompletionStage<Void> relist();
 
   /**
-   * Completes once the cache, its indexes and its views no longer have an object that was deleted.
-   * A later object of the same name does not count. If the object is too new to be in the cache,
-   * the stage waits until it has come and gone.
+   * Completes once a deleted object has left the cache, its indexes and its views. The object is
+   * identified by its UID, so a later object of the same name is ignored. If the object is too new
+   * to be in the cache, the stage waits until the watch has delivered both its creation and its
+   * deletion.
    *
-   * <p>The stage fails with {@link TimeoutException} at the timeout, as while a finalizer holds the
-   * object, and at once with {@link IllegalArgumentException} if the object has no UID or its
-   * namespace is outside a fixed scope.
+   * <p>The stage fails with {@link TimeoutException} at the timeout, for example because a
+   * finalizer holds the object. It fails at once with {@link IllegalArgumentException} if the
+   * object has no UID or its namespace is not among the informer's fixed namespaces.
+   *
+   * @param deleted the object as it was read before the deletion
    */
   CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout);
 
@@ -128,10 +141,11 @@ public interface Informer<T extends HasMetadata> {
   Subscription subscribe(InformerListener<T> listener);
 
   /**
-   * Delivers each cached object once as {@link EventType#ADDED}, and then changes, under the
-   * contract of {@link InformerHandler}.
+   * Delivers each cached object once as {@link EventType#ADDED}, and then changes. Threads,
+   * ordering and retries are as described in {@link InformerHandler}.
    *
-   * @throws IllegalArgumentException if the options contradict each other
+   * @throws IllegalArgumentException if the options contradict each other, or need a Lease and no
+   *     Lease name is configured
    */
   Subscription subscribe(HandlerOptions options, InformerListener<T> listener);
 
@@ -139,34 +153,39 @@ public interface Informer<T extends HasMetadata> {
   Subscription subscribeAll(Consumer<List<T>> listener);
 
   /**
-   * Delivers the whole set, sorted by key: once after the sync, even if it is empty, and then after
-   * changes. Each call decodes every object, so this is for small sets.
+   * Delivers all objects, sorted by key: once after the sync, even if there are none, and then
+   * after changes. Each call decodes every object, so this is for small sets. Calls run on a
+   * handler thread, one at a time.
    *
-   * @throws IllegalArgumentException if the options name event types or a concurrency
+   * @throws IllegalArgumentException if the options set event types, a concurrency, {@code
+   *     everyChange} or {@code sharded}
    */
   Subscription subscribeAll(HandlerOptions options, Consumer<List<T>> listener);
 
   /**
-   * Runs a reconciler for each object, under the contract of {@link InformerReconciler}.
+   * Runs a reconciler for each object, as described in {@link InformerReconciler}.
    *
-   * @throws IllegalArgumentException if it needs a Lease, which has no name
+   * @throws IllegalArgumentException if the reconciler needs a Lease and no Lease name is
+   *     configured, or if this informer's objects cannot hold the condition in the options
    */
   Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler);
 
   /**
-   * Runs a reconciler with a finalizer, under the contract of {@link InformerFinalizer}. Closing
-   * the subscription leaves the finalizer on the objects.
+   * Runs a reconciler with a finalizer, as described in {@link InformerFinalizer}. Closing the
+   * subscription leaves the finalizer on the objects.
    *
-   * @throws IllegalArgumentException also if the finalizer's name is malformed or another
-   *     reconciler's, or the informer keeps only metadata
+   * @throws IllegalArgumentException as {@link #reconcile(ReconcilerOptions, Reconciler)} does, and
+   *     also if the finalizer's name is malformed or used by another reconciler of this informer,
+   *     or the informer is metadata-only
    */
   Subscription reconcile(
       ReconcilerOptions options, Reconciler<T> reconciler, String finalizer, Reconciler<T> cleanUp);
 
   /**
-   * Asks this informer's reconcilers for a run, as when something outside the cluster has changed.
+   * Triggers a run of this informer's reconcilers for one object, for example when something
+   * outside the cluster has changed. Returns without waiting for the run.
    *
-   * @return false if no reconciler on this replica has the object
+   * @return false if no reconciler on this replica is responsible for such an object
    */
   boolean requestReconcile(ResourceKey key);
 }

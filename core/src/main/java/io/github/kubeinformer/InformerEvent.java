@@ -16,22 +16,25 @@ public interface InformerEvent<T extends HasMetadata> {
   /** Returns the object's key. */
   ResourceKey key();
 
-  /** Returns the object's latest state; for a deletion, its last known one. */
+  /** Returns the object's latest state, or its last known state for a deletion. */
   T resource();
 
-  /** Returns, for an update, the last state that this handler accepted. Decoded only if asked. */
+  /**
+   * Returns, for an update, the last state that this handler accepted: handled without throwing, or
+   * filtered out. The state is decoded only when this method is called.
+   */
   Optional<T> previous();
 
-  /** Returns how the informer learned of it. */
+  /** Returns how the informer learned of the event. */
   EventCause cause();
 
   /** Returns the number of this try, from 1. A newer event starts again at 1. */
   int attempt();
 
   /**
-   * Tells whether the handler may have missed a state of this object before this one: states were
-   * merged, an event was given up or did not fit, the informer had to list again, or this replica
-   * has just taken the object over.
+   * Tells whether the handler may have missed an earlier state of this object. That is so if states
+   * were merged, an event was given up, a state could not be bound, the informer had to relist, or
+   * this replica has just taken the object over.
    */
   boolean afterGap();
 

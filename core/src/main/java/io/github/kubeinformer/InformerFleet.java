@@ -9,52 +9,61 @@ import java.util.function.Consumer;
 
 /**
  * One informer in each of several clusters. Each entry of {@code informers.watch} with {@code
- * clusters} or {@code all-clusters} is a bean of this type. Thread-safe, and never contacts a
- * server.
+ * clusters} or {@code all-clusters} is a bean of this type. All methods are thread-safe, and none
+ * waits for a server.
  *
- * <p>A handler, reconciler or index method of the entry serves all its clusters. A reconciler
- * depends on these answers as on any other read.
+ * <p>One handler, reconciler or index method serves all the fleet's clusters. A reconciler that
+ * calls {@link #clusters} runs again when a cluster is added or removed.
  *
  * @param <T> the Java type that objects are bound to
  */
 public interface InformerFleet<T extends HasMetadata> {
   /**
-   * Returns a sorted snapshot of its clusters, those that have never been reached included.
+   * Returns a sorted snapshot of the names of the fleet's clusters, including clusters that have
+   * never been reached.
    *
-   * @throws InformerNotSyncedException until the Secrets that name clusters have been listed
+   * @throws InformerNotSyncedException until the cluster Secrets have been listed
    */
   Set<String> clusters();
 
   /**
-   * Returns the informer in one cluster, whose reads throw until it has synced. It is closed when
-   * the cluster is removed.
+   * Returns the informer for one cluster. That informer's reads throw until it has synced, and it
+   * is closed when the cluster is removed.
    *
-   * @throws IllegalArgumentException if that is not one of its clusters
-   * @throws InformerNotSyncedException instead, if it may yet turn out to be one
+   * @throws IllegalArgumentException if the cluster is not in this fleet
+   * @throws InformerNotSyncedException if the name is unknown and the cluster Secrets have not been
+   *     listed yet
    */
   Informer<T> in(String cluster);
 
   /**
-   * Completes once all of {@code clusters} have synced or, with {@code all-clusters}, each has
-   * synced or failed once. Starts the watches if the application has not yet.
+   * Completes once every cluster in the setting {@code clusters} has synced or, with {@code
+   * all-clusters}, once each cluster has synced or failed once. Starts the watches if they are not
+   * running yet. The stage is either complete already, or completes on a handler thread.
    */
   CompletionStage<Void> whenSynced();
 
-  /** Does as {@link Informer#subscribe(HandlerOptions, InformerListener)}, for all its clusters. */
+  /**
+   * Like {@link Informer#subscribe(HandlerOptions, InformerListener)}, for all the fleet's
+   * clusters. {@link InformerEvent#cluster} names each event's cluster.
+   */
   Subscription subscribe(HandlerOptions options, InformerListener<T> listener);
 
   /**
-   * Does as {@link Informer#subscribeAll(HandlerOptions, Consumer)}, with the objects by cluster. A
-   * cluster that has not synced has no entry.
+   * Like {@link Informer#subscribeAll(HandlerOptions, Consumer)}, with the objects grouped by
+   * cluster name. A cluster that has not synced has no entry.
    */
   Subscription subscribeAll(HandlerOptions options, Consumer<Map<String, List<T>>> listener);
 
-  /** Does as {@link Informer#reconcile(ReconcilerOptions, Reconciler)}, for all its clusters. */
+  /**
+   * Like {@link Informer#reconcile(ReconcilerOptions, Reconciler)}, for all the fleet's clusters.
+   * The concurrency applies to each cluster separately.
+   */
   Subscription reconcile(ReconcilerOptions options, Reconciler<T> reconciler);
 
   /**
-   * Does as {@link Informer#reconcile(ReconcilerOptions, Reconciler, String, Reconciler)}, for all
-   * its clusters.
+   * Like {@link Informer#reconcile(ReconcilerOptions, Reconciler, String, Reconciler)}, for all the
+   * fleet's clusters. Removing a cluster runs no finalizer.
    */
   Subscription reconcile(
       ReconcilerOptions options, Reconciler<T> reconciler, String finalizer, Reconciler<T> cleanUp);

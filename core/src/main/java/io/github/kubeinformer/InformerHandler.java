@@ -23,17 +23,17 @@ import java.lang.annotation.Target;
  * the next. With the default {@link #concurrency} that holds for all calls of the method, so state
  * that it alone touches needs no lock. Two methods, even of one bean, run concurrently.
  *
- * <p><b>What it sees.</b> The first call comes after this informer, and every declared one that
- * holds readiness, has synced. The cache is at least as new as the event, and the object is the
- * handler's own copy.
+ * <p><b>What it sees.</b> The first call comes after this informer has synced, along with every
+ * declared informer that counts for readiness. The cache is at least as new as the event, and the
+ * object is the handler's own copy.
  *
- * <p><b>Slow handlers</b> delay nobody else. Waiting events for one object merge, so a handler sees
- * the latest state rather than every state, and memory is bounded: of events for objects that are
- * gone, it keeps 10,000 more than the informer has ever held objects.
+ * <p><b>Slow handlers</b> delay no other handler. Waiting events for one object merge, so a handler
+ * sees the latest state rather than every state. For deleted objects, a handler keeps as many
+ * waiting events as the informer's peak object count plus 10,000, and then gives up the oldest.
  *
- * <p><b>Failures.</b> A call that throws is repeated after 100 ms, backing off to 5 minutes, for
- * deletions too. A newer event merges with the failed one and is tried at once. Other objects carry
- * on.
+ * <p><b>Failures.</b> A call that throws is retried, even for a deletion. By default the back-off
+ * grows from 100 ms to 5 minutes. A newer event merges with the failed event and is tried at once.
+ * Other objects are handled meanwhile.
  *
  * <p><b>Resync</b> replays the cache to this handler and sends no request. A {@linkplain
  * Informer#relist relist} asks the server again and delivers only differences.
@@ -46,7 +46,10 @@ public @interface InformerHandler {
   /** The informer's name. By default, the one declared informer of the parameter's type. */
   String value() default "";
 
-  /** The event types to deliver; by default, all. The others count as accepted on arrival. */
+  /**
+   * The event types to deliver; by default, all. Events of other types are dropped, but still
+   * advance {@link InformerEvent#previous}.
+   */
   EventType[] on() default {};
 
   /**
@@ -58,40 +61,46 @@ public @interface InformerHandler {
   /** How many calls may run at once, each for a different object. */
   int concurrency() default 1;
 
-  /** Instead of {@link #concurrency}, as text, so that it can be a placeholder. */
+  /** An alternative to {@link #concurrency} that accepts a placeholder. */
   String concurrencyString() default "";
 
-  /** How often an event is tried; 0 means until it succeeds or a newer event replaces it. */
+  /**
+   * How often an event is tried before it is given up. The default, 0, retries until the call
+   * succeeds or a newer event replaces it.
+   */
   int maxAttempts() default 0;
 
-  /** Instead of {@link #maxAttempts}, as text, so that it can be a placeholder. */
+  /** An alternative to {@link #maxAttempts} that accepts a placeholder. */
   String maxAttemptsString() default "";
 
   /**
-   * Delivers each state that the watch brought, in order for each object, where waiting events
-   * would otherwise merge. A failed event holds back the later ones of its object. Past {@code
+   * Delivers each state that the watch received, in order for each object, instead of merging
+   * waiting events. A failed event delays the later events of the same object. Beyond {@code
    * informers.handlers.backlog-limit} states do merge, and {@link InformerEvent#afterGap} says so.
    */
   boolean everyChange() default false;
 
   /**
-   * Skips an update that leaves the generation, labels, annotations, owners, finalizers and
-   * deletion timestamp as they were. Never skips for a kind that has no generation.
+   * Skips an update that changes none of the generation, labels, annotations, owner references,
+   * finalizers and deletion timestamp. Has no effect on a kind with no generation.
    */
   boolean skipStatusUpdates() default false;
 
   /**
-   * Calls the method only on the replica that holds the application's Lease. Each term starts, once
-   * the caches have caught up, with the deletions that the previous leader may not have delivered
-   * and with the current objects as {@link EventType#ADDED}. So a deletion may come twice, or with
-   * no addition before it. This is not fencing, and an object that is deleted while no replica runs
-   * reaches nobody unless a finalizer holds it.
+   * Calls the method only on the replica that holds the application's Lease. A new leader waits for
+   * its caches to catch up. It then delivers the deletions that the previous leader may have
+   * missed, and the current objects as {@link EventType#ADDED}. So a deletion may come twice, or
+   * with no addition before it.
+   *
+   * <p>This is not fencing: a former leader's call may still be running. An object that is deleted
+   * while no replica runs produces no event, unless a finalizer holds it.
    */
   boolean leaderOnly() default false;
 
   /**
-   * Shares the objects among the replicas, by a hash of their key. What {@link #leaderOnly} says of
-   * a term holds for each shard that a replica gains. It replaces {@link #leaderOnly}.
+   * Divides the objects among the replicas, by a hash of their key. A replica that gains a shard
+   * starts as a new {@linkplain #leaderOnly leader} does, for that shard's objects. Overrides
+   * {@link #leaderOnly}.
    */
   boolean sharded() default false;
 }

@@ -7,13 +7,13 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Marks a method of a singleton bean that gives an object's values in an index, for {@link
+ * Marks a method of a singleton bean that computes an object's values in an index, for {@link
  * Informer#byIndex}. It takes the object, and returns a {@code String} or a {@code
  * Collection<String>}.
  *
- * <p>It runs as each change is applied, so it must be quick and thread-safe. If it returns null or
- * throws, the object is cached but left out of the index; a throw is reported in {@link
- * InformerStatus#projectionFailures}.
+ * <p>The method runs on the watch's thread as each change is applied, so it must be quick and
+ * thread-safe. If it returns null or throws, the object is cached but left out of the index; an
+ * exception is reported in {@link InformerStatus#projectionFailures}.
  */
 @Documented
 @Target(ElementType.METHOD)

@@ -1,14 +1,15 @@
 package io.github.kubeinformer;
 
 /**
- * The Spring application event for a change in what {@link InformerLeadership} answers. Events are
- * published in order, on a handler thread. Listening does not make the replica stand.
+ * The Spring application event for a change in this replica's {@linkplain InformerLeadership
+ * leadership or shards}. Events are published in order, on a handler thread. Listening for them
+ * does not make the replica join an election.
  */
 public interface InformerLeadershipChangedEvent {
 
-  /** Tells whether this replica leads now. */
+  /** Tells whether this replica is the leader after the change. */
   boolean isLeader();
 
-  /** Returns how many shards it has now. */
+  /** Returns how many shards this replica owns after the change. */
   int ownedShards();
 }

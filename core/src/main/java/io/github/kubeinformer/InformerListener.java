@@ -6,14 +6,15 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 
 /**
- * A handler for {@link Informer#subscribe}, called under the contract of {@link InformerHandler}.
+ * A handler for {@link Informer#subscribe}. Threads, ordering and retries are as described in
+ * {@link InformerHandler}.
  *
  * @param <T> the Java type that objects are bound to
  */
 @FunctionalInterface
 public interface InformerListener<T extends HasMetadata> {
 
-  /** Deals with one event. Throw to have it tried again. */
+  /** Handles one event, on a handler thread. If it throws, the event is retried. */
   void onEvent(InformerEvent<T> event) throws Exception;
 
   /**

@@ -5,7 +5,7 @@ public final class InformerNotSyncedException extends IllegalStateException {
 
   private static final long serialVersionUID = 1;
 
-  /** Makes one with a message that names the informer and why it has not synced. */
+  /** Creates the exception, with a message that names the informer and why it has not synced. */
   public InformerNotSyncedException(String message) {
     super(message);
   }

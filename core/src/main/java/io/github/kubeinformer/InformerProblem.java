@@ -3,7 +3,7 @@ package io.github.kubeinformer;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Why an informer does not follow the server. The informer keeps trying. */
+/** The reason why an informer cannot keep its cache current. The informer keeps retrying. */
 public interface InformerProblem {
 
   /** The request that failed. */
@@ -19,15 +19,15 @@ public interface InformerProblem {
   /** Returns the request that failed. */
   Stage stage();
 
-  /** Returns the namespace of the troubled watch, unless that covers the whole cluster. */
+  /** Returns the namespace of the failing watch; empty if the watch covers the whole cluster. */
   Optional<String> namespace();
 
-  /** Returns what is wrong, as a sentence for an operator. */
+  /** Returns what is wrong, as a sentence for people to read. */
   String message();
 
-  /** Returns what to do about it, as a sentence for an operator. */
+  /** Returns how to fix the problem, as a sentence for people to read. */
   String cure();
 
-  /** Returns when the unbroken run of failures began. */
+  /** Returns when the current series of failures began. */
   Instant since();
 }

@@ -7,20 +7,22 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Has a method of a singleton bean make one object true, again whenever the object or anything that
- * the last run read from an informer changes. The method returns void, and takes {@code (Site
- * site)} or {@code (Site site, Reconciliation run)}.
+ * Marks a method of a singleton bean that brings the world in line with one object's spec. The
+ * method runs again whenever the object changes, or anything that the last run read from an
+ * informer. It returns void, and takes {@code (Site site)} or {@code (Site site, Reconciliation
+ * run)}.
  *
- * <p><b>One at a time.</b> Runs for one object never overlap. Causes that arrive meanwhile merge
- * into one more run, which gets the latest state as its own copy.
+ * <p><b>Threads.</b> Runs use the {@linkplain InformerHandler handlers'} threads. Runs for one
+ * object never overlap. Triggers that arrive during a run merge into one more run, which gets its
+ * own copy of the latest state.
  *
- * <p><b>Reads are tracked.</b> Every read of any informer or view is noted, misses and reads that
- * threw included. So are reads on threads that the run starts, on fork-join threads and in Spring's
- * executor beans.
+ * <p><b>Reads are tracked.</b> Every read of an informer or a view is recorded, even if it finds
+ * nothing or throws. So are reads on threads that the run starts, on fork-join threads and in
+ * Spring's executor beans.
  *
- * <p><b>Failures.</b> A run that throws is repeated as a {@linkplain InformerHandler handler's}
- * call is. After a {@link TerminalReconcileException} the object waits for its next cause. A
- * conflict is tried again, without a warning, when the cache has the newer state.
+ * <p><b>Failures.</b> A run that throws is retried with a handler's back-off. After a {@link
+ * TerminalReconcileException} there is no retry until the next trigger. A conflict is retried when
+ * the cache has the newer state, with no warning until the sixth in a row.
  *
  * <p>An object that is being deleted is not reconciled. To clean up after it, add an {@link
  * InformerFinalizer}.
@@ -33,31 +35,38 @@ public @interface InformerReconciler {
   /** The informer's name. By default, the one declared informer of the parameter's type. */
   String value() default "";
 
-  /** The period within which each object gets a run without a cause, as for a handler. */
+  /**
+   * The period in which each object is reconciled once, even if nothing has changed. The format and
+   * the default are as for {@link InformerHandler#resync}.
+   */
   String resync() default "";
 
   /**
-   * After this long, such as {@code 30s} or a placeholder, a run is interrupted, may write no more,
-   * and counts as failed. By default there is no limit.
+   * The time limit of a run, such as {@code 30s} or a placeholder. A run that exceeds it is
+   * interrupted, can no longer write, and counts as failed. By default there is no limit.
    */
   String timeout() default "";
 
   /**
-   * The type of a standard condition, such as {@code Ready}, that is kept in each object's status.
-   * It is true if the last run returned and nothing was {@linkplain Reconciliation#notReady not
-   * ready}. Each failure is then also a Warning Event. It may be a placeholder. By default there is
-   * none.
+   * The type of a standard condition, such as {@code Ready}, to keep in each object's status. It
+   * may be a placeholder. By default no condition is kept.
    *
-   * <p>What the method has changed in its object's status is written together with the condition,
-   * once it has returned normally.
+   * <p>The condition is true if the last run returned normally, reported nothing as {@linkplain
+   * Reconciliation#notReady not ready}, and had no prune held back. Each failure also records a
+   * Warning Event. If the method changes its object's status and returns normally, that change is
+   * written together with the condition.
+   *
+   * <p>Start-up fails if the status class has no field {@code conditions}, the informer is
+   * metadata-only, or another reconciler of the informer keeps the same condition.
    */
   String condition() default "";
 
-  /** How many objects of one cluster may have a run at once: a number or a placeholder. */
+  /** How many objects are reconciled at once in each cluster: a number or a placeholder. */
   String concurrency() default "4";
 
   /**
-   * See {@link InformerHandler#skipStatusUpdates}. It applies to the object, not to what is read.
+   * See {@link InformerHandler#skipStatusUpdates}. It applies to the reconciled object, not to the
+   * objects that a run reads.
    */
   boolean skipStatusUpdates() default false;
 
@@ -65,7 +74,7 @@ public @interface InformerReconciler {
   boolean leaderOnly() default true;
 
   /**
-   * Shares the objects among the replicas, as {@link InformerHandler#sharded} does. It replaces
+   * Divides the objects among the replicas, as {@link InformerHandler#sharded} does. Overrides
    * {@link #leaderOnly}.
    */
   boolean sharded() default false;

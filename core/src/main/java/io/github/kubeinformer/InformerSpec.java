@@ -53,12 +53,20 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
     return with(v -> v.name = requireNonNull(name));
   }
 
-  /** Watches these namespaces, at least one, with one watch each. */
+  /**
+   * Watches these namespaces, with one watch each.
+   *
+   * @throws IllegalArgumentException if none is given
+   */
   public InformerSpec<T> inNamespaces(String... namespaces) {
     return inNamespaces(List.of(namespaces));
   }
 
-  /** Watches these namespaces, at least one, with one watch each. */
+  /**
+   * Watches these namespaces, with one watch each.
+   *
+   * @throws IllegalArgumentException if the collection is empty
+   */
   public InformerSpec<T> inNamespaces(Collection<String> namespaces) {
     if (namespaces.isEmpty()) {
       throw new IllegalArgumentException("Name at least one namespace, or use inAllNamespaces().");
@@ -78,7 +86,8 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
   }
 
   /**
-   * Watches in one of {@link InformerClusters#names}. Removing that cluster closes the informer.
+   * Watches in the named cluster, which must be one of {@link InformerClusters#names}. Removing
+   * that cluster closes the informer.
    */
   public InformerSpec<T> inCluster(String name) {
     return with(v -> v.cluster = name.strip());
@@ -94,7 +103,11 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
     return with(v -> v.fieldSelector = requireNonNull(selector));
   }
 
-  /** Watches only objects of these names, from 1 to 100, with one watch each. */
+  /**
+   * Watches only the objects with these names, at most 100, with one watch each.
+   *
+   * @throws IllegalArgumentException if no name is given
+   */
   public InformerSpec<T> withNames(String... names) {
     if (names.length == 0) {
       throw new IllegalArgumentException("Give at least one name.");
@@ -107,7 +120,11 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
     return with(v -> v.optional = true);
   }
 
-  /** Fetches and keeps only each object's metadata. */
+  /**
+   * Fetches and keeps only each object's metadata.
+   *
+   * @throws IllegalArgumentException if the spec already has an index function
+   */
   public InformerSpec<PartialObjectMetadata> metadataOnly() {
     if (!values().computedIndexes().isEmpty()) {
       throw new IllegalArgumentException(
@@ -123,14 +140,19 @@ public final class InformerSpec<T extends HasMetadata> extends Options<InformerS
   }
 
   /**
-   * Sets the resync period of handlers that name none. Zero is off; otherwise from 1 ms to 365
-   * days.
+   * Sets the resync period for handlers that do not set their own. Zero turns resync off.
+   *
+   * @throws IllegalArgumentException unless the period is zero, or from 1 ms to 365 days
    */
   public InformerSpec<T> withResync(Duration period) {
     return with(v -> v.resync = OptionValues.checkPeriod("resync", period));
   }
 
-  /** Sets a period for listing everything again. Zero is off; otherwise from 1 ms to 365 days. */
+  /**
+   * Sets how often everything is listed again. Zero turns periodic relists off.
+   *
+   * @throws IllegalArgumentException unless the period is zero, or from 1 ms to 365 days
+   */
   public InformerSpec<T> withRelist(Duration period) {
     return with(v -> v.relist = OptionValues.checkPeriod("relist", period));
   }

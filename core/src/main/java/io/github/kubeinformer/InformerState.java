@@ -6,7 +6,7 @@ public enum InformerState {
   SYNCING,
   /** The cache is filled and follows the server. */
   SYNCED,
-  /** The cache is filled and readable, but some of it does not follow the server just now. */
+  /** The cache is filled and readable, but some or all of it is not being updated. */
   STALE,
   /** The server does not serve the resource. */
   ABSENT,

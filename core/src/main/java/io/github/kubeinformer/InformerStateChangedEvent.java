@@ -11,13 +11,13 @@ public interface InformerStateChangedEvent {
   /** Returns the informer's name. */
   String informer();
 
-  /** Returns the state that it left. */
+  /** Returns the informer's state before the change. */
   InformerState previous();
 
-  /** Returns the state that it entered. */
+  /** Returns the informer's state after the change. */
   InformerState state();
 
-  /** Returns the problem behind the change, if one is. */
+  /** Returns the problem that caused the change, if any. */
   Optional<InformerProblem> problem();
 
   /** Returns the cluster that the informer is in. The application's own is {@code local}. */

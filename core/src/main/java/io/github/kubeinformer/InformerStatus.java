@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** An immutable snapshot of an informer's condition. It never holds an object's content. */
+/** An immutable snapshot of an informer's status. It never holds an object's content. */
 public interface InformerStatus {
 
   /** Returns the informer's name. */
@@ -18,7 +18,8 @@ public interface InformerStatus {
   Instant since();
 
   /**
-   * Returns when the server was last heard; with several watches, by the one longest in silence.
+   * Returns the time of the last contact with the server. With several watches, it is that of the
+   * watch that has been silent longest.
    */
   Optional<Instant> lastContact();
 
@@ -27,19 +28,22 @@ public interface InformerStatus {
     return problems().stream().findFirst();
   }
 
-  /** Returns what keeps the informer from following the server, one for each troubled watch. */
+  /** Returns one problem for each watch that is failing. */
   List<InformerProblem> problems();
 
   /** Returns how many objects are cached. */
   int objectCount();
 
-  /** Returns the cached objects found so far not to fit the Java type, each with the reason. */
+  /**
+   * Returns the cached objects that have so far failed to bind to the Java type, each with the
+   * reason.
+   */
   Map<ResourceKey, String> misfits();
 
   /** Returns the cached objects on which an index method or a view's projection threw. */
   Map<ResourceKey, String> projectionFailures();
 
-  /** Returns the condition of each open subscription. */
+  /** Returns the status of each handler and reconciler. */
   List<HandlerStatus> handlers();
 
   /** Returns the cluster that the informer is in. The application's own is {@code local}. */

@@ -5,12 +5,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A read-only map from each object's key to a small value of the caller's, kept up to date with the
- * cache. Made by {@link Informer#view}. Thread-safe.
+ * A read-only map from each object's key to a small value computed from the object, kept up to date
+ * with the cache. Created by {@link Informer#view}. Thread-safe.
  *
- * <p>A lookup costs about what a hash map's does, and gives the shared value, not a copy. Iterating
- * works on a snapshot. Reads throw where the informer's would: before the sync, outside a fixed
- * scope, and after close. If an object stops fitting its Java type, its last value stays.
+ * <p>A lookup costs about as much as in a hash map, and returns the shared value, not a copy.
+ * Iteration works on a snapshot. Reads throw where the informer's reads would: before the sync,
+ * outside the informer's fixed namespaces, and after close. If an object can no longer be bound to
+ * its Java type, its last value is kept.
  *
  * @param <V> the projected value
  */

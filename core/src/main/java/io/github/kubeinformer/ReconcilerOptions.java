@@ -7,8 +7,8 @@ import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import java.time.Duration;
 
 /**
- * How a reconciler is run: the attributes of {@link InformerReconciler}, for code. Immutable: each
- * method that sets something returns new options.
+ * The attributes of {@link InformerReconciler}, for reconcilers that are registered from code.
+ * Immutable: each method that sets something returns new options.
  */
 public final class ReconcilerOptions extends Options<ReconcilerSettings> {
 
@@ -16,35 +16,54 @@ public final class ReconcilerOptions extends Options<ReconcilerSettings> {
     super(values);
   }
 
-  /** Four objects at a time, on the leader, with no timeout and the informer's resync. */
+  /**
+   * Returns the default options: four objects at a time, on the leader only, with no timeout, no
+   * condition, and the informer's resync period.
+   */
   public static ReconcilerOptions defaults() {
     return new ReconcilerOptions(ReconcilerSettings.DEFAULTS);
   }
 
   /**
-   * Names the reconciler in logs and status, and on its children. Under another name it is another
-   * reconciler, which prunes none of these.
+   * Names the reconciler in logs and status, and on its children. Keep the name stable: a
+   * reconciler does not prune children that were applied under another name.
    */
   public ReconcilerOptions named(String name) {
     return with(values().handler().named(name));
   }
 
-  /** See {@link InformerReconciler#resync}. Zero is off. */
+  /**
+   * Sets the {@linkplain InformerReconciler#resync resync period}. Zero turns resync off.
+   *
+   * @throws IllegalArgumentException unless the period is zero, or from 1 ms to 365 days
+   */
   public ReconcilerOptions withResync(Duration period) {
     return with(values().handler().withResync(period));
   }
 
-  /** See {@link InformerReconciler#timeout}. Zero is off. */
+  /**
+   * Sets the {@linkplain InformerReconciler#timeout time limit of a run}. Zero means no limit.
+   *
+   * @throws IllegalArgumentException unless the limit is zero, or from 1 ms to 365 days
+   */
   public ReconcilerOptions withTimeout(Duration limit) {
     return new ReconcilerOptions(values().withTimeout(limit));
   }
 
-  /** See {@link InformerReconciler#condition}. Empty is none. */
+  /**
+   * Sets the type of the {@linkplain InformerReconciler#condition condition} to keep in each
+   * object's status. An empty type means none. {@link Informer#reconcile} throws {@link
+   * IllegalArgumentException} if the type is malformed, or the objects cannot hold a condition.
+   */
   public ReconcilerOptions withCondition(String type) {
     return new ReconcilerOptions(values().withCondition(type.strip()));
   }
 
-  /** See {@link InformerReconciler#concurrency}. */
+  /**
+   * Sets {@linkplain InformerReconciler#concurrency how many objects are reconciled at once}.
+   *
+   * @throws IllegalArgumentException if the number is less than 1
+   */
   public ReconcilerOptions withConcurrency(int concurrency) {
     return with(values().handler().withConcurrency(concurrency));
   }
@@ -54,7 +73,7 @@ public final class ReconcilerOptions extends Options<ReconcilerSettings> {
     return with(values().handler().with(Flag.SKIP_STATUS, true));
   }
 
-  /** Runs without a Lease, as {@code leaderOnly = false} does. */
+  /** Runs the reconciler on every replica, without a Lease, as {@code leaderOnly = false} does. */
   public ReconcilerOptions onEveryReplica() {
     return with(values().handler().with(Flag.LEADER_ONLY, false).with(Flag.SHARDED, false));
   }
@@ -64,7 +83,11 @@ public final class ReconcilerOptions extends Options<ReconcilerSettings> {
     return with(values().handler().with(Flag.SHARDED, true));
   }
 
-  /** See {@link InformerFinalizer#whenUnselected}. */
+  /**
+   * Also cleans up objects that stop matching the informer's selectors, as {@link
+   * InformerFinalizer#whenUnselected} does. {@link Informer#reconcile} throws {@link
+   * IllegalArgumentException} if it is given these options and no finalizer.
+   */
   public ReconcilerOptions cleaningUpWhenUnselected() {
     return new ReconcilerOptions(values().cleaningUpWhenUnselected());
   }

@@ -6,116 +6,135 @@ import java.time.Duration;
 import java.util.function.Supplier;
 
 /**
- * One run of a reconciler or finalizer. What is written through it causes no further run of the
- * same object, and the next run waits until the caches have it.
+ * One run of a reconciler or finalizer. A write through this interface does not trigger another run
+ * of the same object, and the object's next run waits until the caches reflect the write.
  *
- * <p>A write that the server refuses throws a {@link KubernetesClientException} that quotes no
- * content. One that is tried after the method has returned or timed out, or the replica has lost
- * its Lease or shard, throws {@link IllegalStateException}. Use it from one thread at a time.
+ * <p>Writes block until the server has answered. A refused write throws a {@link
+ * KubernetesClientException} that quotes none of the object's content. A write throws {@link
+ * IllegalStateException} once the method has returned or timed out, or the replica has lost its
+ * Lease or shard.
+ *
+ * <p>Use a run from one thread at a time. Only {@link #event} and {@link #warning} are thread-safe.
  */
 public interface Reconciliation {
 
   /**
-   * Makes a child of the run's object so, by a forced server-side apply, unless that would change
-   * nothing. The child gets the object's namespace if it has none, and the object as its
-   * controller. Fields that an earlier run set and this one leaves out are removed. A change or
-   * deletion of the child causes a run.
+   * Creates or updates a child of the run's object, by a forced server-side apply. Writes nothing
+   * if the apply would change nothing. The child gets a controller owner reference to the object,
+   * and the object's namespace if it has none. Fields that an earlier run set and this run leaves
+   * out are removed. A later change or deletion of the child triggers a run.
    *
    * @return the child as the server has it
-   * @throws TerminalReconcileException if no informer covers the child, it cannot have this owner,
-   *     or an object of its name exists that is not this owner's
-   * @throws KubernetesClientException also, as a conflict, if the child exists although the run
-   *     could not see it. It is not overwritten, and another run follows.
+   * @throws TerminalReconcileException if no informer covers the child, the child cannot have this
+   *     owner, or an object of that name exists and is not this owner's child
+   * @throws KubernetesClientException if the server refuses the write. Also, as a conflict, if the
+   *     child exists although the run could not see it in the cache. That child is not overwritten,
+   *     and another run follows.
    */
   <C extends HasMetadata> C apply(C child, ApplyOption... options);
 
   /**
-   * Deletes the children of a type that this reconciler has applied for the run's object, except
-   * those that this run has applied so far. {@code GenericKubernetesResource} stands for every
-   * informer of that type.
+   * Deletes the object's children of one type that this reconciler applied in earlier runs, but has
+   * not applied in this run. Call it after the last {@link #apply}.
    *
-   * <p>It deletes nothing if an earlier read of this run was incomplete, or the server has a newer
-   * state of the object. Another run follows when that has passed.
+   * <p>Nothing is deleted if an earlier read of this run was incomplete, or if the server has a
+   * newer state of the object. The method then returns normally, and another run follows once the
+   * caches are complete and current.
    *
+   * @param type the children's class. {@code GenericKubernetesResource} covers every informer that
+   *     has that class.
    * @throws TerminalReconcileException if there is no informer for the type
    */
   void prune(Class<? extends HasMetadata> type);
 
   /**
-   * Does as {@link #apply}, for a child in any namespace of any cluster, the object's own included.
-   * No owner reference reaches that far, so the child gets the label {@code
+   * Like {@link #apply}, for a child in any namespace of any cluster, including the object's own.
+   * An owner reference cannot cross namespaces or clusters, so the child gets the label {@code
    * kubeinformer.github.io/owner-uid} instead, and a {@linkplain InformerFinalizer finalizer} must
    * delete it with {@link #pruneIn}.
    *
-   * @throws TerminalReconcileException also if the reconciler has no finalizer, unless the child is
-   *     retained
-   * @throws KubernetesClientException at once, while the cluster is known not to answer
+   * @throws TerminalReconcileException as {@link #apply} does, and also if the reconciler has no
+   *     finalizer and the options lack {@link ApplyOption#RETAIN}
+   * @throws KubernetesClientException as {@link #apply} does, and at once while the cluster is
+   *     known to be unreachable
    */
   <C extends HasMetadata> C applyIn(String cluster, C child, ApplyOption... options);
 
   /**
-   * Does as {@link #prune}, for the children in one cluster that {@link #applyIn} has made. In a
-   * finalizer it asks the server for them, and the finalizer stays until all are deleted.
+   * Like {@link #prune}, for the children that {@link #applyIn} has created in one cluster. In a
+   * finalizer it lists the children from the server, and the finalizer stays until all are deleted
+   * or terminating.
    *
-   * @throws KubernetesClientException at once, while the cluster is known not to answer
+   * @throws TerminalReconcileException if there is no informer for the type in that cluster
+   * @throws KubernetesClientException at once, while the cluster is known to be unreachable
    */
   void pruneIn(String cluster, Class<? extends HasMetadata> type);
 
   /**
-   * Writes how an object's status differs from the one that was read, if it does. It is a conflict
-   * if the object has been replaced, has a new generation, or has had the same fields changed
-   * since. If nothing else has changed, the object is given its new resource version.
+   * Patches the status fields that have been changed since the object was read. Sends nothing if
+   * there are none. The argument is given the new resource version, unless somebody else has
+   * changed the object meanwhile.
    *
-   * @throws TerminalReconcileException if no informer keeps the whole object, or its kind has no
+   * @throws KubernetesClientException as a conflict, if the object has been replaced or has a new
+   *     generation, or if somebody else has changed the same fields
+   * @throws TerminalReconcileException if no informer caches the whole object, or its kind has no
    *     status subresource
    */
   void updateStatus(HasMetadata object);
 
   /**
-   * Tells whether a child has reached the state that its spec asks for. If not, this does as {@link
-   * #notReady}, with the child's name and the cause. A status from an older generation is not
-   * ready.
+   * Tells whether a child has reached the state that its spec asks for. If it has not, this also
+   * calls {@link #notReady} with the reason {@code ChildNotReady}. A child is not ready while it is
+   * being deleted, or while its status is from an older generation. Only the argument is examined,
+   * and no request is sent.
    *
-   * @param child as {@link #apply} or an informer has returned it
-   * @throws TerminalReconcileException if it has only metadata
+   * @param child as {@link #apply} or an informer returned it
+   * @throws TerminalReconcileException if the child has only metadata
+   * @throws IllegalStateException if the reconciler's method has returned
    */
   boolean ready(HasMetadata child);
 
   /**
-   * Makes the reconciler's {@linkplain InformerReconciler#condition condition} false after this
-   * run. The run goes on, and does not count as failing. The first call counts. In a finalizer it
-   * means "not yet".
+   * Makes the reconciler's {@linkplain InformerReconciler#condition condition}, if it has one,
+   * false after this run. The run continues, and does not count as failed. If this is called
+   * several times, the first call wins. In a finalizer it also keeps the finalizer on the object,
+   * and the clean-up runs again later.
    *
-   * @param reason one word in CamelCase; other text is turned into that
-   * @param message for people; it is cut at 1,000 characters
+   * @param reason one word in CamelCase; other text is converted to that form
+   * @param message for people to read; it is cut at 1,000 characters
+   * @throws IllegalStateException if the reconciler's method has returned
    */
   void notReady(String reason, String message);
 
   /**
-   * Records a Kubernetes Event on the run's object. It is sent in the background, and never fails
-   * the run. Repeats are counted into one Event. The reason and the message are as for {@link
-   * #notReady}.
+   * Records a Kubernetes Event of type {@code Normal} on the run's object. The Event is sent in the
+   * background, so this never blocks or fails the run. A repeat raises the count of the existing
+   * Event. The reason and the message are treated as in {@link #notReady}. Thread-safe.
    */
   void event(String reason, String message);
 
-  /** Does as {@link #event}, with the type {@code Warning}. */
+  /** Like {@link #event}, with the type {@code Warning}. Thread-safe. */
   void warning(String reason, String message);
 
   /**
-   * Asks for another run after a delay, unless one comes sooner. The earliest call counts. In a
-   * finalizer it means "not yet": the finalizer stays on the object.
+   * Schedules another run after a delay, unless something triggers a run sooner. If this is called
+   * several times, the earliest time wins. In a finalizer it also keeps the finalizer on the
+   * object.
    *
+   * @param delay a negative delay counts as zero
    * @throws IllegalArgumentException if the delay is longer than 365 days
+   * @throws IllegalStateException if the reconciler's method has returned
    */
   void againAfter(Duration delay);
 
   /**
-   * Reads from informers without depending on the answers. An incomplete read of objects still
-   * holds {@link #prune} back, but a look at an informer's status does not.
+   * Calls the supplier on this thread, and returns its result. The supplier's reads from informers
+   * do not trigger later runs. An incomplete read of objects still holds {@link #prune} back, but a
+   * call of {@link Informer#status} does not.
    */
   <R> R untracked(Supplier<R> reads);
 
-  /** Returns the number of this try, from 1. A new cause starts again at 1. */
+  /** Returns the number of this try, from 1. A new trigger starts again at 1. */
   int attempt();
 
   /** Returns the name of the object's cluster, which is {@code local} for the application's own. */

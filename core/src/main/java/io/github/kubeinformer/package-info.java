@@ -1,6 +1,7 @@
 /**
- * The public API: {@link Informer} to read a cache, {@link InformerHandler} to hear of its changes,
- * and {@link Informers} to open one at run time.
+ * The public API: {@link Informer} to read a cache, {@link InformerHandler} to react to its
+ * changes, {@link InformerReconciler} to write an operator, and {@link Informers} to open an
+ * informer at run time.
  */
 @NullMarked
 package io.github.kubeinformer;
