@@ -11,8 +11,8 @@ import org.springframework.context.annotation.Import;
 
 /**
  * Adds an {@link EmbeddedCluster} to a test's context, such as that of a {@code @SpringBootTest}.
- * Every {@link KubernetesClient} bean is replaced by a client of it, so no bean is given a real
- * cluster.
+ * Every {@link KubernetesClient} bean is replaced by a client of the embedded cluster, so no bean
+ * can reach your real cluster.
  */
 @Documented
 @Inherited
@@ -36,9 +36,9 @@ public @interface AutoConfigureEmbeddedCluster {
   String[] crds() default {};
 
   /**
-   * Manifests of the application's Roles and ClusterRoles, with their bindings, named as for {@link
-   * #crds}. A test fails, with the rule to add, if the application makes a request that they do not
-   * allow.
+   * Manifests of the application's Roles, ClusterRoles and bindings, as resource patterns like
+   * those of {@link #crds}. If the application makes a request that the roles do not allow, the
+   * request succeeds, but the test fails and shows the rule to add.
    */
   String[] roles() default {};
 }

@@ -20,17 +20,18 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A test's handle on its cluster, injected by {@link InformerTest} and {@link
- * AutoConfigureEmbeddedCluster}. The API server is in memory, or a real one if they ask for that.
+ * AutoConfigureEmbeddedCluster}. The API server is in memory, unless the test asks for a real
+ * server.
  *
- * <p>Each method returns once the application is idle: every informer has seen every write, those
- * of handlers and reconcilers included, none of those is running or has a call waiting, and what
- * deleted objects owned is collected. A failed call waits for {@link #advance}. If a reconciler
- * keeps causing its own runs, or the application is not idle within 30 seconds, the method throws
- * an {@link AssertionError} that says why.
+ * <p>Each method that writes or waits returns once the application is idle: every informer has seen
+ * every write, no handler or reconciler is running or has a call waiting, and the children of
+ * deleted objects have been garbage-collected. A failed call is not retried until {@link #advance}.
+ * If a reconciler keeps triggering itself, or the application is not idle within 30 seconds, the
+ * method throws an {@link AssertionError} that says why.
  *
- * <p>After each test all objects and CRDs are deleted, and handlers are told so. No controller
- * runs, and the server in memory has no defaults, validation or access control. Call it from one
- * thread at a time, and never from a handler.
+ * <p>After each test all objects and CRDs are deleted, and handlers get those deletions. No
+ * controller runs, and the in-memory server has no defaults, validation or access control. Call
+ * these methods from one thread at a time, and never from a handler.
  */
 public final class EmbeddedCluster {
   private final Harness harness;
@@ -42,26 +43,27 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Returns the handle on the cluster of this name. That of the application's own is {@code local}.
+   * Returns the handle on the named cluster. The application's own cluster is {@code local}.
    *
-   * <p>Each cluster has a server of its own in the test, so the one that the settings or a Secret
-   * give for it is never reached. Any other name gets an empty one, which a test may fill before it
-   * applies the Secret. Writes and {@link #client} go to the handle's cluster; waiting, time and
-   * {@link #assertNothingFailing} cover all clusters, from any handle.
+   * <p>Each cluster has its own server in the test, so the server that the settings or a Secret
+   * name is never contacted. An unknown name gets an empty server, which a test may fill before it
+   * applies the cluster's Secret. Writes and {@link #client} go to the handle's cluster. Waiting,
+   * time and {@link #assertNothingFailing} cover all clusters, from any handle.
    *
-   * @throws IllegalArgumentException if no cluster can have this name
+   * @throws IllegalArgumentException if the name is not a valid cluster name
    */
   public EmbeddedCluster in(String cluster) {
     return new EmbeddedCluster(harness, Clusters.checkName(cluster));
   }
 
   /**
-   * Creates an object or replaces all of it, status included, whatever its version. With no
-   * namespace it goes into the application's own. A custom resource needs no CRD, and a namespace
-   * or an owner that the test has not made is taken to exist.
+   * Creates an object or replaces all of it, including its status, whatever its resource version.
+   * The namespace defaults to the application's own. A custom resource needs no CRD, and a
+   * namespace or an owner that the test has not created is assumed to exist.
    *
-   * @return the object as it was written, with its UID and version
-   * @throws IllegalArgumentException if it has no name, or the cluster refuses it or its kind
+   * @return the object as it was written, with its UID and resource version
+   * @throws IllegalArgumentException if the object has no name, or the cluster refuses the object
+   *     or its kind
    */
   @SuppressWarnings("unchecked") // It is read as the argument's own class.
   public <T extends HasMetadata> T apply(T object) {
@@ -74,7 +76,12 @@ public final class EmbeddedCluster {
             .get(0);
   }
 
-  /** Applies each object of a YAML or JSON manifest in turn, and returns them as written. */
+  /**
+   * Applies each object of a YAML or JSON manifest in turn, and returns the objects as written.
+   *
+   * @throws IllegalArgumentException if the text is malformed, or looks like a file name rather
+   *     than a manifest
+   */
   public List<HasMetadata> applyManifest(String manifest) {
     Assert.isTrue(
         manifest.contains("\n") || manifest.contains("kind"),
@@ -83,18 +90,19 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Applies each object of a YAML or JSON file in turn, and returns them as written. It reads the
-   * file as {@code kubectl apply} does.
+   * Applies each object of a YAML or JSON file in turn, and returns the objects as written. It
+   * reads the file as {@code kubectl apply} does.
    *
-   * @throws IllegalArgumentException with the line, and before any is applied, if one is malformed
+   * @throws IllegalArgumentException if any object is malformed. The message names the line, and
+   *     nothing is applied.
    */
   public List<HasMetadata> applyManifest(Resource manifest) {
     return apply(Manifest.read(manifest));
   }
 
   /**
-   * Deletes an object. One with finalizers stays until they are removed, and an owner, a namespace
-   * or a CRD takes its objects with it.
+   * Deletes an object. An object with finalizers stays until they are removed. Deleting an owner, a
+   * namespace or a CRD also deletes its objects.
    *
    * @throws IllegalArgumentException if there is no such object
    */
@@ -112,8 +120,10 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Moves the clock of retry, resync and {@code againAfter} on, and runs each call that comes due.
-   * That clock stands still otherwise. The first retry is due within 125 ms.
+   * Advances the clock for retries, resyncs and {@code againAfter}, and runs each call that becomes
+   * due. That clock otherwise stands still. The first retry is due within 125 ms.
+   *
+   * @throws IllegalArgumentException if the time is negative
    */
   public void advance(Duration time) {
     Assert.isTrue(!time.isNegative(), "Time cannot go back.");
@@ -121,12 +131,12 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Waits until the application is idle, and fails if the last call of any handler, reconciler or
-   * finalizer for any object threw, or a handler has given up an event during this test. A call
-   * that threw and has succeeded since does not count.
+   * Waits until the application is idle. Fails if the last call of any handler, reconciler or
+   * finalizer for any object threw, or if a handler has given up an event during this test. A call
+   * that threw and has since succeeded does not count.
    *
-   * @throws AssertionError that names each that is failing, and has what the first has thrown as
-   *     its cause
+   * @throws AssertionError that names each failure, and has the first failure's exception as its
+   *     cause
    */
   public void assertNothingFailing() {
     awaitIdle();

@@ -11,18 +11,19 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
- * In place of {@code @Test} in a class with {@link InformerTest} or {@link
- * AutoConfigureEmbeddedCluster}, runs the test twice with no fault, and then once for each single
- * fault that the application could meet in it: a crash after a write, a refused write, a lost
- * reply, a late informer, and a restart at rest.
+ * Replaces {@code @Test} in a class with {@link InformerTest} or {@link
+ * AutoConfigureEmbeddedCluster}. The test runs twice with no fault, and then once for each fault
+ * that the application could meet: a crash after a write, a refused write, a lost reply, a lagging
+ * informer, and a restart while idle. The runs execute one after another on the same thread.
  *
  * <p>Each {@link EmbeddedCluster} method returns when the application has recovered. A run fails if
- * the test's own assertions do, if something is left failing, if the cluster ends otherwise than
- * with no fault, or if an object or a made-up value was made more often.
+ * the test's own assertions fail, or a handler is still failing at the end. It also fails if,
+ * compared with the runs with no fault, the cluster's final state differs, an object was created or
+ * deleted more often, or a generated value such as a password was replaced more often.
  *
- * <p>Beans with handler or reconciler methods lose their fields' values before each run and in each
- * crash. Other beans keep theirs, so reset fakes in {@code @BeforeEach}. The setting {@code
- * informer-test.fault} names one fault to try alone.
+ * <p>Beans with handler or reconciler methods are reset before each run and at each crash. Other
+ * beans keep their state, so reset fakes in {@code @BeforeEach}. To try only one fault, name it in
+ * the setting {@code informer-test.fault}.
  */
 @Documented
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
@@ -32,8 +33,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @ExtendWith(FaultRuns.class)
 public @interface FaultTest {
   /**
-   * How many faults are tried at most. If there are more, they are spread over the test's writes,
-   * and a skipped run says how many were left out.
+   * How many faults are tried at most. If there are more, the faults tried are spread over the
+   * test's writes, and a skipped run says how many were left out.
    */
   int maxFaults() default 100;
 }

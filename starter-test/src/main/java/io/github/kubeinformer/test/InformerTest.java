@@ -60,9 +60,9 @@ public @interface InformerTest {
   String[] crds() default {};
 
   /**
-   * Manifests of the application's Roles and ClusterRoles, with their bindings, named as for {@link
-   * #crds}. A test fails, with the rule to add, if the application makes a request that they do not
-   * allow.
+   * Manifests of the application's Roles, ClusterRoles and bindings, as resource patterns like
+   * those of {@link #crds}. If the application makes a request that the roles do not allow, the
+   * request succeeds, but the test fails and shows the rule to add.
    */
   @AliasFor(annotation = AutoConfigureEmbeddedCluster.class)
   String[] roles() default {};
