@@ -19,7 +19,7 @@ public interface Informers {
    * Opens one informer in each of several clusters, as {@link #open} does in one cluster. Returns
    * at once. The caller must close the fleet.
    *
-   * @param spec what to watch; {@link InformerSpec#inCluster} is ignored
+   * @param spec what to watch, without {@link InformerSpec#inCluster}
    * @param clusters some of {@link InformerClusters#names}; or none, to follow all clusters as they
    *     are added and removed
    * @throws IllegalArgumentException if the spec is invalid, or there is no such cluster

@@ -153,7 +153,8 @@ public final class Pruner {
             name ->
                 "it may be a child of reconciler "
                     + Text.quoted(name)
-                    + ", which has not run on this replica yet");
+                    + ", which has not run for this object on this replica. If it runs on another,"
+                    + " scale to one replica until this is pruned, or delete the child by hand");
   }
 
   private boolean isShared(Provenance child) {
