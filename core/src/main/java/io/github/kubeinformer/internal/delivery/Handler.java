@@ -201,8 +201,9 @@ public final class Handler implements Subscription {
     plan.role()
         .map(runtime::leadership)
         .ifPresent(leadership -> leadership.dropClaim(whenTermChanges));
-    caughtUp.completeExceptionally(
-        new IllegalStateException("The subscription " + Text.quoted(name) + " is closed."));
+    Stages.failIfOpen(
+        caughtUp,
+        () -> new IllegalStateException("The subscription " + Text.quoted(name) + " is closed."));
     return last;
   }
 

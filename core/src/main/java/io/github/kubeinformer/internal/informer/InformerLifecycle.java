@@ -190,7 +190,7 @@ public final class InformerLifecycle {
   void close() {
     cache.close();
     subscribers.values().forEach(ChangeFeed.Subscriber::close);
-    readable.completeExceptionally(cache.closedException());
+    Stages.failIfOpen(readable, cache::closedException);
     stages.settle(cache.closedException());
     partitions.close();
     scope.close();

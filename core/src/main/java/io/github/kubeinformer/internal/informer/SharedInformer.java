@@ -15,6 +15,7 @@ import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.store.ChangeFeed;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.support.ControlLock;
+import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.watch.Cluster;
 import java.util.Collection;
@@ -245,7 +246,7 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     return control.get(
         () -> {
           closed = true;
-          firstSync.completeExceptionally(new IllegalStateException(id + " is closed."));
+          Stages.failIfOpen(firstSync, () -> new IllegalStateException(id + " is closed."));
           List<WorkQueue<?>> ended = handlers.end(handlers.list());
           members.values().forEach(member -> member.lifecycle().close());
           // The user may keep the closed informer, whose feed must not keep the stores in memory.

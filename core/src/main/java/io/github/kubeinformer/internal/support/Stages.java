@@ -29,6 +29,13 @@ public final class Stages {
     }
   }
 
+  /** Fails the target unless it is done, and only then pays for the exception's stack trace. */
+  public static void failIfOpen(CompletableFuture<Void> target, Supplier<Throwable> failure) {
+    if (!target.isDone()) {
+      target.completeExceptionally(failure.get());
+    }
+  }
+
   /**
    * Makes a call that returns a future, and turns an exception that it throws into a failed future.
    */
