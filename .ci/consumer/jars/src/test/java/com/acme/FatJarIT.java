@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -25,12 +26,12 @@ class FatJarIT {
 
   @AutoClose private static ControlPlane plane;
 
-  private Process app;
+  private RunningJar app;
 
-  private final Path output;
+  private final Path kubeconfig;
 
   FatJarIT(@TempDir Path folder) {
-    output = folder.resolve("output");
+    kubeconfig = folder.resolve("kubeconfig");
   }
 
   @BeforeAll
@@ -42,7 +43,7 @@ class FatJarIT {
   @AfterEach
   void end() {
     if (app != null) {
-      app.destroyForcibly();
+      app.close();
     }
     plane.admin.configMaps().inNamespace("default").withLabel("greeting").delete();
   }
@@ -54,26 +55,9 @@ class FatJarIT {
   }
 
   private void run(String module, String flag) throws IOException {
-    ProcessBuilder command =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            flag,
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-Dkubernetes.auth.tryServiceAccount=false",
-            "-Dkubernetes.tryNamespacePath=false",
-            "-jar",
-            "../%s/target/%<s-1.jar".formatted(module));
-    command.environment().clear();
-    command
-        .environment()
-        .put(
-            "KUBECONFIG",
-            Files.writeString(
-                    output.resolveSibling("kubeconfig"),
-                    plane.kubeconfig(plane.port, plane.token("admin")))
-                .toString());
-    app = command.redirectErrorStream(true).redirectOutput(output.toFile()).start();
+    Files.writeString(kubeconfig, plane.kubeconfig(plane.port, plane.token("admin")));
+    Path jar = Path.of("../%s/target/%<s-1.jar".formatted(module));
+    app = RunningJar.start(jar, List.of(flag), Map.of(), kubeconfig);
   }
 
   /** Each row says how to run a jar, and what it must then say of itself. */
@@ -95,17 +79,17 @@ class FatJarIT {
         .atMost(Duration.ofMinutes(1))
         .untilAsserted(
             () ->
-                assertThat(output)
+                assertThat(app.output())
                     .content()
                     .contains("ADDED before of 1", "alias=true")
                     .contains(expected.split(",")));
     create("after");
     await()
         .atMost(Duration.ofMinutes(1))
-        .untilAsserted(() -> assertThat(output).content().contains("ADDED after of 2"));
-    app.destroy();
-    assertThat(app.waitFor(1, TimeUnit.MINUTES)).as("ends when asked").isTrue();
-    assertThat(output).content().contains("is STOPPED").doesNotContain("ERROR");
+        .untilAsserted(() -> assertThat(app.output()).content().contains("ADDED after of 2"));
+    app.process().destroy();
+    assertThat(app.process().waitFor(1, TimeUnit.MINUTES)).as("ends when asked").isTrue();
+    assertThat(app.output()).content().contains("is STOPPED").doesNotContain("ERROR");
   }
 
   @ParameterizedTest
@@ -119,8 +103,8 @@ class FatJarIT {
   void libraryThatIsTooOldIsNamedWithTheVersionNeeded(String module, String analysis)
       throws Exception {
     run(module, "-Xmx96m");
-    assertThat(app.waitFor(1, TimeUnit.MINUTES)).as("ends by itself").isTrue();
-    assertThat(output)
+    assertThat(app.process().waitFor(1, TimeUnit.MINUTES)).as("ends by itself").isTrue();
+    assertThat(app.output())
         .content()
         .contains("APPLICATION FAILED TO START", analysis)
         .doesNotContain("\tat ");

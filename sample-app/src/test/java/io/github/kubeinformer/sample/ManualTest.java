@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -57,6 +58,15 @@ class ManualTest {
     return Pattern.compile(pattern).matcher(Files.readString(page)).results().toList();
   }
 
+  /** A block with a package is a whole file. Any other gets a package of its own, and imports. */
+  private static Path write(String block, String name, Path folder) throws IOException {
+    Matcher type = Pattern.compile("(?m)^public class (\\w+)").matcher(block);
+    return Files.writeString(
+        Files.createDirectory(folder.resolve(name))
+            .resolve((type.find() ? type.group(1) : name) + ".java"),
+        block.startsWith("package ") ? block : "package " + name + ";" + IMPORTS + block);
+  }
+
   @Test
   void javaCompiles(@TempDir Path folder) throws IOException {
     List<String> arguments =
@@ -71,11 +81,7 @@ class ManualTest {
     for (Path page : pages()) {
       for (MatchResult block : find("(?s)```java\n(.*?)```", page)) {
         String name = page.getFileName().toString().replaceAll("\\W", "") + ++blocks;
-        arguments.add(
-            Files.writeString(
-                    folder.resolve(name + ".java"),
-                    "package " + name + ";" + IMPORTS + block.group(1))
-                .toString());
+        arguments.add(write(block.group(1), name, folder).toString());
       }
     }
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
