@@ -21,6 +21,10 @@ final class RoleSubjects {
   private static final Pattern ACCOUNT =
       Pattern.compile("(?:([a-z0-9-]{1,63})[:/])?([a-z0-9.-]{1,253})");
 
+  /** A name with a character that the server escapes does not match. */
+  private static final Pattern REFUSED_USER =
+      Pattern.compile("User \"([^\"\\\\&]+)\" cannot create resource");
+
   private RoleSubjects() {}
 
   /** Parses NAMESPACE:NAME, or a NAME in the given namespace. */
@@ -60,7 +64,11 @@ final class RoleSubjects {
               .readTree(Objects.toString(review, ""))
               .at("/status/userInfo/username")
               .asString("");
-    } catch (KubernetesClientException | JacksonException unanswered) {
+    } catch (KubernetesClientException refused) {
+      // Kubernetes has this review from 1.28 on. An older server refuses it, and names the user.
+      Matcher named = REFUSED_USER.matcher(Objects.toString(refused.getMessage(), ""));
+      user = named.find() ? named.group(1) : "";
+    } catch (JacksonException unreadable) {
       user = "";
     }
     if (user.isEmpty() || user.equals("system:anonymous")) {
