@@ -126,7 +126,9 @@ public final class ApiServer {
         HttpResponse<byte[]> response = sendAndWait(sent, timeout);
         byte[] body = Objects.requireNonNullElse(response.body(), new byte[0]);
         boolean paused =
-            mayPause && throttle.note(response.code(), header(response, "Retry-After"), body);
+            mayPause
+                && !response.isSuccessful()
+                && throttle.note(response.code(), header(response, "Retry-After"), body);
         // After any other answer, the request may have been carried out.
         if (!paused || response.code() != 429) {
           return new Reply(

@@ -66,12 +66,17 @@ public record Request(
         path,
         Map.of("force", "true"),
         Map.of("Accept", JSON),
-        new Body(
-            "PATCH",
-            APPLY,
-            NOT_IN_YAML
-                .matcher(object.toString())
-                .replaceAll(one -> "\\\\u%04x".formatted((int) one.group().charAt(0)))));
+        new Body("PATCH", APPLY, asYaml(object.toString())));
+  }
+
+  private static String asYaml(String json) {
+    // Most objects are plain ASCII, which is far quicker to tell than by the pattern.
+    boolean isPlain = json.getBytes(UTF_8).length == json.length() && json.indexOf(0x7f) < 0;
+    return isPlain
+        ? json
+        : NOT_IN_YAML
+            .matcher(json)
+            .replaceAll(one -> "\\\\u%04x".formatted((int) one.group().charAt(0)));
   }
 
   public static Request delete(List<String> path, JsonNode options) {

@@ -14,13 +14,14 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,8 +94,12 @@ final class VertxCall implements HttpResponse<AsyncBody>, AsyncBody {
 
   @Override
   public Map<String, List<String>> headers() {
-    return response.headers().names().stream()
-        .collect(Collectors.toMap(name -> name, this::headers));
+    Map<String, List<String>> all = new HashMap<>();
+    response
+        .headers()
+        .forEach(
+            (name, value) -> all.computeIfAbsent(name, first -> new ArrayList<>(1)).add(value));
+    return all;
   }
 
   @Override

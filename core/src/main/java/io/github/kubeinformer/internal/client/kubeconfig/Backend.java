@@ -63,9 +63,7 @@ final class Backend {
     var builder = (StandardHttpClientBuilder<?, ?, ?>) factory.newBuilder(withoutTls);
     builder.sslContext(keys, trust);
     String name = access.config().getTlsServerName();
-    if (name != null && !name.matches(ProxyChoice.ADDRESS)) {
-      sendServerName(name, builder);
-    }
+    configureTls(builder, name == null || name.matches(ProxyChoice.ADDRESS) ? null : name);
     if (builder.getClass().getPackageName().equals(JDK) && builder.getProxyAddress() != null) {
       checkProxyOfJdk(builder, access.config().getMasterUrl().startsWith("https:"));
     }
@@ -75,10 +73,11 @@ final class Backend {
     holders.add(this);
   }
 
-  private static void sendServerName(String name, StandardHttpClientBuilder<?, ?, ?> builder) {
+  private static void configureTls(
+      StandardHttpClientBuilder<?, ?, ?> builder, @Nullable String serverName) {
     if (builder.getClientFactory().getClass().getName().equals(VERTX)) {
-      ConfigurationException.at("tls-server-name", () -> VertxServerName.send(name, builder));
-    } else {
+      ConfigurationException.at("tls-server-name", () -> VertxTls.configure(builder, serverName));
+    } else if (serverName != null) {
       log.warn(
           "tls-server-name is checked against the server's certificate, but not sent in the"
               + " handshake. A gateway that routes by it needs fabric8's Vert.x backend.");

@@ -1,17 +1,11 @@
 package io.github.kubeinformer.internal.client.kubeconfig;
 
-import io.fabric8.kubernetes.client.http.HttpClient;
-import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientBuilder;
-import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.netty.handler.ssl.DelegatingSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslProvider;
-import io.vertx.core.http.PoolOptions;
-import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.net.JdkSSLEngineOptions;
 import io.vertx.core.spi.tls.DefaultSslContextFactory;
 import io.vertx.core.spi.tls.SslContextFactory;
-import io.vertx.ext.web.client.WebClientOptions;
 import java.util.List;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLEngine;
@@ -26,23 +20,8 @@ final class VertxServerName extends JdkSSLEngineOptions {
 
   private final SNIHostName name;
 
-  private VertxServerName(SNIHostName name) {
-    this.name = name;
-  }
-
-  @SuppressWarnings("unchecked")
-  static HttpClient.Builder send(String name, HttpClient.Builder builder) {
-    VertxServerName engine = new VertxServerName(new SNIHostName(name.replaceFirst("\\.$", "")));
-    return ((Vertx5HttpClientBuilder<Vertx5HttpClientFactory>) builder)
-        .clientFactory(
-            new Vertx5HttpClientFactory() {
-              @Override
-              protected void additionalConfig(
-                  WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
-                http.setSslEngineOptions(engine);
-                sockets.setSslEngineOptions(engine);
-              }
-            });
+  VertxServerName(String name) {
+    this.name = new SNIHostName(name.replaceFirst("\\.$", ""));
   }
 
   @Override

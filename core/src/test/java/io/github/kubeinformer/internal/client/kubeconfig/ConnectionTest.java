@@ -19,15 +19,19 @@ import io.github.kubeinformer.testing.Certificate;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Relay;
 import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SystemProperties;
 import io.github.kubeinformer.testing.Waits;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +40,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is sent and when, seen by a server that answers with one of the request's headers. */
 class ConnectionTest {
@@ -289,5 +295,30 @@ class ConnectionTest {
     }
     client.getConfiguration().setOauthToken("theirs");
     assertThat(authorization()).isEqualTo("Bearer theirs");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'mixed mode, emulated-client',true", "mixed mode,false"})
+  void chaChaIsPreferredOnlyWithoutTheOptimizingCompiler(String mode, boolean chaCha)
+      throws IOException {
+    try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        var ignored = new SystemProperties(Map.of("java.vm.info", mode))) {
+      Access access =
+          Kubeconfig.read(List.of(write("", "token: t")))
+              .context(null)
+              .access(
+                  config -> config.setMasterUrl("https://127.0.0.1:" + listener.getLocalPort()),
+                  name -> null);
+      client = Connection.open(access, new Vertx5HttpClientFactory());
+      assertThat(sent("any", 30_000)).isNotCompleted();
+
+      listener.setSoTimeout(30_000);
+      try (DataInputStream hello = new DataInputStream(listener.accept().getInputStream())) {
+        // The headers, the version and the random bytes; the session; the length of the list.
+        hello.skipNBytes(43);
+        hello.skipNBytes(hello.readUnsignedByte() + 2L);
+        assertThat(hello.readUnsignedShort() == 0x1303).isEqualTo(chaCha);
+      }
+    }
   }
 }
