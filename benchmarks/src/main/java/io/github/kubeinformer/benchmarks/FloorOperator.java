@@ -39,7 +39,7 @@ final class FloorOperator extends OperatorTrial {
 
   /** Takes a kubeconfig, a namespace and the file of the writes. */
   FloorOperator(List<String> arguments) throws IOException {
-    super(arguments);
+    super(arguments, Starter::ownClient);
     Files.readAllLines(Path.of(arguments.get(2))).forEach(line -> sites.add(line.split("\t", -1)));
   }
 

@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 
 /** An operator that gives each {@link Site} of one namespace two children and a status. */
@@ -21,8 +22,8 @@ abstract class OperatorTrial implements Trial {
   private final long emptyHeap;
 
   /** Takes a kubeconfig and a namespace. */
-  OperatorTrial(List<String> arguments) {
-    client = requests.addTo(Clients.builder(Path.of(arguments.get(0))));
+  OperatorTrial(List<String> arguments, BiFunction<Path, RequestCount, KubernetesClient> clients) {
+    client = clients.apply(Path.of(arguments.get(0)), requests);
     namespace = arguments.get(1);
     emptyHeap = Gauges.liveHeap();
   }

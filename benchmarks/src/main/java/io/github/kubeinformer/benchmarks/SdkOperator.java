@@ -23,7 +23,7 @@ final class SdkOperator extends OperatorTrial {
   private @Nullable Operator operator;
 
   SdkOperator(List<String> arguments) {
-    super(arguments);
+    super(arguments, (kubeconfig, requests) -> requests.addTo(Clients.builder(kubeconfig)));
   }
 
   @Override

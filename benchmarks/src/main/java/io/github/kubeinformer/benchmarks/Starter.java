@@ -2,14 +2,19 @@ package io.github.kubeinformer.benchmarks;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.client.kubeconfig.Connection;
+import io.github.kubeinformer.internal.client.kubeconfig.Kubeconfig;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Clusters;
 import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import java.nio.file.Path;
+import java.util.List;
 
 /** This starter's engine. Like its peers, it runs without a Spring context. */
 final class Starter implements AutoCloseable {
@@ -28,6 +33,21 @@ final class Starter implements AutoCloseable {
         new Engine(
             new Clusters(client, threads, WatchLength.DEFAULT), threads, settings, event -> {});
     engine.startHandlers();
+  }
+
+  /** Returns the client that the starter makes for an application that has none. */
+  static KubernetesClient ownClient(Path kubeconfig, RequestCount requests) {
+    HttpClient.Factory backends = HttpClientUtils.getHttpClientFactory();
+    return Connection.open(
+        Kubeconfig.read(List.of(kubeconfig))
+            .context(null)
+            .access(config -> config.setHttp2Disable(true), name -> null),
+        new HttpClient.Factory() {
+          @Override
+          public HttpClient.Builder newBuilder() {
+            return backends.newBuilder().addOrReplaceInterceptor("count", requests);
+          }
+        });
   }
 
   <T extends HasMetadata> CloseableInformer<T> synced(InformerSpec<T> spec) {

@@ -17,7 +17,7 @@ final class StarterOperator extends OperatorTrial {
   private @Nullable Starter starter;
 
   StarterOperator(List<String> arguments) {
-    super(arguments);
+    super(arguments, Starter::ownClient);
   }
 
   @Override

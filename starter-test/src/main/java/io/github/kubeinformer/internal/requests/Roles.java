@@ -25,10 +25,12 @@ public final class Roles {
   public Roles(List<? extends JsonNode> objects) {
     roles = ofKinds(objects, "Role", "ClusterRole");
     List<JsonNode> bindings = ofKinds(objects, "RoleBinding", "ClusterRoleBinding");
+    List<JsonNode> accounts = ofKinds(objects, "ServiceAccount");
     grants =
         bindings.isEmpty()
             ? roles.stream().map(role -> new Grant(role, reach(role))).toList()
             : bindings.stream()
+                .filter(binding -> bindsTheApplication(binding, accounts))
                 .flatMap(
                     binding ->
                         roles.stream()
@@ -37,7 +39,7 @@ public final class Roles {
                 .toList();
     homes =
         Stream.concat(
-                ofKinds(objects, "ServiceAccount").stream().map(Roles::namespace),
+                accounts.stream().map(Roles::namespace),
                 bindings.stream()
                     .flatMap(binding -> binding.path("subjects").valueStream())
                     .map(subject -> subject.path("namespace").asString("")))
@@ -107,6 +109,19 @@ public final class Roles {
       case "Exists" -> !value.isMissingNode();
       default -> value.isMissingNode();
     };
+  }
+
+  /** If the manifests have service accounts, the application runs as one of them. */
+  private static boolean bindsTheApplication(JsonNode binding, List<JsonNode> accounts) {
+    List<String> names = accounts.stream().map(Roles::name).toList();
+    return names.isEmpty()
+        || binding
+            .path("subjects")
+            .valueStream()
+            .anyMatch(
+                subject ->
+                    !subject.path("kind").asString("").equals("ServiceAccount")
+                        || names.contains(subject.path("name").asString("")));
   }
 
   /** A chart may leave the namespace of the Role, or of its binding, to the installer. */

@@ -101,4 +101,16 @@ class RolesTest {
     assertThat(Access.of(ApiCall.of("local", request)))
         .isEqualTo(new Access(verb, "", resource, "shop", name));
   }
+
+  @ParameterizedTest
+  @CsvSource({"ServiceAccount,app,true", "ServiceAccount,ap,false", "Group,all,true"})
+  void bindingToAnAccountThatTheFilesLackGrantsNothing(String kind, String name, boolean allowed) {
+    Roles roles =
+        roles(
+            "kind: ServiceAccount, metadata: {name: app}",
+            role("Role", ""),
+            "kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: %s, name: %s}]"
+                .formatted(kind, name));
+    assertThat(roles.allow(READ_PODS, "shop")).isEqualTo(allowed);
+  }
 }
