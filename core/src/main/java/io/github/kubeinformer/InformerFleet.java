@@ -43,11 +43,17 @@ public interface InformerFleet<T extends HasMetadata> {
    */
   CompletionStage<Void> whenSynced();
 
+  /** Subscribes with {@link HandlerOptions#defaults}. */
+  Subscription subscribe(InformerListener<T> listener);
+
   /**
    * Like {@link Informer#subscribe(HandlerOptions, InformerListener)}, for all the fleet's
    * clusters. {@link InformerEvent#cluster} names each event's cluster.
    */
   Subscription subscribe(HandlerOptions options, InformerListener<T> listener);
+
+  /** Subscribes to the whole set with {@link HandlerOptions#defaults}. */
+  Subscription subscribeAll(Consumer<Map<String, List<T>>> listener);
 
   /**
    * Like {@link Informer#subscribeAll(HandlerOptions, Consumer)}, with the objects grouped by

@@ -61,7 +61,7 @@ class OpenedFleetIT extends FleetCase {
       fleet.subscribe(
           HandlerOptions.defaults().named("events"),
           event -> calls.add(event.type() + " " + loggingContext()));
-      fleet.subscribeAll(HandlerOptions.defaults(), all -> whole.set(all.keySet()));
+      fleet.subscribeAll(all -> whole.set(all.keySet()));
       fleet.reconcile(Operator.ANY_REPLICA, (map, run) -> calls.add(loggingContext()));
       eventually(() -> assertThat(calls).hasSize(2));
 
@@ -84,8 +84,7 @@ class OpenedFleetIT extends FleetCase {
                       "DELETED events east ns/far"));
       fleet.close();
       assertThat(app.getBean(Engine.class).informers()).isEmpty();
-      assertThatIllegalStateException()
-          .isThrownBy(() -> fleet.subscribe(HandlerOptions.defaults(), event -> {}));
+      assertThatIllegalStateException().isThrownBy(() -> fleet.subscribe(event -> {}));
     }
   }
 

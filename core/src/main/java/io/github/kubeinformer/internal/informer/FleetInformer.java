@@ -90,6 +90,11 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
   }
 
   @Override
+  public Subscription subscribe(InformerListener<T> listener) {
+    return subscribe(HandlerOptions.defaults(), listener);
+  }
+
+  @Override
   public Subscription subscribe(HandlerOptions options, InformerListener<T> listener) {
     return informer.whole().subscribe(options, listener);
   }
@@ -106,6 +111,11 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
       String finalizer,
       Reconciler<T> cleanUp) {
     return informer.whole().reconcile(options, reconciler, finalizer, cleanUp);
+  }
+
+  @Override
+  public Subscription subscribeAll(Consumer<Map<String, List<T>>> listener) {
+    return subscribeAll(HandlerOptions.defaults(), listener);
   }
 
   @Override
