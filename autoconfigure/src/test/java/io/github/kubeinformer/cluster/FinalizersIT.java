@@ -229,4 +229,26 @@ class FinalizersIT extends OperatorCase {
     eventually(() -> assertThat(live(Site.class, "a").get()).isNull());
     assertThat(published).isEmpty();
   }
+
+  @Test
+  void objectThatMovesToAnotherInstanceKeepsThatInstancesCopies() {
+    restart(OURS);
+    operator.sites.reconcile(
+        Operator.ANY_REPLICA.cleaningUpWhenUnselected(),
+        (site, run) -> {},
+        Operator.FINALIZER,
+        OperatorCase::pruneCopies);
+    try (Operator other = new Operator(CLUSTER, ns, "spring.application.name=other")) {
+      other.reconcile(this::copyWords, OperatorCase::pruneCopies);
+      createHeld("a");
+      awaitConfigMaps("1");
+      other.settle();
+      operator.settle();
+    }
+
+    patch(Site.class, "a", "{'metadata':{'labels':null}}");
+
+    eventually(() -> assertThat(finalizersOf("a")).containsExactly(THEIRS));
+    assertThat(configMaps()).containsExactly("1");
+  }
 }

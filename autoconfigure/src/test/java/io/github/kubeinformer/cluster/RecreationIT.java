@@ -15,6 +15,8 @@ import io.github.kubeinformer.testing.Waits;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The children for which a dry run alone does not tell whether they can be made again. */
 @SideBySide
@@ -26,6 +28,7 @@ class RecreationIT extends OperatorCase {
           + " {template: {spec: {restartPolicy: Never, containers: [{name: c, image: %s}]}}}}";
 
   private final List<String> failures = new CopyOnWriteArrayList<>();
+  private boolean metadataOnly;
 
   private static HasMetadata parse(String yaml) {
     return new KubernetesSerialization().unmarshal("---\n" + yaml);
@@ -33,7 +36,9 @@ class RecreationIT extends OperatorCase {
 
   /** Has a site whose text is its child, and returns that child. */
   private <T extends HasMetadata> T start(Class<T> type, String child) {
-    Waits.join(operator.app.open(InformerSpec.of(type)).whenSynced());
+    if (!metadataOnly) {
+      Waits.join(operator.app.open(InformerSpec.of(type)).whenSynced());
+    }
     operator.reconcile(
         (site, run) -> {
           try {
@@ -73,8 +78,32 @@ class RecreationIT extends OperatorCase {
     assertRefusedAndKept(service, "cluster IP");
   }
 
-  @Test
-  void serviceIsRecreatedWithTheNodePortThatItHolds() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "type: NodePort, ports: [{name: a, port: 80, nodePort: %1$d}, {name: b, port: 81, nodePort:"
+            + " %1$d}]",
+        "clusterIP: None, ports: [{name: a, port: 80, nodePort: %d}]"
+      })
+  void serviceIsNotDeletedForAMistakeWithTheNodePortThatItHolds(String spec) {
+    Service service =
+        start(
+            Service.class, SERVICE.formatted("a", "type: NodePort, ports: [{name: a, port: 80}]"));
+
+    setText(
+        "a",
+        SERVICE.formatted("a", spec.formatted(service.getSpec().getPorts().get(0).getNodePort())));
+
+    assertRefusedAndKept(service, "nodePort");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void serviceIsRecreatedWithTheNodePortThatItHolds(boolean cachesOnlyMetadata) {
+    metadataOnly = cachesOnlyMetadata;
+    if (metadataOnly) {
+      restart("informers.watch.services.metadata-only=true");
+    }
     String spec = "type: LoadBalancer, loadBalancerClass: acme.test/%s, ports: [{port: 80, %s}]";
     Service service =
         start(Service.class, SERVICE.formatted("a", spec.formatted("one", "name: a")));

@@ -190,7 +190,7 @@ class TakingOverIT extends OperatorCase {
                 "kubeinformer.github.io/applied-6c1db2653d563f69",
                 Wire.json(
                     "{'child':'ConfigMap %1$s/kept-copy','owner':'Site.sites.test"
-                        + " %1$s/a','tie':'label','application':'shop','reconciler':'words.reconcile','peers':[]}",
+                        + " %1$s/a','tie':'label','application':'shop','finalizer':'sites.test/dns','reconciler':'words.reconcile','peers':[]}",
                     ns)));
   }
 

@@ -89,7 +89,8 @@ public final class Pruner {
   private Set<String> inherited(Provenance child) {
     Set<String> managers = new HashSet<>(Set.of(Applier.SHARED_MANAGER));
     siblings.earlierNames(child).forEach(mark -> managers.add(mark.applier().manager()));
-    if (run.owner().isCleaningUp()) {
+    // An object that has only left our selectors may be another instance's now, with its children.
+    if (run.owner().isGoing()) {
       siblings.underOurFinalizer(child).forEach(mark -> managers.add(mark.applier().manager()));
     }
     return managers;

@@ -8,7 +8,6 @@ import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -53,38 +52,22 @@ record Recreation(RunContext run, Provenance child, List<Mark> earlierNames) {
     }
   }
 
-  /**
-   * Returns what the dry run is to create. For a Service, the server takes the present node ports
-   * for taken, and does not look whether a cluster IP is free.
-   */
+  /** Returns what the dry run is to create. */
   private ObjectNode trialOf(Desired desired, JsonNode current) {
     if (!child.address().type().toString().equals("services")) {
       return desired.json();
-    } else if (!addressesOf(current).containsAll(addressesOf(desired.json()))) {
+    }
+    // The cache may hold only the Service's metadata.
+    ServiceTrial trial =
+        new ServiceTrial(desired.json(), run.writer().fetch(child.address()).orElse(current));
+    if (trial.asksForAnotherAddress()) {
       throw new TerminalReconcileException(
           child.address()
               + " is not recreated with another cluster IP, since the server cannot tell"
               + " beforehand whether that address is free. Delete the Service yourself, or leave"
               + " the address to the server.");
     }
-    ObjectNode trial = desired.json().deepCopy();
-    for (String field : List.of("nodePort", "healthCheckNodePort")) {
-      List<JsonNode> held = current.path("spec").findValues(field);
-      for (JsonNode holder : trial.path("spec").findParents(field)) {
-        if (held.stream().anyMatch(port -> port.asInt() == holder.path(field).asInt())) {
-          ((ObjectNode) holder).remove(field);
-        }
-      }
-    }
-    return trial;
-  }
-
-  private static List<String> addressesOf(JsonNode service) {
-    return Stream.concat(
-            Stream.of(service.at("/spec/clusterIP")), service.at("/spec/clusterIPs").valueStream())
-        .map(address -> address.asString(""))
-        .filter(address -> !address.isEmpty() && !address.equals("None"))
-        .toList();
+    return trial.withoutHeldPorts();
   }
 
   /**
