@@ -8,6 +8,7 @@ import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.client.wire.ListReader;
 import io.github.kubeinformer.internal.support.AsyncSemaphore;
 import io.github.kubeinformer.internal.support.Strand;
+import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
 import java.time.Duration;
 import java.util.Map;
@@ -22,7 +23,11 @@ final class ListRequest implements Exchange.Receiver {
   private final Exchange exchange;
   private final ListReader reader;
   private final Consumer<Signal> outcome;
+  private final Timer clock;
   private AsyncSemaphore.@Nullable Permit permit;
+
+  /** Is set on the thread that grants the permit, before the request reaches the strand. */
+  private long sentAt;
 
   ListRequest(
       ApiServer server,
@@ -32,6 +37,7 @@ final class ListRequest implements Exchange.Receiver {
       Consumer<Signal> outcome) {
     this.exchange = new Exchange(server, strand, Exchange.Patience.of(patience), this);
     this.reader = reader;
+    this.clock = strand.timer();
     this.outcome = outcome;
   }
 
@@ -43,7 +49,12 @@ final class ListRequest implements Exchange.Receiver {
         Request.get(target.path(), query)
             .with("Accept", target.accept("List"))
             .with("Accept-Encoding", "gzip");
-    permit = line.request(granted -> exchange.sendSoon(request));
+    permit =
+        line.request(
+            granted -> {
+              sentAt = clock.nanos();
+              exchange.sendSoon(request);
+            });
   }
 
   void cancel() {
@@ -61,7 +72,7 @@ final class ListRequest implements Exchange.Receiver {
   @Override
   public void ended() {
     ListReader.Page page = reader.finish();
-    outcome.accept(new Signal.Listed(page.version(), page.continueToken()));
+    outcome.accept(new Signal.Listed(page.version(), page.continueToken(), clock.since(sentAt)));
   }
 
   @Override

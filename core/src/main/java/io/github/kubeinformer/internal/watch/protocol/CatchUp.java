@@ -1,7 +1,6 @@
 package io.github.kubeinformer.internal.watch.protocol;
 
 import io.github.kubeinformer.internal.support.Text;
-import java.time.Duration;
 
 /**
  * How far one watch is in proving that its store holds everything that happened before somebody
@@ -17,22 +16,8 @@ public sealed interface CatchUp {
   /** A catch-up was asked for, and no request has been sent since. */
   record Wanted() implements CatchUp {}
 
-  /**
-   * A probe is under way.
-   *
-   * @param sentAt in the clock's nanoseconds
-   */
-  record ByProbe(long sentAt) implements CatchUp {
-    /** For so long the server waits for its watch cache to catch up. Then it asks etcd instead. */
-    private static final Duration WAIT_FOR_WATCH_CACHE = Duration.ofSeconds(3);
-
-    /**
-     * Tells whether the watch cache may be behind the answer, so that a quiet watch is no proof.
-     */
-    boolean mayHaveBypassedWatchCache(long now) {
-      return now - sentAt >= WAIT_FOR_WATCH_CACHE.toNanos();
-    }
-  }
+  /** A probe is under way. */
+  record ByProbe() implements CatchUp {}
 
   /**
    * The probe has failed, and is sent again after one watch. That watch proves nothing, since a
@@ -96,13 +81,13 @@ public sealed interface CatchUp {
   }
 
   /** Returns the state while a request of this phase is under way. */
-  default CatchUp during(Phase phase, long now) {
+  default CatchUp during(Phase phase) {
     if (this instanceof None) {
       return this;
     } else if (phase.equals(Phase.FIRST_PAGE)) {
       return new ByList();
     } else if (phase instanceof Phase.Probing && !(this instanceof ByWatch)) {
-      return new ByProbe(now);
+      return new ByProbe();
     } else if (phase instanceof Phase.Connecting && this instanceof ByWatch watch) {
       return new ByWatch(watch.version(), true);
     }

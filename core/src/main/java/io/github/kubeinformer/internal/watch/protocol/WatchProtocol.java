@@ -26,6 +26,12 @@ public final class WatchProtocol {
   private static final int LASTING_FAILURES = 4;
 
   /**
+   * How long the server waits for its watch cache before it answers a probe from etcd. After so
+   * slow an answer the watch cache may be behind, and a quiet watch proves nothing.
+   */
+  private static final Duration WAIT_FOR_WATCH_CACHE = Duration.ofSeconds(3);
+
+  /**
    * The next state, and what the driver has to do about it.
    *
    * @param completedList the resource version of a list that is now complete, and is to be
@@ -173,15 +179,16 @@ public final class WatchProtocol {
 
   private WatchState probing(WatchState state, Phase.Probing probe, Signal signal) {
     if (signal instanceof Signal.Listed listed) {
-      return probed(state, probe, Text.number(listed.version()));
+      return probed(state, probe, listed);
     }
     return signal instanceof Signal.Failed failed
         ? notProbed(state, probe, failed.failure())
         : state;
   }
 
-  private WatchState probed(WatchState state, Phase.Probing probe, long theirs) {
+  private WatchState probed(WatchState state, Phase.Probing probe, Signal.Listed answer) {
     long now = clock.nanos();
+    long theirs = Text.number(answer.version());
     long ours = Text.number(probe.version());
     WatchState checked = state.with(state.evidence().checked(now).answered(now));
     if (theirs >= 0 && theirs < ours) {
@@ -192,8 +199,8 @@ public final class WatchProtocol {
     boolean comparable = theirs >= 0 && ours >= 0 && !checked.evidence().isHistoryInDoubt();
     boolean watchMayLag =
         theirs != ours
-            && state.catchUp() instanceof CatchUp.ByProbe asked
-            && asked.mayHaveBypassedWatchCache(now);
+            && state.catchUp() instanceof CatchUp.ByProbe
+            && answer.took().compareTo(WAIT_FOR_WATCH_CACHE) >= 0;
     return (comparable && !watchMayLag) || state.catchUp() instanceof CatchUp.None
         ? enter(
             checked.with(state.catchUp().probed(ours, theirs)),
@@ -235,7 +242,7 @@ public final class WatchProtocol {
       return state
           .wantingRelist(false)
           .with(Phase.FIRST_PAGE)
-          .with(state.catchUp().during(Phase.FIRST_PAGE, clock.nanos()));
+          .with(state.catchUp().during(Phase.FIRST_PAGE));
     } else if (next instanceof Phase.Connecting watch
         && !midList
         && state.catchUp() instanceof CatchUp.Wanted) {
@@ -243,7 +250,7 @@ public final class WatchProtocol {
       // catch-up was asked for.
       return state.with(new Phase.Waiting(Duration.ZERO, new Phase.Probing(watch.version(), true)));
     }
-    WatchState entered = state.with(next).with(state.catchUp().during(next, clock.nanos()));
+    WatchState entered = state.with(next).with(state.catchUp().during(next));
     return next instanceof Phase.Connecting
         ? entered.with(new WatchState.Attempt(clock.nanos(), lengthOfWatch(entered)))
         : entered;

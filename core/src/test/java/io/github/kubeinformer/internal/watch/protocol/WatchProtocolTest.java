@@ -48,7 +48,7 @@ class WatchProtocolTest {
   }
 
   private void sync() {
-    step(Signal.Command.START, new Signal.Listed("10", ""), OPENED);
+    step(Signal.Command.START, listed("10"), OPENED);
   }
 
   private static Signal refused(int code) {
@@ -58,8 +58,9 @@ class WatchProtocolTest {
   @Test
   void listIsPagedAndAppliedOnceItsWatchIsAnswered() {
     assertThat(step(Signal.Command.START)).isEqualTo(new Phase.Listing(""));
-    assertThat(step(new Signal.Listed("10", "more"))).isEqualTo(new Phase.Listing("more"));
-    assertThat(step(new Signal.Listed("10", ""))).isEqualTo(new Phase.Connecting("10", true));
+    assertThat(step(new Signal.Listed("10", "more", Duration.ZERO)))
+        .isEqualTo(new Phase.Listing("more"));
+    assertThat(step(listed("10"))).isEqualTo(new Phase.Connecting("10", true));
     assertThat(state.condition().state()).isEqualTo(InformerState.SYNCING);
 
     assertThat(step(OPENED, new Signal.Heard("11", true)))
@@ -70,7 +71,7 @@ class WatchProtocolTest {
 
   @Test
   void stepReportsAListOnceAndHoldsTheFirstBackIfWatchingIsForbidden() {
-    step(Signal.Command.START, new Signal.Listed("10", ""));
+    step(Signal.Command.START, listed("10"));
     assertThat(protocol.step(state, OPENED))
         .returns(Optional.of("10"), WatchProtocol.Step::completedList)
         .returns(false, WatchProtocol.Step::beginsPhase)
@@ -84,7 +85,7 @@ class WatchProtocolTest {
     assertThat(state.phase()).isEqualTo(new Phase.Connecting("11", false));
     assertThat(protocol.step(state, OPENED).completedList()).isEmpty();
 
-    step(OPENED, Signal.Command.RELIST, new Signal.Listed("12", ""));
+    step(OPENED, Signal.Command.RELIST, listed("12"));
     assertThat(protocol.step(state, refused(403)).completedList()).contains("12");
   }
 
@@ -93,13 +94,13 @@ class WatchProtocolTest {
     sync();
     assertThat(step(new Signal.Heard("11", true), BROKEN, ELAPSED))
         .isEqualTo(new Phase.Probing("11", false));
-    assertThat(step(new Signal.Listed("9", ""))).isEqualTo(Phase.FIRST_PAGE);
+    assertThat(step(listed("9"))).isEqualTo(Phase.FIRST_PAGE);
   }
 
   @Test
   void absenceTakesTwoLooksInARow() {
     sync();
-    step(refused(404), NOT_SERVED, ELAPSED, BROKEN, ELAPSED, new Signal.Listed("10", ""));
+    step(refused(404), NOT_SERVED, ELAPSED, BROKEN, ELAPSED, listed("10"));
     step(refused(404), NOT_SERVED);
     assertThat(state.condition().state()).isEqualTo(InformerState.STALE);
 
@@ -141,7 +142,7 @@ class WatchProtocolTest {
   void anySignalsLeadToAStateFromWhichAHealthyServerIsFollowed() {
     List<Signal> signals = new ArrayList<>(List.of(Signal.Command.values()));
     signals.addAll(List.of(OPENED, ELAPSED, BROKEN, NOT_SERVED, new Signal.Ended()));
-    signals.addAll(List.of(new Signal.Listed("7", ""), new Signal.Listed("7", "more")));
+    signals.addAll(List.of(listed("7"), new Signal.Listed("7", "more", Duration.ZERO)));
     signals.add(new Signal.Heard("8", true));
     IntStream.of(400, 403, 404, 410, 429, 500).forEach(code -> signals.add(refused(code)));
     Stream.of(Failure.Kind.values())
@@ -178,11 +179,11 @@ class WatchProtocolTest {
     } else if (phase instanceof Phase.Watching) {
       return new Signal.Heard("9", false);
     }
-    return phase instanceof Phase.Waiting ? ELAPSED : new Signal.Listed("9", "");
+    return phase instanceof Phase.Waiting ? ELAPSED : listed("9");
   }
 
   private static Signal listed(String version) {
-    return new Signal.Listed(version, "");
+    return new Signal.Listed(version, "", Duration.ZERO);
   }
 
   private Phase endOnTime() {
@@ -230,11 +231,19 @@ class WatchProtocolTest {
   void probeThatOutlastedTheWatchCachesPatienceIsFollowedByAList() {
     sync();
     step(CATCH_UP);
-    pass(Duration.ofSeconds(3));
-    assertThat(step(listed("20"))).isEqualTo(Phase.FIRST_PAGE);
+    assertThat(step(new Signal.Listed("20", "", Duration.ofSeconds(3))))
+        .isEqualTo(Phase.FIRST_PAGE);
     assertThat(isCaughtUp()).isFalse();
     step(listed("20"), OPENED);
     assertThat(isCaughtUp()).isTrue();
+  }
+
+  @Test
+  void probeThatOnlyWaitedForItsPermitIsFollowedByAWatch() {
+    sync();
+    step(CATCH_UP);
+    pass(Duration.ofSeconds(10));
+    assertThat(step(listed("20"))).isEqualTo(new Phase.Connecting("10", false));
   }
 
   @Test
