@@ -177,10 +177,13 @@ final class FaultRun
     }
   }
 
+  /**
+   * An assertion may print a Secret in any form, so its message is quoted only if there is none.
+   */
   private String describe(Throwable thrown, Baseline clean) {
     String message = Objects.toString(thrown.getMessage(), "").strip();
     return thrown.getClass().getSimpleName()
-        + (!message.isEmpty() && Differences.mayShow(clean, recording, message)
+        + (!message.isEmpty() && !Differences.hasSecrets(clean, recording)
             ? ": " + Text.printable(message.replaceAll("\\s+", " "))
             : ", which is the cause of this error.");
   }

@@ -69,6 +69,8 @@ record SafeChanges(Entry stored, JsonNode wanted) {
       return true;
     } else if (field.matches(CONTAINER + "env")) {
       return value.valueStream().allMatch(SafeChanges::isLiteralVariable);
+    } else if (field.matches(CONTAINER + "env\\.\\d+")) {
+      return isLiteralVariable(value);
     }
     return field.equals("data") && isSafeData(value);
   }

@@ -71,9 +71,9 @@ public final class Differences {
     return differences.found;
   }
 
-  /** Tells whether a text has no value that a Secret has held in any of the runs. */
-  public static boolean mayShow(Baseline baseline, Recording run, String text) {
-    return !new Differences(baseline, run).holdsASecret(Fields.withoutTimes(text));
+  /** Tells whether a Secret has held a value in any of the runs. */
+  public static boolean hasSecrets(Baseline baseline, Recording run) {
+    return !new Differences(baseline, run).secrets.isEmpty();
   }
 
   private void compareObjects(int step) {
@@ -155,11 +155,15 @@ public final class Differences {
     }
   }
 
-  /** A fault may well leave a time, such as that of the last error, where there is usually none. */
+  /**
+   * A fault may well leave a time, such as that of the last error, where there is usually none. In
+   * a spec, such a time has effects: it restarts a workload's pods.
+   */
   private static boolean isTimeOfAnError(
       List<String> path, List<String> usual, List<String> values) {
     return usual.isEmpty()
         && values.equals(List.of(Fields.A_TIME))
+        && !path.get(0).equals("spec")
         && !path.contains("deletionTimestamp");
   }
 

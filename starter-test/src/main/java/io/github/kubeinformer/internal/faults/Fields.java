@@ -41,7 +41,7 @@ final class Fields {
   private static final Pattern TIME =
       Pattern.compile(
           "(?<!\\d)(?:\\d{4}-\\d\\d-\\d\\d[Tt"
-              + " _-]\\d\\d[:.-]?\\d\\d(?:[:.-]?\\d\\d)?|\\d\\d?:\\d\\d:\\d\\d|20\\d{6}[Tt_-]?\\d{4,9}|(?<epoch>\\d{10})(?:\\d{3}){0,3})(?:[.,]\\d+)?(?!\\d)Z?");
+              + " _-]\\d\\d[:.-]?\\d\\d(?:[:.-]?\\d\\d)?|\\d\\d?:\\d\\d:\\d\\d|20\\d{6}[Tt_-]?\\d{4,9}|(?<epoch>\\d{10})(?:\\d{3}){0,3})(?:[.,]\\d+)?(?!\\d)(?:Z|[+-]\\d\\d:\\d\\d)?");
 
   /**
    * A number is taken for a time if it lies this near to the present. An expiry may lie well ahead.

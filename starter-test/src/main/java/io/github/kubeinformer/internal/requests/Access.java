@@ -6,8 +6,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.StringNode;
 
 /**
  * What a request needs to be allowed.
@@ -48,9 +50,9 @@ record Access(String verb, String group, String resource, String namespace, Stri
     return new Access(other, group, resource, namespace, name);
   }
 
-  /** Returns the right to get the object that this is about. */
-  Access toRead() {
-    return new Access("get", group, resource.replaceFirst("/.*", ""), namespace, name);
+  /** Returns the right to get one object of this resource. */
+  Access toRead(String object) {
+    return new Access("get", group, resource.replaceFirst("/.*", ""), namespace, object);
   }
 
   /**
@@ -103,10 +105,15 @@ record Access(String verb, String group, String resource, String namespace, Stri
   String rule(Collection<String> verbs) {
     String what =
         isPath()
-            ? "nonResourceURLs: [%s]".formatted(resource)
-            : "apiGroups: [%s], resources: [%s]"
-                .formatted(group.isEmpty() ? "\"\"" : group, resource);
-    return Text.printable("{%s, verbs: [%s]}".formatted(what, String.join(", ", verbs)));
+            ? "nonResourceURLs: [%s]".formatted(yaml(resource))
+            : "apiGroups: [%s], resources: [%s]".formatted(yaml(group), yaml(resource));
+    String listed = verbs.stream().map(Access::yaml).collect(Collectors.joining(", "));
+    return Text.printable("{%s, verbs: [%s]}".formatted(what, listed));
+  }
+
+  /** Quotes all but a plain name. A JSON string is a YAML string. */
+  private static String yaml(String text) {
+    return text.matches("[a-z/][\\w./-]*") ? text : StringNode.valueOf(text).toString();
   }
 
   private boolean isPath() {

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 
 /**
  * An HTTP client that passes all that it sends through {@link ApplicationRequests}. One of
@@ -29,6 +30,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class ObservedClient
     extends StandardHttpClient<ObservedClient, ObservedClient.Route, ObservedClient.ClientBuilder> {
+  private static final Pattern AFTER_LINE_END = Pattern.compile("(?<=\n)");
+
   /** The way to one cluster's server. The namespace is the application's own there. */
   record Route(
       ApplicationRequests requests, String cluster, String namespace, KubernetesClient plain)
@@ -142,7 +145,8 @@ final class ObservedClient
       ApiCall watch, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
     return (chunks, body) -> {
       // Each line is an event, and a slow informer gets one at a time.
-      for (String line : new String(BufferUtil.toArray(chunks), ISO_8859_1).split("(?<=\n)")) {
+      String text = new String(BufferUtil.toArray(chunks), ISO_8859_1);
+      for (String line : AFTER_LINE_END.splitAsStream(text).toList()) {
         requests
             .events()
             .pass(

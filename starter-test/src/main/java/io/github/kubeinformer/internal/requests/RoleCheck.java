@@ -57,9 +57,11 @@ public final class RoleCheck {
   private static Optional<Access> followUpTo(ApiCall call, Access access) {
     if (!call.isEngines()) {
       return Optional.empty();
+    } else if (call.path().resource().equals("events")) {
+      return Optional.of(access.withVerb("patch"));
     }
-    return Optional.of(
-        call.path().resource().equals("events") ? access.withVerb("patch") : access.toRead());
+    // A create has the object's name only in its body.
+    return Optional.of(access.toRead(call.body().at("/metadata/name").asString(access.name())));
   }
 
   /** A patch or an update that creates its object needs the right to create too. */

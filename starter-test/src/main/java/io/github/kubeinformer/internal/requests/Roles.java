@@ -113,15 +113,21 @@ public final class Roles {
 
   /** If the manifests have service accounts, the application runs as one of them. */
   private static boolean bindsTheApplication(JsonNode binding, List<JsonNode> accounts) {
-    List<String> names = accounts.stream().map(Roles::name).toList();
-    return names.isEmpty()
+    return accounts.isEmpty()
         || binding
             .path("subjects")
             .valueStream()
             .anyMatch(
                 subject ->
                     !subject.path("kind").asString("").equals("ServiceAccount")
-                        || names.contains(subject.path("name").asString("")));
+                        || accounts.stream().anyMatch(account -> refersTo(subject, account)));
+  }
+
+  /** A chart may leave either namespace to the installer. */
+  private static boolean refersTo(JsonNode subject, JsonNode account) {
+    String namespace = subject.path("namespace").asString("");
+    return subject.path("name").asString("").equals(name(account))
+        && (namespace.isEmpty() || List.of("", namespace).contains(namespace(account)));
   }
 
   /** A chart may leave the namespace of the Role, or of its binding, to the installer. */

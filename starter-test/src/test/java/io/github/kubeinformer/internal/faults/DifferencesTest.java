@@ -119,6 +119,8 @@ class DifferencesTest {
     String time = "`%s`: `2031-05-06T10:11:12Z`";
     String error = time.formatted("lastError");
     assertThat(between("", "", error)).isEmpty();
+    assertThat(between("", "", error.replace("Z", "+02:00"))).isEmpty();
+    assertThat(between("", "", "`spec`: {" + time.formatted("restartedAt") + "}")).hasSize(1);
     assertThat(between(error, error, ""))
         .containsExactly("Order shop/cart: lastError is not set, and '<time>' with no fault.");
     assertThat(between("", "", "`metadata`: {" + time.formatted("deletionTimestamp") + "}"))

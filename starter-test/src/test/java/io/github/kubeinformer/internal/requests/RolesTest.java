@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.client.http.StandardHttpRequest;
+import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -103,14 +105,44 @@ class RolesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ServiceAccount,app,true", "ServiceAccount,ap,false", "Group,all,true"})
+  @CsvSource({
+    "ServiceAccount,app,true",
+    "ServiceAccount,ap,false",
+    "ServiceAccount,'app, namespace: default',false",
+    "Group,all,true"
+  })
   void bindingToAnAccountThatTheFilesLackGrantsNothing(String kind, String name, boolean allowed) {
     Roles roles =
         roles(
-            "kind: ServiceAccount, metadata: {name: app}",
+            "kind: ServiceAccount, metadata: {name: app, namespace: shop}",
             role("Role", ""),
             "kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: %s, name: %s}]"
                 .formatted(kind, name));
     assertThat(roles.allow(READ_PODS, "shop")).isEqualTo(allowed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a,true", "b,false"})
+  void createOfTheEngineNeedsGetOnlyForThatName(String name, boolean allowed) {
+    RoleCheck check =
+        new RoleCheck(
+            roles(
+                "kind: Role, metadata: {name: r}, rules: [{apiGroups: [''], resources: [pods],"
+                    + " verbs: [create]}, {apiGroups: [''], resources: [pods], verbs: [get],"
+                    + " resourceNames: [a]}]"));
+    URI url =
+        URI.create(
+            "http://127.0.0.1/api/v1/namespaces/shop/pods?fieldManager=" + AppliedFields.MANAGER);
+    String body = "{\"metadata\":{\"name\":\"%s\"}}".formatted(name);
+
+    check.check(ApiCall.of("local", new StandardHttpRequest(Map.of(), url, "POST", body)), "shop");
+
+    assertThat(check.verdict(call -> false).isEmpty()).isEqualTo(allowed);
+  }
+
+  @Test
+  void ruleWithAWildcardIsValidYaml() {
+    assertThat(new Access("*", "*", "*/scale", "", "").rule(List.of("*")))
+        .isEqualTo("{apiGroups: [\"*\"], resources: [\"*/scale\"], verbs: [\"*\"]}");
   }
 }

@@ -166,6 +166,17 @@ interface WriteConformance {
     assertThat(code).isIn(valid ? List.of(409) : List.of(422, 501));
   }
 
+  @Test
+  default void dryRunAcceptsANewLiteralBesideAnUnchangedReference() {
+    String env =
+        "env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: k}}}, {name: B, value: %s}]";
+    server().post(DEPLOYMENTS, deployment("", env.formatted("a"))).version();
+
+    assertThat(
+            server().post(DEPLOYMENTS + "?dryRun=All", deployment("", env.formatted("b"))).code())
+        .isEqualTo(409);
+  }
+
   @ParameterizedTest
   @CsvSource({"b: Yg==,true", "a b: Yg==,false", "..: Yg==,false", "a: Yg,false"})
   default void dryRunJudgesTheDataOfASecret(String data, boolean valid) {
