@@ -53,8 +53,13 @@
     <fabric8.version>8.0.0</fabric8.version>
     <!-- Lets "mvn spring-boot:run" in the root pass over every module but the sample. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
-    <!-- Test JVMs end before the optimizing compiler pays for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!--
+      Test JVMs end before the optimizing compiler pays for itself. Without it the JVM shrinks its
+      code cache to a size that the tests fill. The metaspace is sized so that loading classes
+      starts no full collections.
+    -->
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=160m -XX:+UseSerialGC -XX:MetaspaceSize=256m</test.jvm.flags>
+    <argLine>${test.jvm.flags}</argLine>
     <!-- Failsafe does not heed -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>

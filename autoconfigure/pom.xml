@@ -129,7 +129,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- By default a full collection leaves up to 5% as filler, which would pass for a leak. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -Xmx512m</argLine>
+          <argLine>${test.jvm.flags} -XX:MarkSweepDeadRatio=0 -Xmx512m</argLine>
         </configuration>
         <executions>
           <execution>

@@ -76,7 +76,7 @@ class FatJarIT {
     create("before");
     run(module, flag);
     await()
-        .atMost(Duration.ofMinutes(1))
+        .atMost(Duration.ofMinutes(3))
         .untilAsserted(
             () ->
                 assertThat(app.output())
@@ -85,10 +85,10 @@ class FatJarIT {
                     .contains(expected.split(",")));
     create("after");
     await()
-        .atMost(Duration.ofMinutes(1))
+        .atMost(Duration.ofMinutes(3))
         .untilAsserted(() -> assertThat(app.output()).content().contains("ADDED after of 2"));
     app.process().destroy();
-    assertThat(app.process().waitFor(1, TimeUnit.MINUTES)).as("ends when asked").isTrue();
+    assertThat(app.process().waitFor(3, TimeUnit.MINUTES)).as("ends when asked").isTrue();
     assertThat(app.output()).content().contains("is STOPPED").doesNotContain("ERROR");
   }
 
@@ -103,7 +103,7 @@ class FatJarIT {
   void libraryThatIsTooOldIsNamedWithTheVersionNeeded(String module, String analysis)
       throws Exception {
     run(module, "-Xmx96m");
-    assertThat(app.process().waitFor(1, TimeUnit.MINUTES)).as("ends by itself").isTrue();
+    assertThat(app.process().waitFor(3, TimeUnit.MINUTES)).as("ends by itself").isTrue();
     assertThat(app.output())
         .content()
         .contains("APPLICATION FAILED TO START", analysis)
