@@ -78,7 +78,7 @@ spec:
               value: >-
                 -Xmx64m -Xms24m -Xmn8m -Xss512k -XX:+UseSerialGC -XX:MinHeapFreeRatio=10
                 -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=32m -XX:MaxMetaspaceSize=96m
-                -Dio.netty.allocator.type=unpooled
+                -XX:CompileThresholdScaling=4 -Dio.netty.allocator.type=unpooled
             - {name: MALLOC_ARENA_MAX, value: "1"}
             # The buildpack's launcher reserves a stack for each of these, and refuses a limit that is too low.
             - {name: BPL_JVM_THREAD_COUNT, value: "50"}
