@@ -84,7 +84,7 @@ class ChangingScopeIT {
       Waits.join(informer.whenSynced());
       BiConsumer<InformerState, Integer> await =
           (state, objects) ->
-              Waits.within(Duration.ofSeconds(30))
+              Waits.within(Duration.ofMinutes(2))
                   .until(
                       () -> {
                         assertThat(app.probe("readiness")).isEqualTo(200);

@@ -20,7 +20,6 @@ import io.github.kubeinformer.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -34,15 +33,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Silence, refusals and credentials. These wait out the real default deadlines, side by side. */
+/**
+ * Silence, refusals and credentials on real connections. How soon each is noticed is tested on
+ * virtual time, in {@code PacingTest} and {@code EvidenceTest}.
+ */
 @SideBySide
 @Order(3)
 @Patient
 class ConnectionFaultsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();
-
-  private static final Duration PROMISED = Duration.ofSeconds(40);
 
   private final String ns = CLUSTER.namespace();
   @AutoClose private final Relay relay = new Relay(CLUSTER.port());
@@ -61,13 +61,13 @@ class ConnectionFaultsIT {
     return app.informer("configmaps");
   }
 
-  private void awaitCaughtUpInTime(Informer<ConfigMap> informer, int objects) {
-    Waits.within(PROMISED).until(() -> informer.status().objectCount() == objects);
+  private void awaitCaughtUp(Informer<ConfigMap> informer, int objects) {
+    eventually(() -> assertThat(informer.status().objectCount()).isEqualTo(objects));
     CLUSTER.awaitEqual(ns, informer);
   }
 
   @Test
-  void watchThatGoesSilentIsCaughtUpWithin40Seconds() {
+  void watchThatGoesSilentIsCaughtUp() {
     Informer<ConfigMap> informer = start("admin");
     Recorder<ConfigMap> handler = Recorder.on(informer);
     // Several connections lie idle in the pool, and die with it.
@@ -82,7 +82,7 @@ class ConnectionFaultsIT {
     relay.silence();
     CLUSTER.put(ns, "missed", "1");
 
-    awaitCaughtUpInTime(informer, 1);
+    awaitCaughtUp(informer, 1);
     CLUSTER.awaitEqual(ns, informer, handler);
     eventually(
         () ->
@@ -92,19 +92,19 @@ class ConnectionFaultsIT {
   }
 
   @Test
-  void listThatGoesSilentIsCaughtUpWithin40Seconds() {
+  void listThatGoesSilentIsCaughtUp() {
     IntStream.range(0, 5).forEach(i -> CLUSTER.put(ns, "c" + i, Samples.noise(i, 100_000)));
     relay.after(200_000, relay::silence);
     Informer<ConfigMap> informer = start("admin");
     eventually(() -> assertThat(relay.hasTrapSprung()).isTrue());
-    awaitCaughtUpInTime(informer, 5);
+    awaitCaughtUp(informer, 5);
   }
 
   @Test
-  void handshakeThatGoesSilentIsCaughtUpWithin40Seconds() {
+  void handshakeThatGoesSilentIsCaughtUp() {
     CLUSTER.put(ns, "a", "1");
     relay.silenceNext(1);
-    awaitCaughtUpInTime(start("admin"), 1);
+    awaitCaughtUp(start("admin"), 1);
   }
 
   @Test
@@ -154,14 +154,14 @@ class ConnectionFaultsIT {
   }
 
   @Test
-  void revokedRightsAreStaleWithin40SecondsAndKeepTheCache() {
+  void revokedRightsAreStaleAndKeepTheCache() {
     CLUSTER.put(ns, "a", "1");
     String user = CLUSTER.user();
     Runnable revoke = CLUSTER.grant(user, ns, "configmaps", "list", "watch");
     Informer<ConfigMap> informer = start(user);
     CLUSTER.awaitEqual(ns, informer);
     revoke.run();
-    Waits.within(PROMISED).until(() -> informer.status().state() == InformerState.STALE);
+    Waits.awaitState(informer, InformerState.STALE);
     CLUSTER.put(ns, "b", "1");
     assertThat(informer.keys()).hasSize(1);
 

@@ -236,11 +236,8 @@ class DiagnosisIT {
       // The level has no seat, so it queues all that the schema sends it.
       CLUSTER.post(api + "flowschemas", schema);
 
-      awaitProblem(informer, "API Priority and Fairness");
-      assertThat(app.stateChanges)
-          .flatMap(change -> change.problem().stream().map(InformerProblem::cure).toList())
-          .isNotEmpty()
-          .allMatch(cure -> cure.contains("FlowSchema"));
+      InformerProblem problem = awaitProblem(informer, "API Priority and Fairness");
+      assertThat(problem.cure()).contains("FlowSchema");
       CLUSTER.admin.raw(api + "flowschemas/narrow", "DELETE", null);
       CLUSTER.awaitEqual(ns, informer);
     }

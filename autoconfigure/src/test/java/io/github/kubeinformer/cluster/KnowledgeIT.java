@@ -286,16 +286,15 @@ class KnowledgeIT extends OperatorCase {
   @ValueSource(booleans = {true, false})
   void writeThatAWebhookHoldsIsBrokenOffByATimeoutOrTheLossOfTheLease(boolean timeout)
       throws IOException {
+    Duration limit = Duration.ofSeconds(20);
     restart(
         QUICK_ELECTION,
-        "informers.leader-election.lease-duration=5s",
-        "informers.leader-election.renew-deadline=4s");
+        "informers.leader-election.lease-duration=25s",
+        "informers.leader-election.renew-deadline=" + limit);
     try (Webhook webhook = new Webhook(CLUSTER, ns)) {
       CompletableFuture<Throwable> ended = new CompletableFuture<>();
       operator.reconcile(
-          timeout
-              ? Operator.ANY_REPLICA.withTimeout(Duration.ofSeconds(2))
-              : ReconcilerOptions.defaults(),
+          timeout ? Operator.ANY_REPLICA.withTimeout(limit) : ReconcilerOptions.defaults(),
           (site, run) -> {
             if (!ended.isDone()) {
               ended.complete(catchThrowable(() -> run.apply(childOf(site))));
@@ -304,6 +303,7 @@ class KnowledgeIT extends OperatorCase {
       create("a", "");
       eventually(() -> assertThat(webhook.held).contains("a"));
       operator.requests.failLeases(!timeout);
+      operator.time.skip(limit);
       assertThat(Waits.join(ended)).isNotNull();
       live(Site.class, "a").delete();
 

@@ -37,7 +37,10 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Replicas in processes of their own, with the default lease timing. */
+/**
+ * Replicas in processes of their own, with the default lease timing. How long a hand-over may take
+ * is tested on virtual time, in {@code HandOverTimeTest}.
+ */
 @SideBySide
 @Order(2)
 @Patient
@@ -93,10 +96,7 @@ class LeaderIT {
   private Instant awaitHandOver(Jvm from, Jvm to) throws IOException {
     eventually(() -> assertThat(to.output()).containsOnlyOnce("Z ADDED"));
     assertThat(calls(from)).isNotEmpty().allMatch(calls(to).get(0)::isAfter);
-    Instant called = calls(to).get(0);
-    System.out.println(
-        "Caught up in " + Duration.between(lease().getSpec().getAcquireTime().toInstant(), called));
-    return called;
+    return calls(to).get(0);
   }
 
   private Lease lease() {
@@ -115,18 +115,17 @@ class LeaderIT {
       long lists = CLUSTER.requests("serviceaccounts", "LIST");
       first.process.destroy();
       first.process.onExit().join();
-      Instant stopped = Instant.now();
-      assertThat(awaitHandOver(first, second)).isBefore(stopped.plusSeconds(5));
+      assertThat(first.output()).contains("Released Lease");
+      awaitHandOver(first, second);
       assertThat(CLUSTER.requests("serviceaccounts", "LIST"))
           .as("the probe alone")
           .isEqualTo(lists + 1);
 
       Jvm third = replica(relay.port());
       lists = CLUSTER.requests("serviceaccounts", "LIST");
+      Instant renewed = lease().getSpec().getRenewTime().toInstant();
       second.process.destroyForcibly().onExit().join();
-      Instant killed = Instant.now();
-      assertThat(awaitHandOver(second, third))
-          .isBetween(killed.plusSeconds(10), killed.plusSeconds(20));
+      assertThat(awaitHandOver(second, third)).isAfter(renewed.plusSeconds(15));
       assertThat(CLUSTER.requests("serviceaccounts", "LIST"))
           .as("the probe alone")
           .isEqualTo(lists + 1);

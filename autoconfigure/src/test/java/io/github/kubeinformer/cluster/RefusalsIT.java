@@ -14,8 +14,6 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import io.github.kubeinformer.EventType;
-import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.ReconcilerOptions;
@@ -281,22 +279,16 @@ class RefusalsIT extends OperatorCase {
 
   @Test
   void rivalThatFightsOverTwoChildrenInTurnIsNamed() {
-    operator.reconcile(OperatorCase::applyWords);
-    create("a", "one two");
-    operator.settle();
-    operator.configMaps.subscribe(
-        HandlerOptions.defaults(),
-        event -> {
-          if (event.type() == EventType.UPDATED
-              && event.resource().getData().get("value").equals("a")) {
-            patch(
-                ConfigMap.class,
-                event.key().name().equals("one") ? "two" : "one",
-                "{'data':{'value':'rival'}}");
-          }
+    // The rival strikes before the run ends, so that no delay can pass for a pause in the fight.
+    operator.reconcile(
+        (site, run) -> {
+          applyWords(site, run);
+          String child = operator.runs.size() % 2 == 0 ? "one" : "two";
+          ConfigMap struck = patch(ConfigMap.class, child, "{'data':{'value':'rival'}}");
+          Waits.join(operator.configMaps.whenSeen(struck, Duration.ofMinutes(1)));
         });
 
-    patch(ConfigMap.class, "one", "{'data':{'value':'rival'}}");
+    create("a", "one two");
 
     awaitLogged("/a' keeps causing its own runs");
   }

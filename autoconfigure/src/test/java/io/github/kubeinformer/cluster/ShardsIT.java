@@ -42,14 +42,17 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.context.event.EventListener;
 import org.springframework.util.StringUtils;
 
-/** Sharded replicas in processes of their own, with the default lease timing. */
+/**
+ * Sharded replicas in processes of their own, with the default lease timing. How long a hand-over
+ * may take is tested on virtual time, in {@code HandOverTimeTest}.
+ */
 @SideBySide
 @Order(1)
 @Patient
 class ShardsIT {
   @RegisterExtension static final RealCluster CLUSTER = new RealCluster();
 
-  private static final int OBJECTS = 3000;
+  private static final int OBJECTS = 900;
   private static final int CHANGING = 24;
   private static final Duration SLOW_WORK = Duration.ofMillis(1500);
   private static final Pattern CALL = Pattern.compile("call (\\S+) (\\d+) (-?\\d+) (-?\\d+)\n");
@@ -135,6 +138,14 @@ class ShardsIT {
             lease.getMetadata().getAnnotations().get("kubeinformer.github.io/shards")));
   }
 
+  private ZonedDateTime earliestRenewalOfAnOwner() {
+    return leases().stream()
+        .filter(lease -> !shardsOf(lease).isEmpty())
+        .map(lease -> lease.getSpec().getRenewTime())
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
   /** Waits until the Leases that are being renewed claim so many shards each, and none twice. */
   private List<List<String>> awaitShares(Integer... sizes) {
     List<List<String>> shares = new ArrayList<>();
@@ -214,11 +225,10 @@ class ShardsIT {
     }
   }
 
-  /** Returns how long after a replica's end the others had all its shards, and had caught up. */
-  private Duration handOver(Jvm leaving, Consumer<Process> end, List<Jvm> others) {
+  /** Ends a replica, and waits until the others have all its shards and have caught up. */
+  private void handOver(Jvm leaving, Consumer<Process> end, List<Jvm> others) {
     end.accept(leaving.process);
     leaving.process.onExit().join();
-    long ended = System.nanoTime();
     slowly(
         () -> {
           int owned = 0;
@@ -232,9 +242,6 @@ class ShardsIT {
           }
           assertThat(owned).isEqualTo(32);
         });
-    Duration taken = Duration.ofNanos(System.nanoTime() - ended);
-    System.out.println("Handed over in " + taken);
-    return taken;
   }
 
   @Test
@@ -247,7 +254,7 @@ class ShardsIT {
         .forEach(i -> CLUSTER.admin.resource(Samples.configMap(ns, "item-" + i, "0")).create());
     awaitLastStatesHandledWithoutOverlap();
     for (Jvm replica : replicas) {
-      assertThat(calls(replica)).hasSizeBetween(750, 1250);
+      assertThat(calls(replica)).hasSizeBetween(OBJECTS / 4, OBJECTS * 5 / 12);
     }
 
     List<List<String>> before = awaitShares(11, 11, 10);
@@ -259,14 +266,14 @@ class ShardsIT {
                 .filteredOn(
                     share -> before.stream().anyMatch(earlier -> earlier.containsAll(share)))
                 .hasSize(3));
+    underChanges(() -> handOver(first, Process::destroy, List.of(second, third, fourth)));
+    assertThat(first.output()).contains("Released Lease");
     underChanges(
-        () ->
-            assertThat(handOver(first, Process::destroy, List.of(second, third, fourth)))
-                .isLessThan(Duration.ofSeconds(5)));
-    underChanges(
-        () ->
-            assertThat(handOver(second, Process::destroyForcibly, List.of(third, fourth)))
-                .isBetween(Duration.ofSeconds(10), Duration.ofSeconds(20)));
+        () -> {
+          ZonedDateTime expiry = earliestRenewalOfAnOwner().plusSeconds(15);
+          handOver(second, Process::destroyForcibly, List.of(third, fourth));
+          assertThat(ZonedDateTime.now()).as("the Lease is waited out").isAfter(expiry);
+        });
     slowly(() -> assertThat(leases()).as("those of departed replicas are removed").hasSize(2));
 
     CLUSTER.stopApi();

@@ -24,7 +24,6 @@ import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Waits;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,8 +49,6 @@ class StallsIT {
 
   @RegisterExtension static final RealCluster CLUSTER = RealCluster.shared();
 
-  private static final Duration PROMISED = Duration.ofSeconds(40);
-
   private final String ns = CLUSTER.namespace();
   private final CountDownLatch unblocked = new CountDownLatch(1);
   @AutoClose private final Gateway gateway = new Gateway(CLUSTER);
@@ -67,7 +64,7 @@ class StallsIT {
     Informer<ConfigMap> informer = app.synced("configmaps");
     CLUSTER.put(ns, "missed", "1");
 
-    Waits.within(PROMISED).until(() -> informer.status().state() == InformerState.STALE);
+    Waits.awaitState(informer, InformerState.STALE);
     assertThat(informer.status().problem().orElseThrow().toString())
         .contains("closed early", "proxy");
     assertThat(((CachedInformer<?>) informer).lifecycle().figures().traffic().errors())
@@ -120,11 +117,8 @@ class StallsIT {
 
     try {
       CLUSTER.put(ns, "a", "1");
-      Waits.within(PROMISED)
-          .until(
-              () ->
-                  Stream.concat(projected.stream(), Stream.of(indexed))
-                      .allMatch(informer -> informer.status().state() == InformerState.STALE));
+      Stream.concat(projected.stream(), Stream.of(indexed))
+          .forEach(informer -> Waits.awaitState(informer, InformerState.STALE));
       awaitProblem(indexed, "blocked in " + Indexes.class.getName() + ".blockingIndex");
       projected.forEach(informer -> awaitProblem(informer, "StallsIT.blockingProjection"));
       CLUSTER.put(ns, "b", "1");

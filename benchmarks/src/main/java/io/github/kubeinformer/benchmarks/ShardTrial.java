@@ -73,7 +73,19 @@ final class ShardTrial implements Trial {
       long requests = LongStream.of(askAll(replicas, "leases")).sum() - before;
       results.add(
           "Lease requests a minute, of all three", requests * 60e9 / (System.nanoTime() - began));
+      results.add("Hand-over after one of them stops, s", handOver(first, List.of(second, third)));
     }
+  }
+
+  /** Times from the end of one replica until the others have its shards and have caught up. */
+  private static double handOver(Fork leaving, List<Fork> others)
+      throws IOException, InterruptedException {
+    leaving.ask("stop");
+    long began = System.nanoTime();
+    while (LongStream.of(askAll(others, "owned")).sum() < SHARDS) {
+      TimeUnit.MILLISECONDS.sleep(20);
+    }
+    return (System.nanoTime() - began) / 1e9;
   }
 
   private static Fork replica(RealServer server, String lease) throws IOException {
@@ -112,10 +124,12 @@ final class ShardTrial implements Trial {
   public LongStream obey(String command, int count) throws InterruptedException {
     return LongStream.of(
         switch (command) {
-          case "shards" ->
-              isIdle()
-                  ? new Inspection(starter.engine).shards().map(Inspection.Shards::owned).orElse(0)
-                  : -1;
+          case "shards" -> isIdle() ? owned() : -1;
+          case "owned" -> owned();
+          case "stop" -> {
+            starter.engine.stopHandlers().toCompletableFuture().join();
+            yield 0;
+          }
           case "work" -> {
             working = true;
             yield sites.keys().stream().filter(sites::requestReconcile).count();
@@ -127,6 +141,10 @@ final class ShardTrial implements Trial {
           case "leases" -> leaseRequests.sent();
           default -> throw new IllegalArgumentException(command);
         });
+  }
+
+  private int owned() {
+    return new Inspection(starter.engine).shards().map(Inspection.Shards::owned).orElse(0);
   }
 
   private boolean isIdle() {

@@ -70,6 +70,7 @@ public final class Jvm implements AutoCloseable {
                 "-Xmx" + heap,
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=" + tier,
+                "-XX:MetaspaceSize=256m",
                 // The JVM starts cold, and the test that waits for it has a limit of its own.
                 "-Dwaits.limit=180",
                 "-XX:+ExitOnOutOfMemoryError"));

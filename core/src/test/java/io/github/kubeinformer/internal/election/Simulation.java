@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Replicas that run the product's own code on one thread and virtual time, over a bad network. */
@@ -45,6 +46,9 @@ final class Simulation {
 
   /** A replica whose clock stands still while it is paused has, in effect, no deadline. */
   boolean clocksStopInPauses;
+
+  /** How long a replica's caches take to catch up when it gains the Lease or a shard. */
+  Duration catchUp = Duration.ZERO;
 
   int requests;
 
@@ -136,9 +140,17 @@ final class Simulation {
                   count),
               () -> identity,
               new Threads(this, this::execute, this::execute, () -> {}),
-              then -> then.accept(true),
+              this::catchUp,
               () -> workload,
               () -> {});
+    }
+
+    private void catchUp(Consumer<Boolean> then) {
+      if (catchUp.isZero()) {
+        then.accept(true);
+      } else {
+        after(catchUp, () -> then.accept(true));
+      }
     }
 
     /** Returns those that it believes it may act on at this instant. */

@@ -10,6 +10,7 @@ import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -116,6 +117,30 @@ class EvidenceTest {
   }
 
   @Test
+  void blockedProjectionIsStale() {
+    Call watch = script.sync();
+    List<String> meanwhile = new ArrayList<>();
+    informer.view(
+        widget -> {
+          script.timer.advance(PROMISED, () -> {});
+          return meanwhile.add(informer.status().state() + " " + problem());
+        });
+
+    watch.event("ADDED", Wire.widget("a", 11));
+
+    assertThat(meanwhile).singleElement().asString().contains("STALE", "its thread is blocked");
+  }
+
+  @RepeatedTest(10)
+  void revokedRightsAreStale() {
+    script.quiet(10).accept(script.sync());
+
+    script.serve(PROMISED, call -> call.refuse(403));
+
+    assertThat(informer.status().state()).isEqualTo(InformerState.STALE);
+  }
+
+  @Test
   void pauseIsNoLackOfProgress() {
     script.sync();
     script.engine.stopCaches();
@@ -152,6 +177,7 @@ class EvidenceTest {
     List<Call> calls = script.serve(Duration.ofMinutes(2), call -> {});
 
     assertThat(problem()).contains("API Priority and Fairness").doesNotContain("network", "proxy");
+    assertThat(script.problems).isNotEmpty().allMatch(first -> first.cure().contains("FlowSchema"));
     assertThat(script.livenessChecks).isLessThanOrEqualTo(calls.size());
     assertThat(calls).hasSizeLessThan(10);
   }

@@ -151,6 +151,20 @@ class PacingTest {
         .containsExactly(InformerState.SYNCED, InformerState.STALE, InformerState.SYNCED);
   }
 
+  @RepeatedTest(10)
+  void idleConnectionsThatWentSilentWithTheWatchDoNotDelayItsRecovery() {
+    Call silent = script.sync();
+    script.alive = true;
+    script.deadConnections = 5;
+
+    List<Call> arrived = script.serve(Duration.ofMinutes(5), script.quiet(10));
+
+    assertThat(arrived)
+        .filteredOn(call -> call.what().equals("watch from 10"))
+        .first()
+        .matches(watch -> watch.at.minus(silent.at).toSeconds() < 40, "sent within 40 s");
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void listThatGoesSilentIsSentAgainWithin40Seconds(boolean inTheMiddle) {

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStateChangedEvent;
@@ -36,12 +37,16 @@ final class Script implements AutoCloseable {
   final List<Call> calls = new ArrayList<>();
   final Deque<Call> unanswered = new ArrayDeque<>();
   final List<InformerState> states = new ArrayList<>();
+  final List<InformerProblem> problems = new ArrayList<>();
   final Engine engine;
 
   /** Whether the server answers that it is alive, and how often it was asked. */
   boolean alive;
 
   int livenessChecks;
+
+  /** Pooled connections that have gone silent. Each swallows the one request that uses it. */
+  int deadConnections;
 
   private final Deque<Runnable> tasks = new ArrayDeque<>();
 
@@ -60,7 +65,7 @@ final class Script implements AutoCloseable {
                 length),
             threads,
             EngineSettings.NONE,
-            change -> states.add(((InformerStateChangedEvent) change).state()));
+            change -> note((InformerStateChangedEvent) change));
     engine.startCaches();
     engine.startHandlers();
   }
@@ -141,17 +146,32 @@ final class Script implements AutoCloseable {
     settle();
   }
 
+  private void note(InformerStateChangedEvent change) {
+    states.add(change.state());
+    change.problem().ifPresent(problems::add);
+  }
+
+  private boolean getsLiveConnection() {
+    boolean live = deadConnections == 0;
+    deadConnections -= live ? 0 : 1;
+    return live;
+  }
+
   private HttpClient transport() {
     return Call.transport(
         (request, reader) -> {
           Call call = new Call(request, reader, now(), this::settle);
           calls.add(call);
-          unanswered.add(call);
+          if (getsLiveConnection()) {
+            unanswered.add(call);
+          }
           return call.response;
         },
         () -> {
           livenessChecks++;
-          return alive ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
+          return getsLiveConnection() && alive
+              ? CompletableFuture.completedFuture(null)
+              : new CompletableFuture<>();
         });
   }
 }

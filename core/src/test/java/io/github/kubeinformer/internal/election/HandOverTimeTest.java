@@ -1,0 +1,67 @@
+package io.github.kubeinformer.internal.election;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** How long work is left undone when a replica goes, with the default lease timing. */
+class HandOverTimeTest {
+  private static final Duration STEP = Duration.ofMillis(100);
+
+  /** A watch of one second, and the requests around it. */
+  private static final Duration CATCH_UP = Duration.ofMillis(1500);
+
+  @ParameterizedTest
+  @EnumSource(Role.class)
+  void othersTakeOverWithin5SecondsOfACleanStop(Role role) {
+    assertThat(handOvers(role, Simulation.Replica::stop))
+        .allSatisfy(taken -> assertThat(taken).isBetween(CATCH_UP, Duration.ofSeconds(5)));
+  }
+
+  @ParameterizedTest
+  @EnumSource(Role.class)
+  void othersTakeOverWithin20SecondsOfAKillButNotBeforeTheRenewDeadline(Role role) {
+    assertThat(handOvers(role, Simulation.Replica::crash))
+        .allSatisfy(
+            taken -> assertThat(taken).isBetween(Duration.ofSeconds(10), Duration.ofSeconds(20)));
+  }
+
+  private static List<Duration> handOvers(Role role, Consumer<Simulation.Replica> end) {
+    return IntStream.rangeClosed(1, 40).mapToObj(seed -> handOver(seed, role, end)).toList();
+  }
+
+  private static Duration handOver(int seed, Role role, Consumer<Simulation.Replica> end) {
+    Simulation world = new Simulation(seed);
+    world.catchUp = CATCH_UP;
+    for (int i = 0; i < 2 + seed % 3; i++) {
+      world.start(role, 32, Workload.NONE);
+      world.pass(Duration.ofMillis(world.random.nextInt(2000)));
+    }
+    world.pass(Duration.ofSeconds(15));
+    Simulation.Replica leaving =
+        world.replicas.stream().max(Comparator.comparing(HandOverTimeTest::owned)).orElseThrow();
+    List<Simulation.Replica> others =
+        world.replicas.stream().filter(replica -> replica != leaving).toList();
+
+    end.accept(leaving);
+
+    Duration taken = Duration.ZERO;
+    while (others.stream().mapToInt(HandOverTimeTest::owned).sum() < leaving.count
+        && taken.toMinutes() < 1) {
+      world.pass(STEP);
+      taken = taken.plus(STEP);
+    }
+    assertThat(world.violations).isEmpty();
+    return taken;
+  }
+
+  private static int owned(Simulation.Replica replica) {
+    return replica.shards().cardinality();
+  }
+}
