@@ -149,6 +149,7 @@
             </goals>
             <configuration>
               <groups>side-by-side</groups>
+              <argLine>${test.jvm.flags} -Xmx1g -Xmn512m</argLine>
               <summaryFile>${project.build.directory}/failsafe-reports/side-by-side-summary.xml</summaryFile>
               <systemPropertyVariables>
                 <!-- Otherwise each application resets the logging of the others. -->

@@ -113,7 +113,10 @@ class EveryChangeIT {
     @Autowired Informer<ConfigMap> informer;
 
     public static void main(String[] settings) {
-      new App(List.of(settings), "informers.watch.configmaps=")
+      new App(
+              List.of(settings),
+              "informers.watch.configmaps=",
+              "informers.handlers.backlog-limit=16MB")
           .with(Blocked.class)
           .synced("configmaps");
       System.out.println("synced");
@@ -146,7 +149,7 @@ class EveryChangeIT {
 
   @Test
   void blockedSinkCostsNoMoreThanTheLimitAndEachLossIsFlagged() throws Exception {
-    try (Jvm app = Jvm.optimizing(Blocked.class, "128m", CLUSTER.connection(ns))) {
+    try (Jvm app = new Jvm(Blocked.class, "64m", CLUSTER.connection(ns))) {
       Waits.within(Duration.ofMinutes(2)).until(() -> app.output().contains("synced"));
       String megabyte = Samples.noise(1, 750_000);
       HttpClient http = CLUSTER.http();
@@ -156,7 +159,7 @@ class EveryChangeIT {
         CLUSTER.put(large);
       }
       // Only the watch carries each whole state, since encrypting them is most of this test's cost.
-      for (int i = 3; i < 300; i++) {
+      for (int i = 3; i < 120; i++) {
         HttpRequest patch =
             HttpRequest.newBuilder(
                     URI.create(
@@ -183,10 +186,10 @@ class EveryChangeIT {
               assertThat(app.output())
                   .contains(
                       "overflowing: 1",
-                      "c0 at 100 lost flagged.",
-                      "c1 at 100 lost flagged.",
-                      "c2 at 100 lost flagged.",
-                      "c0 at 20.")
+                      "c0 at 40 lost flagged.",
+                      "c1 at 40 lost flagged.",
+                      "c2 at 40 lost flagged.",
+                      "c0 at 5.")
                   .doesNotContain("lost."));
       assertThat(app.process.isAlive()).isTrue();
     } finally {
