@@ -5,7 +5,7 @@
 
   <groupId>io.github.kubeinformer</groupId>
   <artifactId>informer-spring-boot-parent</artifactId>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <packaging>pom</packaging>
   <name>Kubernetes informers for Spring Boot</name>
   <description>Declared Kubernetes informers with shared caches, dependable delivery and a correct readiness probe.</description>

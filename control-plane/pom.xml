@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.github.kubeinformer</groupId>
     <artifactId>informer-spring-boot-parent</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
   </parent>
   <artifactId>informer-control-plane</artifactId>
   <name>Informer control plane</name>

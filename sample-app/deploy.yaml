@@ -70,7 +70,7 @@ spec:
       serviceAccountName: informer-sample
       containers:
         - name: app
-          image: informer-sample-app:0.3.0
+          image: informer-sample-app:0.4.0
           env:
             - {name: SPRING_PROFILES_ACTIVE, value: cluster}
             # These suit a small operator. A large cache needs a larger heap.

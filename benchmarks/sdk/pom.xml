@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.github.kubeinformer</groupId>
     <artifactId>informer-spring-boot-parent</artifactId>
-    <version>0.3.0</version>
+    <version>0.4.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>informer-benchmarks-sdk</artifactId>
