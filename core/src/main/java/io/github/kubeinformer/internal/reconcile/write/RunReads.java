@@ -3,10 +3,11 @@ package io.github.kubeinformer.internal.reconcile.write;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.tracking.CallReads;
 import io.github.kubeinformer.internal.informer.tracking.Cause;
 import io.github.kubeinformer.internal.informer.tracking.Gap;
-import io.github.kubeinformer.internal.informer.tracking.Lens;
 import io.github.kubeinformer.internal.informer.tracking.Read;
+import io.github.kubeinformer.internal.informer.tracking.ReadSet;
 import io.github.kubeinformer.internal.informer.tracking.ReadSource;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
@@ -18,32 +19,25 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What one run has read. It makes the run's object depend on that, and remembers what the run could
- * not see. Thread-safe.
+ * What a run's writes need to know of its reads: which states it saw, and which objects it missed.
+ * Thread-safe.
  */
 public final class RunReads {
 
   private record Place(ReadSource source, ResourceKey key) {}
 
-  private final ReadSet dependencies;
+  private final CallReads reads;
   private final List<OwnWrites.Awaited> unseenWrites;
 
-  private final Map<ReadSource, Set<Read>> reads = new ConcurrentHashMap<>(4);
   private final Set<Place> lacked = ConcurrentHashMap.newKeySet(0);
   private final Map<Place, StoredObject> found = new ConcurrentHashMap<>(0);
   private final Queue<Cause> appearances = new ConcurrentLinkedQueue<>();
-  private final AtomicReference<@Nullable Gap> firstGap = new AtomicReference<>();
-
-  private volatile boolean sharesReads;
-  private volatile boolean ended;
 
   /** Only a finalizer's run begins while caches lack writes of earlier runs. */
   public RunReads(ReadSet dependencies, List<OwnWrites.Awaited> unseenWrites) {
-    this.dependencies = dependencies;
+    this.reads = new CallReads(dependencies);
     this.unseenWrites = unseenWrites;
   }
 
@@ -52,15 +46,16 @@ public final class RunReads {
     return new ReadTracking.Recorder() {
       @Override
       public void note(ReadSource source, Read read) {
-        if (ended) {
+        if (reads.hasEnded()) {
           return;
         }
         boolean ofStatus = read.selection() instanceof Selection.Unavailable;
         if (tracked) {
-          dependencies.note(source.dependents(), read);
+          reads.depend(source, read);
         }
         if (tracked || !ofStatus) {
-          remember(source, read);
+          rememberState(source, read);
+          reads.remember(source, read);
         }
         if (!ofStatus) {
           refuseIfWritesAreUnseen(source);
@@ -69,7 +64,7 @@ public final class RunReads {
 
       @Override
       public void noteGap(Gap gap) {
-        firstGap.compareAndSet(null, gap);
+        reads.noteGap(gap);
       }
     };
   }
@@ -79,26 +74,25 @@ public final class RunReads {
     return new ReadTracking.Recorder() {
       @Override
       public void note(ReadSource source, Read read) {
-        sharesReads = true;
-        dependencies.note(source.dependents(), read);
-        remember(source, read);
+        reads.noteShared(source, read);
+        rememberState(source, read);
       }
 
       @Override
       public void noteGap(Gap gap) {
-        firstGap.compareAndSet(null, gap);
+        reads.noteGap(gap);
       }
     };
   }
 
   /** A task that the method has left running reads for nobody from now on. */
   public void end() {
-    ended = true;
+    reads.end();
   }
 
   /** Tells whether a gap may be another run's, which this object's next run would not meet. */
   boolean sharesReads() {
-    return sharesReads;
+    return reads.sharesReads();
   }
 
   /** Returns the recorder of what apply and prune read, whose writes have preconditions instead. */
@@ -106,7 +100,7 @@ public final class RunReads {
     return new ReadTracking.Recorder() {
       @Override
       public void note(ReadSource source, Read read) {
-        dependencies.note(source.dependents(), read);
+        reads.depend(source, read);
       }
 
       @Override
@@ -123,20 +117,12 @@ public final class RunReads {
 
   /** Returns a gap that some read had when it was made, or is known by now to have had. */
   Optional<Gap> gap() {
-    return Optional.ofNullable(firstGap.get())
-        .or(
-            () ->
-                reads.entrySet().stream()
-                    .flatMap(
-                        of ->
-                            of.getValue().stream()
-                                .flatMap(read -> of.getKey().gapIn(read).stream()))
-                    .findFirst());
+    return reads.gap();
   }
 
   /** Has the object depend on a gap's closing. */
   void await(Gap gap) {
-    gap.closers().forEach(closer -> dependencies.note(gap.of(), new Read(closer, Lens.OBJECTS)));
+    reads.await(gap);
   }
 
   /** Tells whether the method has looked in an informer, which did not have an object then. */
@@ -144,7 +130,7 @@ public final class RunReads {
     ReadSource source = informer.cache();
     if (lacked.contains(new Place(source, object.key()))) {
       return true;
-    } else if (reads.getOrDefault(source, Set.of()).stream().noneMatch(RunReads::isInBulk)) {
+    } else if (reads.of(source).stream().noneMatch(RunReads::isInBulk)) {
       return false;
     }
     boolean has = source.find(object.key()).isPresent();
@@ -163,25 +149,19 @@ public final class RunReads {
         || read.selection() instanceof Selection.Unavailable);
   }
 
-  private void remember(ReadSource source, Read read) {
+  private void rememberState(ReadSource source, Read read) {
     if (read.selection() instanceof Selection.Key one) {
       Place place = new Place(source, one.key());
       source
           .find(one.key())
           .ifPresentOrElse(object -> found.put(place, object), () -> lacked.add(place));
     }
-    boolean isNew =
-        reads.computeIfAbsent(source, first -> ConcurrentHashMap.newKeySet(2)).add(read);
-    if (isNew && firstGap.get() == null) {
-      source.gapIn(read).ifPresent(gap -> firstGap.compareAndSet(null, gap));
-    }
   }
 
   private void refuseIfWritesAreUnseen(ReadSource source) {
     for (OwnWrites.Awaited write : unseenWrites) {
       if (write.informer().cache().equals(source) && !write.seen().isDone()) {
-        firstGap.compareAndSet(
-            null, new Gap(write.toString(), source.dependents(), List.of(), () -> true));
+        reads.noteGap(new Gap(write.toString(), source.dependents(), List.of(), () -> true));
         throw new InformerNotSyncedException(write + ", so this run may not read it.");
       }
     }

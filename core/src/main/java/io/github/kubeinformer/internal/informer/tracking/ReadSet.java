@@ -1,7 +1,5 @@
-package io.github.kubeinformer.internal.reconcile.write;
+package io.github.kubeinformer.internal.informer.tracking;
 
-import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
-import io.github.kubeinformer.internal.informer.tracking.Read;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,0 +1,98 @@
+package io.github.kubeinformer.internal.informer.tracking;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one call of the user's code has read. It makes the call's object depend on those reads, and
+ * remembers what they could not see. Thread-safe.
+ */
+public final class CallReads implements ReadTracking.Recorder {
+
+  private final ReadSet dependencies;
+  private final Map<ReadSource, Set<Read>> reads = new ConcurrentHashMap<>(4);
+
+  private volatile @Nullable Gap firstGap;
+  private volatile boolean sharesReads;
+  private volatile boolean ended;
+
+  public CallReads(ReadSet dependencies) {
+    this.dependencies = dependencies;
+  }
+
+  @Override
+  public void note(ReadSource source, Read read) {
+    if (!ended) {
+      depend(source, read);
+      remember(source, read);
+    }
+  }
+
+  /** Notes a read that may be another call's. */
+  public void noteShared(ReadSource source, Read read) {
+    sharesReads = true;
+    depend(source, read);
+    remember(source, read);
+  }
+
+  @Override
+  public synchronized void noteGap(Gap gap) {
+    if (firstGap == null) {
+      firstGap = gap;
+    }
+  }
+
+  /** Has the call's object depend on a read, whose gaps do not count. */
+  public void depend(ReadSource source, Read read) {
+    dependencies.note(source.dependents(), read);
+  }
+
+  /** Has a read's gaps count, with no dependency on it. */
+  public void remember(ReadSource source, Read read) {
+    boolean isNew =
+        reads.computeIfAbsent(source, first -> ConcurrentHashMap.newKeySet(2)).add(read);
+    if (isNew && firstGap == null) {
+      source.gapIn(read).ifPresent(this::noteGap);
+    }
+  }
+
+  /** Has the call's object depend on a gap's closing. */
+  public void await(Gap gap) {
+    gap.closers().forEach(closer -> dependencies.note(gap.of(), new Read(closer, Lens.OBJECTS)));
+  }
+
+  /** A task that the call has left running reads for nobody from now on. */
+  public void end() {
+    ended = true;
+  }
+
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  /** Tells whether a gap may be another call's, which this object's next call would not meet. */
+  public boolean sharesReads() {
+    return sharesReads;
+  }
+
+  /** Returns the remembered reads of one source. */
+  public Set<Read> of(ReadSource source) {
+    return reads.getOrDefault(source, Set.of());
+  }
+
+  /** Returns a gap that some read had when it was made, or is known by now to have had. */
+  public Optional<Gap> gap() {
+    return Optional.ofNullable(firstGap)
+        .or(
+            () ->
+                reads.entrySet().stream()
+                    .flatMap(
+                        of ->
+                            of.getValue().stream()
+                                .flatMap(read -> of.getKey().gapIn(read).stream()))
+                    .findFirst());
+  }
+}
