@@ -2,6 +2,8 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.client.kubeconfig.Connector;
 import io.github.kubeinformer.internal.client.kubeconfig.SharingConnector;
 import io.github.kubeinformer.internal.engine.ClusterSecrets;
@@ -20,14 +22,20 @@ import org.springframework.util.function.SingletonSupplier;
  */
 final class ClusterWiring {
   private final KubernetesClient own;
+  private final Binding binding;
   private final Settings settings;
   private final Threads threads;
   private final SingletonSupplier<Connector> connector;
   private volatile Runnable closer = () -> {};
 
   ClusterWiring(
-      KubernetesClient own, Settings settings, Threads threads, @Nullable Connector supplied) {
+      KubernetesClient own,
+      KubernetesSerialization serialization,
+      Settings settings,
+      Threads threads,
+      @Nullable Connector supplied) {
     this.own = own;
+    this.binding = new Binding(serialization);
     this.settings = settings;
     this.threads = threads;
     this.connector =
@@ -36,16 +44,14 @@ final class ClusterWiring {
             () -> {
               SharingConnector made =
                   new SharingConnector(
-                      own.getKubernetesSerialization(),
-                      HttpClientUtils.getHttpClientFactory(),
-                      threads);
+                      serialization, HttpClientUtils.getHttpClientFactory(), threads);
               closer = made::close;
               return made;
             });
   }
 
   Engine newEngine(Consumer<Object> events) {
-    Clusters clusters = new Clusters(own, threads, settings.watchLength());
+    Clusters clusters = new Clusters(own, binding, threads, settings.watchLength());
     settings
         .clusters()
         .named()

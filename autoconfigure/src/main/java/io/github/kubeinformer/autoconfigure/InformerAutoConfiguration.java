@@ -2,6 +2,7 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.CloseableInformerFleet;
 import io.github.kubeinformer.InformerClusters;
@@ -40,6 +41,7 @@ public final class InformerAutoConfiguration {
   @Bean(destroyMethod = "close")
   ClusterWiring informerClusterWiring(
       KubernetesClient client,
+      ObjectProvider<KubernetesSerialization> serialization,
       Settings settings,
       ApplicationContext context,
       ObjectProvider<Threads> threads,
@@ -47,6 +49,7 @@ public final class InformerAutoConfiguration {
     // Only the test support supplies threads, or a connector, of its own.
     return new ClusterWiring(
         client,
+        serialization.getIfAvailable(client::getKubernetesSerialization),
         settings,
         threads.getIfAvailable(
             () ->

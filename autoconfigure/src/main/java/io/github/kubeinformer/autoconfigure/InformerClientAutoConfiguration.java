@@ -2,7 +2,10 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.client.kubeconfig.Connection;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -20,10 +23,12 @@ public final class InformerClientAutoConfiguration {
 
   @Bean
   @ConditionalOnMissingBean
-  KubernetesClient kubernetesClient(Environment environment) {
+  KubernetesClient kubernetesClient(
+      Environment environment, ObjectProvider<KubernetesSerialization> serialization) {
     return Connection.open(
         ClientConfig.from(
             SettingsNormalizer.normalize(environment).section("client"), System::getenv),
-        HttpClientUtils.getHttpClientFactory());
+        HttpClientUtils.getHttpClientFactory(),
+        serialization.getIfAvailable(Mappers::defaultSerialization));
   }
 }

@@ -2,8 +2,8 @@ package io.github.kubeinformer.autoconfigure;
 
 import io.fabric8.kubernetes.client.CustomResource;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.informer.Definition;
-import io.github.kubeinformer.internal.store.Decoder;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ExecutableMode;
@@ -25,7 +25,7 @@ final class InformerHints implements BeanFactoryInitializationAotProcessor {
     }
     return (generation, code) -> {
       ReflectionHints hints = generation.getRuntimeHints().reflection();
-      hints.registerMethod(Decoder.MAPPER_GETTER, ExecutableMode.INVOKE);
+      hints.registerMethod(Mappers.MAPPER_GETTER, ExecutableMode.INVOKE);
       registerSettings(hints, Settings.Properties.class);
       TrackingExecutors.TYPES.forEach(
           type -> hints.registerType(type, hint -> hint.withField(TrackingExecutors.DECORATOR)));

@@ -3,6 +3,7 @@ package io.github.kubeinformer.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.client.resource.Content;
 import io.github.kubeinformer.internal.client.wire.EventReader;
 import io.github.kubeinformer.internal.client.wire.ObjectAssembler;
@@ -22,10 +23,12 @@ public final class Wire {
       org.springframework.test.util.ReflectionTestUtils.invokeMethod(
           new KubernetesSerialization(), "getMapper");
 
+  public static final Binding BINDING = new Binding(new KubernetesSerialization());
+
   private Wire() {}
 
   public static Decoder<Widget> decoder() {
-    return new Decoder<>("Informer 'widgets'", Widget.class, MAPPER, new VirtualTimer());
+    return new Decoder<>("Informer 'widgets'", Widget.class, BINDING, new VirtualTimer());
   }
 
   /** Lets tests write JSON with single quotes. */

@@ -62,7 +62,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
         new CacheReader<>(
             id,
             definition(),
-            new Decoder<>(id.toString(), type, cluster.mapper(), threads.timer()),
+            new Decoder<>(id.toString(), type, cluster.binding(), threads.timer()),
             threads.timer(),
             informer.context().reads(),
             new DependencyIndex(

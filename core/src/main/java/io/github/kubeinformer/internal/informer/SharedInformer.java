@@ -99,7 +99,7 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     this.handlers = new Handlers(this, context.handlers());
     this.asFleet = whenClosed == null ? new FleetInformer<>(this) : new OpenedFleet<>(this);
     this.ofRemovedClusters =
-        new Decoder<>(id.toString(), type, own.mapper(), context.handlers().threads().timer());
+        new Decoder<>(id.toString(), type, own.binding(), context.handlers().threads().timer());
     this.readiness = new ReadinessGate(definition.readiness(), () -> handlers.of(id));
   }
 

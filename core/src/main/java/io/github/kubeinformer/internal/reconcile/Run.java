@@ -7,7 +7,6 @@ import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
-import io.github.kubeinformer.internal.reconcile.write.Binding;
 import io.github.kubeinformer.internal.reconcile.write.CacheWaits;
 import io.github.kubeinformer.internal.reconcile.write.Finalizers;
 import io.github.kubeinformer.internal.reconcile.write.InformerLookup;
@@ -84,7 +83,7 @@ final class Run<T extends HasMetadata> {
             plan.rights(),
             writer,
             waits,
-            new Binding(informer.cluster().mapper()),
+            informer.cluster().binding(),
             new Memos(entry.memos()),
             new RunReads(entry.dependencies(), writes.awaited()),
             next,

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.store;
 
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.ArrayList;
@@ -104,7 +105,7 @@ public record FieldPath(List<String> steps) {
   }
 
   private static void visit(StoredObject object, List<String> steps, Consumer<JsonParser> found) {
-    try (JsonParser parser = Decoder.DEEP.createParser(object.json())) {
+    try (JsonParser parser = Mappers.TREES.createParser(object.json())) {
       if (parser.nextToken() == JsonToken.START_OBJECT) {
         // Nothing after the first step's field matters, and metadata usually comes early.
         for (String name = parser.nextName(); name != null; name = parser.nextName()) {

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
 import io.github.kubeinformer.internal.support.Text;
@@ -114,7 +115,7 @@ public final class StoredObject {
   public JsonNode applied() {
     return appliedLength == 0
         ? MissingNode.getInstance()
-        : Decoder.DEEP.readTree(kept(), length, appliedLength);
+        : Mappers.TREES.readTree(kept(), length, appliedLength);
   }
 
   /** See {@link ScannedObject#kept}. */
@@ -127,7 +128,7 @@ public final class StoredObject {
 
   /** Returns its JSON as a tree of the caller's own, which is empty if it has none. */
   public JsonNode tree() {
-    return Decoder.DEEP.readTree(json());
+    return Mappers.TREES.readTree(json());
   }
 
   /** Returns the resource version, or a negative number if that is not one. */
@@ -177,7 +178,7 @@ public final class StoredObject {
       return true;
     }
     try {
-      return tree().equals(Decoder.DEEP.readTree(other.json()));
+      return tree().equals(Mappers.TREES.readTree(other.json()));
     } catch (JacksonException unreadable) {
       return false;
     }

@@ -1,14 +1,13 @@
 package io.github.kubeinformer.internal.watch;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.client.ApiServer;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.client.resource.ResourceName;
-import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import org.springframework.util.StringUtils;
-import tools.jackson.databind.ObjectMapper;
 
 /** One API server, as the informers that are given it see it. Thread-safe. */
 public final class Cluster {
@@ -16,16 +15,17 @@ public final class Cluster {
   private final KubernetesClient client;
   private final ApiServer server;
   private final Threads threads;
-  private final ObjectMapper mapper;
+  private final Binding binding;
   private final String ownNamespace;
   private final SharedWatches watches;
 
-  Cluster(String name, KubernetesClient client, Threads threads, WatchLength length) {
+  Cluster(
+      String name, KubernetesClient client, Binding binding, Threads threads, WatchLength length) {
     this.name = name;
     this.client = client;
     this.server = new ApiServer(client, ObjectId.in(name), threads.timer());
     this.threads = threads;
-    this.mapper = Decoder.mapperOf(client);
+    this.binding = binding;
     this.ownNamespace =
         StringUtils.hasText(client.getNamespace()) ? client.getNamespace().strip() : "default";
     ListPermits permits = new ListPermits(threads.timer());
@@ -45,9 +45,8 @@ public final class Cluster {
     return server;
   }
 
-  /** Returns the client's own mapper, so that objects bind here as they do in its replies. */
-  public ObjectMapper mapper() {
-    return mapper;
+  public Binding binding() {
+    return binding;
   }
 
   public String ownNamespace() {

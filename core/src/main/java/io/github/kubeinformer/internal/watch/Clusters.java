@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.watch;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.InformerClusters;
 import io.github.kubeinformer.InformerNotSyncedException;
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.ControlLock;
@@ -55,11 +56,16 @@ public final class Clusters implements InformerClusters {
   private Optional<Follower> follower = Optional.empty();
   private boolean paused;
 
+  /** Binds objects with the modules and mix-ins of the own client. */
   public Clusters(KubernetesClient own, Threads threads, WatchLength length) {
+    this(own, new Binding(own.getKubernetesSerialization()), threads, length);
+  }
+
+  public Clusters(KubernetesClient own, Binding binding, Threads threads, WatchLength length) {
     this.threads = threads;
     this.length = length;
     this.control = threads.control();
-    this.own = new Cluster(ObjectId.LOCAL, own, threads, length);
+    this.own = new Cluster(ObjectId.LOCAL, own, binding, threads, length);
     byName.put(ObjectId.LOCAL, this.own);
   }
 
@@ -128,7 +134,7 @@ public final class Clusters implements InformerClusters {
             throw new ConfigurationException(
                 "There is a cluster " + Text.quoted(name) + " already.", "Choose another name.");
           }
-          Cluster cluster = new Cluster(name, client, threads, length);
+          Cluster cluster = new Cluster(name, client, own.binding(), threads, length);
           if (paused) {
             cluster.watches().pause();
           }

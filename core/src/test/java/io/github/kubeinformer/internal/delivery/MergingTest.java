@@ -203,7 +203,7 @@ class MergingTest {
   @Test
   void objectsAreBoundJustBeforeTheCallAndPreviousOnlyIfAsked() {
     List<InformerEvent<Counted>> events = new ArrayList<>();
-    Decoder<Counted> decoder = new Decoder<>("x", Counted.class, Wire.MAPPER, bench.timer);
+    Decoder<Counted> decoder = new Decoder<>("x", Counted.class, Wire.BINDING, bench.timer);
     bench.put("a", 1);
     bench.attach(new EventDelivery<>(bench.context(Bench.ALL), cluster -> decoder, events::add));
     bench.run();

@@ -5,6 +5,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.OAuthTokenProvider;
 import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.client.kubeconfig.Login.Credentials;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Stages;
@@ -64,9 +66,16 @@ public final class Connection implements HttpClient.Factory {
     open.add(new Backend(backends, access, login.tls()));
   }
 
-  /** Reads and checks the files that the access names. A plugin runs at the first request. */
+  /** Opens a client with the default serialization. */
   public static KubernetesClient open(Access access, HttpClient.Factory backends) {
+    return open(access, backends, Mappers.defaultSerialization());
+  }
+
+  /** Reads and checks the files that the access names. A plugin runs at the first request. */
+  public static KubernetesClient open(
+      Access access, HttpClient.Factory backends, KubernetesSerialization serialization) {
     return new KubernetesClientBuilder()
+        .withKubernetesSerialization(serialization)
         .withConfig(access.config())
         .withHttpClientFactory(
             ConfigurationException.at(

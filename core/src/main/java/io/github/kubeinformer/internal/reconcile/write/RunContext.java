@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.reconcile.write;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.tracking.Gap;
 

@@ -53,7 +53,7 @@ class ObjectAssemblerTest {
     Store store = new Store(false);
     store.put(Wire.scan(nested(1000)));
     Decoder<GenericKubernetesResource> decoder =
-        new Decoder<>("x", GenericKubernetesResource.class, Wire.MAPPER, new VirtualTimer());
+        new Decoder<>("x", GenericKubernetesResource.class, Wire.BINDING, new VirtualTimer());
     assertThat(decoder.decode(store.snapshot().get(0)).getAdditionalProperties())
         .containsOnlyKeys("data");
   }

@@ -1,0 +1,84 @@
+package io.github.kubeinformer.internal.binding;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.ResourceBindingException;
+import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.support.Text;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The one place where JSON becomes the application's classes, and back. An application has one for
+ * all its clusters. No failure quotes an object's content, as Jackson's messages do. Thread-safe.
+ */
+public final class Binding {
+
+  private final ObjectMapper mapper;
+
+  public Binding(KubernetesSerialization serialization) {
+    this.mapper = Mappers.forBinding(serialization);
+  }
+
+  /**
+   * Fields that the class lacks are ignored.
+   *
+   * @throws ResourceBindingException whose message is the reason alone, as in "does not fit ..."
+   */
+  public <R> R bind(byte[] object, Class<R> type) {
+    try {
+      return mapper.readValue(object, type);
+    } catch (RuntimeException unfit) {
+      throw new ResourceBindingException(misfit(type, unfit));
+    }
+  }
+
+  /**
+   * Fields that the class lacks are ignored.
+   *
+   * @throws ResourceBindingException that names the object and the field
+   */
+  public <R> R bind(JsonNode object, Class<R> type) {
+    try {
+      return mapper.treeToValue(object, type);
+    } catch (RuntimeException unfit) {
+      ResourceKey key =
+          new ResourceKey(
+              object.at("/metadata/namespace").asString(""),
+              object.at("/metadata/name").asString(""));
+      throw new ResourceBindingException(Text.quoted(key) + " " + misfit(type, unfit) + ".");
+    }
+  }
+
+  /** A field that is null is left out. A null in a map or a list is kept. */
+  public ObjectNode toJson(HasMetadata object) {
+    try {
+      // Through text, so that a number compares equal to the same one from the server.
+      return (ObjectNode) Mappers.TREES.readTree(mapper.writeValueAsBytes(object));
+    } catch (JacksonException unwritable) {
+      throw new TerminalReconcileException(
+          object.getClass().getName() + " cannot be written at " + field(unwritable) + ".");
+    }
+  }
+
+  private static String misfit(Class<?> type, RuntimeException unfit) {
+    return "does not fit " + type.getName() + " at " + field(unfit);
+  }
+
+  /** Says where binding failed, without the value. */
+  private static String field(RuntimeException unfit) {
+    StringBuilder path = new StringBuilder();
+    if (unfit instanceof JacksonException located) {
+      for (JacksonException.Reference step : located.getPath()) {
+        path.append(
+            step.getPropertyName() == null
+                ? "[" + step.getIndex() + "]"
+                : "." + step.getPropertyName());
+      }
+    }
+    return path.isEmpty() ? "its top level" : "field " + Text.quoted(path.substring(1));
+  }
+}
