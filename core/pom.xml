@@ -62,6 +62,12 @@
       <version>1.86</version>
       <scope>test</scope>
     </dependency>
+    <!-- For classes that were written for Jackson 2. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

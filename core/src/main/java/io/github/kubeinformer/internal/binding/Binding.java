@@ -5,7 +5,10 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
@@ -18,9 +21,23 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Binding {
 
   private final ObjectMapper mapper;
+  private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
   public Binding(KubernetesSerialization serialization) {
     this.mapper = Mappers.forBinding(serialization);
+  }
+
+  /**
+   * Refuses a class that no object could be bound to, or that would get other values than those
+   * stored. It calls the constructors of the class, so hold no lock.
+   *
+   * @throws ConfigurationException with the cause and the cure
+   */
+  public void check(Class<?> type) {
+    if (!checked.contains(type)) {
+      ClassCheck.run(type, mapper);
+      checked.add(type);
+    }
   }
 
   /**
@@ -56,8 +73,12 @@ public final class Binding {
   /** A field that is null is left out. A null in a map or a list is kept. */
   public ObjectNode toJson(HasMetadata object) {
     try {
+      // A child need not be of the class that its informer has.
+      check(object.getClass());
       // Through text, so that a number compares equal to the same one from the server.
       return (ObjectNode) Mappers.TREES.readTree(mapper.writeValueAsBytes(object));
+    } catch (ConfigurationException fault) {
+      throw new TerminalReconcileException(fault.description() + " " + fault.cure());
     } catch (JacksonException unwritable) {
       throw new TerminalReconcileException(
           object.getClass().getName() + " cannot be written at " + field(unwritable) + ".");

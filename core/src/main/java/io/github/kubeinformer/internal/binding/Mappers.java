@@ -75,6 +75,7 @@ public final class Mappers {
                 .deserializationConfig()
                 .getConstructorDetector()
                 .withAllowImplicitWithDefaultConstructor(false))
+        .addModule(new OneValueConstructors())
         // Kubernetes leaves out a zero and a false.
         .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
         .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS);

@@ -124,6 +124,7 @@ public final class Engine {
     this.context =
         new InformerContext(runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer());
     for (Definition definition : settings.declared()) {
+      definition.checkClass(cluster.binding());
       registry.add(new SharedInformer<>(definition, definition.type(), cluster, context, null));
       if (definition.readiness() != Readiness.IGNORE) {
         awaited.add(definition.name());
@@ -218,6 +219,7 @@ public final class Engine {
 
   /** Opens an informer from a definition, which can say more than its spec. */
   <T extends HasMetadata> SharedInformer<T> open(Definition definition, InformerSpec<T> spec) {
+    definition.checkClass(clusters.own().binding());
     return control.get(
         () -> {
           Assert.state(!closed, "The application has shut down, so no informer can be opened.");

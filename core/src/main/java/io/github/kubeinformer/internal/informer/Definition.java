@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.client.resource.Content;
 import io.github.kubeinformer.internal.client.resource.FieldSelector;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
@@ -169,6 +170,15 @@ public record Definition(
         given.resync(),
         given.relist(),
         indexes(given.indexes(), content, index -> "index " + Text.quoted(index)));
+  }
+
+  /** Refuses the informer if its class cannot be bound. Hold no lock. */
+  public void checkClass(Binding binding) {
+    try {
+      binding.check(type);
+    } catch (ConfigurationException fault) {
+      throw fault.at("Informer " + Text.quoted(name));
+    }
   }
 
   /** Returns a copy with another scope and content. */
