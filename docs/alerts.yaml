@@ -20,6 +20,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Informer {{ $labels.informer }} holds objects that do not fit its Java type.
+      - alert: InformerProjectionFailing
+        expr: informer_projection_failures > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A view or an index of informer {{ $labels.informer }} throws on some objects. The log has the exception.
       - alert: InformerHandlerFailing
         expr: informer_handler_failing > 0
         for: 15m

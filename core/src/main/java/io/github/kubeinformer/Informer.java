@@ -65,6 +65,18 @@ public interface Informer<T extends HasMetadata> {
    */
   List<T> list(String labelSelector);
 
+  /**
+   * Reads the objects of one namespace that match a label selector. Trouble in another namespace
+   * does not affect this read, and so does not hold back a reconciler that makes it.
+   *
+   * @param namespace null or empty only for a cluster-scoped resource
+   * @param labelSelector empty for all objects of the namespace
+   * @throws IllegalArgumentException if the selector is malformed, or the namespace is missing or
+   *     not among the informer's fixed namespaces
+   * @throws InformerNotSyncedException if that namespace has not synced
+   */
+  List<T> list(@Nullable String namespace, String labelSelector);
+
   /** Returns a snapshot that is decoded one object at a time. */
   Stream<T> stream();
 
@@ -86,8 +98,9 @@ public interface Informer<T extends HasMetadata> {
    *
    * @param projection computes an object's value. It runs on the watch's thread as each change is
    *     applied, so it must be quick and thread-safe, and return an immutable value. If it returns
-   *     null or throws, the key is left out; an exception is reported in {@link
-   *     InformerStatus#projectionFailures}.
+   *     null, the key is left out. If it throws, the view keeps the object's last value, and {@link
+   *     InformerStatus#projectionFailures} reports it. It may not read an informer or a view, since
+   *     nothing would run it again when that changes: such a read throws.
    */
   <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection);
 

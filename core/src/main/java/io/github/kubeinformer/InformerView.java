@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A lookup costs about as much as in a hash map, and returns the shared value, not a copy.
  * Iteration works on a snapshot. Reads throw where the informer's reads would: before the sync,
  * outside the informer's fixed namespaces, and after close. If an object can no longer be bound to
- * its Java type, its last value is kept.
+ * its Java type, or the projection throws on it, its last value is kept.
  *
  * @param <V> the projected value
  */

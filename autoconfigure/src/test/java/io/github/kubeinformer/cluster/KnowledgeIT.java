@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerProblem;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.Reconciler;
@@ -28,6 +29,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -93,8 +95,9 @@ class KnowledgeIT extends OperatorCase {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void namespaceThatIsRefusedHoldsPruneBackIfTheRunReadsIt(boolean readsAll) {
+  @ValueSource(strings = {"all", "by index", "by selector"})
+  void namespaceThatIsRefusedHoldsPruneBackIfTheRunReadsIt(String read) {
+    boolean readsAll = read.equals("all");
     String open = CLUSTER.namespace(Map.of("for", ns));
     String refused = CLUSTER.namespace(Map.of("for", ns));
     CLUSTER.put(Samples.account(open, "near"));
@@ -112,13 +115,51 @@ class KnowledgeIT extends OperatorCase {
     Waits.join(partial.whenSynced());
     operator.reconcile(
         (site, run) ->
-            applyOneForEach(readsAll ? partial.list() : partial.byIndex("namespace", open), run));
+            applyOneForEach(
+                switch (read) {
+                  case "all" -> partial.list();
+                  case "by index" -> partial.byIndex("namespace", open);
+                  default -> partial.list(open, "!absent");
+                },
+                run));
     operator.settle();
 
     assertThat(configMaps()).isEqualTo(readsAll ? List.of("far", "near") : List.of("near"));
     CLUSTER.admin.resource(Samples.account(refused, "far")).delete();
     gateway.heal();
     awaitConfigMaps("near");
+  }
+
+  /** No controller runs beside the server, so a deleted namespace stays Terminating. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void terminatingNamespaceThatRefusesUsHoldsNoPruneBack(boolean hadSynced) {
+    String open = CLUSTER.namespace(Map.of("for", ns));
+    String leaving = CLUSTER.namespace(Map.of("for", ns));
+    CLUSTER.put(Samples.account(open, "near"));
+    restartBehind(gateway);
+    InformerSpec<ServiceAccount> spec =
+        InformerSpec.of(ServiceAccount.class).inNamespacesMatching("for=" + ns);
+    if (hadSynced) {
+      Waits.join(operator.app.open(spec).whenSynced());
+    }
+    gateway.treat(leaving + "/serviceaccounts", Gateway.Treatment.FORBID);
+    Informer<ServiceAccount> accounts = operator.app.open(spec);
+    Waits.join(accounts.whenSynced());
+    accounts.relist();
+    Waits.awaitProblem(accounts, leaving);
+    operator.reconcile((site, run) -> applyOneForEach(accounts.list("!absent"), run));
+    create("a", "");
+    awaitConfigMaps("near");
+    CLUSTER.admin.resource(Samples.account(open, "near")).delete();
+    awaitLogged("Not pruning", leaving);
+
+    CLUSTER.admin.namespaces().withName(leaving).delete();
+
+    awaitConfigMaps();
+    assertThat(accounts.status().problems())
+        .map(InformerProblem::namespace)
+        .containsExactly(Optional.of(leaving));
   }
 
   @ParameterizedTest

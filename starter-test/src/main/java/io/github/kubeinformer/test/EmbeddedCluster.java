@@ -132,8 +132,9 @@ public final class EmbeddedCluster {
 
   /**
    * Waits until the application is idle. Fails if the last call of any handler, reconciler or
-   * finalizer for any object threw, or if a handler has given up an event during this test. A call
-   * that threw and has since succeeded does not count.
+   * finalizer for any object threw, or if a handler has given up an event during this test. It also
+   * fails if the function of a view or an index threw on a cached object. A call that threw and has
+   * since succeeded does not count.
    *
    * @throws AssertionError that names each failure, and has the first failure's exception as its
    *     cause

@@ -2,6 +2,7 @@ package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.Handler;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
 import java.util.ArrayList;
@@ -72,6 +73,20 @@ final class HandlerFailures {
                 name + " is failing" + (keys.isEmpty() ? "." : " on " + Text.printable(keys) + "."),
                 thrown.of(name, keys)));
       }
+    }
+    for (CachedInformer<?> cache : controls.get().map(TestControls::caches).orElse(List.of())) {
+      String name = cache.toString();
+      cache
+          .status()
+          .projectionFailures()
+          .forEach(
+              (key, why) ->
+                  found.add(
+                      new Failing(
+                          name,
+                          1,
+                          name + " is failing on " + Text.quoted(key) + ", as " + why + ".",
+                          thrown.of(name, List.of(key)))));
     }
     givenUp()
         .forEach(

@@ -167,6 +167,10 @@ final class TestControls {
     return Stream.of(Role.values()).map(engine::leadership);
   }
 
+  List<CachedInformer<?>> caches() {
+    return engine.caches();
+  }
+
   List<Handler> handlers() {
     return engine.informers().stream()
         .flatMap(source -> source.handlers().list().stream())

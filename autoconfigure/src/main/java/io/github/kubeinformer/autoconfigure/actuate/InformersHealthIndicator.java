@@ -77,6 +77,9 @@ final class InformersHealthIndicator implements HealthIndicator {
         .with("ready", ready)
         .with("problem", status.problem().map(problem -> problem.message() + " " + problem.cure()))
         .with("misfits", Optional.of(status.misfits().size()).filter(count -> count > 0))
+        .with(
+            "projectionFailures",
+            Optional.of(status.projectionFailures().size()).filter(count -> count > 0))
         .withAny("failingHandlers", failingHandlers(informer.slice()))
         .withAny("heldBack", heldBack(informer.slice()));
   }

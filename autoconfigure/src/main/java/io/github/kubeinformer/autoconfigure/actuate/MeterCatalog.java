@@ -48,6 +48,10 @@ record MeterCatalog(MeterRegistry registry) {
             .baseUnit("bytes"));
     family.gauge(
         "misfits", "Cached objects found not to fit the Java type", InformerFigures::misfits);
+    family.gauge(
+        "projection.failures",
+        "Cached objects on which a view's projection or an index function threw",
+        InformerFigures::projectionFailures);
     family.age(
         "contact.age", "Time since the server was last heard", InformerFigures::sinceContact);
     family.counter("events", "Changes received from watches", now -> now.traffic().events());

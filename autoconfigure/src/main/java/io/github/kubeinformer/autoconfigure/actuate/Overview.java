@@ -58,6 +58,8 @@ record Overview(Engine engine) {
         .with("problems", status.problems().stream().map(Overview::problem).toList())
         .with("misfits", status.misfits().size())
         .with("misfitKeys", some(status.misfits().keySet()))
+        .with("projectionFailures", status.projectionFailures().size())
+        .with("projectionFailureKeys", some(status.projectionFailures().keySet()))
         .with("handlers", handlers(informer.slice(), id -> id.key().toString()))
         .map();
   }

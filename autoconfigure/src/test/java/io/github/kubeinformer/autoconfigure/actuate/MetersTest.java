@@ -12,6 +12,7 @@ import io.github.kubeinformer.InformerLeadership;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.engine.Engine;
@@ -20,6 +21,7 @@ import io.github.kubeinformer.testing.MockCluster;
 import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.WebApp;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.search.Search;
@@ -39,6 +41,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -62,6 +65,23 @@ class MetersTest {
             "management.endpoints.web.exposure.include=*");
 
     registry = app.context.getBean(MeterRegistry.class);
+  }
+
+  @Test
+  void projectionThatThrowsShowsInAMeterAndInHealthDetails() {
+    start();
+    Informer<?> maps = app.context.getBean("configmaps", Informer.class);
+    InformerView<Integer> view = maps.view(map -> Integer.valueOf(map.getMetadata().getName()));
+    Gauge failures = registry.get("informer.projection.failures").gauge();
+
+    CLUSTER.put("test", "no-number", "");
+
+    eventually(() -> assertThat(failures.value()).isOne());
+    assertThat(app.context.getBean(InformersHealthIndicator.class).health().getDetails())
+        .extractingByKey("configmaps", InstanceOfAssertFactories.MAP)
+        .containsEntry("projectionFailures", 1);
+    view.close();
+    assertThat(failures.value()).isZero();
   }
 
   static class Handlers {

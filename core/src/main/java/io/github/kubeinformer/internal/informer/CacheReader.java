@@ -16,8 +16,9 @@ import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.internal.support.Text;
-import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.protocol.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,8 +34,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Answers every read of one informer in one cluster, for users and for the engine alike. A read
- * that a run makes is tracked, unless its method says otherwise. Thread-safe. Only the first
- * tracked read takes the control lock, to subscribe the {@link DependencyIndex} to the feed.
+ * that a run makes is tracked, unless its method says otherwise. Thread-safe. Of the reads, only
+ * the first tracked one takes the control lock, to subscribe the {@link DependencyIndex} to the
+ * feed.
  *
  * @param <T> the bound type
  */
@@ -45,6 +47,8 @@ public final class CacheReader<T> implements ReadSource {
 
   private final ReadTracking tracking;
   private final DependencyIndex dependents;
+  private final ControlLock control;
+  private final Runnable starter;
   private final String subject;
   private final boolean optional;
   private final Definition.Filter filter;
@@ -59,9 +63,12 @@ public final class CacheReader<T> implements ReadSource {
       InformerId id,
       Definition definition,
       Decoder<T> decoder,
-      Timer timer,
+      Threads threads,
       ReadTracking tracking,
-      DependencyIndex dependents) {
+      DependencyIndex dependents,
+      Runnable starter) {
+    this.control = threads.control();
+    this.starter = starter;
     this.tracking = tracking;
     this.dependents = dependents;
     this.subject = id.toString();
@@ -71,7 +78,7 @@ public final class CacheReader<T> implements ReadSource {
     this.type = definition.resource().type();
 
     this.gaps = new Gaps(id, definition, this);
-    this.indexes = new Indexes<>(id, definition, this, timer);
+    this.indexes = new Indexes<>(id, definition, this, threads);
   }
 
   Indexes<T> indexes() {
@@ -94,6 +101,29 @@ public final class CacheReader<T> implements ReadSource {
   @Override
   public Optional<Gap> gapIn(Read read) {
     return gaps.in(read);
+  }
+
+  @Override
+  public boolean mayHaveGaps() {
+    return gaps.mayHaveAny();
+  }
+
+  @Override
+  public void start() {
+    starter.run();
+  }
+
+  /** A change can be read before its listeners have heard of it, but only while a lock is held. */
+  @Override
+  public void awaitTold() {
+    control
+        .get(() -> List.copyOf(visibility.visible().values()))
+        .forEach(partition -> partition.store().consistently(partition::key));
+    dependents.whenTold().join();
+  }
+
+  ReadTracking tracking() {
+    return tracking;
   }
 
   public Optional<StoredObject> get(ResourceKey key) {
@@ -305,7 +335,10 @@ public final class CacheReader<T> implements ReadSource {
               + printable(filter.names())
               + ".");
     }
-    String namespace = object.namespace();
+    checkNamespace(object.namespace());
+  }
+
+  void checkNamespace(String namespace) {
     Set<String> fixed = visibility.fixed();
     if (fixed != null && !fixed.contains(namespace)) {
       throw outOfScope(
@@ -329,13 +362,19 @@ public final class CacheReader<T> implements ReadSource {
   }
 
   private InformerNotSyncedException notSynced(String what, Stream<Problem> causes) {
+    Optional<Problem> cause = causes.findFirst();
+    if (cause.isEmpty() || (optional && cause.get().isAbsence())) {
+      tracking.noteTooEarly(this);
+    }
     return new InformerNotSyncedException(
         subject
             + what
             + " "
-            + causes
-                .findFirst()
-                .map(Problem::toString)
-                .orElse("Wait for whenSynced() before reading."));
+            + cause.map(Problem::toString).orElse("Wait for whenSynced() before reading."));
+  }
+
+  @Override
+  public String toString() {
+    return subject;
   }
 }

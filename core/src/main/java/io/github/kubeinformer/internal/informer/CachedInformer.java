@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
@@ -63,10 +64,11 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
             id,
             definition(),
             new Decoder<>(id.toString(), type, cluster.binding(), threads.timer()),
-            threads.timer(),
+            threads,
             informer.context().reads(),
             new DependencyIndex(
-                id, this::kind, threads.engine(), listener -> lifecycle().subscribe(listener)));
+                id, this::kind, threads.engine(), listener -> lifecycle().subscribe(listener)),
+            () -> lifecycle().startOnce());
     this.lifecycle = new InformerLifecycle(informer, id, cluster, cache);
     this.waits = new WriteWaits(definition().filter(), cache, lifecycle, threads);
   }
@@ -135,12 +137,25 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public List<T> list() {
-    return decodeAll(cache.snapshot(Selection.ALL, Lens.OBJECTS).stream());
+    return decodeAll(cache.snapshot(Selection.ALL, Lens.OBJECTS));
   }
 
   @Override
   public List<T> list(String labelSelector) {
-    return decodeAll(cache.indexes().select(LabelSelector.parse(labelSelector)));
+    return decodeAll(cache.indexes().select("", LabelSelector.parse(labelSelector)));
+  }
+
+  @Override
+  public List<T> list(@Nullable String namespace, String labelSelector) {
+    LabelSelector selector = LabelSelector.parse(labelSelector);
+    String wanted = Objects.requireNonNullElse(namespace, "");
+    cache.checkOpen();
+    cache.checkNamespace(wanted);
+    ResourceType type = cache.type();
+    if (wanted.isEmpty() && type != null && type.namespaced()) {
+      throw cache.outOfScope(wanted, "To read all its namespaces, call list(labelSelector).");
+    }
+    return decodeAll(cache.indexes().select(wanted, selector));
   }
 
   @Override
@@ -153,8 +168,8 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
     return decodeAll(
         cache
             .indexes()
-            .<StoredObject>byIndex(index, value, Lens.OBJECTS, partition -> partition.store()::get)
-            .stream());
+            .<StoredObject>byIndex(
+                index, value, Lens.OBJECTS, partition -> partition.store()::get));
   }
 
   private Stream<T> decode(Stream<StoredObject> objects) {
@@ -171,8 +186,8 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
         });
   }
 
-  private List<T> decodeAll(Stream<StoredObject> objects) {
-    return decode(objects).collect(Collectors.toCollection(ArrayList::new));
+  private List<T> decodeAll(List<StoredObject> objects) {
+    return decode(objects.stream()).collect(Collectors.toCollection(ArrayList::new));
   }
 
   @Override
@@ -206,21 +221,25 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public CompletionStage<Void> whenSynced() {
+    cache.tracking().noteWait("whenSynced");
     return threads.handOver(lifecycle.whenReadable());
   }
 
   @Override
   public CompletionStage<Void> relist() {
+    cache.tracking().noteWait("relist");
     return threads.handOver(lifecycle.relist());
   }
 
   @Override
   public CompletionStage<Void> whenSeen(HasMetadata written, Duration timeout) {
+    cache.tracking().noteWait("whenSeen");
     return waits.whenSeen(written, timeout);
   }
 
   @Override
   public CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout) {
+    cache.tracking().noteWait("whenGone");
     return waits.whenGone(deleted, timeout);
   }
 

@@ -49,6 +49,7 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
   public Set<String> clusters() {
     informer.context().reads().note(this, CLUSTERS, Lens.OBJECTS);
     if (!informer.knowsClusters()) {
+      informer.context().reads().noteTooEarly(this);
       throw new InformerNotSyncedException(
           this + " does not know its clusters yet. Wait for whenSynced() before reading.");
     }
@@ -86,6 +87,7 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
 
   @Override
   public CompletionStage<Void> whenSynced() {
+    informer.context().reads().noteWait("whenSynced");
     return informer.whenSynced();
   }
 
@@ -135,6 +137,11 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
     return informer.definition().placement() instanceof Placement.All
         ? informer.context().gapInClusters().get()
         : Optional.empty();
+  }
+
+  @Override
+  public boolean mayHaveGaps() {
+    return gapIn(new Read(CLUSTERS, Lens.OBJECTS)).isPresent();
   }
 
   @Override

@@ -7,9 +7,11 @@ import io.github.kubeinformer.internal.informer.tracking.Gap;
 import io.github.kubeinformer.internal.informer.tracking.Lens;
 import io.github.kubeinformer.internal.informer.tracking.Read;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
+import io.github.kubeinformer.internal.store.Computed;
 import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Text;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +48,19 @@ public final class Gaps {
     byFunction.remove(function);
   }
 
+  /** Returns the faults of each index function and each open view. */
+  Collection<ObjectFaults> ofFunctions() {
+    return byFunction.values();
+  }
+
+  /** Tells whether any read could have a gap, apart from the misfits that it meets. */
+  boolean mayHaveAny() {
+    return any().isPresent()
+        || unreadable("").isPresent()
+        || (!byFunction.isEmpty() && !cache.decoder().misfits().isEmpty())
+        || ofFunctions().stream().anyMatch(faults -> !faults.isEmpty());
+  }
+
   /**
    * Returns a gap in a read, if it has one. Objects that do not fit the class are found only when
    * they are decoded, and are reported through {@link #misfit}.
@@ -63,7 +78,20 @@ public final class Gaps {
 
   /** Tells whether the partition of a key is filled, and its watch has no known problem. */
   public boolean isFollowing(ResourceKey key) {
-    return cache.isFilled(key) && in(new Read(new Selection.Key(key), Lens.KEYS)).isEmpty();
+    return cache.isFilled(key)
+        && !isWrittenOff(key.namespace())
+        && in(new Read(new Selection.Key(key), Lens.KEYS)).isEmpty();
+  }
+
+  /**
+   * Tells whether a namespace is being deleted and refuses us, so that it makes no read incomplete.
+   * Only an informer with a namespace selector can know that.
+   */
+  public boolean isWrittenOff(String namespace) {
+    Visibility seen = cache.visibility();
+    return placesOf(new Selection.Unavailable(namespace)).stream()
+        .map(seen::inScopeFor)
+        .anyMatch(partition -> partition != null && partition.isWrittenOff());
   }
 
   /**
@@ -109,6 +137,7 @@ public final class Gaps {
         places.isEmpty()
             ? List.copyOf(seen.inScope().values())
             : places.stream().map(seen::inScopeFor).filter(Objects::nonNull).toList();
+    read = read.stream().filter(partition -> !partition.isWrittenOff()).toList();
     for (Partition partition : read) {
       String namespace = Partition.namespaceOf(partition.key());
       String where = namespace.isEmpty() ? "" : " in namespace " + Text.quoted(namespace);
@@ -142,6 +171,8 @@ public final class Gaps {
       return List.of(one.key());
     } else if (selection instanceof Selection.Unavailable unavailable) {
       namespace = unavailable.namespace();
+    } else if (selection instanceof Selection.Labelled labelled) {
+      namespace = labelled.namespace();
     } else if (selection instanceof Selection.Indexed indexed && isByNamespace(indexed)) {
       namespace = indexed.value();
     }
@@ -164,24 +195,27 @@ public final class Gaps {
   private Optional<Gap> ofObjects(Read read) {
     Selection selection = read.selection();
     Optional<Gap> gap = Optional.empty();
-    if (selection instanceof Selection.Labelled) {
-      gap = unreadable();
+    if (selection instanceof Selection.Labelled labelled) {
+      gap = unreadable(labelled.namespace());
     } else if (selection instanceof Selection.Indexed indexed && !isByNamespace(indexed)) {
-      gap = unreadable().or(() -> leftOutBy(indexed.index().values(), any -> true));
+      gap = unreadable("").or(() -> leftOutBy(indexed.index().values(), any -> true));
     }
-    Function<StoredObject, Lens.Value> view = read.lens().view();
+    Function<StoredObject, Computed<?>> view = read.lens().view();
     return view == null ? gap : gap.or(() -> leftOutBy(view, object -> selects(selection, object)));
   }
 
   /**
    * An object that is too large or too deep is stored without JSON, so no selector or index can
-   * find it.
+   * find it. An empty namespace stands for all.
    */
-  private Optional<Gap> unreadable() {
+  private Optional<Gap> unreadable(String namespace) {
     for (Partition partition : cache.visibility().visible().values()) {
+      if (partition.isWrittenOff()) {
+        continue;
+      }
       for (Map.Entry<ResourceKey, String> refused : partition.store().refused().entrySet()) {
         StoredObject object = partition.store().get(refused.getKey());
-        if (object != null) {
+        if (object != null && (namespace.isEmpty() || namespace.equals(object.key().namespace()))) {
           return Optional.of(ofObject(object, refused.getValue()));
         }
       }
@@ -199,7 +233,7 @@ public final class Gaps {
         object -> cache.visibility().isCurrent(object) && among.test(object);
     return thrownOn
         .find(counts)
-        .map(fault -> ofObject(fault.getKey(), "is left out, as " + fault.getValue()))
+        .map(fault -> ofObject(fault.getKey(), "is old or left out, as " + fault.getValue()))
         .or(
             () ->
                 cache

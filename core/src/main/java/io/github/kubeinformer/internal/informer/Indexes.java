@@ -1,36 +1,40 @@
 package io.github.kubeinformer.internal.informer;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.informer.tracking.Lens;
+import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
+import io.github.kubeinformer.internal.store.Computed;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.IndexSpec;
 import io.github.kubeinformer.internal.store.ObjectFaults;
+import io.github.kubeinformer.internal.store.SharedBinding;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.LogBudget;
 import io.github.kubeinformer.internal.support.Text;
-import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Threads;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,6 +49,9 @@ final class Indexes<T> {
 
   private static final Logger log = LoggerFactory.getLogger(Indexes.class);
 
+  /** So many objects with a label are quicker to look through than an index of namespaces. */
+  private static final int FEW = 64;
+
   private record NamedIndex(Selection.Indexer indexer, IndexSpec<Index> spec) {}
 
   private final CacheReader<T> cache;
@@ -53,8 +60,9 @@ final class Indexes<T> {
   private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
   private final Map<Selection.Indexer, IndexSpec<Index>> hidden = new ConcurrentHashMap<>(0);
   private final IndexSpec<Index> byLabel =
-      new IndexSpec<>(() -> new Index(FieldPath::labelPairs, false), false);
-  private final ObjectFaults projectionFailures = new ObjectFaults();
+      new IndexSpec<>(() -> new Index(FieldPath::labelPairs), false);
+  private final IndexSpec<Index> byNamespace;
+  private final Threads.Failures failures;
   private final LogBudget warnings;
 
   /** The indexes and views that are built as soon as a partition appears. */
@@ -65,14 +73,15 @@ final class Indexes<T> {
   /**
    * Declares the built-in indexes, which are built at their first use, and those of the definition.
    */
-  Indexes(InformerId id, Definition definition, CacheReader<T> cache, Timer timer) {
-    this.warnings = new LogBudget(timer, 10);
+  Indexes(InformerId id, Definition definition, CacheReader<T> cache, Threads threads) {
+    this.warnings = new LogBudget(threads.timer(), 10);
+    this.failures = threads.failures();
     this.cache = cache;
     this.subject = id.toString();
     this.filter = definition.filter();
-    add(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()), false);
-    add(Definition.BY_OWNER, StoredObject::ownerUids, false);
-    definition.indexes().forEach((index, path) -> eager.add(add(index, path::values, false)));
+    this.byNamespace = add(Definition.BY_NAMESPACE, object -> List.of(object.key().namespace()));
+    add(Definition.BY_OWNER, StoredObject::ownerUids);
+    definition.indexes().forEach((index, path) -> eager.add(add(index, path::values)));
   }
 
   /**
@@ -112,7 +121,7 @@ final class Indexes<T> {
   List<StoredObject> byIndex(Selection.Indexer index, String value) {
     IndexSpec<Index> spec =
         hidden.computeIfAbsent(
-            index, first -> new IndexSpec<>(() -> new Index(index.values(), false), false));
+            index, first -> new IndexSpec<>(() -> new Index(index.values()), false));
     return find(
         new NamedIndex(index, spec), value, Lens.OBJECTS, partition -> partition.store()::get);
   }
@@ -127,10 +136,7 @@ final class Indexes<T> {
     List<R> found = new ArrayList<>();
     for (Partition partition :
         named.indexer().name().equals(Definition.BY_NAMESPACE)
-            ? filter.partitionNames().stream()
-                .map(name -> cache.partitionIfSynced(new ResourceKey(value, name)))
-                .filter(Objects::nonNull)
-                .toList()
+            ? partitionsOf(value)
             : seen.visible().values()) {
       Index index = partition.indexes().get(named.spec());
       Function<ResourceKey, @Nullable R> read = reader.apply(partition);
@@ -144,32 +150,55 @@ final class Indexes<T> {
     return found;
   }
 
-  /** Looks only at the objects with the rarest label that the selector requires, if it has one. */
-  Stream<StoredObject> select(LabelSelector selector) {
-    cache.note(new Selection.Labelled(selector.toString()), Lens.OBJECTS);
-    List<String> required = selector.requiredLabels();
-    List<StoredObject> candidates = new ArrayList<>();
-    for (Partition partition : cache.readable().visible().values()) {
-      candidates.addAll(
-          required.isEmpty() ? partition.store().snapshot() : withRarest(required, partition));
+  private List<Partition> partitionsOf(String namespace) {
+    List<Partition> partitions = new ArrayList<>(1);
+    for (String name : filter.partitionNames()) {
+      Partition partition = cache.partitionIfSynced(new ResourceKey(namespace, name));
+      if (partition != null) {
+        partitions.add(partition);
+      }
     }
-    return selector.selectsEverything() || required.equals(List.of(selector.toString()))
-        ? candidates.stream()
-        : candidates.stream().filter(object -> selector.matches(FieldPath.labels(object)));
+    return partitions;
   }
 
-  private List<StoredObject> withRarest(List<String> labels, Partition partition) {
-    Index index = partition.indexes().get(byLabel);
+  /** Finds the objects that a selector picks in one namespace, or with an empty name in all. */
+  List<StoredObject> select(String namespace, LabelSelector selector) {
+    cache.note(new Selection.Labelled(namespace.intern(), selector.toString()), Lens.OBJECTS);
+    List<List<String>> choices = selector.choices();
+    List<StoredObject> found = new ArrayList<>();
+    for (Partition partition :
+        namespace.isEmpty() ? cache.readable().visible().values() : partitionsOf(namespace)) {
+      boolean hasOthers = !namespace.isEmpty() && partition.watch().target().namespace().isEmpty();
+      found.addAll(candidates(partition, hasOthers ? namespace : "", choices));
+    }
+    if (!selector.hasOnlyChoices()) {
+      found.removeIf(object -> !selector.matches(FieldPath.labels(object)));
+    }
+    return found;
+  }
+
+  /** Returns the objects of a namespace, or of all, that have one label of each choice. */
+  private List<StoredObject> candidates(
+      Partition partition, String namespace, List<List<String>> choices) {
     Store store = partition.store();
-    return store.consistently(
-        () ->
-            labels.stream()
-                .map(index::keys)
-                .min(Comparator.comparingInt(Set::size))
-                .orElseThrow()
-                .stream()
-                .map(store::get)
-                .toList());
+    List<Index.AnyOf> terms = new ArrayList<>(choices.size() + 1);
+    choices.forEach(labels -> terms.add(partition.indexes().get(byLabel).anyOf(labels)));
+    if (!namespace.isEmpty()
+        && (terms.isEmpty() || store.consistently(() -> Index.rarest(terms).size()) > FEW)) {
+      terms.add(partition.indexes().get(byNamespace).anyOf(List.of(namespace)));
+    }
+    return terms.isEmpty()
+        ? store.snapshot()
+        : store.consistently(
+            () -> {
+              List<StoredObject> found = new ArrayList<>();
+              for (ResourceKey key : Index.keysWithAll(terms)) {
+                if (namespace.isEmpty() || namespace.equals(key.namespace())) {
+                  found.add(requireNonNull(store.get(key)));
+                }
+              }
+              return found;
+            });
   }
 
   /**
@@ -185,21 +214,22 @@ final class Indexes<T> {
                 .filter(Objects::nonNull)
                 .toList();
     ObjectFaults faults = new ObjectFaults();
-    Function<StoredObject, Collection<String>> function =
-        object ->
-            cache
-                .decoder()
-                .tryDecode(object)
-                .flatMap(bound -> guarded(what, faults, object, () -> copied.apply(bound)))
-                .orElse(List.of());
-    IndexSpec<Index> spec = add(index, function, true);
-    cache.gaps().register(function, faults);
+    BiFunction<StoredObject, SharedBinding, Computed<Collection<String>>> guarded =
+        guarded(what, "leaves it out", faults, copied);
+    BiFunction<StoredObject, SharedBinding, Collection<String>> function =
+        (object, binding) -> requireNonNullElse(guarded.apply(object, binding).value(), List.of());
+    Selection.Indexer indexer =
+        new Selection.Indexer(index, object -> function.apply(object, SharedBinding.NONE));
+    IndexSpec<Index> spec = add(indexer, new IndexSpec<>(() -> new Index(function), true));
+    cache.gaps().register(indexer.values(), faults);
     keep(spec);
     return spec;
   }
 
   Map<ResourceKey, String> projectionFailures() {
-    return Collections.unmodifiableMap(projectionFailures.current(cache.visibility()::isCurrent));
+    SortedMap<ResourceKey, String> all = new TreeMap<>();
+    cache.gaps().ofFunctions().forEach(it -> all.putAll(it.current(cache.visibility()::isCurrent)));
+    return Collections.unmodifiableMap(all);
   }
 
   /** Builds an index or view in each partition that appears from now on. */
@@ -218,28 +248,53 @@ final class Indexes<T> {
   }
 
   /**
-   * Runs the user's index method or projection. If that throws, this reports the failure and
-   * returns nothing.
+   * Wraps the user's index method or projection, so that it cannot read other objects and its
+   * failures are reported.
+   *
+   * @param consequence what a failure does to the object, in words for the log
    */
-  <R> Optional<R> guarded(
-      String what, ObjectFaults faults, StoredObject object, Supplier<@Nullable R> function) {
-    try {
-      return Optional.ofNullable(function.get());
-    } catch (Throwable thrown) {
-      String note = what + " threw " + thrown.getClass().getName();
-      faults.add(object, note);
-      projectionFailures.add(object, note);
-      warnings.spend(
-          more ->
-              log.warn(
-                  "{}: {} threw on {}, which is left out of it.{}",
-                  subject,
-                  what,
-                  Text.quoted(object.key()),
-                  more,
-                  thrown));
-      return Optional.empty();
-    }
+  <R> BiFunction<StoredObject, SharedBinding, Computed<R>> guarded(
+      String what,
+      String consequence,
+      ObjectFaults faults,
+      Function<? super T, ? extends @Nullable R> function) {
+    return (object, binding) ->
+        binding.apply(
+            cache.decoder(),
+            object,
+            cache.gaps().ofFunctions().size() > 1,
+            bound -> {
+              try {
+                return cache
+                    .tracking()
+                    .refusingReads(what, () -> Computed.<R>of(function.apply(bound)));
+              } catch (Throwable thrown) {
+                faults.add(object, what + " threw " + describe(thrown));
+                report(what, consequence, object, thrown);
+                return Computed.failed();
+              }
+            });
+  }
+
+  /** The message of any other exception may quote the object. */
+  private static String describe(Throwable thrown) {
+    return thrown instanceof ReadTracking.Refusal
+        ? "an exception: " + thrown.getMessage()
+        : thrown.getClass().getName();
+  }
+
+  private void report(String what, String consequence, StoredObject object, Throwable thrown) {
+    failures.threw(subject, object.key(), thrown);
+    warnings.spend(
+        more ->
+            log.warn(
+                "{}: {} threw on {}, and {}.{}",
+                subject,
+                what,
+                Text.quoted(object.key()),
+                consequence,
+                more,
+                thrown));
   }
 
   void clear() {
@@ -250,12 +305,14 @@ final class Indexes<T> {
     lateIndexes = callback;
   }
 
-  private IndexSpec<Index> add(
-      String index, Function<StoredObject, Collection<String>> values, boolean runsUserCode) {
-    NamedIndex named =
-        new NamedIndex(
-            new Selection.Indexer(index, values),
-            new IndexSpec<>(() -> new Index(values, runsUserCode), runsUserCode));
+  private IndexSpec<Index> add(String index, Function<StoredObject, Collection<String>> values) {
+    return add(
+        new Selection.Indexer(index, values), new IndexSpec<>(() -> new Index(values), false));
+  }
+
+  private IndexSpec<Index> add(Selection.Indexer indexer, IndexSpec<Index> spec) {
+    String index = indexer.name();
+    NamedIndex named = new NamedIndex(indexer, spec);
     if (indexes.putIfAbsent(Text.relaxed(index), named) != null) {
       throw new ConfigurationException(
           subject + " already has an index " + Text.quoted(index) + ".",

@@ -10,5 +10,6 @@ public record InformerFigures(
     int objects,
     long storedBytes,
     int misfits,
+    int projectionFailures,
     Duration sinceContact,
     Traffic traffic) {}

@@ -73,6 +73,7 @@ public final class InformerLifecycle {
   private boolean everReadable;
   private boolean failedToSync;
   private boolean absenceWasCertain;
+  private boolean hadProblems;
 
   InformerLifecycle(
       SharedInformer<?> informer, InformerId id, Cluster cluster, CacheReader<?> cache) {
@@ -100,6 +101,16 @@ public final class InformerLifecycle {
         () -> {
           started = true;
           refresh();
+        });
+  }
+
+  /** Starts the informer in this cluster, unless it has been started. */
+  void startOnce() {
+    control.run(
+        () -> {
+          if (!started) {
+            start();
+          }
         });
   }
 
@@ -160,12 +171,14 @@ public final class InformerLifecycle {
         || before.synced() != seen.synced()
         || before.absent() != seen.absent()
         || before.behind().isEmpty() != seen.behind().isEmpty()
+        || hadProblems != !cache.problems().isEmpty()
         || absenceWasCertain != cache.gaps().isAbsenceCertain()) {
       cache.dependents().availabilityChanged("", "became " + states.state());
     }
     absenceWasCertain = cache.gaps().isAbsenceCertain();
+    hadProblems = !cache.problems().isEmpty();
     touched.stream()
-        .filter(key -> seen.visible().containsKey(key) || !seen.inScope().containsKey(key))
+        .filter(key -> !seen.isOnItsWay(key))
         .map(Partition::namespaceOf)
         .filter(key -> !key.isEmpty())
         .forEach(
@@ -242,6 +255,7 @@ public final class InformerLifecycle {
   }
 
   public InformerFigures figures() {
+    int projectionFailures = cache.indexes().projectionFailures().size();
     return control.get(
         () -> {
           Visibility seen = cache.visibility();
@@ -252,6 +266,7 @@ public final class InformerLifecycle {
                   .mapToLong(partition -> partition.store().bytes())
                   .sum(),
               cache.misfits().size(),
+              projectionFailures,
               Duration.between(lastContact().orElse(created), threads.timer().now()),
               partitions.traffic());
         });
@@ -285,9 +300,7 @@ public final class InformerLifecycle {
     return control.get(
         () -> {
           cache.checkOpen();
-          if (!started) {
-            start();
-          }
+          startOnce();
           return readable;
         });
   }

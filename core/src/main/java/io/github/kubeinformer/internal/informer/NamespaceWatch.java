@@ -6,7 +6,9 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.Content;
 import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.client.resource.Target;
+import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.SharedWatch;
@@ -17,6 +19,8 @@ import java.util.Set;
 
 /** Keeps track of the namespaces that match a selector. Thread-safe. */
 final class NamespaceWatch {
+  private static final FieldPath DELETION = FieldPath.parse("metadata.deletionTimestamp");
+
   private final SharedWatches watches;
   private final Runnable observer;
   private final SharedWatch watch;
@@ -54,6 +58,11 @@ final class NamespaceWatch {
 
   boolean contains(String namespace) {
     return watch.store().get(new ResourceKey("", namespace)) != null;
+  }
+
+  boolean isTerminating(String namespace) {
+    StoredObject object = watch.store().get(new ResourceKey("", namespace));
+    return object != null && !DELETION.values(object).isEmpty();
   }
 
   /**

@@ -30,6 +30,7 @@ final class Partition {
 
   private Timer.Alarm relistAlarm = Timer.Alarm.NONE;
   private boolean released;
+  private volatile boolean terminating;
 
   /**
    * @param dispensable whether a selector picked its namespace, in which case its problems must not
@@ -85,6 +86,22 @@ final class Partition {
   /** Tells whether the informer carries on without this partition while it has this problem. */
   boolean isExcusedBy(@Nullable Problem problem) {
     return dispensable && problem != null && problem.lasting() && !problem.isAbsence();
+  }
+
+  /** Says whether the partition's namespace is being deleted, and returns whether that is news. */
+  boolean setTerminating(boolean now) {
+    boolean before = terminating;
+    terminating = now;
+    return before != now;
+  }
+
+  /**
+   * Tells whether the namespace is being deleted and refuses us. Its RoleBindings go first and
+   * cannot be made again, so to wait for it would be to wait until the namespace has gone.
+   */
+  boolean isWrittenOff() {
+    Problem problem = terminating ? watch.condition().problem() : null;
+    return problem != null && problem.nature() == Problem.Nature.REFUSAL;
   }
 
   /**

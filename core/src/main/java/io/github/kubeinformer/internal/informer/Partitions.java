@@ -98,6 +98,16 @@ final class Partitions {
     }
   }
 
+  /** Says whether a namespace that is in scope is being deleted. */
+  void setTerminating(String namespace, boolean terminating) {
+    for (String name : definition.filter().partitionNames()) {
+      Partition partition = inScope.get(Partition.key(namespace, name));
+      if (partition != null && partition.setTerminating(terminating)) {
+        touched.add(partition.key());
+      }
+    }
+  }
+
   void removeNamespace(String namespace) {
     definition.filter().partitionNames().forEach(name -> remove(Partition.key(namespace, name)));
   }

@@ -169,6 +169,7 @@ final class ScopeTracker {
     for (String namespace : selected.takeChanged(!served.equals(populated))) {
       if (selected.contains(namespace)) {
         partitions.add(served, namespace);
+        partitions.setTerminating(namespace, selected.isTerminating(namespace));
       } else {
         partitions.removeNamespace(namespace);
       }

@@ -6,18 +6,14 @@ import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.tracking.Lens;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
+import io.github.kubeinformer.internal.store.Computed;
 import io.github.kubeinformer.internal.store.IndexSpec;
 import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.Projection;
+import io.github.kubeinformer.internal.store.SharedBinding;
 import io.github.kubeinformer.internal.store.StoredObject;
-import java.util.AbstractMap;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -29,20 +25,20 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the bound type
  * @param <V> the projected value
  */
-final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerView<V> {
+final class View<T, V> extends LiveMap<ResourceKey, V> implements InformerView<V> {
 
   /**
    * Most informers have one partition, whose map a lookup can go to directly while the visibility
    * lasts.
    */
-  private record Shortcut<T, V>(Visibility visibility, Projection<T, V> only) {}
+  private record Shortcut<V>(Visibility visibility, Projection<V> only) {}
 
-  private final IndexSpec<Projection<T, V>> spec;
+  private final IndexSpec<Projection<V>> spec;
   private final Lens values;
   private final Lens keys;
   private final CacheReader<T> cache;
   private final Consumer<IndexSpec<?>> dropper;
-  private volatile @Nullable Shortcut<T, V> shortcut;
+  private volatile @Nullable Shortcut<V> shortcut;
 
   View(
       CacheReader<T> cache,
@@ -51,19 +47,17 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     this.cache = cache;
     this.dropper = dropper;
     ObjectFaults faults = new ObjectFaults();
-    BiFunction<StoredObject, T, Optional<V>> guarded =
-        (object, bound) ->
-            cache
-                .indexes()
-                .<V>guarded("a view's projection", faults, object, () -> projection.apply(bound));
-    Function<StoredObject, Lens.Value> valueOf =
-        object ->
-            cache
-                .decoder()
-                .tryDecode(object)
-                .map(bound -> new Lens.Value(true, guarded.apply(object, bound).orElse(null)))
-                .orElse(new Lens.Value(false, null));
-    this.spec = new IndexSpec<>(() -> new Projection<>(cache.decoder(), guarded), true);
+    BiFunction<StoredObject, SharedBinding, Computed<V>> guarded =
+        cache
+            .indexes()
+            .guarded(
+                "a view's projection",
+                "the view keeps the last value, if it has one",
+                faults,
+                projection);
+    Function<StoredObject, Computed<?>> valueOf =
+        object -> guarded.apply(object, SharedBinding.NONE);
+    this.spec = new IndexSpec<>(() -> new Projection<>(guarded), true);
     this.values = new Lens(valueOf, false);
     this.keys = new Lens(valueOf, true);
     cache.gaps().register(valueOf, faults);
@@ -84,7 +78,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
       return null;
     }
     cache.note(wanted, lens);
-    Shortcut<T, V> direct = shortcut;
+    Shortcut<V> direct = shortcut;
     Visibility visibility = cache.visibilityForReader();
     @SuppressWarnings("ReferenceEquality")
     boolean valid = direct != null && direct.visibility() == visibility;
@@ -96,7 +90,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     if (partition == null) {
       return null;
     }
-    Projection<T, V> projected = partition.indexes().get(spec);
+    Projection<V> projected = partition.indexes().get(spec);
     if (!valid
         && visibility.visible().size() == 1
         && visibility.visible().containsValue(partition)) {
@@ -125,21 +119,6 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
   }
 
   @Override
-  public Set<Entry<ResourceKey, V>> entrySet() {
-    return snapshot(values).entrySet();
-  }
-
-  @Override
-  public Set<ResourceKey> keySet() {
-    return snapshot(keys).keySet();
-  }
-
-  @Override
-  public Collection<V> values() {
-    return snapshot(values).values();
-  }
-
-  @Override
   public List<V> byIndex(String index, String value) {
     checkOpen();
     return cache
@@ -149,7 +128,7 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
             value,
             values,
             partition -> {
-              Projection<T, V> projected = partition.indexes().get(spec);
+              Projection<V> projected = partition.indexes().get(spec);
               return key -> projected.values().get(key);
             });
   }
@@ -168,15 +147,23 @@ final class View<T, V> extends AbstractMap<ResourceKey, V> implements InformerVi
     return "InformerView@" + Integer.toHexString(System.identityHashCode(this));
   }
 
-  private Map<ResourceKey, V> snapshot(Lens lens) {
+  @Override
+  protected <R> List<R> snapshot(boolean keysOnly, BiFunction<ResourceKey, V, R> item) {
     checkOpen();
-    cache.note(Selection.ALL, lens);
-    Map<ResourceKey, V> all = new HashMap<>();
+    cache.note(Selection.ALL, keysOnly ? keys : values);
+    ArrayList<R> all = new ArrayList<>();
     for (Partition partition : cache.readable().visible().values()) {
-      Projection<T, V> projected = partition.indexes().get(spec);
-      all.putAll(partition.store().consistently(() -> new HashMap<>(projected.values())));
+      Projection<V> projected = partition.indexes().get(spec);
+      partition
+          .store()
+          .consistently(
+              () -> {
+                all.ensureCapacity(all.size() + projected.values().size());
+                projected.values().forEach((key, value) -> all.add(item.apply(key, value)));
+                return all;
+              });
     }
-    return Collections.unmodifiableMap(all);
+    return all;
   }
 
   private void checkOpen() {

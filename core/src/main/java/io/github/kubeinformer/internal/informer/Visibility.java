@@ -69,6 +69,14 @@ record Visibility(
     return synced && partitionFor(object) == null && inScopeFor(object) != null;
   }
 
+  /** Tells whether the partition with this key is in scope, and has neither synced nor failed. */
+  boolean isOnItsWay(String key) {
+    Partition partition = inScope.get(key);
+    return partition != null
+        && !visible.containsKey(key)
+        && partition.watch().condition().problem() == null;
+  }
+
   private @Nullable Partition find(Map<String, Partition> partitions, ResourceKey object) {
     String name = named ? object.name() : "";
     Partition partition = partitions.get(Partition.key(object.namespace(), name));

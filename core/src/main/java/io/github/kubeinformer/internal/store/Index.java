@@ -4,12 +4,13 @@ import io.github.kubeinformer.ResourceKey;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ public final class Index implements StoreIndex {
   /** One value's keys. Objects refer to it, so the value's text is held once. */
   private record Bucket(String value, Set<ResourceKey> keys) {}
 
-  private final Function<StoredObject, Collection<String>> values;
+  private final BiFunction<StoredObject, SharedBinding, Collection<String>> values;
   private final Map<String, Bucket> buckets = new HashMap<>();
 
   /**
@@ -32,10 +33,16 @@ public final class Index implements StoreIndex {
    */
   private final @Nullable Map<ResourceKey, List<Bucket>> memberships;
 
+  /** Makes an index whose function always gives the same values for the same state. */
+  public Index(Function<StoredObject, Collection<String>> values) {
+    this.values = (object, unused) -> values.apply(object);
+    this.memberships = null;
+  }
+
   /** The user's code might not give the same answer twice, so its answers are remembered. */
-  public Index(Function<StoredObject, Collection<String>> values, boolean runsUserCode) {
+  public Index(BiFunction<StoredObject, SharedBinding, Collection<String>> values) {
     this.values = values;
-    this.memberships = runsUserCode ? new HashMap<>() : null;
+    this.memberships = new HashMap<>();
   }
 
   /** Returns the keys with a value. The set is live, so use it only under the store's lock. */
@@ -44,29 +51,74 @@ public final class Index implements StoreIndex {
     return bucket == null ? Set.of() : Collections.unmodifiableSet(bucket.keys());
   }
 
+  /** The keys with one of some values, of which no key has two. Use it under the store's lock. */
+  public record AnyOf(Index index, List<String> values) {
+    public int size() {
+      int size = 0;
+      for (String value : values) {
+        size += index.keys(value).size();
+      }
+      return size;
+    }
+
+    private boolean contains(ResourceKey key) {
+      return values.stream().anyMatch(value -> index.keys(value).contains(key));
+    }
+  }
+
+  public AnyOf anyOf(List<String> choices) {
+    return new AnyOf(this, choices);
+  }
+
+  public static AnyOf rarest(List<AnyOf> terms) {
+    return Collections.min(terms, Comparator.comparingInt(AnyOf::size));
+  }
+
+  /** Returns the keys that are in every term. It looks only at those of the rarest term. */
+  public static List<ResourceKey> keysWithAll(List<AnyOf> terms) {
+    AnyOf rarest = rarest(terms);
+    List<ResourceKey> keys = new ArrayList<>();
+    rarest.values().forEach(value -> keys.addAll(rarest.index().keys(value)));
+    for (AnyOf term : terms) {
+      if (!term.equals(rarest)) {
+        keys.removeIf(key -> !term.contains(key));
+      }
+    }
+    return keys;
+  }
+
   /** What one change does: which values its object is known to lose, and which it then has. */
   private record Move(Change change, Collection<String> lost, Collection<String> held) {}
 
   @Override
-  public Consumer<Predicate<Change>> prepare(List<Change> changes, boolean atOnce) {
-    List<Move> moves = new ArrayList<>(changes.size());
-    for (Change change : changes) {
-      Collection<String> held = change.deleted() ? List.of() : values.apply(change.after());
-      Collection<String> had =
-          memberships != null || change.before() == null
-              ? List.of()
-              : values.apply(change.before());
-      // A relist holds all its moves at once, and most lose nothing.
-      boolean loses = !had.isEmpty() && !new HashSet<>(held).containsAll(had);
-      moves.add(new Move(change, loses ? had : List.of(), held));
-    }
-    return applies -> {
-      for (Move move : moves) {
-        if (applies.test(move.change())) {
-          apply(move.change().key(), move);
+  public Update begin(boolean atOnce) {
+    List<Move> moves = new ArrayList<>(1);
+    return new Update() {
+      @Override
+      public void add(Change change, SharedBinding binding) {
+        moves.add(moveOf(change, binding));
+      }
+
+      @Override
+      public void commit(Predicate<Change> applies) {
+        for (Move move : moves) {
+          if (applies.test(move.change())) {
+            apply(move.change().key(), move);
+          }
         }
       }
     };
+  }
+
+  private Move moveOf(Change change, SharedBinding binding) {
+    Collection<String> held = change.deleted() ? List.of() : values.apply(change.after(), binding);
+    Collection<String> had =
+        memberships != null || change.before() == null
+            ? List.of()
+            : values.apply(change.before(), binding);
+    // A relist holds all its moves at once, and most lose nothing.
+    boolean loses = !had.isEmpty() && !new HashSet<>(held).containsAll(had);
+    return new Move(change, loses ? had : List.of(), held);
   }
 
   private void apply(ResourceKey key, Move move) {

@@ -33,6 +33,10 @@ public final class ObjectFaults {
     return all.stream().filter(fault -> test.test(fault.getKey())).findFirst();
   }
 
+  public synchronized boolean isEmpty() {
+    return notes.isEmpty();
+  }
+
   /** Returns the notes on the states that pass the test. */
   public synchronized SortedMap<ResourceKey, String> current(Predicate<StoredObject> isCurrent) {
     SortedMap<ResourceKey, String> current = new TreeMap<>();

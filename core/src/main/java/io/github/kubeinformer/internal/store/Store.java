@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -160,9 +159,10 @@ public final class Store {
       while (rest.hasNext() && batch.size() < FILL_BATCH) {
         batch.add(Change.added(rest.next()));
       }
-      Consumer<Predicate<Change>> commit = index.prepare(batch, false);
+      StoreIndex.Update update = index.begin(false);
+      batch.forEach(change -> update.add(change, SharedBinding.NONE));
       synchronized (this) {
-        commit.accept(change -> change.after().equals(objects.get(change.key())));
+        update.commit(change -> change.after().equals(objects.get(change.key())));
       }
     }
   }
@@ -213,11 +213,17 @@ public final class Store {
     IdentityHashMap<Object, Runnable> commits = new IdentityHashMap<>(4);
     // Whatever is attached during the slow part is prepared in a further round.
     do {
+      List<StoreIndex.Update> updates = new ArrayList<>();
       for (StoreIndex index : indexes) {
         if (!commits.containsKey(index)) {
-          Consumer<Predicate<Change>> commit = index.prepare(changes, cause == EventCause.RELIST);
-          commits.put(index, () -> commit.accept(change -> true));
+          StoreIndex.Update update = index.begin(cause == EventCause.RELIST);
+          updates.add(update);
+          commits.put(index, () -> update.commit(change -> true));
         }
+      }
+      for (Change change : changes) {
+        SharedBinding binding = new SharedBinding();
+        updates.forEach(update -> update.add(change, binding));
       }
       for (Listener listener : listeners) {
         commits.computeIfAbsent(listener, key -> listener.prepare(changes, cause));

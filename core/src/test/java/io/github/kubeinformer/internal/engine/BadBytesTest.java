@@ -11,6 +11,7 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Logs;
@@ -210,11 +211,11 @@ class BadBytesTest {
     AtomicBoolean once = new AtomicBoolean(true);
     Store store = ((CachedInformer<?>) informer).lifecycle().watches().get(0).store();
     store.attach(
-        (changes, atOnce) -> {
+        atOnce -> {
           if (once.getAndSet(false)) {
             throw new OutOfMemoryError("on purpose");
           }
-          return applies -> {};
+          return new Index(object -> List.of()).begin(atOnce);
         });
     watch.event("MODIFIED", widget("a", 11));
     assertThat(logs.with("Unexpected failure")).hasSize(1);

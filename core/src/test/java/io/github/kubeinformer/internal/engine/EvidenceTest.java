@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.RepeatedTest;
@@ -123,7 +124,9 @@ class EvidenceTest {
     informer.view(
         widget -> {
           script.timer.advance(PROMISED, () -> {});
-          return meanwhile.add(informer.status().state() + " " + problem());
+          return meanwhile.add(
+              CompletableFuture.supplyAsync(() -> informer.status().state() + " " + problem())
+                  .join());
         });
 
     watch.event("ADDED", Wire.widget("a", 11));

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.InformerState;
+import io.github.kubeinformer.InformerStatus;
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.testing.Call;
@@ -10,6 +11,7 @@ import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,7 +63,8 @@ class ReachabilityTest {
         informer.view(
             widget -> {
               script.timer.advance(Duration.ofMinutes(1), () -> {});
-              return informer.status().problem().orElseThrow().message()
+              InformerStatus status = CompletableFuture.supplyAsync(informer::status).join();
+              return status.problem().orElseThrow().message()
                   + " Unreachable: "
                   + informer.isUnreachable("ns");
             });

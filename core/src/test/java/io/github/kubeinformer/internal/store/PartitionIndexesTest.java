@@ -27,8 +27,7 @@ class PartitionIndexesTest {
                       builds.incrementAndGet();
                       leave.acquireUninterruptibly();
                       return List.of("x");
-                    },
-                    false),
+                    }),
             false);
     PartitionIndexes pieces = new PartitionIndexes(store);
     List<Integer> found = new CopyOnWriteArrayList<>();

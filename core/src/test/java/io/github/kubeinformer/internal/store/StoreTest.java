@@ -10,14 +10,16 @@ import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.Widget;
 import io.github.kubeinformer.testing.Wire;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -130,9 +132,8 @@ class StoreTest {
 
   @Test
   void noReaderSeesHalfARelistAndIndexesNeverDisagree() {
-    Index bySize = new Index(FieldPath.parse("spec.size")::values, false);
-    Projection<Widget, Integer> sizes =
-        new Projection<>(Wire.decoder(), (object, widget) -> Optional.of(widget.getSpec().size()));
+    Index bySize = new Index(FieldPath.parse("spec.size")::values);
+    Projection<Integer> sizes = sizes();
     store.attach(bySize);
     store.attach(sizes);
     IntConsumer round =
@@ -167,14 +168,15 @@ class StoreTest {
 
   @Test
   void lockFreeReaderOfAViewSeesNoPartOfARelistUntilItIsWhole() {
-    Projection<Widget, Integer> sizes =
-        new Projection<>(Wire.decoder(), (stored, widget) -> Optional.of(widget.getSpec().size()));
+    Projection<Integer> sizes = sizes();
     store.attach(sizes);
     relist(Wire.widget("a", 1), Wire.widget("b", 1));
     List<Change> changes = store.snapshot().stream().map(Change::gone).toList();
     List<Integer> seenMeanwhile = new ArrayList<>();
 
-    sizes.prepare(changes, true).accept(change -> seenMeanwhile.add(sizes.values().size()));
+    StoreIndex.Update update = sizes.begin(true);
+    changes.forEach(change -> update.add(change, SharedBinding.NONE));
+    update.commit(change -> seenMeanwhile.add(sizes.values().size()));
 
     assertThat(seenMeanwhile).containsExactly(2, 2);
     assertThat(sizes.values()).isEmpty();
@@ -185,16 +187,16 @@ class StoreTest {
   void indexThatIsFilledDuringWritesEndsUpRight(boolean remembering) {
     relist(Wire.widget("changes", 1), Wire.widget("goes", 1), Wire.widget("stays", 1));
     AtomicBoolean first = new AtomicBoolean(true);
+    Function<StoredObject, Collection<String>> values =
+        object -> {
+          if (first.getAndSet(false)) {
+            store.put(Wire.scan(Wire.widget("changes", 2)));
+            store.remove(Wire.scan(Wire.widget("goes", 3)));
+          }
+          return FieldPath.parse("spec.size").values(object);
+        };
     Index index =
-        new Index(
-            object -> {
-              if (first.getAndSet(false)) {
-                store.put(Wire.scan(Wire.widget("changes", 2)));
-                store.remove(Wire.scan(Wire.widget("goes", 3)));
-              }
-              return FieldPath.parse("spec.size").values(object);
-            },
-            remembering);
+        remembering ? new Index((object, binding) -> values.apply(object)) : new Index(values);
     store.attach(index);
     store.fill(index);
     assertThat(index.keys("1")).containsExactly(key("stays"));
@@ -206,7 +208,21 @@ class StoreTest {
     relist(IntStream.range(0, 500).mapToObj(i -> Wire.widget("w" + i, 1)).toArray(String[]::new));
     List<Integer> underOneLock = new ArrayList<>();
 
-    store.fill((changes, atOnce) -> applies -> underOneLock.add(changes.size()));
+    store.fill(
+        atOnce ->
+            new StoreIndex.Update() {
+              private int added;
+
+              @Override
+              public void add(Change change, SharedBinding binding) {
+                added++;
+              }
+
+              @Override
+              public void commit(Predicate<Change> applies) {
+                underOneLock.add(added);
+              }
+            });
 
     assertThat(underOneLock).allMatch(count -> count < 100);
     assertThat(underOneLock.stream().mapToInt(Integer::intValue).sum()).isEqualTo(500);
@@ -214,15 +230,14 @@ class StoreTest {
 
   @Test
   void whatIsAttachedDuringAWriteStillGetsIt() {
-    Index late = new Index(object -> List.of("all"), true);
+    Index late = new Index((object, binding) -> List.of("all"));
     store.attach(
         new Index(
-            object -> {
+            (object, binding) -> {
               store.attach(late);
               store.fill(late);
               return List.of();
-            },
-            true));
+            }));
     store.put(Wire.scan(Wire.widget("a", 1)));
     assertThat(late.keys("all")).containsExactly(key("a"));
   }
@@ -340,5 +355,11 @@ class StoreTest {
     StoredObject stored = pieces.snapshot().get(0);
     assertThat(stored.tree().path("spec")).isEqualTo(Wire.MAPPER.readTree(json).path("spec"));
     assertThat(stored.storedBytes()).isBetween(bytes, bytes + bytes / 8);
+  }
+
+  private static Projection<Integer> sizes() {
+    Decoder<Widget> decoder = Wire.decoder();
+    return new Projection<>(
+        (object, binding) -> Computed.of(decoder.decode(object).getSpec().size()));
   }
 }

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.client.resource;
 
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -31,7 +32,7 @@ public final class LabelSelector {
       "Write it as kubectl takes it, such as app=cart,tier!=db,zone in (a,b),!canary.";
 
   /** The test is given the label's value, or null if the object lacks the label. */
-  private record Requirement(String key, Predicate<@Nullable String> test) {}
+  private record Requirement(String key, Predicate<@Nullable String> test, List<String> choices) {}
 
   private final SortedMap<String, Requirement> requirements = new TreeMap<>();
 
@@ -56,12 +57,23 @@ public final class LabelSelector {
     return requirements.isEmpty();
   }
 
-  /** Returns the labels that every selected object has, as "key=value". */
-  public List<String> requiredLabels() {
-    return requirements.entrySet().stream()
-        .filter(required -> required.getKey().startsWith(required.getValue().key() + "="))
-        .map(Map.Entry::getKey)
-        .toList();
+  /**
+   * Returns, for each term with "=" or "in", the labels of which every selected object has one, as
+   * "key=value".
+   */
+  public List<List<String>> choices() {
+    List<List<String>> all = new ArrayList<>(requirements.size());
+    for (Requirement required : requirements.values()) {
+      if (!required.choices().isEmpty()) {
+        all.add(required.choices());
+      }
+    }
+    return all;
+  }
+
+  /** Tells whether an object with one label of each of the {@link #choices} is selected. */
+  public boolean hasOnlyChoices() {
+    return choices().size() == requirements.size();
   }
 
   /** Returns the keys of the labels that keep an object from being selected. */
@@ -99,7 +111,11 @@ public final class LabelSelector {
     Matcher membership = MEMBERSHIP.matcher(term);
     if (exists.matches()) {
       boolean absent = !exists.group(1).isEmpty();
-      put(exists.group(1) + exists.group(2), exists.group(2), value -> (value == null) == absent);
+      put(
+          exists.group(1) + exists.group(2),
+          exists.group(2),
+          value -> (value == null) == absent,
+          List.of());
     } else if (comparison.matches() && "<>".contains(comparison.group(2))) {
       addBound(comparison.group(1), comparison.group(2), comparison.group(3));
     } else if (comparison.matches()) {
@@ -124,7 +140,11 @@ public final class LabelSelector {
         values.size() == 1
             ? key + (member ? "=" : "!=") + values.first()
             : key + (member ? " in (" : " notin (") + String.join(",", values) + ")";
-    put(text, key, value -> (value != null && values.contains(value)) == member);
+    put(
+        text,
+        key,
+        value -> (value != null && values.contains(value)) == member,
+        member ? values.stream().map(value -> key + "=" + value).toList() : List.of());
   }
 
   private void addBound(String key, String operator, String given) {
@@ -136,12 +156,14 @@ public final class LabelSelector {
         value -> {
           long number = Text.number(value);
           return number >= 0 && (operator.equals("<") ? number < bound : number > bound);
-        });
+        },
+        List.of());
   }
 
-  private void put(String text, String key, Predicate<@Nullable String> test) {
+  private void put(
+      String text, String key, Predicate<@Nullable String> test, List<String> choices) {
     check(isKey(key), key, "a label key");
-    requirements.put(text, new Requirement(key, test));
+    requirements.put(text, new Requirement(key, test, choices));
   }
 
   private static void check(boolean valid, String text, String what) {

@@ -1,18 +1,24 @@
 package io.github.kubeinformer.internal.informer.tracking;
 
+import io.github.kubeinformer.InformerNotSyncedException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one call of the user's code has read. It makes the call's object depend on those reads, and
- * remembers what they could not see. Thread-safe.
+ * What one run has read. It makes the run's object depend on those reads, and remembers what they
+ * could not see. Thread-safe.
  */
 public final class CallReads implements ReadTracking.Recorder {
 
+  private static final Read WHOLE = new Read(Selection.ALL, Lens.OBJECTS);
+
   private final ReadSet dependencies;
+  private final Set<ReadSource> awaited = new CopyOnWriteArraySet<>();
   private final Map<ReadSource, Set<Read>> reads = new ConcurrentHashMap<>(4);
 
   private volatile @Nullable Gap firstGap;
@@ -31,11 +37,14 @@ public final class CallReads implements ReadTracking.Recorder {
     }
   }
 
-  /** Notes a read that may be another call's. */
+  /** Notes a read that may be another run's. */
   public void noteShared(ReadSource source, Read read) {
     sharesReads = true;
-    depend(source, read);
-    remember(source, read);
+    dependencies.note(source.dependents(), read);
+    noteGapIn(source, read);
+    if (source instanceof ReadSource.Derived view) {
+      view.backlog().ifPresent(this::noteGap);
+    }
   }
 
   @Override
@@ -45,13 +54,39 @@ public final class CallReads implements ReadTracking.Recorder {
     }
   }
 
-  /** Has the call's object depend on a read, whose gaps do not count. */
+  /** Has the run's object depend on a read, whose gaps do not count. */
   public void depend(ReadSource source, Read read) {
+    awaitIfDerived(source);
     dependencies.note(source.dependents(), read);
   }
 
   /** Has a read's gaps count, with no dependency on it. */
   public void remember(ReadSource source, Read read) {
+    awaitIfDerived(source);
+    noteGapIn(source, read);
+  }
+
+  /**
+   * The first read of a derived view waits for the work that is queued. Gaps are looked for before
+   * that, since one that closes during the wait may queue more.
+   */
+  private void awaitIfDerived(ReadSource source) {
+    if (source instanceof ReadSource.Derived view && !awaited.contains(view)) {
+      noteGapIn(view, WHOLE);
+      try {
+        view.awaitTold();
+      } catch (InformerNotSyncedException stuck) {
+        noteGap(
+            new Gap(String.valueOf(stuck.getMessage()), view.dependents(), List.of(), () -> true));
+        throw stuck;
+      }
+      awaited.add(view);
+    }
+  }
+
+  private void noteGapIn(ReadSource source, Read asked) {
+    // All reads of a derived view have the same gaps.
+    Read read = source instanceof ReadSource.Derived ? WHOLE : asked;
     boolean isNew =
         reads.computeIfAbsent(source, first -> ConcurrentHashMap.newKeySet(2)).add(read);
     if (isNew && firstGap == null) {
@@ -59,12 +94,12 @@ public final class CallReads implements ReadTracking.Recorder {
     }
   }
 
-  /** Has the call's object depend on a gap's closing. */
+  /** Has the run's object depend on a gap's closing. */
   public void await(Gap gap) {
     gap.closers().forEach(closer -> dependencies.note(gap.of(), new Read(closer, Lens.OBJECTS)));
   }
 
-  /** A task that the call has left running reads for nobody from now on. */
+  /** A task that the run has left running reads for nobody from now on. */
   public void end() {
     ended = true;
   }
@@ -73,7 +108,7 @@ public final class CallReads implements ReadTracking.Recorder {
     return ended;
   }
 
-  /** Tells whether a gap may be another call's, which this object's next call would not meet. */
+  /** Tells whether a gap may be another run's, which this object's next call would not meet. */
   public boolean sharesReads() {
     return sharesReads;
   }

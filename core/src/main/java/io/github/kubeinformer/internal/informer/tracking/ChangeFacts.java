@@ -2,16 +2,19 @@ package io.github.kubeinformer.internal.informer.tracking;
 
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.Computed;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,16 +32,25 @@ final class ChangeFacts {
   }
 
   /** The second is null for a deletion, and the first for an addition. */
-  private record Pair<F>(@Nullable F before, @Nullable F after) {
-    Stream<F> stream() {
-      return Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after));
-    }
-  }
+  private record Pair<F>(@Nullable F before, @Nullable F after) {}
 
   private static final Function<StoredObject, Map<String, String>> LABELS = FieldPath::labels;
 
-  /** Lets selectors be found by one label that they require, as "key=value". */
+  /** Lets selectors be found by a label that they require, as "key=value". */
   static final Selection.Indexer BY_LABEL = new Selection.Indexer("label", FieldPath::labelPairs);
+
+  /** The same for selectors of one namespace, as "namespace key=value". */
+  static final Selection.Indexer BY_LABEL_IN_NAMESPACE =
+      new Selection.Indexer(
+          "label in namespace",
+          object ->
+              FieldPath.labelPairs(object).stream()
+                  .map(label -> inNamespace(object.key().namespace(), label))
+                  .toList());
+
+  /** Lets the selectors of one namespace be found that require no label. */
+  static final Selection.Indexer BY_NAMESPACE =
+      new Selection.Indexer("namespace", object -> List.of(object.key().namespace()));
 
   private final Change change;
   private final IdentityHashMap<Object, Pair<?>> known = new IdentityHashMap<>(1);
@@ -46,6 +58,10 @@ final class ChangeFacts {
 
   ChangeFacts(Change change) {
     this.change = change;
+  }
+
+  static String inNamespace(String namespace, String label) {
+    return namespace + " " + label;
   }
 
   Change change() {
@@ -59,25 +75,27 @@ final class ChangeFacts {
   }
 
   /** Returns the values that the object had or has in an index. */
-  Stream<String> valuesIn(Selection.Indexer index) {
-    return of(index.values()).stream().flatMap(Collection::stream).distinct();
+  Collection<String> valuesIn(Selection.Indexer index) {
+    Pair<Collection<String>> values = of(index.values());
+    Set<String> all = new HashSet<>(Objects.requireNonNullElse(values.before(), List.of()));
+    all.addAll(Objects.requireNonNullElse(values.after(), List.of()));
+    return all;
   }
 
   /** Tells whether a read that the index of dependents has offered could now answer otherwise. */
-  boolean alters(Read read) {
-    Pair<Boolean> selected = selected(read.selection());
+  boolean alters(Selection selection, Lens lens) {
+    Pair<Boolean> selected = selected(selection);
     boolean was = Boolean.TRUE.equals(selected.before());
     boolean is = Boolean.TRUE.equals(selected.after());
-    Lens lens = read.lens();
     if (lens.view() == null || !(was || is)) {
       return lens.presenceOnly() ? was != is : was || is;
     }
-    Pair<Lens.Value> values = of(lens.view());
-    Lens.Value before = was ? values.before() : null;
-    Lens.Value after = is ? values.after() : null;
-    if (after != null && !after.fits()) {
+    Pair<Computed<?>> values = of(lens.view());
+    Computed<?> before = was ? values.before() : null;
+    Computed<?> after = is ? values.after() : null;
+    if (after != null && !after.succeeded()) {
       return !was && change.before() != null;
-    } else if (before != null && !before.fits()) {
+    } else if (before != null && !before.succeeded()) {
       return true;
     }
     Object old = before == null ? null : before.value();
@@ -96,11 +114,22 @@ final class ChangeFacts {
 
   private Pair<Boolean> selected(Selection selection) {
     if (selection instanceof Selection.Labelled labelled) {
-      return map(of(LABELS), LabelSelector.parse(labelled.selector())::matches);
+      return selectedBy(labelled);
     } else if (selection instanceof Selection.Indexed indexed) {
       return map(of(indexed.index().values()), values -> values.contains(indexed.value()));
     }
     return new Pair<>(change.before() != null, !change.deleted());
+  }
+
+  @SuppressWarnings("unchecked") // Each was made for the key that it is under.
+  private Pair<Boolean> selectedBy(Selection.Labelled labelled) {
+    // A change is matched twice, and the second time under the store's lock.
+    Pair<Boolean> selected = (Pair<Boolean>) known.get(labelled);
+    if (selected == null) {
+      selected = map(of(LABELS), LabelSelector.parse(labelled.selector())::matches);
+      known.put(labelled, selected);
+    }
+    return selected;
   }
 
   private static <F> Pair<Boolean> map(Pair<F> facts, Predicate<F> test) {

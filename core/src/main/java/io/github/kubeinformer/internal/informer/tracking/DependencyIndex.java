@@ -1,7 +1,6 @@
 package io.github.kubeinformer.internal.informer.tracking;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
-import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.internal.client.resource.InformerId;
@@ -9,6 +8,7 @@ import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -17,11 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +35,11 @@ public final class DependencyIndex implements Store.Listener {
   /** Called under a store's lock, or under the control lock. */
   public interface Dependent {
     void changed(Cause cause);
+
+    /** The same, with the number of dependents that are told of this one change. */
+    default void changed(Cause cause, int among) {
+      changed(cause);
+    }
   }
 
   /** One distinct read, with all who depend on it. */
@@ -52,8 +57,12 @@ public final class DependencyIndex implements Store.Listener {
       this.lens = read.lens();
     }
 
-    private Read read() {
+    public Read read() {
       return new Read(selection, lens);
+    }
+
+    public DependencyIndex index() {
+      return DependencyIndex.this;
     }
 
     public void remove(Dependent dependent) {
@@ -71,6 +80,7 @@ public final class DependencyIndex implements Store.Listener {
   private final Executor executor;
   private final Consumer<Store.Listener> attach;
   private volatile boolean listening;
+  private volatile CompletableFuture<?> told = CompletableFuture.completedFuture(null);
 
   // Written under this object's lock.
   private final Map<Selection, List<Dependency>> buckets = new ConcurrentHashMap<>(2);
@@ -103,7 +113,7 @@ public final class DependencyIndex implements Store.Listener {
       attach.accept(this);
       listening = true;
     }
-    return file(bucketsFor(read.selection()), read, dependent);
+    return file(placesFor(read.selection()), read, dependent);
   }
 
   /**
@@ -121,6 +131,16 @@ public final class DependencyIndex implements Store.Listener {
     }
   }
 
+  /** Tells whether nobody depends on anything. */
+  public boolean isEmpty() {
+    return buckets.isEmpty();
+  }
+
+  /** Completes when the dependents have been told of each change that has been applied by now. */
+  public CompletableFuture<?> whenTold() {
+    return told;
+  }
+
   /** Every read throws from now on. */
   public void informerClosed() {
     Cause cause = Cause.of(informer.toString(), "was closed");
@@ -130,14 +150,20 @@ public final class DependencyIndex implements Store.Listener {
   /** Runs the user's index methods and projections here, where no lock is held. */
   @Override
   public Runnable prepare(List<Change> changes, EventCause cause) {
-    List<ChangeFacts> facts = changes.stream().map(ChangeFacts::new).toList();
+    List<ChangeFacts> facts = factsOf(changes);
     facts.forEach(this::altered);
     return () -> apply(facts);
   }
 
   @Override
   public void changed(List<Change> changes, EventCause cause) {
-    apply(changes.stream().map(ChangeFacts::new).toList());
+    apply(factsOf(changes));
+  }
+
+  private static List<ChangeFacts> factsOf(List<Change> changes) {
+    List<ChangeFacts> facts = new ArrayList<>(changes.size());
+    changes.forEach(change -> facts.add(new ChangeFacts(change)));
+    return facts;
   }
 
   private void apply(List<ChangeFacts> all) {
@@ -150,8 +176,22 @@ public final class DependencyIndex implements Store.Listener {
       }
     }
     if (!later.isEmpty()) {
-      executor.execute(() -> later.forEach(change -> tellOf(new ChangeFacts(change))));
+      CompletableFuture<Void> done = expectTelling();
+      executor.execute(
+          () -> {
+            try {
+              later.forEach(change -> tellOf(new ChangeFacts(change)));
+            } finally {
+              done.complete(null);
+            }
+          });
     }
+  }
+
+  private synchronized CompletableFuture<Void> expectTelling() {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    told = CompletableFuture.allOf(told, done);
+    return done;
   }
 
   private void tellOf(ChangeFacts facts) {
@@ -162,66 +202,84 @@ public final class DependencyIndex implements Store.Listener {
   }
 
   private List<Dependency> altered(ChangeFacts facts) {
-    Stream<Selection> byValue =
-        indexesInUse.keySet().stream()
-            .flatMap(
-                index -> facts.valuesIn(index).map(value -> new Selection.Indexed(index, value)));
-    return Stream.concat(Stream.of(Selection.ALL, new Selection.Key(facts.change().key())), byValue)
-        .flatMap(bucket -> buckets.getOrDefault(bucket, List.of()).stream())
-        .filter(dependency -> facts.alters(dependency.read()))
-        .toList();
+    List<Dependency> candidates = new ArrayList<>(filedIn(Selection.ALL));
+    candidates.addAll(filedIn(new Selection.Key(facts.change().key())));
+    for (Selection.Indexer index : indexesInUse.keySet()) {
+      for (String value : facts.valuesIn(index)) {
+        candidates.addAll(filedIn(new Selection.Indexed(index, value)));
+      }
+    }
+    candidates.removeIf(dependency -> !facts.alters(dependency.selection, dependency.lens));
+    return candidates;
   }
 
   private void tell(List<Dependency> dependencies, Cause cause) {
-    dependentsOf(dependencies).forEach(dependent -> dependent.changed(cause));
+    Collection<Dependent> dependents = dependentsOf(dependencies);
+    dependents.forEach(dependent -> dependent.changed(cause, dependents.size()));
   }
 
-  private synchronized Set<Dependent> dependentsOf(List<Dependency> dependencies) {
-    Set<Dependent> all = new LinkedHashSet<>();
+  private synchronized Collection<Dependent> dependentsOf(List<Dependency> dependencies) {
+    Collection<Dependent> all =
+        dependencies.size() == 1 ? new ArrayList<>() : new LinkedHashSet<>();
     for (Dependency dependency : dependencies) {
-      Stream.ofNullable(dependency.first).forEach(all::add);
+      if (dependency.first != null) {
+        all.add(dependency.first);
+      }
       all.addAll(Objects.requireNonNullElse(dependency.others, Set.of()));
     }
     return all;
   }
 
-  /** Returns where a read may be filed. Any label that a selector requires will do. */
-  private static List<Selection> bucketsFor(Selection selection) {
+  /**
+   * Returns the places where a read may be filed, of which any one will do. A place is one bucket,
+   * or one for each value of a selector's "in".
+   */
+  private static List<List<Selection>> placesFor(Selection selection) {
     if (!(selection instanceof Selection.Labelled labelled)) {
-      return List.of(selection);
+      return List.of(List.of(selection));
     }
-    List<Selection> byLabel =
-        LabelSelector.parse(labelled.selector()).requiredLabels().stream()
-            // Most often that is the whole selector, whose text is held already.
-            .map(label -> label.equals(labelled.selector()) ? labelled.selector() : label)
-            .<Selection>map(label -> new Selection.Indexed(ChangeFacts.BY_LABEL, label))
-            .toList();
-    return byLabel.isEmpty() ? List.of(Selection.ALL) : byLabel;
+    String namespace = labelled.namespace();
+    List<List<Selection>> places = new ArrayList<>(1);
+    for (List<String> labels : LabelSelector.parse(labelled.selector()).choices()) {
+      List<Selection> place = new ArrayList<>(labels.size());
+      labels.forEach(label -> place.add(bucketOf(labelled, label)));
+      places.add(place);
+    }
+    if (places.isEmpty()) {
+      places.add(
+          List.of(
+              namespace.isEmpty()
+                  ? Selection.ALL
+                  : new Selection.Indexed(ChangeFacts.BY_NAMESPACE, namespace)));
+    }
+    return places;
+  }
+
+  private static Selection bucketOf(Selection.Labelled labelled, String label) {
+    // Most often the label is the whole selector, whose text is held already.
+    return labelled.namespace().isEmpty()
+        ? new Selection.Indexed(
+            ChangeFacts.BY_LABEL, label.equals(labelled.selector()) ? labelled.selector() : label)
+        : new Selection.Indexed(
+            ChangeFacts.BY_LABEL_IN_NAMESPACE,
+            ChangeFacts.inNamespace(labelled.namespace(), label));
   }
 
   private List<Dependency> filedIn(Selection bucket) {
     return buckets.getOrDefault(bucket, List.of());
   }
 
-  /**
-   * A new read goes into the emptiest bucket, so that a label which all selectors share stays
-   * cheap.
-   */
-  private synchronized Dependency file(List<Selection> candidates, Read read, Dependent dependent) {
-    Dependency dependency =
-        candidates.stream()
-            .flatMap(bucket -> filedIn(bucket).stream())
-            .filter(known -> known.read().equals(read))
-            .findAny()
-            .orElse(null);
+  private synchronized Dependency file(
+      List<List<Selection>> places, Read read, Dependent dependent) {
+    Dependency dependency = find(places, read);
     if (dependency == null) {
-      Selection bucket =
-          Collections.min(candidates, Comparator.comparingInt(one -> filedIn(one).size()));
-      List<Dependency> filed = filedIn(bucket);
       dependency = new Dependency(read);
-      countIndex(bucket, 1);
-      buckets.put(
-          bucket, List.copyOf(Stream.concat(filed.stream(), Stream.of(dependency)).toList()));
+      for (Selection bucket : emptiest(places)) {
+        List<Dependency> filed = new ArrayList<>(filedIn(bucket));
+        filed.add(dependency);
+        countIndex(bucket, 1);
+        buckets.put(bucket, List.copyOf(filed));
+      }
     }
     if (dependency.first == null && dependency.others == null) {
       dependency.first = dependent;
@@ -230,6 +288,27 @@ public final class DependencyIndex implements Store.Listener {
       dependency.others.add(dependent);
     }
     return dependency;
+  }
+
+  private @Nullable Dependency find(List<List<Selection>> places, Read read) {
+    for (List<Selection> place : places) {
+      for (Dependency known : filedIn(place.get(0))) {
+        if (known.selection.equals(read.selection()) && known.lens.equals(read.lens())) {
+          return known;
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * A new read goes where the fewest are, so that a label which all selectors share stays cheap.
+   */
+  private List<Selection> emptiest(List<List<Selection>> places) {
+    return Collections.min(
+        places,
+        Comparator.comparingInt(
+            place -> place.stream().mapToInt(bucket -> filedIn(bucket).size()).sum()));
   }
 
   private synchronized void unfile(Dependency dependency, Dependent dependent) {
@@ -241,16 +320,14 @@ public final class DependencyIndex implements Store.Listener {
       dependency.others = null;
     }
     if (dependency.first == null && dependency.others == null) {
-      Selection bucket =
-          bucketsFor(dependency.selection).stream()
-              .filter(candidate -> filedIn(candidate).contains(dependency))
-              .findFirst()
-              .orElseThrow();
-      List<Dependency> rest =
-          requireNonNull(buckets.get(bucket)).stream()
-              .filter(other -> !other.equals(dependency))
-              .toList();
-      buckets.compute(bucket, (same, all) -> rest.isEmpty() ? null : rest);
+      placesFor(dependency.selection).forEach(place -> place.forEach(it -> take(dependency, it)));
+    }
+  }
+
+  private void take(Dependency dependency, Selection bucket) {
+    List<Dependency> rest = new ArrayList<>(filedIn(bucket));
+    if (rest.remove(dependency)) {
+      buckets.compute(bucket, (same, all) -> rest.isEmpty() ? null : List.copyOf(rest));
       countIndex(bucket, -1);
     }
   }

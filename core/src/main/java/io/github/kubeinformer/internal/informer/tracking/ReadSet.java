@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one object's runs have read. Thread-safe. */
+/** What the calls for one object have read. Thread-safe. */
 public final class ReadSet {
   private final DependencyIndex.Dependent dependent;
 
@@ -45,7 +45,11 @@ public final class ReadSet {
     Set<DependencyIndex.Dependency> read = Objects.requireNonNullElseGet(ofThisRun, HashSet::new);
     ofThisRun = null;
     if (replace) {
-      kept.stream().filter(old -> !read.contains(old)).forEach(old -> old.remove(dependent));
+      for (DependencyIndex.Dependency old : kept) {
+        if (!read.contains(old)) {
+          old.remove(dependent);
+        }
+      }
     } else {
       read.addAll(kept);
     }
@@ -57,6 +61,10 @@ public final class ReadSet {
     endRun(false);
     kept.forEach(dependency -> dependency.remove(dependent));
     kept = List.of();
+  }
+
+  public synchronized List<DependencyIndex.Dependency> kept() {
+    return kept;
   }
 
   public synchronized List<String> describe() {

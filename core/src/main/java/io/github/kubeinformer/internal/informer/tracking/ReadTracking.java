@@ -1,16 +1,18 @@
 package io.github.kubeinformer.internal.informer.tracking;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.kubeinformer.internal.support.Threads;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /**
- * Knows which run a thread works for, and passes the thread's reads on to that run. Thread-safe.
+ * Knows which run a thread works for, and passes the thread's reads on to that run. A call of a
+ * derived view's function, or of a wait's supplier, is tracked as a run is. Thread-safe.
  *
  * <p>A fork-join thread, or a thread that some run has started, may be working for any run. Its
  * reads count for all runs in progress, since a spare run is harmless and a missed one is not.
@@ -24,6 +26,50 @@ public final class ReadTracking {
 
     /** A read has left out an object that it found. */
     void noteGap(Gap gap);
+
+    /** A read throws, since its source has neither synced nor failed yet. */
+    default void noteTooEarly(ReadSource source) {}
+
+    /** Called before a wait begins, which it may refuse by throwing. */
+    default void noteWait(String method) {}
+
+    /** Tells whether this is a reconciler's run, which may write, and not some other call. */
+    default boolean isRun() {
+      return true;
+    }
+  }
+
+  /** A projection or an index function has read an informer or a view, or has begun a wait. */
+  public static final class Refusal extends IllegalStateException {
+    private static final long serialVersionUID = 1;
+
+    Refusal(String message) {
+      super(message);
+    }
+  }
+
+  /** Stands for code that runs only when its own object changes. */
+  private record Refusing(String what) implements Recorder {
+    @Override
+    public void note(ReadSource source, Read read) {
+      throw new Refusal(
+          StringUtils.capitalize(what)
+              + " may not read an informer or a view. It runs again only when its own object"
+              + " changes, so its result would go stale. Use derive, whose function may read"
+              + " anything.");
+    }
+
+    @Override
+    public void noteWait(String method) {
+      throw new Refusal(
+          StringUtils.capitalize(what)
+              + " may not call "
+              + method
+              + ", since the watch waits for it.");
+    }
+
+    @Override
+    public void noteGap(Gap gap) {}
   }
 
   /** Passes reads on to each of some runs. */
@@ -43,6 +89,16 @@ public final class ReadTracking {
     public void noteGap(Gap gap) {
       runs.forEach(run -> run.noteGap(gap));
     }
+
+    @Override
+    public void noteTooEarly(ReadSource source) {
+      runs.forEach(run -> run.noteTooEarly(source));
+    }
+
+    @Override
+    public boolean isRun() {
+      return false;
+    }
   }
 
   private static final Recorder NO_RUN = new ForAll(Set.of());
@@ -51,12 +107,17 @@ public final class ReadTracking {
   private final Recorder anyRun = new ForAll(inProgress);
   private volatile boolean used;
 
+  /** How many calls have a recorder. While there is none, a read costs one look at this. */
+  private final AtomicInteger calls = new AtomicInteger();
+
   @SuppressWarnings("ThreadLocalUsage") // Each application in a JVM has runs of its own.
   private final ThreadLocal<@Nullable Recorder> recorders =
       new InheritableThreadLocal<>() {
         @Override
         protected @Nullable Recorder childValue(@Nullable Recorder ofParent) {
-          return ofParent == null || ofParent == NO_RUN ? null : anyRun;
+          return ofParent == null || ofParent == NO_RUN || ofParent instanceof Refusing
+              ? null
+              : anyRun;
         }
       };
 
@@ -69,12 +130,42 @@ public final class ReadTracking {
   public void track(Recorder own, Recorder possiblyOwn, Callable<?> method) throws Exception {
     used = true;
     inProgress.add(possiblyOwn);
+    calls.incrementAndGet();
     Recorder before = swap(own);
     try {
       method.call();
     } finally {
       swap(before);
+      calls.decrementAndGet();
       inProgress.remove(possiblyOwn);
+    }
+  }
+
+  /** Calls code on this thread, whose reads throw. {@code what} names it, as in "index 'port'". */
+  public <R extends @Nullable Object> R refusingReads(String what, Supplier<R> code) {
+    calls.incrementAndGet();
+    Recorder before = swap(new Refusing(what));
+    try {
+      return code.get();
+    } finally {
+      swap(before);
+      calls.decrementAndGet();
+    }
+  }
+
+  /** Throws if this thread works for code that may not wait. */
+  public void noteWait(String method) {
+    Recorder call = current();
+    if (call != null) {
+      call.noteWait(method);
+    }
+  }
+
+  /** See {@link Recorder#noteTooEarly}. */
+  public void noteTooEarly(ReadSource source) {
+    Recorder call = current();
+    if (call != null) {
+      call.noteTooEarly(source);
     }
   }
 
@@ -83,7 +174,8 @@ public final class ReadTracking {
     if (!used) {
       return task;
     }
-    Recorder run = requireNonNullElse(current(), NO_RUN);
+    Recorder current = current();
+    Recorder run = current == null || current instanceof Refusing ? NO_RUN : current;
     return () -> {
       Recorder before = swap(run);
       try {
@@ -102,7 +194,7 @@ public final class ReadTracking {
   /** Tells whether this thread is known to work for one particular run. */
   public boolean isInRun() {
     Recorder run = current();
-    return run != null && !(run instanceof ForAll);
+    return run != null && run.isRun();
   }
 
   /** Has the runs that this thread may work for depend on a read that is about to be made. */
@@ -115,7 +207,7 @@ public final class ReadTracking {
 
   /** Returns null if this thread works for no run. */
   public @Nullable Recorder current() {
-    if (inProgress.isEmpty()) {
+    if (calls.get() == 0) {
       return null;
     }
     Recorder run = recorders.get();

@@ -28,11 +28,15 @@ public sealed interface Selection {
     }
   }
 
-  /** The selector is canonical. */
-  record Labelled(String selector) implements Selection {
+  /**
+   * @param namespace empty for all namespaces
+   * @param selector in canonical form
+   */
+  record Labelled(String namespace, String selector) implements Selection {
     @Override
     public String toString() {
-      return "with labels " + selector;
+      return (selector.isEmpty() ? "all" : "with labels " + selector)
+          + (namespace.isEmpty() ? "" : " in namespace " + namespace);
     }
   }
 

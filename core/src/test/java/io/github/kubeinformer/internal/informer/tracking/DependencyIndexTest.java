@@ -64,7 +64,8 @@ class DependencyIndexTest {
   @ValueSource(strings = {"app=web,site=one", "site in (one,two)"})
   void selectorHearsOfObjectsThatMatchedBeforeOrMatchAfter(String selector) {
     index.add(
-        new Read(new Selection.Labelled(LabelSelector.parse(selector).toString()), Lens.OBJECTS),
+        new Read(
+            new Selection.Labelled("", LabelSelector.parse(selector).toString()), Lens.OBJECTS),
         dependent);
 
     put("other", "'app':'web','site':'other'");
@@ -73,6 +74,28 @@ class DependencyIndexTest {
     put("a", "'app':'web','more':''");
 
     assertThat(told).containsExactly("Widget ns/a appeared", "Widget ns/a changed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"app=web", "app in (db,web)", "app", ""})
+  void selectorOfOneNamespaceHearsOfNoOther(String selector) {
+    index.add(new Read(new Selection.Labelled("other", selector), Lens.OBJECTS), dependent);
+    put("a", "'app':'web'");
+    assertThat(told).isEmpty();
+
+    index.add(new Read(new Selection.Labelled("ns", selector), Lens.OBJECTS), dependent);
+    put("a", "'app':'web'");
+    assertThat(told).containsExactly("Widget ns/a changed");
+  }
+
+  @Test
+  void selectorWithSeveralValuesIsFiledUnderEachUntilItIsRemoved() {
+    DependencyIndex.Dependency dependency =
+        index.add(new Read(new Selection.Labelled("", "app in (db,web)"), Lens.OBJECTS), dependent);
+    assertThat(List.of("app=db", "app=web")).map(index::readsFiledUnder).containsExactly(1, 1);
+
+    dependency.remove(dependent);
+    assertThat(index.isEmpty()).isTrue();
   }
 
   @Test
@@ -92,7 +115,7 @@ class DependencyIndexTest {
             .mapToObj(
                 i ->
                     index.add(
-                        new Read(new Selection.Labelled("app=web,site=s" + i), Lens.OBJECTS),
+                        new Read(new Selection.Labelled("", "app=web,site=s" + i), Lens.OBJECTS),
                         dependent))
             .toList();
     assertThat(index.readsFiledUnder("app=web")).isLessThan(2);
