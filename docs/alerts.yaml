@@ -37,6 +37,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A call of handler {{ $labels.handler }} has run for over 5 minutes.
+      - alert: InformerWorkHeldBack
+        expr: informer_handler_held_back_age_seconds{for!="CALL"} > 300
+        labels: {severity: warning}
+        annotations:
+          summary: Work of handler {{ $labels.handler }} has been held back for over 5 minutes. Health details say why.
       - alert: InformerHandlerBehind
         expr: rate(informer_handler_wait_seconds_sum[10m]) / rate(informer_handler_wait_seconds_count[10m]) > 60
         for: 10m

@@ -121,8 +121,13 @@ public final class InformerAutoConfiguration {
   }
 
   @Bean
-  SmartLifecycle informerHandlersLifecycle(Engine engine) {
-    return new LifecyclePhase(HANDLERS_PHASE, engine::startHandlers, engine::stopHandlers);
+  Shutdown informerShutdown(Engine engine, ApplicationContext context) {
+    return new Shutdown(engine, context);
+  }
+
+  @Bean
+  SmartLifecycle informerHandlersLifecycle(Engine engine, Shutdown shutdown) {
+    return new LifecyclePhase(HANDLERS_PHASE, engine::startHandlers, shutdown::stopHandlers);
   }
 
   /** Spring comes here when the calls have returned, or its timeout for that phase has passed. */

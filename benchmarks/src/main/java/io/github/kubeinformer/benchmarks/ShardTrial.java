@@ -127,7 +127,7 @@ final class ShardTrial implements Trial {
           case "shards" -> isIdle() ? owned() : -1;
           case "owned" -> owned();
           case "stop" -> {
-            starter.engine.stopHandlers().toCompletableFuture().join();
+            starter.stopHandlers().toCompletableFuture().join();
             yield 0;
           }
           case "work" -> {

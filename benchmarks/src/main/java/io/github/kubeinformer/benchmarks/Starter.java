@@ -10,11 +10,14 @@ import io.github.kubeinformer.internal.client.kubeconfig.Connection;
 import io.github.kubeinformer.internal.client.kubeconfig.Kubeconfig;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
+import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Clusters;
 import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 
 /** This starter's engine. Like its peers, it runs without a Spring context. */
 final class Starter implements AutoCloseable {
@@ -59,8 +62,12 @@ final class Starter implements AutoCloseable {
   @Override
   public void close() {
     // Closing an informer would otherwise rerun every object that has read it.
-    engine.stopHandlers();
+    stopHandlers();
     engine.close();
     client.close();
+  }
+
+  CompletionStage<Void> stopHandlers() {
+    return engine.stopHandlers(Deadline.after(Duration.ofSeconds(20), engine.timer()));
   }
 }

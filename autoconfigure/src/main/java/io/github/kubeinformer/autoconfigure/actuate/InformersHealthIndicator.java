@@ -10,6 +10,8 @@ import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerSlice;
 import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.support.Wait;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,12 +93,17 @@ final class InformersHealthIndicator implements HealthIndicator {
         .toList();
   }
 
-  /** Returns a few of the reasons, by reconciler. */
+  /** Returns the oldest few waits of each handler. */
   private static Map<String, Object> heldBack(InformerSlice<?> slice) {
     Fields reasons = new Fields();
     for (Handler handler : slice.handlers()) {
       reasons.withAny(
-          handler.name(), handler.heldBack().stream().sorted().limit(MOST_REASONS).toList());
+          handler.name(),
+          handler.waits().stream()
+              .sorted(Comparator.comparing(Wait::since).thenComparing(Wait::words))
+              .limit(MOST_REASONS)
+              .map(Wait::toString)
+              .toList());
     }
     return reasons.map();
   }

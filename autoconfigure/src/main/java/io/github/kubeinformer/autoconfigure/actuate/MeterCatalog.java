@@ -6,6 +6,7 @@ import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.engine.Inspection;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerFigures;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.Clusters;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -72,6 +73,14 @@ record MeterCatalog(MeterRegistry registry) {
         "running.age",
         "Time that the oldest running call has taken",
         one -> one.status().longestRunningCall().orElse(Duration.ZERO));
+    for (Wait.For what : Wait.For.values()) {
+      family.age(
+          "held.back.age",
+          "Time for which the oldest work that is held back has waited",
+          one -> one.longestWait(what),
+          "for",
+          what.name());
+    }
     family.counter("failures", "Calls that threw", one -> one.stats().failed());
     family.counter("given.up", "Events that were given up", one -> one.stats().givenUp());
     family.counter("merged", "Events that merged with a waiting one", one -> one.stats().merged());
@@ -157,12 +166,12 @@ record MeterCatalog(MeterRegistry registry) {
       add(gaugeBuilder(name, value).description(description));
     }
 
-    void age(String name, String description, Function<S, Duration> value) {
+    void age(String name, String description, Function<S, Duration> value, String... moreTags) {
       meters.add(
           TimeGauge.builder(
                   prefix + name, () -> value.apply(source.get()).toMillis(), TimeUnit.MILLISECONDS)
               .description(description)
-              .tags(tags)
+              .tags(tags.and(moreTags))
               .register(registry));
     }
 

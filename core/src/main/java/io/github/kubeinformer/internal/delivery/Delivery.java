@@ -12,7 +12,9 @@ import io.github.kubeinformer.internal.election.ShardSet;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.ChangeFeed;
 import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +43,7 @@ public abstract class Delivery {
   // Guarded by this.
   private boolean paused = true;
   private boolean closed;
+  private final LastDeletions lastDeletions;
   private @Nullable Resync resync;
 
   /** The changes that wait for the first snapshot to be taken in, which is the first of them. */
@@ -63,6 +66,8 @@ public abstract class Delivery {
             this::work,
             context.stats(),
             threads);
+    this.lastDeletions =
+        new LastDeletions(queue, this::owesDeletion, this::update, context.stats());
   }
 
   /** Takes note of changes. Called under the store's lock. */
@@ -135,8 +140,16 @@ public abstract class Delivery {
     return false;
   }
 
-  /** Says, for each object that is held back, why. */
-  protected List<String> heldBack() {
+  /**
+   * Tells whether a key is owed a call for an object that has left the cache, which a replica that
+   * starts later would not know of. Called under the lock.
+   */
+  protected boolean owesDeletion(ObjectId key) {
+    return false;
+  }
+
+  /** Says what is held back, for what and since when. Called with no lock held. */
+  protected List<Wait> waits() {
     return List.of();
   }
 
@@ -175,18 +188,37 @@ public abstract class Delivery {
         });
   }
 
-  /** Starts no more calls. Events go on merging. */
+  /** Starts no more calls, except for {@link #deliverDeletions}. Events go on merging. */
   final void pause() {
     update(
         () -> {
           paused = true;
-          queue.pause();
+          if (lastDeletions.isEmpty()) {
+            queue.pause();
+          } else {
+            queue.pauseExcept(lastDeletions::contains);
+          }
         });
+  }
+
+  /**
+   * Delivers the deletions that some keys are owed now, even while paused, and logs those that it
+   * cannot. Completes under this delivery's lock.
+   */
+  final synchronized CompletableFuture<Void> deliverDeletions(
+      Predicate<ObjectId> keys, Deadline deadline) {
+    applyDeferred();
+    CompletableFuture<Void> delivered = lastDeletions.await(keys, deadline);
+    if (paused) {
+      pause();
+    }
+    return delivered;
   }
 
   final synchronized void close() {
     closed = true;
     queue.close();
+    lastDeletions.close();
     discard();
     Optional.ofNullable(resync).ifPresent(Resync::stop);
   }
@@ -226,6 +258,7 @@ public abstract class Delivery {
     synchronized (this) {
       boolean givenUp = turn.end(outcome);
       update(() -> job.finish(outcome, givenUp));
+      lastDeletions.review(turn.key());
     }
   }
 }

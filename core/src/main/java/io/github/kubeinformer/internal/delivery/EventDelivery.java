@@ -7,6 +7,7 @@ import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.EventType;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.Job;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +111,11 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
+  protected boolean owesDeletion(ObjectId key) {
+    return mailbox.owesDeletion(key);
+  }
+
+  @Override
   protected boolean isCaughtUp() {
     return !mailbox.hasUnattemptedInitial();
   }
@@ -141,6 +148,11 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
       @Override
       public String describe() {
         return event.type() + " of " + key;
+      }
+
+      @Override
+      public boolean wasTooEarly(Throwable thrown) {
+        return thrown instanceof InformerNotSyncedException;
       }
 
       @Override

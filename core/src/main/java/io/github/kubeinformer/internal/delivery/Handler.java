@@ -5,13 +5,19 @@ import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
+import io.github.kubeinformer.internal.delivery.queue.RunningCalls;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.Ownership;
 import io.github.kubeinformer.internal.election.ShardSet;
+import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Wait;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -35,6 +41,9 @@ public final class Handler implements Subscription {
       Optional<Duration> longestRunningCall)
       implements HandlerStatus {}
 
+  /** A call that has run for this long is shown as holding its object back. */
+  private static final Duration LONG_CALL = Duration.ofSeconds(10);
+
   private final InformerId target;
   private final String name;
   private final HandlerPlan plan;
@@ -49,6 +58,10 @@ public final class Handler implements Subscription {
 
   private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
   private volatile @Nullable Delivery delivery;
+
+  /** The calls of all its terms. */
+  private volatile RunningCalls<ObjectId> calls = new RunningCalls<>();
+
   private @Nullable Ownership ownership;
   private boolean ended;
 
@@ -138,34 +151,73 @@ public final class Handler implements Subscription {
     return current == null ? List.of() : current.failingKeys();
   }
 
-  /** Says, for each object that is held back, why. */
-  public List<String> heldBack() {
-    Delivery current = delivery;
-    return current == null ? List.of() : current.heldBack();
+  /** Says which of this handler's work is held back, for what and since when. */
+  public List<Wait> waits() {
+    Timer timer = runtime.threads().timer();
+    List<Wait> waits = new ArrayList<>(source.waits(target.cluster(), plan.role().isPresent()));
+    runtime.obstacle().filter(any -> !runtime.isOpen(plan)).ifPresent(waits::add);
+    catchingUp().ifPresent(waits::add);
+    for (WorkQueue.Running<ObjectId> call : calls.list()) {
+      if (call.abandoned() || timer.since(call.since()).compareTo(LONG_CALL) >= 0) {
+        String words =
+            "The call for %s has not returned, and keeps a worker and the next call waiting."
+                .formatted(plan.wholeSet() ? "the whole set" : call.key());
+        waits.add(Wait.of(Wait.For.CALL, words, call.since(), timer));
+      }
+    }
+    delivery().map(Delivery::waits).ifPresent(waits::addAll);
+    return waits;
+  }
+
+  /** Returns for how long the oldest of the {@link #waits} for something has lasted, or zero. */
+  public Duration longestWait(Wait.For what) {
+    return waits().stream()
+        .filter(wait -> wait.what() == what)
+        .map(wait -> Duration.between(wait.since(), runtime.threads().timer().now()))
+        .max(Comparator.naturalOrder())
+        .orElse(Duration.ZERO);
+  }
+
+  /**
+   * Delivers the waiting deletions of a handler that has been paused, and waits for its running
+   * calls. Completes under a lock, so dependents only hand work over.
+   */
+  public CompletableFuture<Void> drain(Deadline deadline) {
+    return runtime
+        .threads()
+        .handOver(
+            Stages.all(delivery().stream().map(one -> one.deliverDeletions(any -> true, deadline))))
+        .thenCompose(delivered -> calls.drain(any -> true, deadline))
+        .toCompletableFuture();
   }
 
   /** Says why work that this replica has won has not begun, if that is so. */
-  public Optional<String> catchingUp() {
+  public Optional<Wait> catchingUp() {
     return plan.role().map(runtime::leadership).flatMap(Leadership::catchingUp);
   }
 
   public HandlerStatus status() {
     Delivery current = delivery;
+    Optional<Duration> longestCall =
+        calls.list().stream()
+            .map(call -> runtime.threads().timer().since(call.since()))
+            .max(Comparator.naturalOrder());
     return current == null
-        ? new Status(name, 0, 0, stats.givenUp(), false, Optional.empty())
+        ? new Status(name, 0, 0, stats.givenUp(), false, longestCall)
         : new Status(
             name,
             current.backlog(),
             current.failing(),
             stats.givenUp(),
             current.isOverflowing(),
-            current.queue().longestRunningCall());
+            longestCall);
   }
 
   /** Drops all that the handler is owed, so that the next {@link #refresh} starts it afresh. */
   void reset() {
     stopDelivery();
     Optional.ofNullable(missed).ifPresent(MissedDeletions::clear);
+    calls = new RunningCalls<>();
     stats.renewLog();
   }
 
@@ -182,7 +234,7 @@ public final class Handler implements Subscription {
       stopDelivery();
       ownership = current;
     }
-    boolean open = runtime.isOpen();
+    boolean open = runtime.isOpen(plan);
     Delivery running = delivery;
     if (running != null) {
       running.filter().follow(shards);
@@ -208,7 +260,7 @@ public final class Handler implements Subscription {
   }
 
   /**
-   * A replica joins the election once the local caches of its leader-only and sharded handlers have
+   * A replica joins the election once the local cache of any leader-only or sharded handler has
    * synced. It does not wait for other clusters.
    */
   private void claimRole() {
@@ -245,7 +297,8 @@ public final class Handler implements Subscription {
                     runtime.limits(),
                     runtime.threads()));
     runtime.calls().track(started.queue());
-    owner.track(started.queue());
+    calls.trackSuccessor(started.queue());
+    owner.track(started.queue(), started::deliverDeletions);
     started.deferChanges();
     started.subscribe(source.feed(), target.cluster(), shards, missed);
     Stages.onDone(started.caughtUp(), failure -> caughtUp.complete(null));

@@ -7,10 +7,13 @@ import io.github.kubeinformer.internal.delivery.queue.RunningCalls;
 import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Wait;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +25,8 @@ public final class HandlerRuntime {
   private final HandlerLimits limits;
   private final RunningCalls<ObjectId> calls = new RunningCalls<>();
   private volatile CallObserver observer = CallObserver.NONE;
-  private volatile boolean open;
+  private volatile Predicate<HandlerPlan> open = none -> false;
+  private volatile Optional<Wait> obstacle = Optional.empty();
 
   public HandlerRuntime(
       Threads threads, Function<Role, Leadership> leaderships, HandlerLimits limits) {
@@ -52,18 +56,25 @@ public final class HandlerRuntime {
     observer = chosen;
   }
 
-  /** Allows or forbids all calls. Handlers notice at their next {@link Handlers#refresh}. */
-  public void setOpen(boolean isOpen) {
-    open = isOpen;
-    leaderships().forEach(leadership -> leadership.setEnabled(isOpen));
+  /**
+   * Says which handlers may be called, and what the others wait for. Handlers notice at their next
+   * {@link Handlers#refresh}.
+   */
+  public void setOpen(Predicate<HandlerPlan> which, Optional<Wait> whyNotAll) {
+    open = which;
+    obstacle = whyNotAll;
   }
 
   HandlerLimits limits() {
     return limits;
   }
 
-  boolean isOpen() {
-    return open;
+  boolean isOpen(HandlerPlan plan) {
+    return open.test(plan);
+  }
+
+  Optional<Wait> obstacle() {
+    return obstacle;
   }
 
   CallObserver observer() {

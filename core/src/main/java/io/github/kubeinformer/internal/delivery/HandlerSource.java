@@ -3,6 +3,8 @@ package io.github.kubeinformer.internal.delivery;
 import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.store.ChangeFeed;
+import io.github.kubeinformer.internal.support.Wait;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,9 @@ public interface HandlerSource {
    * this replica took over. Takes no lock.
    */
   boolean isBehind(String cluster, @Nullable ObjectId object);
+
+  /** Names the caches that have not synced and, if asked, those that are behind. Takes no lock. */
+  List<Wait> waits(String cluster, boolean withThoseBehind);
 
   /**
    * Says that a handler has come or gone, or that its last call has ended. The caller may hold a

@@ -172,6 +172,12 @@ final class Mailbox {
     limitDeparted(pending);
   }
 
+  /** Tells whether a key is owed an event for an object that has been deleted. */
+  boolean owesDeletion(ObjectId key) {
+    Deque<PendingEvent> slot = slots.get(key);
+    return slot != null && slot.stream().anyMatch(pending -> pending.isGone() && pending.isOwed());
+  }
+
   boolean hasUnattemptedInitial() {
     return initial > 0;
   }

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.election;
 
+import io.github.kubeinformer.internal.support.Wait;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -17,7 +18,12 @@ public interface Caches {
   void catchUp(Consumer<Boolean> then);
 
   /** Says what the latest catch-up waits for, or has failed at. Takes no lock. */
-  default Optional<String> lag() {
+  default Optional<Wait> lag() {
     return Optional.empty();
+  }
+
+  /** Tells whether a local cache of the handlers has a problem or has not synced. Takes no lock. */
+  default boolean isAnyFailing() {
+    return false;
   }
 }

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.election;
 
 import io.github.kubeinformer.internal.support.Text;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -37,7 +38,8 @@ final class LeaderStrategy implements LeaseStrategy {
             leases,
             settings.name(),
             candidate.identity(),
-            metadata -> workload.writeTo(metadata, candidate.identity()));
+            metadata -> workload.writeTo(metadata, candidate.identity()),
+            this::headStartOfOthers);
     this.shards = new ShardLeases(leases, candidate.identity());
   }
 
@@ -84,10 +86,17 @@ final class LeaderStrategy implements LeaseStrategy {
     return rivalIsAlive || ownedShards.share().size() > 0;
   }
 
+  /** A replica whose caches all work can do more, and looks at the Lease within this time. */
+  private Duration headStartOfOthers() {
+    return !won && candidate.isAiling().getAsBoolean()
+        ? settings.retryPeriod().multipliedBy(2)
+        : Duration.ZERO;
+  }
+
   private void take(boolean looksAfterwards, Consumer<Result> then) {
     lock.acquire(
         result -> {
-          if (result instanceof Taken) {
+          if (result instanceof Taken taken && !taken.holder().isEmpty()) {
             noteHolder();
           }
           if (!(result instanceof Held)) {

@@ -2,8 +2,10 @@ package io.github.kubeinformer.internal.election;
 
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.ApiServer;
+import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Wait;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -16,9 +18,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes part in an election while some handler needs the Lease, and lets each term end completely
- * before the next begins. Thread-safe. Observers are called on a handler thread, and never under
- * this object's lock.
+ * Takes part in an election while some handler needs the Lease. Thread-safe. Observers are called
+ * on a handler thread, and never under this object's lock.
  */
 public final class Leadership {
 
@@ -100,7 +101,7 @@ public final class Leadership {
   }
 
   /**
-   * Says that a handler needs the Lease. The replica joins the election once all such handlers are
+   * Says that a handler needs the Lease. The replica joins the election once any such handler is
    * able to run.
    *
    * @param observer runs when a term has begun or ended, or the replica's shards have changed
@@ -128,9 +129,15 @@ public final class Leadership {
     refresh();
   }
 
+  /** Leaves the election, and releases the Lease soon after the deadline at the latest. */
+  public synchronized void leave(Deadline deadline) {
+    enabled = false;
+    refresh(deadline);
+  }
+
   /** Returns the present term, if there is one. A term that has ended never allows another call. */
   public synchronized @Nullable Term term() {
-    return begun && ending == null ? sought : null;
+    return begun && sought != null && !sought.ownedShards().isClosed() ? sought : null;
   }
 
   public synchronized boolean isClaimed() {
@@ -143,8 +150,7 @@ public final class Leadership {
    */
   public synchronized boolean isStanding() {
     Term term = term();
-    return isNeeded()
-        && unable.isEmpty()
+    return mayStand()
         && (term == null || catchingUpTerm().isPresent() || (role == Role.SHARDS && unowned() > 0));
   }
 
@@ -182,7 +188,7 @@ public final class Leadership {
    * Says which caches keep this replica from starting the work that it has won, or have made it
    * step aside.
    */
-  public synchronized Optional<String> catchingUp() {
+  public synchronized Optional<Wait> catchingUp() {
     return steppedAside || catchingUpTerm().isPresent() ? caches.lag() : Optional.empty();
   }
 
@@ -224,6 +230,10 @@ public final class Leadership {
     return enabled && !claims.isEmpty();
   }
 
+  private boolean mayStand() {
+    return isNeeded() && unable.size() < claims.size();
+  }
+
   /** Runs the task once the caches have caught up, or ends the candidacy if they cannot. */
   private void whenCurrent(OwnedShards ownedShards, Runnable task) {
     threads
@@ -252,12 +262,18 @@ public final class Leadership {
     refresh();
   }
 
-  private synchronized void refresh() {
+  private void refresh() {
+    refresh(Deadline.after(settings.leaseDuration(), threads.timer()));
+  }
+
+  /** The deadline is for the calls of a term that ends now. */
+  private synchronized void refresh(Deadline deadline) {
     if (sought == null) {
-      if (isNeeded() && unable.isEmpty() && !steppedAside) {
+      if (mayStand() && !steppedAside) {
         OwnedShards ownedShards =
             new OwnedShards(role, settings, threads, this::announce, this::whenCurrent);
-        Candidate candidate = new Candidate(identity.get(), workload, lastRenewals);
+        Candidate candidate =
+            new Candidate(identity.get(), workload, lastRenewals, caches::isAnyFailing);
         sought =
             new Term(
                 new Candidacy(
@@ -272,14 +288,15 @@ public final class Leadership {
     boolean lost = current.isLost();
     if (ending == null && (lost || steppedAside || !isNeeded())) {
       ending = new CompletableFuture<>();
-      ownedShards.close();
-      announce(() -> {});
       // The Lease is renewed meanwhile, so nobody else starts while a call of ours is running.
       Stages.onDone(
-          threads.handOver(ownedShards.calls().idle()),
+          ownedShards.whenVacated(),
           none ->
               Stages.onDone(
                   current.withdraw(true), failure -> threads.handlers().execute(this::withdrawn)));
+      if (!lost) {
+        ownedShards.vacate(deadline);
+      }
     } else if (ending == null && !begun && current.isLeading()) {
       begun = true;
       if (role == Role.LEADER) {
@@ -288,7 +305,7 @@ public final class Leadership {
       announce(() -> {});
     }
     if (lost) {
-      ownedShards.calls().interrupt();
+      ownedShards.evict();
     }
   }
 

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -36,6 +37,7 @@ final class LeaseLock {
 
   private final String name;
   private final Consumer<ObjectNode> notes;
+  private final Supplier<Duration> headStart;
 
   private @Nullable Exchange exchange;
   private LeaseRecord seen = LeaseRecord.NONE;
@@ -47,14 +49,24 @@ final class LeaseLock {
    */
   private String version = "";
 
-  /** {@code notes} adds to the metadata of each write. */
-  LeaseLock(LeaseClient leases, String name, String identity, Consumer<ObjectNode> notes) {
+  /**
+   * {@code notes} adds to the metadata of each write. {@code headStart} gives the time for which a
+   * free Lease is left to other replicas.
+   */
+  LeaseLock(
+      LeaseClient leases,
+      String name,
+      String identity,
+      Consumer<ObjectNode> notes,
+      Supplier<Duration> headStart) {
     this.leases = leases;
     this.strand = leases.strand();
     this.settings = leases.settings();
     this.name = name;
     this.identity = identity;
     this.notes = notes;
+    this.headStart = headStart;
+    this.seenSince = strand.timer().nanos();
   }
 
   void acquire(Consumer<Result> then) {
@@ -117,10 +129,12 @@ final class LeaseLock {
   }
 
   private Duration untilFree() {
-    if (seen.holder().isEmpty() || seen.holder().equals(identity)) {
+    if (seen.holder().equals(identity)) {
       return Duration.ZERO;
     }
-    return seen.durationOr(settings.leaseDuration()).minus(strand.timer().since(seenSince));
+    Duration held =
+        seen.holder().isEmpty() ? Duration.ZERO : seen.durationOr(settings.leaseDuration());
+    return held.plus(headStart.get()).minus(strand.timer().since(seenSince));
   }
 
   private void write(LeaseRecord record, Consumer<Result> then) {

@@ -82,7 +82,8 @@ final class ShardStrategy implements LeaseStrategy {
             metadata -> {
               written.writeTo(metadata, settings.name());
               workload.writeTo(metadata, candidate.identity());
-            });
+            },
+            () -> Duration.ZERO);
     this.others = new ShardLeases(leases, candidate.identity());
     this.roster = others.roster();
     this.leader = new LeaderCheck(leases, roster, candidate);

@@ -31,8 +31,8 @@ public final class Term implements Ownership {
 
   /** Has the term's end close the queue and wait for its calls, and a loss interrupt them. */
   @Override
-  public void track(WorkQueue<ObjectId> queue) {
-    ownedShards.calls().track(queue);
+  public void track(WorkQueue<ObjectId> queue, Deletions deletions) {
+    ownedShards.track(queue, deletions);
   }
 
   Candidacy candidacy() {

@@ -24,8 +24,9 @@ import io.github.kubeinformer.internal.options.OptionValues;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.reconcile.children.Application;
 import io.github.kubeinformer.internal.support.ControlLock;
-import io.github.kubeinformer.internal.support.Stages;
+import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.HashSet;
@@ -48,8 +49,6 @@ import org.springframework.util.function.SingletonSupplier;
  * control lock, and questions take none.
  */
 public final class Engine {
-  /** A name that stays among the awaited informers until all clusters are known. */
-  private static final String CLUSTERS = "";
 
   private final Clusters clusters;
   private final boolean spansClusters;
@@ -62,17 +61,11 @@ public final class Engine {
   private final Reconcilers reconcilers;
   private final ControlLock control;
   private final InformerRegistry registry;
+  private final HandlerGate gate;
   private volatile ClusterSource clusterSource = ClusterSource.NONE;
 
   // Guarded by the control lock.
 
-  /**
-   * The informers that count for readiness and have not finished their first sync. No handler
-   * starts until this is empty.
-   */
-  private final Set<String> awaited = new HashSet<>();
-
-  private boolean handlersStarted;
   private boolean closed;
 
   public Engine(
@@ -123,6 +116,7 @@ public final class Engine {
             threads);
     this.context =
         new InformerContext(runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer());
+    Set<String> awaited = new HashSet<>();
     for (Definition definition : settings.declared()) {
       definition.checkClass(cluster.binding());
       registry.add(new SharedInformer<>(definition, definition.type(), cluster, context, null));
@@ -135,7 +129,10 @@ public final class Engine {
             || !clusters.isComplete()
             || settings.declared().stream()
                 .anyMatch(definition -> definition.placement().isFleet());
-    awaited.add(CLUSTERS);
+    if (!clusters.isComplete()) {
+      awaited.add(ClusterSecrets.INFORMER);
+    }
+    this.gate = new HandlerGate(runtime, registry, awaited);
     clusters.follow(new ClusterFollower());
   }
 
@@ -273,19 +270,24 @@ public final class Engine {
   }
 
   public void startHandlers() {
-    setHandlersStarted(true);
-    refreshHandlers();
+    applicationLeadership.setStarted(true);
+    gate.start();
   }
 
-  /** Starts no more calls. Completes when the running ones have returned and the Lease is free. */
-  public CompletionStage<Void> stopHandlers() {
-    setHandlersStarted(false);
-    refreshHandlers();
-    return threads.handOver(
-        Stages.all(
-            Stream.concat(
-                Stream.of(runtime.calls().idle()),
-                runtime.leaderships().stream().map(Leadership::ended))));
+  /** See {@link HandlerGate#handOver}. */
+  public CompletionStage<Void> handOver(Deadline deadline) {
+    applicationLeadership.setStarted(false);
+    return threads.handOver(gate.handOver(deadline));
+  }
+
+  /** See {@link HandlerGate#stop}. */
+  public CompletionStage<Void> stopHandlers(Deadline deadline) {
+    applicationLeadership.setStarted(false);
+    return threads.handOver(gate.stop(deadline));
+  }
+
+  public Timer timer() {
+    return threads.timer();
   }
 
   public void interruptHandlers() {
@@ -296,9 +298,9 @@ public final class Engine {
     control.run(() -> closed = true);
     announcer.close();
     runtime.leaderships().forEach(Leadership::abandon);
-    setHandlersStarted(false);
+    applicationLeadership.setStarted(false);
     // Closing an informer causes runs, which must not start any more.
-    refreshHandlers();
+    gate.close();
     registry.setCachesStarted(false);
     for (SharedInformer<?> informer : informers()) {
       informer.end();
@@ -310,19 +312,6 @@ public final class Engine {
 
   public Leadership leadership(Role role) {
     return runtime.leadership(role);
-  }
-
-  private void setHandlersStarted(boolean started) {
-    control.run(
-        () -> {
-          handlersStarted = started;
-          applicationLeadership.setStarted(started);
-          runtime.setOpen(started && awaited.isEmpty());
-        });
-  }
-
-  private void refreshHandlers() {
-    informers().forEach(informer -> informer.handlers().refresh());
   }
 
   /** Adds each new cluster to the informers that ask for it, and takes removed clusters out. */
@@ -351,7 +340,7 @@ public final class Engine {
     @Override
     public void completed() {
       informers().forEach(SharedInformer::noteAllClusters);
-      context.observer().synced(CLUSTERS);
+      gate.synced(ClusterSecrets.INFORMER);
     }
   }
 
@@ -363,9 +352,9 @@ public final class Engine {
 
     @Override
     public void synced(String informer) {
-      if (awaited.remove(informer) && awaited.isEmpty()) {
-        runtime.setOpen(handlersStarted);
-        refreshHandlers();
+      // The informer of cluster Secrets counts only once its clusters have been added.
+      if (clusters.isComplete() || !informer.equals(ClusterSecrets.INFORMER)) {
+        gate.synced(informer);
       }
     }
 

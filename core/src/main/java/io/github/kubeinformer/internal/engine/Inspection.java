@@ -11,6 +11,7 @@ import io.github.kubeinformer.internal.election.ShardSet;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.reconcile.write.Rights;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import io.github.kubeinformer.internal.watch.protocol.Condition;
 import java.time.Instant;
@@ -105,7 +106,7 @@ public final class Inspection {
                 leadership.settings().name(),
                 leadership.isLeading(),
                 leadership.problem(),
-                leadership.catchingUp()))
+                leadership.catchingUp().map(Wait::toString)))
         : Optional.empty();
   }
 
@@ -121,7 +122,7 @@ public final class Inspection {
                 shards.share().map(ShardSet::size).orElse(0),
                 shards.unowned(),
                 shards.problem(),
-                shards.catchingUp()))
+                shards.catchingUp().map(Wait::toString)))
         : Optional.empty();
   }
 

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.engine;
 
+import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.election.Caches;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.informer.CachedInformer;
@@ -8,6 +9,7 @@ import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import io.github.kubeinformer.internal.watch.protocol.Condition;
 import io.github.kubeinformer.internal.watch.protocol.Problem;
@@ -45,6 +47,7 @@ final class TermCatchUp implements Caches {
    */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+  /** This too counts from when the last watch caught up. */
   private static final Duration BEFORE_MAKING_WAY = Duration.ofSeconds(10);
 
   private final Role role;
@@ -52,7 +55,7 @@ final class TermCatchUp implements Caches {
   private final Supplier<ClusterSource> clusters;
   private final BooleanSupplier askedByOtherCode;
   private final Strand strand;
-  private volatile @Nullable String lag;
+  private volatile @Nullable Wait lag;
 
   // Confined to the strand.
   private final Set<Attempt> attempts = new HashSet<>();
@@ -77,8 +80,21 @@ final class TermCatchUp implements Caches {
   }
 
   @Override
-  public Optional<String> lag() {
+  public Optional<Wait> lag() {
     return Optional.ofNullable(lag);
+  }
+
+  @Override
+  public boolean isAnyFailing() {
+    return informers.get().stream()
+        .filter(informer -> informer.id().cluster().equals(ObjectId.LOCAL) && isServed(informer))
+        .map(CachedInformer::lifecycle)
+        .anyMatch(informer -> informer.isFailing() || !informer.isReadable());
+  }
+
+  private boolean isServed(CachedInformer<?> informer) {
+    return informer.slice().overlappingHandlers().stream()
+        .anyMatch(handler -> handler.plan().role().equals(Optional.of(role)));
   }
 
   /** An attempt that never ended would leave a leader that holds the Lease and does nothing. */
@@ -86,10 +102,9 @@ final class TermCatchUp implements Caches {
     List.copyOf(attempts).forEach(attempt -> attempt.finish(false));
   }
 
-  /** A first list may take long, which is no sign that another replica would do better. */
-  private static boolean isFirstListing(SharedWatch watch) {
-    Condition condition = watch.condition();
-    return !condition.filled() && condition.problem() == null;
+  /** A list may take long, which is no sign that another replica would do better. */
+  private static boolean isListing(SharedWatch watch) {
+    return watch.isListing() && watch.condition().problem() == null;
   }
 
   /** One catch-up. Confined to the strand. */
@@ -123,15 +138,12 @@ final class TermCatchUp implements Caches {
           .filter(informer -> informer.watches().isEmpty())
           .forEach(InformerLifecycle::hurry);
       all.stream()
-          .filter(
-              informer ->
-                  informer.slice().overlappingHandlers().stream()
-                      .anyMatch(handler -> handler.plan().role().equals(Optional.of(role))))
+          .filter(TermCatchUp.this::isServed)
           .map(CachedInformer::lifecycle)
           .flatMap(informer -> informer.watchesOfObjects().stream())
           .forEach(served::add);
       served.retainAll(pending.keySet());
-      able = served.isEmpty() || served.stream().anyMatch(TermCatchUp::isFirstListing);
+      able = served.isEmpty();
       pending.forEach(
           (watch, caughtUp) ->
               Stages.onDone(caughtUp, failure -> strand.execute(() -> caughtUp(watch))));
@@ -150,17 +162,18 @@ final class TermCatchUp implements Caches {
     private void judge() {
       // Work that needs no cache, such as a scheduled job, must not go without a leader for good.
       boolean mustStay = madeWay && askedByOtherCode.getAsBoolean();
-      if (pending.isEmpty() || ((able || mustStay) && hasWaitedEnough())) {
+      boolean mayGoOn = able || mustStay || served.stream().anyMatch(TermCatchUp::isListing);
+      if (pending.isEmpty() || (mayGoOn && hasWaitedEnough())) {
         finish(true);
-      } else if (!able && hasLasted(began, BEFORE_MAKING_WAY)) {
+      } else if (!mayGoOn && hasLasted(progressAt, BEFORE_MAKING_WAY)) {
         lag = describe("This replica cannot catch up with %s, so it lets another try.");
-        log.warn("{}", lag);
+        log.warn("{}", lag.words());
         finish(false);
       } else {
         lag = describe("This replica is catching up with %s before it takes over.");
         if (!logged && hasLasted(began, PATIENCE_WITH_TROUBLE)) {
           logged = true;
-          log.info("{}", lag);
+          log.info("{}", lag.words());
         }
         tick = strand.after(TICK, this::judge);
       }
@@ -182,30 +195,33 @@ final class TermCatchUp implements Caches {
     }
 
     /** Names a watch that holds up the attempt, and adds that watch's problem if it has one. */
-    private String describe(String sentence) {
+    private Wait describe(String sentence) {
       SharedWatch first =
           pending.keySet().stream().max(Comparator.comparing(served::contains)).orElseThrow();
       int others = pending.size() - 1;
       Problem problem = first.condition().problem();
-      return sentence.formatted(first.target() + (others == 0 ? "" : " and " + others + " more"))
-          + (problem == null ? "" : " " + problem);
+      String words =
+          sentence.formatted(first.target() + (others == 0 ? "" : " and " + others + " more"))
+              + (problem == null ? "" : " " + problem);
+      return Wait.of(Wait.For.CACHE, words, began, strand.timer());
     }
 
     private void finish(boolean goesOn) {
       attempts.remove(this);
       madeWay = !goesOn;
       tick.cancel();
-      pending.values().forEach(caughtUp -> caughtUp.cancel(false));
+
       if (goesOn) {
         if (!pending.isEmpty()) {
-          log.warn("{}", describe("This replica takes over without %s, whose work waits."));
+          log.warn("{}", describe("This replica takes over without %s, whose work waits.").words());
         }
         lag = null;
-        pending.keySet().forEach(SharedWatch::fallBehind);
+        pending.forEach((watch, caughtUp) -> watch.fallBehind(caughtUp, began));
         // Namespaces that have just appeared become partitions, which count as unsynced.
         informers.get().forEach(informer -> informer.lifecycle().refresh());
         clusters.get().whenApplied(() -> then.accept(true));
       } else {
+        pending.values().forEach(caughtUp -> caughtUp.cancel(false));
         then.accept(false);
       }
     }

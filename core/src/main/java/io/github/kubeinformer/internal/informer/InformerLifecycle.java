@@ -17,6 +17,7 @@ import io.github.kubeinformer.internal.support.OpenStages;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.time.Duration;
@@ -243,6 +244,31 @@ public final class InformerLifecycle {
                 .sorted(Comparator.comparing(Partition::key))
                 .map(Partition::watch)
                 .toList());
+  }
+
+  /**
+   * Tells whether the cache has a problem other than an optional resource's absence. Takes no lock.
+   */
+  public boolean isFailing() {
+    return definition.coverage().optional()
+        ? !cache.problems().areOnlyOfAbsence()
+        : !cache.problems().isEmpty();
+  }
+
+  /** Tells whether reads would not throw. Takes no lock. */
+  public boolean isReadable() {
+    return cache.isReadable(cache.visibility());
+  }
+
+  /** Says which of the handlers' calls wait for this cache. Takes no lock. */
+  Stream<Wait> waits(boolean withThoseBehind) {
+    if (!isReadable()) {
+      return Stream.of(
+          new Wait(Wait.For.CACHE, id + " has not synced, so its calls wait.", created));
+    }
+    return cache.visibility().behind().stream()
+        .filter(any -> withThoseBehind)
+        .flatMap(partition -> partition.watch().lag().stream());
   }
 
   /** Ends every back-off, so that the watches and discovery send their next requests now. */

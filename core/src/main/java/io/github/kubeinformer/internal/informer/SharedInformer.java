@@ -17,6 +17,7 @@ import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Text;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.Cluster;
 import java.util.Collection;
 import java.util.HashSet;
@@ -285,6 +286,14 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     CachedInformer<T> member = members.get(object == null ? cluster : object.cluster());
     return member != null
         && member.cache().visibility().isBehind(object == null ? null : object.key());
+  }
+
+  @Override
+  public List<Wait> waits(String cluster, boolean withThoseBehind) {
+    return members.values().stream()
+        .filter(member -> InformerId.covers(cluster, member.id().cluster()))
+        .flatMap(member -> member.lifecycle().waits(withThoseBehind))
+        .toList();
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.reconcile.write.Json;
 import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
 import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Wait;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ final class Holds {
   private final ReconcilerPlan<?> plan;
   private final HandlerStats stats;
   private final Timer timer;
-  private final Map<ObjectId, String> reasons = new HashMap<>();
+  private final Map<ObjectId, Wait> reasons = new HashMap<>();
 
   /**
    * Until when an abandoned apply may be carried out. It outlives an object's leaving the cache.
@@ -81,12 +82,13 @@ final class Holds {
   void note(ObjectId object, Optional<String> reason) {
     if (reason.isEmpty()) {
       reasons.remove(object);
-    } else if (!reason.get().equals(reasons.put(object, reason.get()))) {
+    } else if (!reasons.containsKey(object) || !reasons.get(object).words().equals(reason.get())) {
+      reasons.put(object, new Wait(Wait.For.CACHE, reason.get(), timer.now()));
       stats.heldBack(reason.get());
     }
   }
 
-  List<String> reasons() {
+  List<Wait> reasons() {
     return List.copyOf(reasons.values());
   }
 

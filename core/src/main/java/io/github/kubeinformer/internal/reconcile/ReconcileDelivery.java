@@ -25,6 +25,7 @@ import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
+import io.github.kubeinformer.internal.support.Wait;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -153,7 +154,12 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   }
 
   @Override
-  protected synchronized List<String> heldBack() {
+  protected boolean owesDeletion(ObjectId key) {
+    return entries.containsKey(key) && entries.get(key).hasDeparted();
+  }
+
+  @Override
+  protected synchronized List<Wait> waits() {
     return Stream.concat(
             Stream.ofNullable(search).flatMap(it -> it.problems().stream()),
             holds.reasons().stream())

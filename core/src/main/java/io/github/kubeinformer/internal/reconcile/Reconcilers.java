@@ -24,6 +24,7 @@ import io.github.kubeinformer.internal.reconcile.write.Rights;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -137,6 +138,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
               () ->
                   handler
                       .catchingUp()
+                      .map(Wait::words)
                       .filter(why -> cached && handler.plan().isReconciler())
                       .map(
                           why ->

@@ -12,6 +12,7 @@ import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.BackOff;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,7 @@ final class UnselectedSearch {
 
   private final Map<String, Strand> strands = new ConcurrentHashMap<>(2);
   private final Set<String> due = ConcurrentHashMap.newKeySet(2);
-  private final Map<String, String> problems = new ConcurrentHashMap<>(0);
+  private final Map<String, Wait> problems = new ConcurrentHashMap<>(0);
   private volatile boolean closed;
 
   /**
@@ -79,7 +80,7 @@ final class UnselectedSearch {
     problems.remove(cluster);
   }
 
-  List<String> problems() {
+  List<Wait> problems() {
     return List.copyOf(problems.values());
   }
 
@@ -122,7 +123,8 @@ final class UnselectedSearch {
         "Objects that left the selectors while no replica ran are not cleaned up yet. "
             + failed.get(0).getMessage()
             + " Finding them needs the right to list without the selectors.";
-    if (problems.put(cluster, problem) == null) {
+    if (problems.putIfAbsent(cluster, new Wait(Wait.For.SERVER, problem, threads.timer().now()))
+        == null) {
       stats.heldBack(problem);
     }
     threads.timer().after(RETRY.after(failures + 1), () -> searchSoon(cluster, failures + 1));

@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Threads;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.protocol.CatchUp;
 import io.github.kubeinformer.internal.watch.protocol.Condition;
 import io.github.kubeinformer.internal.watch.protocol.Phase;
@@ -21,14 +22,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One watch and its store, shared by all informers that have the same target. Thread-safe. */
 public final class SharedWatch {
   /** A term has begun without this watch, which is behind until the future completes. */
-  private record Lag(CompletableFuture<Void> caughtUp, Problem problem) {}
+  private record Lag(CompletableFuture<Void> caughtUp, long askedAt, Problem problem) {}
 
   private final Target target;
   private final Store store;
@@ -39,7 +39,9 @@ public final class SharedWatch {
   private final VersionWaiters versions = new VersionWaiters();
   private final Set<Runnable> users = ConcurrentHashMap.newKeySet(1);
   private final CatchUpWaiters catchUps;
-  private final AtomicReference<@Nullable Lag> lag = new AtomicReference<>();
+
+  /** Written under this object's lock. */
+  private volatile @Nullable Lag lag;
 
   SharedWatch(
       ApiServer server, ListPermits permits, Target target, WatchLength length, Threads threads) {
@@ -63,7 +65,7 @@ public final class SharedWatch {
   public Condition condition() {
     Condition known = reflector.state().condition();
     Problem stall = watchdog.stall();
-    Lag behind = lag.get();
+    Lag behind = lag;
     if (stall != null) {
       return known.with(stall);
     }
@@ -82,23 +84,33 @@ public final class SharedWatch {
     return done;
   }
 
-  /** Says that a term begins although this watch has not caught up. Call with no lock held. */
-  public void fallBehind() {
-    CompletableFuture<Void> caughtUp = new CompletableFuture<>();
-    Lag earlier =
-        lag.getAndSet(
-            new Lag(
-                caughtUp,
-                Problem.of(
-                    InformerProblem.Stage.WATCH,
-                    target.namespace(),
-                    "The watch of " + target + " has not caught up since this replica took over.",
-                    "Check the API server's load, and anything between here and it.",
-                    strand.timer().now())));
-    // The new catch-up begins after the earlier one, and so replaces it.
-    strand.execute(() -> catchUps.add(caughtUp));
-    if (earlier != null) {
-      earlier.caughtUp().cancel(false);
+  /**
+   * Says that a term begins although this watch has not caught up. Call with no lock held.
+   *
+   * @param caughtUp what {@link #catchUp} has returned
+   * @param askedAt when that was called, in the timer's nanoseconds
+   */
+  public void fallBehind(CompletableFuture<Void> caughtUp, long askedAt) {
+    synchronized (this) {
+      // Whatever answers the later of two questions answers the earlier too.
+      Lag other = lag;
+      if (other != null && other.askedAt() - askedAt > 0) {
+        caughtUp.cancel(false);
+        return;
+      }
+      lag =
+          new Lag(
+              caughtUp,
+              askedAt,
+              Problem.of(
+                  InformerProblem.Stage.WATCH,
+                  target.namespace(),
+                  "The watch of " + target + " has not caught up since this replica took over.",
+                  "Check the API server's load, and anything between here and it.",
+                  strand.timer().now()));
+      if (other != null) {
+        strand.execute(() -> other.caughtUp().cancel(false));
+      }
     }
     Stages.onDone(caughtUp, failure -> tellUsers());
     tellUsers();
@@ -106,8 +118,22 @@ public final class SharedWatch {
 
   /** Tells whether the store may lack what the previous leader or shard owner has seen. */
   public boolean isBehind() {
-    Lag behind = lag.get();
-    return behind != null && (!behind.caughtUp().isDone() || behind.caughtUp().isCancelled());
+    return lag().isPresent();
+  }
+
+  /** Returns the wait for this watch while it is behind. */
+  public Optional<Wait> lag() {
+    return Optional.ofNullable(lag)
+        .filter(behind -> !behind.caughtUp().isDone() || behind.caughtUp().isCancelled())
+        .map(
+            behind ->
+                new Wait(Wait.For.CACHE, behind.problem().message(), behind.problem().since()));
+  }
+
+  /** Tells whether a list is under way, or has yet to begin for the first time. */
+  public boolean isListing() {
+    WatchState state = reflector.state();
+    return state.phase() instanceof Phase.Listing || !state.condition().filled();
   }
 
   public Optional<Instant> lastContact() {

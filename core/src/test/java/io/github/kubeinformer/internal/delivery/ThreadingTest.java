@@ -182,7 +182,7 @@ class ThreadingTest {
     subscribe(1, other);
     write(1000, 10);
     awaitCurrent(other);
-    Waits.eventually(() -> assertThat(stuck.queue().longestRunningCall()).isPresent());
+    Waits.eventually(() -> assertThat(stuck.queue().running()).isNotEmpty());
     assertThat(stuck.backlog()).isEqualTo(10);
     stuck.close();
     stuck.queue().awaitEntry();

@@ -72,6 +72,13 @@ final class Groups<E> {
     return first;
   }
 
+  /** Counts a turn that has begun elsewhere against its group, until {@link #ended}. */
+  void begun(E element) {
+    Group group = of(element);
+    group.running++;
+    review(group);
+  }
+
   void ended(E element) {
     Group group = of(element);
     group.running--;

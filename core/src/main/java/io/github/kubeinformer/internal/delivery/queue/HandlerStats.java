@@ -3,11 +3,13 @@ package io.github.kubeinformer.internal.delivery.queue;
 import io.github.kubeinformer.internal.support.LogBudget;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Timer;
+import java.util.Collection;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +17,8 @@ import org.slf4j.LoggerFactory;
 public final class HandlerStats {
 
   private static final Logger log = LoggerFactory.getLogger(HandlerStats.class);
+
+  private static final int MOST_NAMED = 1000;
 
   private final String handler;
   private final Timer timer;
@@ -116,6 +120,30 @@ public final class HandlerStats {
   /** The words are a sentence about what has not been done, and why. */
   public void heldBack(String words) {
     holds.spend(more -> log.warn("{}: {}{}", handler, words, more));
+  }
+
+  void abandoned(Object key) {
+    log.warn(
+        "{}: the call for {} goes on after an interrupt, and is no longer waited for. Another"
+            + " replica may now be called for the same object. Give whatever blocks it a timeout;"
+            + " a thread dump shows where.",
+        handler,
+        key);
+  }
+
+  /** Says that work changes hands, or ends, before the deletions of these objects are handled. */
+  public void leftUndelivered(Collection<?> objects) {
+    log.warn(
+        "{} leaves {} unhandled: {}{}. Only a replica that was running when an object was deleted"
+            + " can still handle that.",
+        handler,
+        Text.count(objects.size(), "deletion"),
+        objects.stream()
+            .map(Object::toString)
+            .sorted()
+            .limit(MOST_NAMED)
+            .collect(Collectors.joining(", ")),
+        objects.size() > MOST_NAMED ? " and more" : "");
   }
 
   /** Tells of something that is as it should be. */

@@ -20,6 +20,11 @@ public interface Job {
     return Outcome.FAILED;
   }
 
+  /** Tells whether the invocation threw for lack of something that will come, and so is kept. */
+  default boolean wasTooEarly(Throwable thrown) {
+    return false;
+  }
+
   /** Hears how it went, once the queue has taken note of that. */
   default void finish(Outcome outcome, boolean givenUp) {}
 }

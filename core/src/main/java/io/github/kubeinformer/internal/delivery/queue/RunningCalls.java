@@ -1,6 +1,10 @@
 package io.github.kubeinformer.internal.delivery.queue;
 
+import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Stages;
+import io.github.kubeinformer.internal.support.Timer;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,20 +34,40 @@ public final class RunningCalls<K> {
     queues.forEach(WorkQueue::close);
   }
 
-  /** Completes under a queue's lock, so dependents only hand work over. */
-  public CompletableFuture<Void> idle() {
-    return idle(any -> true);
+  /** Tracks a queue that follows the closed ones here, whose running calls count against it. */
+  public void trackSuccessor(WorkQueue<K> queue) {
+    queues.forEach(queue::succeed);
+    track(queue);
   }
 
-  public CompletableFuture<Void> idle(Predicate<K> keys) {
-    return Stages.all(queues.stream().map(queue -> queue.idle(keys)));
+  public List<WorkQueue.Running<K>> list() {
+    return queues.stream().flatMap(queue -> queue.running().stream()).toList();
+  }
+
+  /**
+   * Completes when the calls for these keys have returned, or have outlasted the deadline's
+   * interrupt and its grace. That happens under a queue's lock, so dependents only hand work over.
+   */
+  public CompletableFuture<Void> drain(Predicate<K> keys, Deadline deadline) {
+    CompletableFuture<Void> idle = Stages.all(queues.stream().map(queue -> queue.idle(keys)));
+    if (!idle.isDone()) {
+      Duration left = deadline.left();
+      Timer timer = deadline.timer();
+      List<Timer.Alarm> alarms =
+          List.of(
+              timer.after(left, () -> interrupt(keys)),
+              timer.after(
+                  left.plus(deadline.grace()), () -> queues.forEach(queue -> queue.abandon(keys))));
+      Stages.onDone(idle, failure -> alarms.forEach(Timer.Alarm::cancel));
+    }
+    return idle;
   }
 
   public void interrupt() {
     interrupt(any -> true);
   }
 
-  public void interrupt(Predicate<K> keys) {
+  private void interrupt(Predicate<K> keys) {
     queues.forEach(queue -> queue.interrupt(keys));
   }
 }

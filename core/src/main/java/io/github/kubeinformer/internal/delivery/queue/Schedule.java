@@ -1,15 +1,18 @@
 package io.github.kubeinformer.internal.delivery.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +44,10 @@ final class Schedule<K> {
     Entry(K key) {
       this.key = key;
     }
+
+    boolean isDue() {
+      return owed != null && running == null && retry == null;
+    }
   }
 
   private final RetryPolicy policy;
@@ -53,6 +60,9 @@ final class Schedule<K> {
   private final Set<K> dormant = new HashSet<>();
 
   private Map<K, Entry<K>> entries = new HashMap<>();
+
+  /** The keys that may stand in line. The others keep what they are owed. */
+  private Predicate<K> admitted = any -> true;
 
   /** {@code later} runs a task under the queue's lock after a delay. */
   Schedule(
@@ -136,6 +146,40 @@ final class Schedule<K> {
     entries = new HashMap<>();
   }
 
+  void admit(Predicate<K> keys) {
+    admitted = keys;
+    List<Entry<K>> due =
+        entries.values().stream()
+            .filter(Entry::isDue)
+            .sorted(Comparator.comparingLong(entry -> entry.inLineSince))
+            .toList();
+    for (Entry<K> entry : due) {
+      if (admits(entry.key)) {
+        lanes.add(entry, requireNonNull(entry.owed));
+      } else {
+        lanes.remove(entry, requireNonNull(entry.owed));
+      }
+    }
+  }
+
+  boolean admits(K key) {
+    return admitted.test(key);
+  }
+
+  /** Counts a call that another queue has begun as the key's turn, until {@link #end}. */
+  void occupy(K key) {
+    Entry<K> entry = entries.computeIfAbsent(key, Entry::new);
+    if (entry.owed != null) {
+      lanes.remove(entry, entry.owed);
+    }
+    entry.running = Priority.BACKLOG;
+    lanes.begun(entry);
+  }
+
+  List<K> keys() {
+    return List.copyOf(entries.keySet());
+  }
+
   boolean hasNext() {
     return lanes.hasNext();
   }
@@ -168,8 +212,8 @@ final class Schedule<K> {
     return entry.failures + 1;
   }
 
-  /** Returns whether the work is given up. */
-  boolean end(K key, Outcome outcome) {
+  /** Returns whether the work is given up, which it is only if {@code mayGiveUp}. */
+  boolean end(K key, Outcome outcome, boolean mayGiveUp) {
     Entry<K> entry = entries.get(key);
     Priority had = entry == null ? null : entry.running;
     if (entry == null || had == null) {
@@ -183,7 +227,7 @@ final class Schedule<K> {
     } else if (outcome == Outcome.NOT_CALLED && entry.owed == null) {
       entry.owed = had;
     } else if ((outcome == Outcome.FAILED || outcome == Outcome.CONFLICT) && !entry.superseded) {
-      givenUp = !retry(entry, had, outcome == Outcome.FAILED);
+      givenUp = !retry(entry, had, outcome == Outcome.FAILED, mayGiveUp);
     } else if (outcome == Outcome.TERMINAL && !entry.superseded) {
       entry.failures++;
       failing.add(key);
@@ -206,9 +250,8 @@ final class Schedule<K> {
     return failing;
   }
 
-  private boolean retry(Entry<K> entry, Priority had, boolean counts) {
-    Optional<Duration> delay = policy.after(++entry.failures);
-    if (delay.isEmpty()) {
+  private boolean retry(Entry<K> entry, Priority had, boolean counts, boolean mayGiveUp) {
+    if (policy.isLast(++entry.failures) && mayGiveUp) {
       forgetFailures(entry);
       return false;
     }
@@ -216,14 +259,16 @@ final class Schedule<K> {
       failing.add(entry.key);
     }
     entry.owed = had == Priority.RESYNC ? Priority.RESYNC : Priority.BACKLOG;
-    entry.retry = later.apply(delay.get(), () -> hurry(entry.key));
+    entry.retry = later.apply(policy.backOff().after(entry.failures), () -> hurry(entry.key));
     return true;
   }
 
   private void lineUp(Entry<K> entry) {
-    if (entry.owed != null && entry.running == null && entry.retry == null) {
+    if (entry.isDue()) {
       entry.inLineSince = stats.nanos();
-      lanes.add(entry, entry.owed);
+      if (admits(entry.key)) {
+        lanes.add(entry, requireNonNull(entry.owed));
+      }
     }
   }
 

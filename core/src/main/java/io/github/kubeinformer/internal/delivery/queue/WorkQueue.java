@@ -6,7 +6,6 @@ import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +48,14 @@ public final class WorkQueue<K> {
     }
   }
 
-  private record Running<K>(K key, long since, long realSince) {}
+  /**
+   * A call that has not returned.
+   *
+   * @param since in the timer's nanoseconds
+   * @param abandoned whether it has outlasted an interrupt, so that nothing waits for it any more
+   * @param <K> the key
+   */
+  public record Running<K>(K key, long since, long realSince, boolean abandoned) {}
 
   private final int concurrency;
   private final Predicate<K> owned;
@@ -61,10 +67,11 @@ public final class WorkQueue<K> {
   // Guarded by this.
   private final Schedule<K> schedule;
   private final Map<Thread, Running<K>> running = new HashMap<>(2);
-  private final List<Map.Entry<Predicate<K>, CompletableFuture<Void>>> idleWaiters =
+  private final List<Map.Entry<Predicate<Running<K>>, CompletableFuture<Void>>> idleWaiters =
       new ArrayList<>(0);
   private int workers;
   private boolean paused = true;
+  private boolean restricted;
   private boolean closed;
 
   /**
@@ -98,6 +105,7 @@ public final class WorkQueue<K> {
     private int attempt = 1;
     private @Nullable Job job;
     private boolean ended;
+    private boolean tooEarly;
 
     private Turn(K key, Runnable whenBound) {
       this.key = key;
@@ -140,6 +148,7 @@ public final class WorkQueue<K> {
         return Outcome.SUCCEEDED;
       } catch (Throwable thrown) {
         Outcome outcome = work.judge(thrown);
+        tooEarly = work.wasTooEarly(thrown);
         if (outcome != Outcome.CONFLICT) {
           String when =
               outcome == Outcome.TERMINAL ? ", and waits for a change" : ", attempt " + attempt;
@@ -153,7 +162,7 @@ public final class WorkQueue<K> {
     /** Returns whether the work is given up, after its last attempt. */
     public boolean end(Outcome outcome) {
       ended = true;
-      boolean givenUp = leave(key, outcome);
+      boolean givenUp = leave(key, outcome, !tooEarly);
       if (givenUp && job != null) {
         stats.gaveUp(job::describe, "after " + Text.count(attempt, "attempt"));
       }
@@ -204,14 +213,51 @@ public final class WorkQueue<K> {
     return List.copyOf(schedule.failing());
   }
 
-  public synchronized Optional<Duration> longestRunningCall() {
-    return running.values().stream()
-        .map(call -> threads.timer().since(call.since()))
-        .max(Comparator.naturalOrder());
+  /** Returns the keys that wait, run or are failing. */
+  public synchronized List<K> keys() {
+    return schedule.keys();
+  }
+
+  public synchronized List<Running<K>> running() {
+    return List.copyOf(running.values());
   }
 
   public void resume() {
-    update(() -> paused = false);
+    update(
+        () -> {
+          if (restricted) {
+            schedule.admit(any -> true);
+          }
+          restricted = false;
+          paused = false;
+        });
+  }
+
+  /** Starts calls only for these keys. The test runs under this queue's lock. */
+  public void pauseExcept(Predicate<K> keys) {
+    update(
+        () -> {
+          schedule.admit(keys);
+          restricted = true;
+          paused = false;
+        });
+  }
+
+  /**
+   * Takes over from a closed queue before this one is resumed. Each call that is still running
+   * there keeps its key and its worker here, until it returns.
+   */
+  void succeed(WorkQueue<K> earlier) {
+    for (Running<K> call : earlier.running()) {
+      K key = call.key();
+      update(() -> schedule.occupy(key));
+      Stages.onDone(
+          earlier.whenNoneRuns(other -> other.key().equals(key)),
+          failure ->
+              threads
+                  .engine()
+                  .execute(() -> update(() -> schedule.end(key, Outcome.SKIPPED, false))));
+    }
   }
 
   /** Starts no more calls. Keys go on merging. */
@@ -223,7 +269,7 @@ public final class WorkQueue<K> {
     closed = true;
     paused = true;
     schedule.clear();
-    Stages.onDone(idle(any -> true), failure -> terminated.complete(null));
+    Stages.onDone(whenNoneRuns(any -> true), failure -> terminated.complete(null));
   }
 
   public synchronized void interrupt(Predicate<K> keys) {
@@ -235,10 +281,27 @@ public final class WorkQueue<K> {
         });
   }
 
-  /** Completes, under this queue's lock, when no call is running for these keys. */
-  public synchronized CompletableFuture<Void> idle(Predicate<K> keys) {
+  /** Stops waiting for the calls that are running for these keys. */
+  synchronized void abandon(Predicate<K> keys) {
+    running.replaceAll(
+        (thread, call) -> {
+          if (call.abandoned() || !keys.test(call.key())) {
+            return call;
+          }
+          stats.abandoned(call.key());
+          return new Running<>(call.key(), call.since(), call.realSince(), true);
+        });
+    signalIfIdle();
+  }
+
+  /** Completes, under this queue's lock, when only abandoned calls are running for these keys. */
+  public CompletableFuture<Void> idle(Predicate<K> keys) {
+    return whenNoneRuns(call -> !call.abandoned() && keys.test(call.key()));
+  }
+
+  private synchronized CompletableFuture<Void> whenNoneRuns(Predicate<Running<K>> calls) {
     CompletableFuture<Void> idle = new CompletableFuture<>();
-    idleWaiters.add(Map.entry(keys, idle));
+    idleWaiters.add(Map.entry(calls, idle));
     signalIfIdle();
     return idle;
   }
@@ -304,7 +367,7 @@ public final class WorkQueue<K> {
   private synchronized @Nullable K next() {
     K key = paused ? null : schedule.next();
     while (key != null && !owned.test(key)) {
-      schedule.end(key, Outcome.SKIPPED);
+      schedule.end(key, Outcome.SKIPPED, false);
       schedule.remove(key);
       key = schedule.next();
     }
@@ -317,26 +380,27 @@ public final class WorkQueue<K> {
   }
 
   private synchronized boolean enter(K key) {
-    if (paused || !owned.test(key)) {
+    if (paused || !schedule.admits(key) || !owned.test(key)) {
       return false;
     }
     running.put(
-        Thread.currentThread(), new Running<>(key, threads.timer().nanos(), System.nanoTime()));
+        Thread.currentThread(),
+        new Running<>(key, threads.timer().nanos(), System.nanoTime(), false));
     return true;
   }
 
-  private synchronized boolean leave(K key, Outcome outcome) {
+  private synchronized boolean leave(K key, Outcome outcome, boolean mayGiveUp) {
     running.remove(Thread.currentThread());
     // An interrupt was meant for this call, not the next.
     Thread.interrupted();
     notifyAll();
     signalIfIdle();
-    return schedule.end(key, outcome);
+    return schedule.end(key, outcome, mayGiveUp);
   }
 
   private void signalIfIdle() {
     for (var waiter : List.copyOf(idleWaiters)) {
-      if (running.values().stream().map(Running::key).noneMatch(waiter.getKey())) {
+      if (running.values().stream().noneMatch(waiter.getKey())) {
         idleWaiters.remove(waiter);
         waiter.getValue().complete(null);
       }
