@@ -1,5 +1,6 @@
 package io.github.kubeinformer.test;
 
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.SharedInformer;
@@ -56,6 +57,7 @@ final class ClusterBeans {
         clusters,
         activity,
         factory.requests(),
+        new Binding(factory.serialization()),
         beans,
         () -> Optional.ofNullable(engine.getIfAvailable()).map(TestControls::new));
   }

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.test;
 
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.manifest.Manifest;
 import io.github.kubeinformer.internal.realserver.RealServer;
@@ -36,9 +38,14 @@ final class ClusterFactory {
   private final Binder settings;
   private final List<ObjectNode> crds;
   private final ApplicationRequests requests;
+  private final KubernetesSerialization serialization;
 
   ClusterFactory(ApplicationContext context) throws IOException {
     settings = Binder.get(context.getEnvironment());
+    serialization =
+        context
+            .getBeanProvider(KubernetesSerialization.class)
+            .getIfAvailable(Mappers::defaultSerialization);
     // A web application's context would look among its pages.
     ResourcePatternResolver files =
         new PathMatchingResourcePatternResolver(context.getClassLoader());
@@ -60,6 +67,10 @@ final class ClusterFactory {
     return requests;
   }
 
+  KubernetesSerialization serialization() {
+    return serialization;
+  }
+
   TestCluster create(String name) {
     String namespace =
         text("informers.clusters." + name + ".namespace")
@@ -73,7 +84,7 @@ final class ClusterFactory {
                 namespace, text("informers.leader-election.namespace").orElse(namespace))
             : new EmbeddedServer(namespace);
     TestCluster cluster =
-        new TestCluster(server, namespace, plain -> requests.observe(name, plain));
+        new TestCluster(server, namespace, serialization, plain -> requests.observe(name, plain));
     try {
       cluster.clear(List.of());
       crds.forEach(cluster::install);

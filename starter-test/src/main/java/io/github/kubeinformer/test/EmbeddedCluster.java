@@ -15,8 +15,6 @@ import java.util.stream.Collectors;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.Resource;
 import org.springframework.util.Assert;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A test's handle on its cluster, injected by {@link InformerTest} and {@link
@@ -67,13 +65,8 @@ public final class EmbeddedCluster {
    */
   @SuppressWarnings("unchecked") // It is read as the argument's own class.
   public <T extends HasMetadata> T apply(T object) {
-    String json = client().getKubernetesSerialization().asJson(object);
     return (T)
-        apply(
-                List.of(
-                    new Manifest.Item(
-                        (ObjectNode) JsonMapper.shared().readTree(json), object.getClass())))
-            .get(0);
+        apply(List.of(new Manifest.Item(harness.binding.toJson(object), object.getClass()))).get(0);
   }
 
   /**
@@ -166,10 +159,7 @@ public final class EmbeddedCluster {
               harness.pace().restBetweenObjects();
             }
             Entry written = harness.settling.atOnce(() -> cluster.put(item.json(), item.model()));
-            applied.add(
-                client()
-                    .getKubernetesSerialization()
-                    .unmarshal(written.json().toString(), item.model()));
+            applied.add(harness.binding.bind(written.json(), item.model()));
           }
           awaitIdle();
         });

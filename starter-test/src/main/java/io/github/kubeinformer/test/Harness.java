@@ -1,5 +1,6 @@
 package io.github.kubeinformer.test;
 
+import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.requests.ApplicationRequests;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.time.Duration;
@@ -18,6 +19,7 @@ final class Harness {
   final TestClusters clusters;
   final Activity activity;
   final ApplicationRequests requests;
+  final Binding binding;
   final BeanRenewal beans;
   final Settling settling;
   final HandlerFailures failures;
@@ -33,11 +35,13 @@ final class Harness {
       TestClusters clusters,
       Activity activity,
       ApplicationRequests requests,
+      Binding binding,
       BeanRenewal beans,
       Supplier<Optional<TestControls>> controls) {
     this.clusters = clusters;
     this.activity = activity;
     this.requests = requests;
+    this.binding = binding;
     this.beans = beans;
     this.controls = controls;
     this.settling = new Settling(clusters, activity, controls);

@@ -36,7 +36,8 @@ import org.springframework.test.context.junit.jupiter.SpringExtension;
 public @interface InformerTest {
   /**
    * The beans to test. By default, every scanned component that has an {@link InformerHandler},
-   * {@link InformerReconciler} or {@link InformerIndex} method.
+   * {@link InformerReconciler} or {@link InformerIndex} method. A component that declares a {@code
+   * KubernetesSerialization} bean is always included.
    */
   Class<?>[] value() default {};
 

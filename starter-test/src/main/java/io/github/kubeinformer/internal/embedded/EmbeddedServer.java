@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.fabric8.mockwebserver.MockWebServer;
 import io.fabric8.mockwebserver.http.Dispatcher;
 import io.fabric8.mockwebserver.http.MockResponse;
@@ -52,13 +53,16 @@ public final class EmbeddedServer implements TestServer {
   }
 
   @Override
-  public KubernetesClient newClient() {
+  public KubernetesClient newClient(KubernetesSerialization serialization) {
     Config config = Config.empty();
     config.setMasterUrl(web.url("/").toString());
     config.setNamespace(namespace);
     config.setHttp2Disable(true);
     config.setRequestRetryBackoffLimit(0);
-    return new KubernetesClientBuilder().withConfig(config).build();
+    return new KubernetesClientBuilder()
+        .withKubernetesSerialization(serialization)
+        .withConfig(config)
+        .build();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.realserver;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.controlplane.ControlPlane;
 import io.github.kubeinformer.internal.store.StoredObject;
@@ -52,14 +53,17 @@ public final class RealServer implements TestServer {
   }
 
   @Override
-  public KubernetesClient newClient() {
+  public KubernetesClient newClient(KubernetesSerialization serialization) {
     Config config = Config.empty();
     config.setMasterUrl(ControlPlane.url(plane.servers.port));
     config.setCaCertFile(plane.servers.certificate().toString());
     config.setOauthToken(plane.servers.token("admin"));
     config.setNamespace(namespace);
     config.setRequestRetryBackoffLimit(0);
-    return new KubernetesClientBuilder().withConfig(config).build();
+    return new KubernetesClientBuilder()
+        .withKubernetesSerialization(serialization)
+        .withConfig(config)
+        .build();
   }
 
   @Override

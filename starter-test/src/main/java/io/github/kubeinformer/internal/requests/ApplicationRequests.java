@@ -42,6 +42,7 @@ public final class ApplicationRequests {
    */
   public KubernetesClient observe(String cluster, KubernetesClient plain) {
     return new KubernetesClientBuilder()
+        .withKubernetesSerialization(plain.getKubernetesSerialization())
         .withConfig(plain.getConfiguration())
         .withHttpClientFactory(new ObservedClient.Route(this, cluster, plain.getNamespace(), plain))
         .build();

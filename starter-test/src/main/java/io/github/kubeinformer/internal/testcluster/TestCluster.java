@@ -7,7 +7,9 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.informer.Definition;
 import io.github.kubeinformer.internal.support.Text;
@@ -49,16 +51,22 @@ public final class TestCluster implements AutoCloseable {
 
   /** Objects with no namespace go into the one that is given. */
   public TestCluster(TestServer server, String namespace) {
-    this(server, namespace, UnaryOperator.identity());
+    this(server, namespace, Mappers.defaultSerialization(), UnaryOperator.identity());
   }
 
-  /** The same, with a function that each of the application's clients is passed through. */
+  /**
+   * The same, with the application's serialization, and a function that each of its clients is
+   * passed through.
+   */
   public TestCluster(
-      TestServer server, String namespace, UnaryOperator<KubernetesClient> observed) {
+      TestServer server,
+      String namespace,
+      KubernetesSerialization serialization,
+      UnaryOperator<KubernetesClient> observed) {
     this.observed = observed;
     this.server = server;
     this.namespace = namespace;
-    this.client = server.newClient();
+    this.client = server.newClient(serialization);
     this.calls = new Calls(client);
     this.collector = new Collector(server, calls);
   }
@@ -73,7 +81,8 @@ public final class TestCluster implements AutoCloseable {
 
   /** Returns a client for the application, which is closed with this cluster at the latest. */
   public KubernetesClient newClient() {
-    KubernetesClient another = observed.apply(server.newClient());
+    KubernetesClient another =
+        observed.apply(server.newClient(client.getKubernetesSerialization()));
     clients.removeIf(earlier -> earlier.getHttpClient().isClosed());
     clients.add(another);
     return another;

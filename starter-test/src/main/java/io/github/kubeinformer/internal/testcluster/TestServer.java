@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.testcluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.util.List;
 
@@ -12,7 +13,7 @@ public interface TestServer extends AutoCloseable {
   Catalog catalog();
 
   /** It starts from an empty configuration, so it knows no kubeconfig, proxy or credentials. */
-  KubernetesClient newClient();
+  KubernetesClient newClient(KubernetesSerialization serialization);
 
   /** Returns a number that grows with each write. */
   long version();
