@@ -1,7 +1,12 @@
 package io.github.kubeinformer.autoconfigure;
 
 import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
@@ -11,7 +16,9 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
  * Decorates the application's Spring executors, so that reads in a task count for the reconciler
- * run that submitted the task. An executor's own decorator still applies.
+ * run that submitted the task. An executor's own decorator still applies. Nothing is changed until
+ * the first call whose reads are tracked, so an application that only reads and handles is left
+ * alone.
  */
 final class TrackingExecutors implements BeanPostProcessor {
 
@@ -24,20 +31,37 @@ final class TrackingExecutors implements BeanPostProcessor {
           ThreadPoolTaskScheduler.class,
           SimpleAsyncTaskExecutor.class);
 
-  /** An executor may be made, and used, before the engine is. */
-  private volatile TaskDecorator carrying = task -> task;
+  // Guarded by this. The set is weak, since a prototype's instances come and go.
+  private final Set<Object> undecorated = Collections.newSetFromMap(new WeakHashMap<>());
+  private @Nullable ReadTracking inUse;
 
   @Override
   public Object postProcessBeforeInitialization(Object bean, String name) {
     if (bean instanceof Engine engine) {
-      carrying = engine.reads()::carryInto;
+      engine.reads().beforeFirstCall(() -> decorateAll(engine.reads()));
     } else if (TYPES.stream().anyMatch(type -> type.isInstance(bean))) {
-      DirectFieldAccessor fields = new DirectFieldAccessor(bean);
+      add(bean);
+    }
+    return bean;
+  }
+
+  private synchronized void add(Object executor) {
+    undecorated.add(executor);
+    if (inUse != null) {
+      decorateAll(inUse);
+    }
+  }
+
+  /** Spring's executors look at their decorator for each task, so they may be running already. */
+  private synchronized void decorateAll(ReadTracking reads) {
+    inUse = reads;
+    for (Object executor : undecorated) {
+      DirectFieldAccessor fields = new DirectFieldAccessor(executor);
       TaskDecorator own =
           fields.getPropertyValue(DECORATOR) instanceof TaskDecorator given ? given : task -> task;
       fields.setPropertyValue(
-          DECORATOR, (TaskDecorator) task -> carrying.decorate(own.decorate(task)));
+          DECORATOR, (TaskDecorator) task -> reads.carryInto(own.decorate(task)));
     }
-    return bean;
+    undecorated.clear();
   }
 }

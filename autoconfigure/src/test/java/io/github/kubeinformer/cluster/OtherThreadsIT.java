@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
@@ -25,7 +26,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /** Reads that a run makes on other threads are tracked, and the reads of requests are not. */
 @SideBySide
@@ -38,13 +42,21 @@ class OtherThreadsIT {
     COMMON_POOL,
     PARALLEL_STREAM,
     POOL_THAT_A_RUN_STARTED,
-    SPRING_EXECUTOR
+    SPRING_EXECUTOR,
+    SPRING_SCHEDULER,
+    SPRING_EXECUTOR_MADE_DURING_A_RUN
   }
 
   private final String ns = CLUSTER.namespace();
   private final List<String> seen = new CopyOnWriteArrayList<>();
   private final AtomicInteger decorated = new AtomicInteger();
+  private final TaskDecorator own =
+      task -> {
+        decorated.incrementAndGet();
+        return task;
+      };
   private final ThreadPoolTaskExecutor spring = new ThreadPoolTaskExecutor();
+  private final ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
 
   @AutoClose("shutdown")
   private final ExecutorService pool = Executors.newSingleThreadExecutor();
@@ -59,12 +71,16 @@ class OtherThreadsIT {
   private final Informer<ConfigMap> maps;
 
   OtherThreadsIT() {
-    spring.setTaskDecorator(
-        task -> {
-          decorated.incrementAndGet();
-          return task;
-        });
+    spring.setTaskDecorator(own);
     app.registerBean(ThreadPoolTaskExecutor.class, () -> spring);
+    app.registerBean(ThreadPoolTaskScheduler.class, () -> scheduler);
+    app.registerBean(
+        "lazy",
+        Executor.class,
+        () ->
+            new SimpleAsyncTaskExecutor(
+                task -> new Thread(null, task, "inherits-nothing", 0, false)),
+        bean -> bean.setLazyInit(true));
     maps = app.with().synced("configmaps");
     CLUSTER.put(Samples.account(ns, "a"));
   }
@@ -93,6 +109,8 @@ class OtherThreadsIT {
                   });
       case POOL_THAT_A_RUN_STARTED -> pool.execute(task);
       case SPRING_EXECUTOR -> spring.execute(task);
+      case SPRING_SCHEDULER -> scheduler.execute(task);
+      case SPRING_EXECUTOR_MADE_DURING_A_RUN -> app.getBean("lazy", Executor.class).execute(task);
     }
     Waits.eventually(() -> assertThat(elsewhere).isDone());
     return elsewhere.get();
@@ -102,6 +120,7 @@ class OtherThreadsIT {
   @EnumSource
   void readIsTracked(Way way) throws Exception {
     spring.submit(() -> "Its thread is older than any run.").get();
+    scheduler.submit(() -> "So is this one.").get();
     app.informer("serviceaccounts")
         .reconcile(Operator.ANY_REPLICA, (account, run) -> seen.add(readBy(way)));
     eventually(() -> assertThat(seen).contains("none"));
@@ -111,6 +130,14 @@ class OtherThreadsIT {
       eventually(() -> assertThat(seen).contains(value));
     }
     assertThat(decorated).as("the executor's own decorator").hasPositiveValue();
+  }
+
+  @Test
+  void executorOfAnApplicationThatOnlyReadsAndHandlesIsLeftAlone() throws Exception {
+    CLUSTER.put(ns, "read", "1");
+    maps.subscribe(event -> seen.add(spring.submit(this::read).get()));
+    eventually(() -> assertThat(seen).contains("1"));
+    assertThat(spring).extracting("taskDecorator").isSameAs(own);
   }
 
   @Test

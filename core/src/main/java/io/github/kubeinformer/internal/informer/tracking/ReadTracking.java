@@ -106,6 +106,7 @@ public final class ReadTracking {
   private final Set<Recorder> inProgress = ConcurrentHashMap.newKeySet();
   private final Recorder anyRun = new ForAll(inProgress);
   private volatile boolean used;
+  private volatile Runnable beforeFirstCall = () -> {};
 
   /** How many calls have a recorder. While there is none, a read costs one look at this. */
   private final AtomicInteger calls = new AtomicInteger();
@@ -128,7 +129,10 @@ public final class ReadTracking {
    * @param possiblyOwn hears of the reads that may be any run's
    */
   public void track(Recorder own, Recorder possiblyOwn, Callable<?> method) throws Exception {
-    used = true;
+    if (!used) {
+      beforeFirstCall.run();
+      used = true;
+    }
     inProgress.add(possiblyOwn);
     calls.incrementAndGet();
     Recorder before = swap(own);
@@ -169,11 +173,13 @@ public final class ReadTracking {
     }
   }
 
+  /** Sets what must be done before any call is tracked. Several threads may do it at once. */
+  public void beforeFirstCall(Runnable preparation) {
+    beforeFirstCall = preparation;
+  }
+
   /** Returns a task that works for the same run as this thread does now, or for none. */
   public Runnable carryInto(Runnable task) {
-    if (!used) {
-      return task;
-    }
     Recorder current = current();
     Recorder run = current == null || current instanceof Refusing ? NO_RUN : current;
     return () -> {
