@@ -20,8 +20,9 @@ public interface InformerEvent<T extends HasMetadata> {
   T resource();
 
   /**
-   * Returns, for an update, the last state that this handler accepted: handled without throwing, or
-   * filtered out. The state is decoded only when this method is called.
+   * Returns, for an update or a deletion, the last state that this handler accepted: handled
+   * without throwing, or filtered out. It is empty for a deletion only if the handler accepted no
+   * state of the object. The state is decoded only when this method is called.
    */
   Optional<T> previous();
 

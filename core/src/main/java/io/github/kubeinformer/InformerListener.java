@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.github.kubeinformer.internal.options.MissedState;
 
 /**
  * A handler for {@link Informer#subscribe}. Threads, ordering and retries are as described in
@@ -19,7 +20,8 @@ public interface InformerListener<T extends HasMetadata> {
 
   /**
    * Adapts a handler that was written for fabric8's informers. A resync becomes {@code onUpdate}
-   * with the same object twice. A deletion that no watch announced has {@code
+   * with the same object twice. If an update or an addition has merged with a deletion, it is
+   * delivered before {@code onDelete}. A deletion that no watch announced has {@code
    * deletedFinalStateUnknown} set. {@code onNothing} and {@code onList} are never called.
    */
   static <T extends HasMetadata> InformerListener<T> adapt(
@@ -30,7 +32,19 @@ public interface InformerListener<T extends HasMetadata> {
       switch (event.type()) {
         case ADDED -> handler.onAdd(resource);
         case UPDATED, RESYNC -> handler.onUpdate(event.previous().orElse(resource), resource);
-        case DELETED -> handler.onDelete(resource, event.cause() != EventCause.WATCH);
+        case DELETED -> {
+          Runnable missed =
+              () ->
+                  event
+                      .previous()
+                      .ifPresentOrElse(
+                          previous -> handler.onUpdate(previous, resource),
+                          () -> handler.onAdd(resource));
+          boolean hasLastState = event instanceof MissedState last && last.deliverIfMissed(missed);
+          handler.onDelete(
+              hasLastState ? resource : event.previous().orElse(resource),
+              event.cause() != EventCause.WATCH);
+        }
       }
     };
   }

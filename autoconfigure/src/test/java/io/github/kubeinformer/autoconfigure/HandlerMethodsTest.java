@@ -101,7 +101,7 @@ class HandlerMethodsTest {
       CLUSTER.put("test", "b", "2");
       bean.await("all [a, b]", "UPDATED test/b{value=1}");
       CLUSTER.client.configMaps().withName("b").delete();
-      bean.await("DELETED test/b{}", "gone {value=2}", "all [a]");
+      bean.await("DELETED test/b{value=2}", "gone {value=2}", "all [a]");
       assertThat(bean.calls).filteredOn(call -> call.startsWith("gone")).hasSize(1);
     }
   }

@@ -10,8 +10,10 @@ import io.github.kubeinformer.InformerListener;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
+import io.github.kubeinformer.internal.options.MissedState;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.store.StoredObject;
@@ -20,9 +22,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +34,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventDelivery<T extends HasMetadata> extends Delivery {
 
+  /**
+   * A missed state that always fails must not keep a deletion, or the name's next object, waiting.
+   */
+  private static final int MOST_TRIES_OF_MISSED_STATE = 5;
+
   private final ObservedCalls calls;
+  private final HandlerStats stats;
+  private final int triesOfMissedState;
   private final Function<String, Decoder<T>> decoders;
   private final InformerListener<T> listener;
   private final Mailbox mailbox;
@@ -44,6 +53,10 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
       InformerListener<T> listener) {
     super(context);
     this.calls = context.calls();
+    this.stats = context.stats();
+    int most = context.options().maxAttempts();
+    this.triesOfMissedState =
+        most == 0 ? MOST_TRIES_OF_MISSED_STATE : Math.min(most, MOST_TRIES_OF_MISSED_STATE);
     this.decoders = decoders;
     this.listener = listener;
     this.mailbox = new Mailbox(context, queue());
@@ -131,6 +144,7 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
     if (event == null) {
       return null;
     }
+    AtomicBoolean tookLastState = new AtomicBoolean();
     return new Job() {
       @Override
       public Optional<Invocation> bind() {
@@ -142,7 +156,13 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
                     () ->
                         calls.make(
                             new CallObserver.Call(event.type().name(), key, attempt),
-                            () -> listener.onEvent(new BoundEvent(event, attempt, resource))));
+                            () -> listener.onEvent(bound(resource))));
+      }
+
+      private BoundEvent bound(T resource) {
+        return event.type() == EventType.DELETED
+            ? new BoundDeletion(event, attempt, resource, tookLastState)
+            : new BoundEvent(event, attempt, resource);
       }
 
       @Override
@@ -157,6 +177,9 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
 
       @Override
       public void finish(Outcome outcome, boolean givenUp) {
+        if (tookLastState.get()) {
+          event.pending().accepted(event.state());
+        }
         mailbox.finish(event, outcome, givenUp);
         boolean done = outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED || givenUp;
         if (event.type() == EventType.DELETED && done && !event.pending().isOwed()) {
@@ -166,7 +189,38 @@ final class EventDelivery<T extends HasMetadata> extends Delivery {
     };
   }
 
-  private final class BoundEvent implements InformerEvent<T> {
+  private final class BoundDeletion extends BoundEvent implements MissedState {
+    private final StoredObject last;
+    private final @Nullable StoredObject accepted;
+    private final AtomicBoolean tookLastState;
+
+    BoundDeletion(PendingEvent.Event event, int attempt, T resource, AtomicBoolean tookLastState) {
+      super(event, attempt, resource);
+      this.last = event.state();
+      this.accepted = event.previous();
+      this.tookLastState = tookLastState;
+    }
+
+    @Override
+    public boolean deliverIfMissed(Runnable call) {
+      if (!mailbox.asksFor(accepted, last) || (accepted != null && !accepted.differsFrom(last))) {
+        return true;
+      }
+      try {
+        call.run();
+        tookLastState.set(true);
+        return true;
+      } catch (Exception failure) {
+        if (attempt() < triesOfMissedState) {
+          throw failure;
+        }
+        stats.threw(() -> "the state before " + this, failure, false);
+        return false;
+      }
+    }
+  }
+
+  private class BoundEvent implements InformerEvent<T> {
     private final EventType type;
     private final ObjectId id;
     private final boolean afterGap;

@@ -124,7 +124,7 @@ final class Mailbox {
 
   /** Takes a deletion from before this replica had the key. */
   void offerMissed(ObjectId key, Change deletion, EventCause cause) {
-    living(slot(key), key, deletion.before()).markGap();
+    living(slot(key), key, null).markMissed(deletion.before());
     living++;
     // MissedDeletions has bounded these already, by a number of objects that may be larger than
     // this mailbox has seen.

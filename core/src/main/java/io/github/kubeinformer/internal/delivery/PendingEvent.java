@@ -71,6 +71,9 @@ final class PendingEvent {
   /** The same as {@link #gap}, for the state of the running call. */
   private boolean gapOfCall;
 
+  /** A change was given up, so that the handler lacks {@link #latest} although nothing is owed. */
+  private boolean behind;
+
   /** The bytes that this event takes in the backlog. */
   private int kept;
 
@@ -106,6 +109,12 @@ final class PendingEvent {
 
   void markGap() {
     gap = true;
+  }
+
+  /** The object was deleted before this replica had it, so the handler has accepted no state. */
+  void markMissed(@Nullable StoredObject lastButOne) {
+    gap = true;
+    shown = lastButOne;
   }
 
   void markInitial() {
@@ -183,6 +192,7 @@ final class PendingEvent {
         successor.gap = true;
         successor.accepted = accepted;
         successor.shown = shown;
+        successor.behind = behind;
       }
     }
   }
@@ -195,7 +205,10 @@ final class PendingEvent {
     replace(Owed.CHANGE, stillAnAddition ? cause : why);
   }
 
-  /** A change that the handler does not ask for counts as accepted, and displaces nothing. */
+  /**
+   * A change that the handler does not ask for displaces nothing. It counts as accepted if the
+   * state before it does.
+   */
   void changedUnasked(StoredObject state, boolean fits) {
     current = state;
     gap |= fits && isWaiting();
@@ -205,7 +218,7 @@ final class PendingEvent {
     latest = state;
     if (isRunning() && !superseded) {
       accepting = state;
-    } else if (owed == Owed.NOTHING || owed == Owed.RESYNC) {
+    } else if (!behind && (owed == Owed.NOTHING || owed == Owed.RESYNC)) {
       accepted = state;
       shown = state;
     }
@@ -226,12 +239,15 @@ final class PendingEvent {
     }
   }
 
-  /** Returns whether a resync is now owed; anything that was waiting stays. */
+  /**
+   * Returns whether a call is now owed; anything that was waiting stays. A change that was given up
+   * is owed again, since a resync does not say what the handler had before.
+   */
   boolean resync() {
     if (owed != Owed.NOTHING || latest == null) {
       return false;
     }
-    replace(Owed.RESYNC, EventCause.TIMER);
+    replace(behind ? Owed.CHANGE : Owed.RESYNC, EventCause.TIMER);
     return true;
   }
 
@@ -242,10 +258,16 @@ final class PendingEvent {
     gapOfCall = gap;
     gap = false;
     return new Event(
-        this, type, accepting, type == EventType.UPDATED ? accepted : null, cause, gapOfCall);
+        this, type, accepting, type == EventType.RESYNC ? null : accepted, cause, gapOfCall);
+  }
+
+  /** The handler has taken the last state of a deleted object, whatever becomes of the deletion. */
+  void accepted(StoredObject lastState) {
+    accepted = lastState;
   }
 
   void succeeded() {
+    behind = false;
     accepted = accepting;
     shown = accepting;
     accepting = null;
@@ -285,6 +307,7 @@ final class PendingEvent {
   }
 
   void giveUp() {
+    behind = owed == Owed.CHANGE && latest != null && !latest.equals(accepted);
     gap = true;
     replace(Owed.NOTHING, cause);
   }

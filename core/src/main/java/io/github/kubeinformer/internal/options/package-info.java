@@ -1,6 +1,6 @@
 /**
- * Holds the values inside the API's immutable options, in a form that only the engine reads. This
- * package is not public API.
+ * Holds what the API's classes share with the engine, such as the values inside immutable options.
+ * This package is not public API.
  */
 @NullMarked
 package io.github.kubeinformer.internal.options;

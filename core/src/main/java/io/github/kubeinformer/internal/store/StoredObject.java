@@ -153,6 +153,17 @@ public final class StoredObject {
     return intent != 0 && intent == other.intent;
   }
 
+  /** Tells whether the two differ in more than their versions. It unpacks both. */
+  public boolean differsFrom(StoredObject other) {
+    return !withoutVersion().equals(other.withoutVersion());
+  }
+
+  private JsonNode withoutVersion() {
+    JsonNode tree = tree();
+    tree.withObject("metadata").remove("resourceVersion");
+    return tree;
+  }
+
   public boolean hasSameUid(StoredObject other) {
     return uidHigh == other.uidHigh && uidLow == other.uidLow;
   }

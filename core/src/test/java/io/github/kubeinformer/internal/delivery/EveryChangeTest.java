@@ -57,7 +57,8 @@ class EveryChangeTest {
     bench.put("a", 4);
 
     assertThat(bench.run())
-        .containsExactly("ADDED a=1", "UPDATED a=2<1", "UPDATED a=3<2", "DELETED a=3", "ADDED a=4");
+        .containsExactly(
+            "ADDED a=1", "UPDATED a=2<1", "UPDATED a=3<2", "DELETED a=3<3", "ADDED a=4");
     assertThat(gaps).isEmpty();
     assertThat(bench.stats.merged()).isZero();
   }
@@ -203,8 +204,7 @@ class EveryChangeTest {
                           () -> {
                             assertThat(event.previous().map(one -> one.getSpec().size()))
                                 .isEqualTo(
-                                    Optional.of(last)
-                                        .filter(any -> event.type() == EventType.UPDATED));
+                                    Optional.of(last).filter(any -> accepted.containsKey(name)));
                             if (event.afterGap()) {
                               assertThat(lossy || !roomy).as("a reason for a gap").isTrue();
                               assertThat(size).isGreaterThanOrEqualTo(last);

@@ -83,7 +83,8 @@ class MergingTest {
     bench.subscribe(Bench.ALL);
     bench.duringNextCall(() -> bench.delete("a"), callFails);
     bench.put("a", 1);
-    assertThat(bench.run(HOUR)).containsExactly("ADDED a=1", "DELETED a=1");
+    assertThat(bench.run(HOUR))
+        .containsExactly("ADDED a=1", callFails ? "DELETED a=1" : "DELETED a=1<1");
   }
 
   @ParameterizedTest
@@ -100,7 +101,7 @@ class MergingTest {
     accepted(Bench.ALL);
     bench.put("a", 2);
     bench.delete("a");
-    assertThat(bench.run()).containsExactly("DELETED a=2");
+    assertThat(bench.run()).containsExactly("DELETED a=2<1");
   }
 
   @Test
@@ -111,8 +112,8 @@ class MergingTest {
     bench.put("b", 1);
     bench.recreate("b", 2);
     assertThat(bench.run())
-        .containsExactlyInAnyOrder("DELETED a=2", "ADDED a=3", "ADDED b=2")
-        .containsSubsequence("DELETED a=2", "ADDED a=3");
+        .containsExactlyInAnyOrder("DELETED a=2<1", "ADDED a=3", "ADDED b=2")
+        .containsSubsequence("DELETED a=2<1", "ADDED a=3");
   }
 
   @Test
@@ -120,10 +121,10 @@ class MergingTest {
     accepted(Bench.ALL);
     bench.failWhen(event -> event.type() == DELETED && event.attempt() < 3);
     bench.delete("a");
-    assertThat(bench.run()).containsExactly("DELETED a=1");
+    assertThat(bench.run()).containsExactly("DELETED a=1<1");
     bench.put("a", 2);
     bench.recreate("a", 3);
-    assertThat(bench.run(HOUR)).containsExactly("DELETED a=1#2", "DELETED a=1#3", "ADDED a=3");
+    assertThat(bench.run(HOUR)).containsExactly("DELETED a=1<1#2", "DELETED a=1<1#3", "ADDED a=3");
   }
 
   @Test
@@ -149,7 +150,7 @@ class MergingTest {
     bench.put("a", 2);
     bench.put("b", 1);
     bench.delete("b");
-    assertThat(bench.run()).containsExactly("UPDATED a=2<1", "DELETED b=1");
+    assertThat(bench.run()).containsExactly("UPDATED a=2<1", "DELETED b=1<1");
   }
 
   @Test

@@ -37,14 +37,14 @@ class MisfitTest {
   void deletionOfAMisfitIsNotLost() {
     acceptedThenMisfit(Bench.ALL);
     bench.delete("a");
-    assertThat(bench.run()).containsExactly("DELETED a=1");
+    assertThat(bench.run()).containsExactly("DELETED a=1<1");
   }
 
   @Test
   void deletionOfAMisfitIsNotLostByAHandlerThatSkipsUpdates() {
     acceptedThenMisfit(Bench.ALL.on(EventType.DELETED));
     bench.delete("a");
-    assertThat(bench.run()).containsExactly("DELETED a=1");
+    assertThat(bench.run()).containsExactly("DELETED a=1<1");
   }
 
   @Test

@@ -139,10 +139,11 @@ class RetryTest {
     assertThat(bench.stats.givenUp()).isEqualTo(2);
     assertThat(delivery.backlog()).isEqualTo(10_001);
     bench.failWhen(event -> false);
+    String rest = wanted == EventType.DELETED ? "=1<1#2" : "=1#2";
     assertThat(bench.run(HOUR))
         .hasSize(10_001)
-        .contains(wanted + " w2=1#2")
-        .doesNotContain(wanted + " w1=1#2");
+        .contains(wanted + " w2" + rest)
+        .doesNotContain(wanted + " w1" + rest);
   }
 
   @Test
@@ -155,5 +156,20 @@ class RetryTest {
 
     bench.failWhen(event -> false);
     assertThat(bench.run(HOUR).size()).isEqualTo(10_050);
+  }
+
+  @Test
+  void changeThatWasGivenUpIsNotAcceptedByAFilterOrAResync() {
+    Delivery delivery = bench.subscribe(Bench.ALL.withMaxAttempts(1).skippingStatusUpdates());
+    bench.put("a", 1);
+    bench.run();
+    bench.failWhen(event -> true);
+    bench.put("a", 2);
+    assertThat(bench.run()).containsExactly("UPDATED a=2<1");
+
+    bench.failWhen(event -> false);
+    bench.putStatus("a", 7);
+    delivery.resyncEvery(Duration.ofMinutes(1));
+    assertThat(bench.run(Duration.ofMinutes(3))).startsWith("UPDATED a=2<1", "RESYNC a=2");
   }
 }

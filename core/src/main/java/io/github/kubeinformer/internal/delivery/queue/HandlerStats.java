@@ -168,7 +168,7 @@ public final class HandlerStats {
    * Failures that repeat must not keep a new one out of the log, least of all one that has no
    * retry.
    */
-  void threw(Supplier<String> event, Throwable thrown, boolean terminal) {
+  public void threw(Supplier<String> event, Throwable thrown, boolean terminal) {
     failed.incrementAndGet();
     Consumer<String> line =
         more -> log.warn("{} failed on {}.{}", handler, event.get(), more, thrown);
