@@ -7,8 +7,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -100,9 +102,26 @@ public interface Informer<T extends HasMetadata> {
    *     applied, so it must be quick and thread-safe, and return an immutable value. If it returns
    *     null, the key is left out. If it throws, the view keeps the object's last value, and {@link
    *     InformerStatus#projectionFailures} reports it. It may not read an informer or a view, since
-   *     nothing would run it again when that changes: such a read throws.
+   *     nothing would run it again when that changes: such a read throws. Use {@link #derive} for
+   *     that.
    */
   <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection);
+
+  /**
+   * Keeps a map that a function computes from this informer's objects: a join, a grouping or a
+   * count. Returns at once. The caller closes a view that it no longer needs.
+   *
+   * <p>The function is called for each object, and again when that object changes, or anything that
+   * the call read from an informer or a view. It runs on every replica, on a handler thread, one
+   * call at a time. It may read only derived views that were made before its own, and may not wait
+   * for an informer. If it throws, the object keeps its entries and the call is retried. When the
+   * object goes, its entries go.
+   *
+   * @param name what status, health details, meters and the log call the view
+   * @param function gives any number of entries for one object
+   */
+  <K, V> DerivedView<K, V> derive(
+      String name, BiConsumer<? super T, DerivedView.Sink<K, V>> function);
 
   /** Returns a snapshot of the informer's state, problems and counts. */
   InformerStatus status();
@@ -149,6 +168,28 @@ public interface Informer<T extends HasMetadata> {
    * @param deleted the object as it was read before the deletion
    */
   CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout);
+
+  /**
+   * Completes with the first state of an object that meets a condition. It tests the given state,
+   * the cached one if that is newer, and every state that arrives later, including the last state
+   * of a deletion. The object is identified by its UID, and need not be cached yet. The wait holds
+   * no thread, and cancelling the stage ends it.
+   *
+   * <p>The stage fails with:
+   *
+   * <ul>
+   *   <li>{@link ResourceGoneException} if the object leaves the informer without having matched;
+   *   <li>{@link TimeoutException} at the timeout, which says whether the cache was stale;
+   *   <li>{@link IllegalArgumentException} if the object has no UID or resource version, or is
+   *       outside the informer's namespaces, names or label selector;
+   *   <li>{@link IllegalStateException} when the informer is closed or the application shuts down;
+   *   <li>whatever the condition throws.
+   * </ul>
+   *
+   * @param object as the server returned it
+   * @param condition runs on a handler thread
+   */
+  CompletionStage<T> whenMatches(T object, Predicate<? super T> condition, Duration timeout);
 
   /** Subscribes with {@link HandlerOptions#defaults}. */
   Subscription subscribe(InformerListener<T> listener);

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -42,6 +43,13 @@ public interface InformerFleet<T extends HasMetadata> {
    * running yet. The stage is either complete already, or completes on a handler thread.
    */
   CompletionStage<Void> whenSynced();
+
+  /**
+   * Like {@link Informer#derive}, with one map for the objects of all the fleet's clusters. {@link
+   * DerivedView.Sink#cluster} names each object's cluster.
+   */
+  <K, V> DerivedView<K, V> derive(
+      String name, BiConsumer<? super T, DerivedView.Sink<K, V>> function);
 
   /** Subscribes with {@link HandlerOptions#defaults}. */
   Subscription subscribe(InformerListener<T> listener);

@@ -2,6 +2,7 @@ package io.github.kubeinformer;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,13 @@ public interface InformerView<V> extends Map<ResourceKey, V>, AutoCloseable {
   /** Returns the values of the objects that {@link Informer#byIndex} finds, decoding nothing. */
   List<V> byIndex(String index, String value);
 
-  /** Stops updating the view and frees it. Closing twice is harmless. */
+  /**
+   * Returns the view's entries and changes as a stream, as described in {@link ViewChange}. A
+   * subscriber gets nothing until the informer has synced.
+   */
+  Flow.Publisher<ViewChange<ResourceKey, V>> changes();
+
+  /** Stops updating the view, frees it and completes its streams. Closing twice is harmless. */
   @Override
   void close();
 }

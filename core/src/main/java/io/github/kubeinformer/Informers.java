@@ -1,8 +1,13 @@
 package io.github.kubeinformer;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
-/** The bean that opens informers at run time. Thread-safe. */
+/** The bean that opens informers at run time, and waits across informers. Thread-safe. */
 public interface Informers {
 
   /**
@@ -27,4 +32,16 @@ public interface Informers {
    */
   <T extends HasMetadata> CloseableInformerFleet<T> openFleet(
       InformerSpec<T> spec, String... clusters);
+
+  /**
+   * Completes with the first result that a supplier finds. The supplier is called on a handler
+   * thread, and again whenever something changes that it has read from any informer or view.
+   * Changes that come during a call merge, so it may miss a brief state. The wait holds no thread,
+   * and cancelling the stage ends it.
+   *
+   * <p>If a read throws {@link InformerNotSyncedException}, the wait goes on. Any other exception
+   * fails the stage. It fails with {@link TimeoutException} at the timeout, which says whether a
+   * cache was stale, and with {@link IllegalStateException} when the application shuts down.
+   */
+  <R> CompletionStage<R> whenPresent(Supplier<Optional<R>> read, Duration timeout);
 }

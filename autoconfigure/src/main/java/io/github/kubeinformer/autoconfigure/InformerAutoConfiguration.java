@@ -15,6 +15,10 @@ import io.github.kubeinformer.internal.client.kubeconfig.Connector;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.Threads;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -82,6 +86,11 @@ public final class InformerAutoConfiguration {
           InformerSpec<T> spec, String... clusters) {
         return engine.openFleet(spec, clusters);
       }
+
+      @Override
+      public <R> CompletionStage<R> whenPresent(Supplier<Optional<R>> read, Duration timeout) {
+        return engine.derivations().whenPresent(read, timeout);
+      }
     };
   }
 
@@ -134,6 +143,11 @@ public final class InformerAutoConfiguration {
   @Bean
   SmartLifecycle informerInterruptLifecycle(Engine engine) {
     return LifecyclePhase.of(HANDLERS_PHASE - 1, () -> {}, engine::interruptHandlers);
+  }
+
+  @Bean
+  StartupEnd informerStartupEnd(Engine engine, ApplicationContext context) {
+    return new StartupEnd(engine, context);
   }
 
   @Bean

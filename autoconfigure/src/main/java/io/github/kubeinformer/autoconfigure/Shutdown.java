@@ -45,6 +45,8 @@ final class Shutdown implements ApplicationListener<ContextClosedEvent>, Ordered
   @Override
   public void onApplicationEvent(ContextClosedEvent event) {
     if (event.getApplicationContext().equals(context)) {
+      // An open stream or a long wait would hold up the calls and the requests that are to end.
+      engine.derivations().shutDown();
       Deadline deadline = Deadline.after(limit, engine.timer());
       closeBy = deadline;
       engine

@@ -26,9 +26,9 @@ import org.springframework.boot.ApplicationRunner;
 import org.springframework.core.PriorityOrdered;
 
 /**
- * Holds the application's runners back until the informers have synced, if {@code
- * informers.startup-timeout} asks for it. It is a runner itself because by then the web server is
- * up and liveness is reported.
+ * Holds the application's runners back until the informers and their derived views have synced, if
+ * {@code informers.startup-timeout} asks for it. It is a runner itself because by then the web
+ * server is up and liveness is reported.
  */
 final class StartupWait implements ApplicationRunner, PriorityOrdered {
 
@@ -51,7 +51,13 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
         .ifPresent(secrets -> awaited.put(secrets, engine.clusters().whenComplete()));
     engine.informers().stream()
         .filter(informer -> informer.definition().readiness() != Readiness.IGNORE)
-        .forEach(informer -> awaited.put(informer, informer.whenSynced().toCompletableFuture()));
+        .forEach(
+            informer ->
+                awaited.put(
+                    informer,
+                    CompletableFuture.allOf(
+                        informer.whenSynced().toCompletableFuture(),
+                        informer.whenViewsAreSynced())));
     try {
       Stages.all(awaited.values().stream()).get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException late) {
@@ -61,14 +67,20 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
               .flatMap(source -> source.members().stream())
               .map(Informer::status)
               .filter(status -> status.state() != InformerState.SYNCED)
-              .toList());
+              .toList(),
+          awaited.keySet().stream()
+              .flatMap(source -> source.whole().handlers().stream())
+              .filter(handler -> handler.plan().view().isPresent() && !handler.isCaughtUp())
+              .map(view -> "\n  " + view.title() + ": Not every object has been tried.")
+              .collect(Collectors.joining()));
     }
   }
 
-  private static ConfigurationException notSynced(List<InformerStatus> unsynced) {
+  private static ConfigurationException notSynced(List<InformerStatus> unsynced, String ofViews) {
     return new ConfigurationException(
         "Not every informer synced within informers.startup-timeout."
-            + unsynced.stream().map(StartupWait::line).collect(Collectors.joining()),
+            + unsynced.stream().map(StartupWait::line).collect(Collectors.joining())
+            + ofViews,
         unsynced.stream()
                 .flatMap(status -> status.problem().stream())
                 .map(problem -> problem.cure() + " ")

@@ -2,6 +2,7 @@ package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.CloseableInformerFleet;
+import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.InformerView;
@@ -118,7 +119,7 @@ final class BeanRenewal implements BeanPostProcessor, ApplicationListener<Applic
       if (held instanceof Subscription
           || held instanceof CloseableInformer
           || held instanceof CloseableInformerFleet
-          || held instanceof InformerView) {
+          || isView(held)) {
         ((AutoCloseable) held).close();
       }
     }
@@ -143,6 +144,7 @@ final class BeanRenewal implements BeanPostProcessor, ApplicationListener<Applic
         .filter(
             it ->
                 !before.contains(it)
+                    && it.plan().view().isEmpty()
                     && !now.contains(it)
                     && before.stream().anyMatch(old -> old.target().equals(it.target())))
         .forEach(Handler::close);
@@ -233,7 +235,7 @@ final class BeanRenewal implements BeanPostProcessor, ApplicationListener<Applic
       held.add(value);
       if (value instanceof Collection<?> several) {
         held.addAll(several);
-      } else if (value instanceof Map<?, ?> several && !(value instanceof InformerView)) {
+      } else if (value instanceof Map<?, ?> several && !isView(value)) {
         held.addAll(several.values());
       }
     }
@@ -244,7 +246,7 @@ final class BeanRenewal implements BeanPostProcessor, ApplicationListener<Applic
   /** The JVM lets nobody set a record's fields, so what they hold gets the new content. */
   @SuppressWarnings("unchecked") // Both have come from the same field.
   private static void refill(@Nullable Object old, @Nullable Object fresh) {
-    if (old instanceof InformerView || Objects.equals(old, fresh)) {
+    if (isView(old) || Objects.equals(old, fresh)) {
       return;
     }
     if (old instanceof Map<?, ?> map && fresh instanceof Map<?, ?> content) {
@@ -263,6 +265,10 @@ final class BeanRenewal implements BeanPostProcessor, ApplicationListener<Applic
     } else if (old instanceof AtomicBoolean flag && fresh instanceof AtomicBoolean content) {
       flag.set(content.get());
     }
+  }
+
+  private static boolean isView(@Nullable Object value) {
+    return value instanceof InformerView || value instanceof DerivedView;
   }
 
   private static List<Field> fieldsOf(Object bean) {

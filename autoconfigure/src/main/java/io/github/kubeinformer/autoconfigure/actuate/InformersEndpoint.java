@@ -3,6 +3,8 @@ package io.github.kubeinformer.autoconfigure.actuate;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.client.resource.Placement;
+import io.github.kubeinformer.internal.derived.Derivations;
+import io.github.kubeinformer.internal.derived.ViewExplanation;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.reconcile.Explanation;
@@ -22,7 +24,7 @@ import org.springframework.util.StringUtils;
 @Endpoint(id = "informers", defaultAccess = Access.READ_ONLY)
 final class InformersEndpoint {
 
-  private static final int MOST_DEPENDENCIES = 100;
+  private static final int MOST_ITEMS = 100;
 
   private final Engine engine;
   private final Rbac rbac;
@@ -66,7 +68,9 @@ final class InformersEndpoint {
     return explainIn(informer, "", name, cluster);
   }
 
-  /** Says what each reconciler of an informer last did with one object, and why. */
+  /**
+   * Says what each reconciler and derived view of an informer last did with one object, and why.
+   */
   @ReadOperation
   public @Nullable Map<String, Object> explainIn(
       @Selector String informer,
@@ -74,6 +78,7 @@ final class InformersEndpoint {
       @Selector String name,
       @Nullable String cluster) {
     List<Map<String, Object>> explained = new ArrayList<>();
+    List<Map<String, Object>> views = new ArrayList<>();
     for (SharedInformer<?> shared : engine.find(informer).stream().toList()) {
       String usual =
           shared.definition().placement() instanceof Placement.One one
@@ -85,8 +90,25 @@ final class InformersEndpoint {
               new ResourceKey(namespace, name));
       Reconcilers.explain(shared, id)
           .forEach((reconciler, last) -> explained.add(reconciler(reconciler.name(), last)));
+      Derivations.explain(shared, id).forEach(view -> views.add(view(view)));
     }
-    return explained.isEmpty() ? null : Map.of("reconcilers", explained);
+    return explained.isEmpty() && views.isEmpty()
+        ? null
+        : new Fields().withAny("reconcilers", explained).withAny("views", views).map();
+  }
+
+  private static Map<String, Object> view(ViewExplanation made) {
+    Fields lost = new Fields();
+    made.lost().entrySet().stream()
+        .limit(MOST_ITEMS)
+        .forEach(key -> lost.with(key.getKey(), key.getValue()));
+    return new Fields()
+        .with("name", made.view())
+        .with("outcome", made.outcome())
+        .with("dependsOn", made.dependsOn().stream().limit(MOST_ITEMS).toList())
+        .with("keys", made.keys().stream().limit(MOST_ITEMS).toList())
+        .with("wonByOthers", lost.map())
+        .map();
   }
 
   private static Map<String, Object> reconciler(String name, Explanation last) {
@@ -94,7 +116,7 @@ final class InformersEndpoint {
         .with("name", name)
         .with("cause", last.cause())
         .with("outcome", last.outcome())
-        .with("dependsOn", last.dependsOn().stream().limit(MOST_DEPENDENCIES).toList())
+        .with("dependsOn", last.dependsOn().stream().limit(MOST_ITEMS).toList())
         .with("next", last.next())
         .map();
   }

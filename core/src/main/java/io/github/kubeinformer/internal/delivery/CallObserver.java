@@ -13,7 +13,7 @@ public interface CallObserver {
   /**
    * What a call is for.
    *
-   * @param type the event's type, or ALL for the whole set, or RECONCILE or FINALIZE
+   * @param type the event's type, or ALL for the whole set, or RECONCILE, FINALIZE or DERIVE
    * @param object null for the whole set
    */
   record Call(String type, @Nullable ObjectId object, int attempt) {}

@@ -180,6 +180,10 @@ public abstract class Delivery {
     return queue.failingKeys();
   }
 
+  protected final synchronized boolean isPaused() {
+    return paused;
+  }
+
   final void resume() {
     update(
         () -> {
@@ -224,7 +228,7 @@ public abstract class Delivery {
   }
 
   /** Completes, under this delivery's lock, when the initial objects have been worked through. */
-  final CompletableFuture<Void> caughtUp() {
+  protected final CompletableFuture<Void> caughtUp() {
     return caughtUp;
   }
 

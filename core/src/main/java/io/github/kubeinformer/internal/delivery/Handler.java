@@ -27,9 +27,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One handler or reconciler of an informer. It gets a {@link Delivery} once it may start, and a new
- * one for each term if it is leader-only or sharded. The public methods are thread-safe; the rest
- * is confined to the control lock.
+ * One handler, reconciler or derived view of an informer. It gets a {@link Delivery} once it may
+ * start, and a new one for each term if it is leader-only or sharded. The public methods are
+ * thread-safe; the rest is confined to the control lock.
  */
 public final class Handler implements Subscription {
   private record Status(
@@ -126,7 +126,8 @@ public final class Handler implements Subscription {
 
   /** Returns the handler's name as a message begins with it, such as "Reconciler 'a.b'". */
   public String title() {
-    return (plan.isReconciler() ? "Reconciler " : "Handler ") + Text.quoted(name);
+    String other = plan.view().isPresent() ? "View " : "Handler ";
+    return (plan.isReconciler() ? "Reconciler " : other) + Text.quoted(name);
   }
 
   public HandlerPlan plan() {
@@ -213,11 +214,16 @@ public final class Handler implements Subscription {
             longestCall);
   }
 
-  /** Drops all that the handler is owed, so that the next {@link #refresh} starts it afresh. */
+  /**
+   * Drops all that the handler is owed, so that the next {@link #refresh} starts it afresh. A
+   * derived view goes on, since it is part of the cache.
+   */
   void reset() {
-    stopDelivery();
-    Optional.ofNullable(missed).ifPresent(MissedDeletions::clear);
-    calls = new RunningCalls<>();
+    if (plan.view().isEmpty()) {
+      stopDelivery();
+      Optional.ofNullable(missed).ifPresent(MissedDeletions::clear);
+      calls = new RunningCalls<>();
+    }
     stats.renewLog();
   }
 
@@ -238,7 +244,7 @@ public final class Handler implements Subscription {
     Delivery running = delivery;
     if (running != null) {
       running.filter().follow(shards);
-    } else if (current != null && open && source.isSynced(target.cluster()) && shards.size() > 0) {
+    } else if (current != null && open && hasObjects() && shards.size() > 0) {
       startDelivery(current, shards);
     }
     Optional.ofNullable(delivery).ifPresent(open ? Delivery::resume : Delivery::pause);
@@ -250,6 +256,7 @@ public final class Handler implements Subscription {
     stopDelivery();
     Optional.ofNullable(missed).ifPresent(MissedDeletions::close);
     ended = true;
+    plan.view().ifPresent(HandlerPlan.ViewFactory::ended);
     plan.role()
         .map(runtime::leadership)
         .ifPresent(leadership -> leadership.dropClaim(whenTermChanges));
@@ -274,6 +281,12 @@ public final class Handler implements Subscription {
     }
   }
 
+  /** A derived view of an absent optional resource starts too, and is empty. */
+  private boolean hasObjects() {
+    return source.isSynced(target.cluster())
+        || (plan.view().isPresent() && source.hasBeenReadable(target.cluster()));
+  }
+
   private void stopDelivery() {
     Delivery stopped = delivery;
     if (stopped != null) {
@@ -296,7 +309,9 @@ public final class Handler implements Subscription {
                     stats,
                     runtime.limits(),
                     runtime.threads()));
-    runtime.calls().track(started.queue());
+    if (plan.view().isEmpty()) {
+      runtime.calls().track(started.queue());
+    }
     calls.trackSuccessor(started.queue());
     owner.track(started.queue(), started::deliverDeletions);
     started.deferChanges();

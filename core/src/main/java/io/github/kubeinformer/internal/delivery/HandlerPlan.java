@@ -17,8 +17,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * A listener or a reconciler with its checked options, from which a {@link Handler} makes its
- * deliveries.
+ * A listener, a reconciler or a derived view with its checked options, from which a {@link Handler}
+ * makes its deliveries.
  *
  * @param resync the period of resyncs, where zero means none
  */
@@ -44,7 +44,12 @@ public record HandlerPlan(
   }
 
   public boolean isReconciler() {
-    return !(factory instanceof ListenerFactory);
+    return !(factory instanceof ListenerFactory) && view().isEmpty();
+  }
+
+  /** Returns nothing unless this is a derived view's. */
+  public Optional<ViewFactory> view() {
+    return factory instanceof ViewFactory view ? Optional.of(view) : Optional.empty();
   }
 
   boolean takesDeletions() {
@@ -58,7 +63,19 @@ public record HandlerPlan(
     Delivery make(DeliveryContext context);
   }
 
-  /** Marks the factories of listeners. Any other factory is a reconciler's. */
+  /**
+   * The factory of a derived view, which starts and stops with the caches. It makes one delivery,
+   * which lasts until the view or its informer is closed.
+   */
+  public interface ViewFactory extends DeliveryFactory {
+    /** Tells whether the view was made during start-up, and so counts for readiness. */
+    boolean isOfStartUp();
+
+    /** Hears that the view or its informer is closed. Called under the control lock. */
+    void ended();
+  }
+
+  /** Marks the factories of listeners. A factory of neither kind is a reconciler's. */
   private interface ListenerFactory extends DeliveryFactory {}
 
   /**

@@ -25,6 +25,7 @@ public final class HandlerRuntime {
   private final HandlerLimits limits;
   private final RunningCalls<ObjectId> calls = new RunningCalls<>();
   private volatile CallObserver observer = CallObserver.NONE;
+  private volatile boolean cachesStopped;
   private volatile Predicate<HandlerPlan> open = none -> false;
   private volatile Optional<Wait> obstacle = Optional.empty();
 
@@ -65,12 +66,17 @@ public final class HandlerRuntime {
     obstacle = whyNotAll;
   }
 
+  /** Stops or restarts the derived views, which notice at their next {@link Handlers#refresh}. */
+  public void setCachesStopped(boolean stopped) {
+    cachesStopped = stopped;
+  }
+
   HandlerLimits limits() {
     return limits;
   }
 
   boolean isOpen(HandlerPlan plan) {
-    return open.test(plan);
+    return plan.view().isPresent() ? !cachesStopped : open.test(plan);
   }
 
   Optional<Wait> obstacle() {

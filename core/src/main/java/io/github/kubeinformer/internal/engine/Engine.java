@@ -10,6 +10,7 @@ import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.internal.client.resource.Placement;
 import io.github.kubeinformer.internal.delivery.CallObserver;
 import io.github.kubeinformer.internal.delivery.HandlerRuntime;
+import io.github.kubeinformer.internal.derived.Derivations;
 import io.github.kubeinformer.internal.election.Leadership;
 import io.github.kubeinformer.internal.election.LeaseSettings;
 import io.github.kubeinformer.internal.election.Role;
@@ -59,6 +60,7 @@ public final class Engine {
   private final InformerContext context;
   private final ApplicationLeadership applicationLeadership;
   private final Reconcilers reconcilers;
+  private final Derivations derivations;
   private final ControlLock control;
   private final InformerRegistry registry;
   private final HandlerGate gate;
@@ -114,8 +116,10 @@ public final class Engine {
             this::cachesIn,
             clusters,
             threads);
+    this.derivations = new Derivations(reads, threads);
     this.context =
-        new InformerContext(runtime, reads, reconcilers, () -> clusterSource.gap(), new Observer());
+        new InformerContext(
+            runtime, reads, reconcilers, derivations, () -> clusterSource.gap(), new Observer());
     Set<String> awaited = new HashSet<>();
     for (Definition definition : settings.declared()) {
       definition.checkClass(cluster.binding());
@@ -160,6 +164,10 @@ public final class Engine {
 
   public ReadTracking reads() {
     return reads;
+  }
+
+  public Derivations derivations() {
+    return derivations;
   }
 
   public Clusters clusters() {
@@ -259,10 +267,12 @@ public final class Engine {
     announcer.start();
     clusters.resume();
     informers().forEach(SharedInformer::start);
+    setViewsStopped(false);
   }
 
   /** Stops the watches, and keeps the caches readable. Completes when they have hung up. */
   public CompletionStage<Void> stopCaches() {
+    setViewsStopped(true);
     CompletableFuture<Void> stopped = clusters.pause();
     caches().forEach(informer -> informer.lifecycle().refresh());
     registry.setCachesStarted(false);
@@ -297,6 +307,8 @@ public final class Engine {
   public void close() {
     control.run(() -> closed = true);
     announcer.close();
+    derivations.shutDown();
+    runtime.setCachesStopped(true);
     runtime.leaderships().forEach(Leadership::abandon);
     applicationLeadership.setStarted(false);
     // Closing an informer causes runs, which must not start any more.
@@ -312,6 +324,11 @@ public final class Engine {
 
   public Leadership leadership(Role role) {
     return runtime.leadership(role);
+  }
+
+  private void setViewsStopped(boolean stopped) {
+    runtime.setCachesStopped(stopped);
+    informers().forEach(informer -> informer.handlers().refresh());
   }
 
   /** Adds each new cluster to the informers that ask for it, and takes removed clusters out. */

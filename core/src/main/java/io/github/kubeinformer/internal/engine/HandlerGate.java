@@ -209,7 +209,10 @@ final class HandlerGate {
         + Text.printable(awaited.stream().map(Text::quoted).collect(Collectors.joining(", ")));
   }
 
+  /** Derived views are not behind this gate. */
   private Stream<Handler> handlers() {
-    return registry.all().stream().flatMap(informer -> informer.handlers().list().stream());
+    return registry.all().stream()
+        .flatMap(informer -> informer.handlers().list().stream())
+        .filter(handler -> handler.plan().view().isEmpty());
   }
 }

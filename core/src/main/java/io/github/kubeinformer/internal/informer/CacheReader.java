@@ -266,6 +266,7 @@ public final class CacheReader<T> implements ReadSource {
     indexes.clear();
   }
 
+  @Override
   public boolean isClosed() {
     return closed;
   }
@@ -362,8 +363,9 @@ public final class CacheReader<T> implements ReadSource {
   }
 
   private InformerNotSyncedException notSynced(String what, Stream<Problem> causes) {
-    Optional<Problem> cause = causes.findFirst();
-    if (cause.isEmpty() || (optional && cause.get().isAbsence())) {
+    List<Problem> all = causes.toList();
+    Optional<Problem> cause = all.stream().findFirst();
+    if (all.stream().allMatch(problem -> optional && problem.isAbsence())) {
       tracking.noteTooEarly(this);
     }
     return new InformerNotSyncedException(

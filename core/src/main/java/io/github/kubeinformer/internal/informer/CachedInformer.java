@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.informer;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerListener;
@@ -33,8 +34,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +56,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   private final CacheReader<T> cache;
   private final InformerLifecycle lifecycle;
   private final WriteWaits waits;
+  private final ObjectFeeds objectFeeds;
 
   CachedInformer(SharedInformer<T> informer, Class<T> type, Cluster cluster) {
     InformerId id = new InformerId(informer.name(), cluster.name());
@@ -70,6 +74,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
                 id, this::kind, threads.engine(), listener -> lifecycle().subscribe(listener)),
             () -> lifecycle().startOnce());
     this.lifecycle = new InformerLifecycle(informer, id, cluster, cache);
+    this.objectFeeds = new ObjectFeeds(cache, lifecycle, threads);
     this.waits = new WriteWaits(definition().filter(), cache, lifecycle, threads);
   }
 
@@ -91,6 +96,10 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   public WriteWaits waits() {
     return waits;
+  }
+
+  public ObjectFeeds objectFeeds() {
+    return objectFeeds;
   }
 
   public Cluster cluster() {
@@ -192,10 +201,22 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public <V> InformerView<V> view(Function<? super T, ? extends @Nullable V> projection) {
-    View<T, V> view = new View<>(cache, requireNonNull(projection), this::drop);
+    View<T, V> view =
+        new View<>(
+            cache,
+            requireNonNull(projection),
+            this::drop,
+            lifecycle,
+            shared().context().derivations());
     cache.indexes().keep(view.spec());
     build(view.spec());
     return view;
+  }
+
+  @Override
+  public <K, V> DerivedView<K, V> derive(
+      String name, BiConsumer<? super T, DerivedView.Sink<K, V>> function) {
+    return openSlice().derive(name, function);
   }
 
   /** Returns what fills the index in the partitions that there are. */
@@ -241,6 +262,13 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
   public CompletionStage<Void> whenGone(HasMetadata deleted, Duration timeout) {
     cache.tracking().noteWait("whenGone");
     return waits.whenGone(deleted, timeout);
+  }
+
+  @Override
+  public CompletionStage<T> whenMatches(
+      T object, Predicate<? super T> condition, Duration timeout) {
+    cache.checkOpen();
+    return shared().context().derivations().whenMatches(this, object, condition, timeout);
   }
 
   @Override

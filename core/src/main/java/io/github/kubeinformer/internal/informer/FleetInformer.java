@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.informer;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFleet;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -89,6 +91,12 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
   public CompletionStage<Void> whenSynced() {
     informer.context().reads().noteWait("whenSynced");
     return informer.whenSynced();
+  }
+
+  @Override
+  public <K, V> DerivedView<K, V> derive(
+      String name, BiConsumer<? super T, DerivedView.Sink<K, V>> function) {
+    return informer.whole().derive(name, function);
   }
 
   @Override

@@ -1,15 +1,22 @@
 package io.github.kubeinformer.internal.informer;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.ViewChange;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import io.github.kubeinformer.internal.delivery.HandlerRuntime;
 import io.github.kubeinformer.internal.informer.tracking.Gap;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.options.ReconcilerSettings;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +29,7 @@ public record InformerContext(
     HandlerRuntime handlers,
     ReadTracking reads,
     Reconciling reconcilers,
+    Deriving derivations,
     Supplier<Optional<Gap>> gapInClusters,
     InformerObserver observer) {
 
@@ -35,6 +43,22 @@ public record InformerContext(
 
     /** See {@link Informer#requestReconcile}. */
     boolean request(CachedInformer<?> informer, ResourceKey key);
+  }
+
+  /** Builds derived views, streams and waits, whose package depends on this one. */
+  public interface Deriving {
+    /** See {@link Informer#derive}. */
+    <T extends HasMetadata, K, V> DerivedView<K, V> derive(
+        InformerSlice<T> slice,
+        String name,
+        BiConsumer<? super T, DerivedView.Sink<K, V>> function);
+
+    /** See {@link InformerView#changes}. */
+    <K, V> Flow.Publisher<ViewChange<K, V>> changes(ViewContent<K, V> view);
+
+    /** See {@link Informer#whenMatches}. */
+    <T extends HasMetadata> CompletionStage<T> whenMatches(
+        CachedInformer<T> informer, T object, Predicate<? super T> condition, Duration timeout);
   }
 
   /**

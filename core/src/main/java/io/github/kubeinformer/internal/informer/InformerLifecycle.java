@@ -74,7 +74,7 @@ public final class InformerLifecycle {
   private boolean everReadable;
   private boolean failedToSync;
   private boolean absenceWasCertain;
-  private boolean hadProblems;
+  private boolean wasFailing;
 
   InformerLifecycle(
       SharedInformer<?> informer, InformerId id, Cluster cluster, CacheReader<?> cache) {
@@ -172,12 +172,12 @@ public final class InformerLifecycle {
         || before.synced() != seen.synced()
         || before.absent() != seen.absent()
         || before.behind().isEmpty() != seen.behind().isEmpty()
-        || hadProblems != !cache.problems().isEmpty()
+        || wasFailing != isFailing()
         || absenceWasCertain != cache.gaps().isAbsenceCertain()) {
       cache.dependents().availabilityChanged("", "became " + states.state());
     }
     absenceWasCertain = cache.gaps().isAbsenceCertain();
-    hadProblems = !cache.problems().isEmpty();
+    wasFailing = isFailing();
     touched.stream()
         .filter(key -> !seen.isOnItsWay(key))
         .map(Partition::namespaceOf)
@@ -234,6 +234,10 @@ public final class InformerLifecycle {
   public List<SharedWatch> watches() {
     return control.get(
         () -> Stream.concat(watchesOfObjects().stream(), scope.namespaceWatch().stream()).toList());
+  }
+
+  Optional<SharedWatch> namespaceWatch() {
+    return control.get(scope::namespaceWatch);
   }
 
   /** Returns the watches of the informer's objects. */

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.informer;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.HandlerOptions;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFleet;
@@ -13,11 +14,15 @@ import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
+import io.github.kubeinformer.internal.informer.tracking.ReadSource;
 import io.github.kubeinformer.internal.options.OptionValues;
+import io.github.kubeinformer.internal.store.Decoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +60,39 @@ public record InformerSlice<T extends HasMetadata>(SharedInformer<T> informer, I
 
   public boolean isWholeFleet() {
     return id.cluster().equals(InformerId.SEVERAL);
+  }
+
+  /** Returns what decides which objects there are: the caches, and a fleet's list of clusters. */
+  public List<ReadSource> sources() {
+    List<ReadSource> all = new ArrayList<>();
+    members().forEach(member -> all.add(member.cache()));
+    if (isWholeFleet()) {
+      all.add(informer.clusterList());
+    }
+    return all;
+  }
+
+  public Decoder<T> decoder(String cluster) {
+    return informer.decoder(cluster);
+  }
+
+  /** Starts the watches, unless they are running. */
+  public void start() {
+    if (isWholeFleet()) {
+      informer.start();
+    } else {
+      members().forEach(member -> member.cache().start());
+    }
+  }
+
+  public Subscription subscribe(HandlerPlan plan) {
+    return informer.subscribe(id, plan);
+  }
+
+  /** See {@link Informer#derive}. */
+  <K, V> DerivedView<K, V> derive(
+      String name, BiConsumer<? super T, DerivedView.Sink<K, V>> function) {
+    return informer.context().derivations().derive(this, name, function);
   }
 
   /** See {@link Informer#subscribe(HandlerOptions, InformerListener)}. */

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.informer;
 
 import io.github.kubeinformer.internal.delivery.Handler;
+import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -25,11 +26,20 @@ final class ReadinessGate {
       everReady =
           !synced || handlers.get().stream().filter(this::counts).allMatch(Handler::isCaughtUp);
     }
-    return rule != Readiness.IGNORE && (!everReady || (rule == Readiness.FRESH && staleTooLong));
+    boolean awaitsView =
+        handlers.get().stream()
+            .anyMatch(handler -> isViewOfStartUp(handler) && !handler.isCaughtUp());
+    return rule != Readiness.IGNORE
+        && (!everReady || awaitsView || (rule == Readiness.FRESH && staleTooLong));
+  }
+
+  static boolean isViewOfStartUp(Handler handler) {
+    return handler.plan().view().filter(HandlerPlan.ViewFactory::isOfStartUp).isPresent();
   }
 
   private boolean counts(Handler handler) {
     return handler.plan().role().isEmpty()
+        && handler.plan().view().isEmpty()
         && (handler.plan().wholeSet() || rule == Readiness.HANDLED);
   }
 }

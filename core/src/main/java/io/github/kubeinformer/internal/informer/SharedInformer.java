@@ -12,6 +12,7 @@ import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import io.github.kubeinformer.internal.delivery.HandlerSource;
 import io.github.kubeinformer.internal.delivery.Handlers;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+import io.github.kubeinformer.internal.informer.tracking.ReadSource;
 import io.github.kubeinformer.internal.store.ChangeFeed;
 import io.github.kubeinformer.internal.store.Decoder;
 import io.github.kubeinformer.internal.support.ControlLock;
@@ -232,6 +233,14 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     return context.handlers().threads().handOver(firstSync);
   }
 
+  /** Completes when the derived views that count for readiness have synced, or are closed. */
+  public CompletableFuture<Void> whenViewsAreSynced() {
+    return Stages.all(
+        handlers.of(id).stream()
+            .filter(ReadinessGate::isViewOfStartUp)
+            .map(view -> view.whenCaughtUp().exceptionally(closed -> null).toCompletableFuture()));
+  }
+
   /** Tells whether this keeps the application out of service. */
   public boolean holdsReadiness() {
     return control.get(
@@ -308,6 +317,10 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
 
   InformerContext context() {
     return context;
+  }
+
+  ReadSource clusterList() {
+    return asFleet;
   }
 
   boolean knowsClusters() {

@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.ViewChange;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
 import io.github.kubeinformer.internal.informer.tracking.Lens;
+import io.github.kubeinformer.internal.informer.tracking.Read;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.store.Computed;
 import io.github.kubeinformer.internal.store.IndexSpec;
@@ -12,8 +16,13 @@ import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.Projection;
 import io.github.kubeinformer.internal.store.SharedBinding;
 import io.github.kubeinformer.internal.store.StoredObject;
+import io.github.kubeinformer.internal.support.Stages;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.Flow;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,12 +47,18 @@ final class View<T, V> extends LiveMap<ResourceKey, V> implements InformerView<V
   private final Lens keys;
   private final CacheReader<T> cache;
   private final Consumer<IndexSpec<?>> dropper;
+  private final InformerLifecycle lifecycle;
+  private final Flow.Publisher<ViewChange<ResourceKey, V>> stream;
+  private final Set<ViewContent.Follower<?>> followers = new CopyOnWriteArraySet<>();
   private volatile @Nullable Shortcut<V> shortcut;
 
   View(
       CacheReader<T> cache,
       Function<? super T, ? extends @Nullable V> projection,
-      Consumer<IndexSpec<?>> dropper) {
+      Consumer<IndexSpec<?>> dropper,
+      InformerLifecycle lifecycle,
+      InformerContext.Deriving streams) {
+    this.lifecycle = lifecycle;
     this.cache = cache;
     this.dropper = dropper;
     ObjectFaults faults = new ObjectFaults();
@@ -61,6 +76,7 @@ final class View<T, V> extends LiveMap<ResourceKey, V> implements InformerView<V
     this.values = new Lens(valueOf, false);
     this.keys = new Lens(valueOf, true);
     cache.gaps().register(valueOf, faults);
+    this.stream = streams.changes(new Content());
   }
 
   IndexSpec<?> spec() {
@@ -134,11 +150,17 @@ final class View<T, V> extends LiveMap<ResourceKey, V> implements InformerView<V
   }
 
   @Override
+  public Flow.Publisher<ViewChange<ResourceKey, V>> changes() {
+    return stream;
+  }
+
+  @Override
   public void close() {
     spec.close();
     shortcut = null;
     cache.gaps().forget(requireNonNull(values.view()));
     dropper.accept(spec);
+    followers.forEach(ViewContent.Follower::closed);
   }
 
   /** Leaves out the values, which come from the objects' content. */
@@ -169,6 +191,60 @@ final class View<T, V> extends LiveMap<ResourceKey, V> implements InformerView<V
   private void checkOpen() {
     if (spec.isClosed()) {
       throw new IllegalStateException("This view is closed.");
+    }
+  }
+
+  /** The view, as its stream sees it. */
+  private final class Content implements ViewContent<ResourceKey, V> {
+    @Override
+    public CompletionStage<?> whenReadable() {
+      return Stages.of(lifecycle::whenReadable);
+    }
+
+    /** It depends on the objects, since a dependency on the values would project each again. */
+    @Override
+    public Runnable follow(Follower<ResourceKey> follower) {
+      DependencyIndex.Dependent dependent =
+          cause -> {
+            ObjectId changed = cause.object();
+            if (changed != null) {
+              follower.changed(changed.key());
+            } else if (isClosed()) {
+              follower.closed();
+            }
+          };
+      followers.add(follower);
+      DependencyIndex.Dependency dependency =
+          cache.dependents().add(new Read(Selection.ALL, Lens.OBJECTS), dependent);
+      return () -> {
+        followers.remove(follower);
+        dependency.remove(dependent);
+      };
+    }
+
+    @Override
+    public List<ResourceKey> presentKeys() {
+      return cache.visibility().visible().values().stream()
+          .flatMap(partition -> partition.store().snapshot().stream())
+          .map(StoredObject::key)
+          .sorted()
+          .toList();
+    }
+
+    @Override
+    public @Nullable Held<V> peek(ResourceKey key) {
+      Partition partition = isClosed() ? null : cache.visibility().partitionFor(key);
+      if (partition == null) {
+        return null;
+      }
+      Projection<V> projected = partition.indexes().get(spec);
+      V value = projected.values().get(key);
+      return value == null ? null : new Held<>(value, 1);
+    }
+
+    @Override
+    public boolean isClosed() {
+      return spec.isClosed() || cache.isClosed();
     }
   }
 }

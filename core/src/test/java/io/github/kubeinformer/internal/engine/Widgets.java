@@ -100,11 +100,16 @@ final class Widgets implements AutoCloseable {
   }
 
   void erase(String key) {
-    Stored old = objects.remove(key(key));
-    if (old != null) {
-      Stored last = new Stored(old.key(), old.born(), version() + 1, old.size(), old.labels());
-      history.add(Map.entry(old.key(), Wire.event("DELETED", last.json())));
+    if (objects.containsKey(key(key))) {
+      eraseWith(key, objects.get(key(key)).size());
     }
+  }
+
+  /** Deletes an object, whose last state has this size. */
+  void eraseWith(String key, Object size) {
+    Stored old = objects.remove(key(key));
+    Stored last = new Stored(old.key(), old.born(), version() + 1, size, old.labels());
+    history.add(Map.entry(old.key(), Wire.event("DELETED", last.json())));
   }
 
   /** Forgets the changes so far, so that each watch that has not heard of them must list again. */

@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Store;
+import io.github.kubeinformer.internal.support.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -76,6 +77,10 @@ public final class DependencyIndex implements Store.Listener {
   }
 
   private final InformerId informer;
+
+  /** Begins a sentence about what is read, as in "Informer 'pods'". */
+  private final String subject;
+
   private final Supplier<String> kind;
   private final Executor executor;
   private final Consumer<Store.Listener> attach;
@@ -96,7 +101,17 @@ public final class DependencyIndex implements Store.Listener {
       Supplier<String> kind,
       Executor executor,
       Consumer<Store.Listener> attach) {
+    this(informer, informer.toString(), kind, executor, attach);
+  }
+
+  private DependencyIndex(
+      InformerId informer,
+      String subject,
+      Supplier<String> kind,
+      Executor executor,
+      Consumer<Store.Listener> attach) {
     this.informer = informer;
+    this.subject = subject;
     this.kind = kind;
     this.executor = executor;
     this.attach = attach;
@@ -105,6 +120,16 @@ public final class DependencyIndex implements Store.Listener {
   /** Makes one for questions that no object's change alters. */
   public static DependencyIndex ofNoStore(InformerId asked) {
     return new DependencyIndex(asked, () -> "", Runnable::run, listener -> {});
+  }
+
+  /** Makes one for the questions that are put to a derived view. */
+  public static DependencyIndex ofView(String name) {
+    return new DependencyIndex(
+        new InformerId("view " + name, InformerId.SEVERAL),
+        "View " + Text.quoted(name),
+        () -> "",
+        Runnable::run,
+        listener -> {});
   }
 
   /** Call with no lock held, before making the read. Repeating it changes nothing. */
@@ -127,7 +152,7 @@ public final class DependencyIndex implements Store.Listener {
   public void answerChanged(Selection question, String what) {
     List<Dependency> waiting = buckets.get(question);
     if (waiting != null) {
-      tell(waiting, Cause.of(informer.toString(), what));
+      tell(waiting, Cause.of(subject, what));
     }
   }
 
@@ -143,7 +168,7 @@ public final class DependencyIndex implements Store.Listener {
 
   /** Every read throws from now on. */
   public void informerClosed() {
-    Cause cause = Cause.of(informer.toString(), "was closed");
+    Cause cause = Cause.of(subject, "was closed");
     buckets.values().forEach(bucket -> tell(bucket, cause));
   }
 

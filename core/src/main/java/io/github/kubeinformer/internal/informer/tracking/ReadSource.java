@@ -26,6 +26,10 @@ public interface ReadSource {
     return true;
   }
 
+  default boolean isClosed() {
+    return false;
+  }
+
   /** Starts what fills this, if that has not been started. Call with no lock held. */
   default void start() {}
 

@@ -129,20 +129,38 @@ public final class ReadTracking {
    * @param possiblyOwn hears of the reads that may be any run's
    */
   public void track(Recorder own, Recorder possiblyOwn, Callable<?> method) throws Exception {
+    Recorder before = begin(own, possiblyOwn);
+    try {
+      method.call();
+    } finally {
+      end(before, possiblyOwn);
+    }
+  }
+
+  /** Like {@link #track}, for code that has a result and no checked exception. */
+  public <R extends @Nullable Object> R call(Recorder own, Recorder possiblyOwn, Supplier<R> code) {
+    Recorder before = begin(own, possiblyOwn);
+    try {
+      return code.get();
+    } finally {
+      end(before, possiblyOwn);
+    }
+  }
+
+  private @Nullable Recorder begin(Recorder own, Recorder possiblyOwn) {
     if (!used) {
       beforeFirstCall.run();
       used = true;
     }
     inProgress.add(possiblyOwn);
     calls.incrementAndGet();
-    Recorder before = swap(own);
-    try {
-      method.call();
-    } finally {
-      swap(before);
-      calls.decrementAndGet();
-      inProgress.remove(possiblyOwn);
-    }
+    return swap(own);
+  }
+
+  private void end(@Nullable Recorder before, Recorder possiblyOwn) {
+    swap(before);
+    calls.decrementAndGet();
+    inProgress.remove(possiblyOwn);
   }
 
   /** Calls code on this thread, whose reads throw. {@code what} names it, as in "index 'port'". */

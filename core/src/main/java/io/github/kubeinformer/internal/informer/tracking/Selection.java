@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.informer.tracking;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Collection;
+import java.util.Locale;
 import java.util.function.Function;
 
 /** Which of an informer's objects a read is about. Its text quotes no object's content. */
@@ -59,12 +60,28 @@ public sealed interface Selection {
     }
   }
 
-  /** None: the question was which informers there are, as in a fleet. */
+  /** None: the question was which informers a fleet has, or which keys a derived view has. */
   record Members(String which) implements Selection {
     @Override
     public String toString() {
       return which;
     }
+  }
+
+  /** One key of a derived view. The key is left out of the text, since it may come from content. */
+  record OfKey(Object key, Aspect aspect) implements Selection {
+    @Override
+    public String toString() {
+      return aspect.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " of one key";
+    }
+  }
+
+  /** What a read of a derived view shows of its key. */
+  enum Aspect {
+    VALUE,
+    PRESENCE,
+    ALL_VALUES,
+    COUNT
   }
 
   /** What gives an object's values in an index, perhaps by the user's code. */
