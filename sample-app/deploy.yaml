@@ -18,7 +18,7 @@ kind: ClusterRole
 metadata:
   name: informer-sample
 rules:
-  - {apiGroups: [""], resources: [pods, secrets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods, secrets, services], verbs: [list, watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
   - {apiGroups: [sample.kubeinformer.github.io], resources: [drains], verbs: [list, watch]}
   - {apiGroups: [sample.kubeinformer.github.io], resources: [sites], verbs: [list, watch, get, patch]}

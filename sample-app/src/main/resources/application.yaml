@@ -6,11 +6,10 @@ informers:
   defaults:
     all-namespaces: true
   watch:
+    services: {}
     slices:
       resource: endpointslices
       label-selector: kubernetes.io/service-name
-      indexes:
-        service: metadata.labels['kubernetes.io/service-name']
     pods:
       readiness: handled        # so that /pods has counted them all before traffic comes
       indexes:

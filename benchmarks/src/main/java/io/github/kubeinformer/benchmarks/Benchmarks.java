@@ -39,6 +39,9 @@ public final class Benchmarks {
     cases.put("reads", () -> Reads.measure(size, results));
     cases.put("selector", () -> SelectorReads.measure(size, results));
     cases.put("custom-reads", () -> CustomReads.measure(size, results));
+    cases.put("views", () -> ViewsTrial.measure(size, results));
+    cases.put("join", () -> JoinCases.measure(size, results));
+    cases.put("join-lookups", () -> JoinLookups.measure(size, results));
     cases.put("scale", replay::scale);
     cases.put("watches", real::watches);
     cases.put("churn", real::churn);

@@ -30,7 +30,13 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
 
   private Fabric8Contender(KubernetesClient client, Informable<T> resource, boolean tuned) {
     this.client = client;
-    informer = (tuned ? resource.withLimit(500L) : resource).runnableInformer(0);
+    informer = informer(resource, tuned);
+  }
+
+  static <T extends HasMetadata> SharedIndexInformer<T> informer(
+      Informable<T> resource, boolean tuned) {
+    SharedIndexInformer<T> informer =
+        (tuned ? resource.withLimit(500L) : resource).runnableInformer(0);
     if (tuned) {
       informer.itemStore(
           new BasicItemStore<>(Cache::metaNamespaceKeyFunc) {
@@ -41,6 +47,7 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
             }
           });
     }
+    return informer;
   }
 
   static Fabric8Contender<?> of(Kind kind, Path kubeconfig, boolean tuned) {
@@ -54,7 +61,7 @@ final class Fabric8Contender<T extends HasMetadata> implements Contender {
       case PODS -> new Fabric8Contender<>(client, client.pods().inAnyNamespace(), tuned);
       case CONFIG_MAPS ->
           new Fabric8Contender<>(client, client.configMaps().inAnyNamespace(), tuned);
-      case WIDGETS, SITES ->
+      default ->
           new Fabric8Contender<>(
               client,
               client

@@ -13,7 +13,11 @@ enum Kind {
   PODS("", "pods", "Pod"),
   CONFIG_MAPS("", "configmaps", "ConfigMap"),
   WIDGETS("acme.test", "widgets", "Widget"),
-  SITES("acme.test", "sites", "Site");
+  SITES("acme.test", "sites", "Site"),
+  INGRESSES("networking.k8s.io", "ingresses", "Ingress"),
+  SERVICES("", "services", "Service"),
+  SLICES("discovery.k8s.io", "endpointslices", "EndpointSlice"),
+  SECRETS("", "secrets", "Secret");
 
   final String group;
   final String plural;
@@ -40,9 +44,12 @@ enum Kind {
 
   Stream<ObjectNode> objects(int count) {
     Dice dice = new Dice(3);
-    return this == PODS
-        ? Pods.services(count)
-        : IntStream.range(0, count).mapToObj(i -> object(dice, i));
+    return switch (this) {
+      case PODS -> Pods.services(count);
+      case CONFIG_MAPS, WIDGETS, SITES -> IntStream.range(0, count).mapToObj(i -> object(dice, i));
+      case INGRESSES, SERVICES, SLICES, SECRETS ->
+          IntStream.range(0, count).mapToObj(i -> Routes.object(this, dice, i));
+    };
   }
 
   private ObjectNode object(Dice dice, int number) {

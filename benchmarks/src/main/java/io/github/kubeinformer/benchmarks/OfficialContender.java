@@ -70,7 +70,7 @@ final class OfficialContender<T extends KubernetesObject> implements Contender {
               new GenericKubernetesApi<>(
                   V1ConfigMap.class, V1ConfigMapList.class, "", "v1", kind.plural, client),
               V1ConfigMap.class);
-      case WIDGETS, SITES ->
+      default ->
           new OfficialContender<>(
               client,
               new DynamicKubernetesApi(kind.group, "v1", kind.plural, client),

@@ -34,7 +34,7 @@ final class StarterContender implements Contender {
         switch (kind) {
           case PODS -> InformerSpec.of(Pod.class);
           case CONFIG_MAPS -> InformerSpec.of(ConfigMap.class);
-          case WIDGETS, SITES -> InformerSpec.of(kind.plural + ".v1." + kind.group);
+          default -> InformerSpec.of(kind.plural + ".v1." + kind.group);
         };
     spec = chosen.inAllNamespaces();
   }

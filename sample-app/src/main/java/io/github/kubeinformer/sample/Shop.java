@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentStatusBuilder;
 import io.fabric8.kubernetes.api.model.discovery.v1.Endpoint;
@@ -64,6 +65,13 @@ class Shop {
       for (int i = 0; i < REPLICAS; i++) {
         createPod(service, "Running");
       }
+      cluster.apply(
+          new ServiceBuilder()
+              .withMetadata(metadata(service).build())
+              .withNewSpec()
+              .withClusterIP("None")
+              .endSpec()
+              .build());
       cluster.apply(slice(service));
     }
     Site site = new Site();

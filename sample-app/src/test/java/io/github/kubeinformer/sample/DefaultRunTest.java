@@ -4,7 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Iterator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -18,7 +24,7 @@ class DefaultRunTest {
   }
 
   @Test
-  void becomesReadyKeepsSeeingChangesAndRunsItsOperator() {
+  void becomesReadyKeepsSeeingChangesAndRunsItsOperator() throws Exception {
     try (ConfigurableApplicationContext app =
         SpringApplication.run(
             SampleApplication.class,
@@ -44,6 +50,32 @@ class DefaultRunTest {
                         .get();
                 assertThat(site.getStatus().conditions().get(0).getStatus()).isEqualTo("True");
               });
+      assertStreamsChangesAndEndsWithTheApplication(app);
     }
+  }
+
+  private static void assertStreamsChangesAndEndsWithTheApplication(
+      ConfigurableApplicationContext app) throws Exception {
+    Iterator<String> events = events(app, "/services/changes");
+
+    assertThat(Stream.generate(events::next).limit(5))
+        .map(event -> event.replaceAll(".*\"type\":\"(\\w+)\".*", "$1"))
+        .containsExactly("PUT", "PUT", "PUT", "SYNCED", "PUT");
+    app.close();
+    // This would throw if the server had cut the connection at the end of its patience.
+    events.forEachRemaining(event -> assertThat(event).contains("shop/"));
+  }
+
+  /** Returns the data of each Server-Sent Event, as it comes. */
+  static Iterator<String> events(ConfigurableApplicationContext app, String path) throws Exception {
+    URI uri =
+        URI.create(
+            "http://127.0.0.1:" + app.getEnvironment().getProperty("local.server.port") + path);
+    return HttpClient.newHttpClient()
+        .send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofLines())
+        .body()
+        .filter(line -> line.startsWith("data:"))
+        .map(line -> line.substring("data:".length()).strip())
+        .iterator();
   }
 }

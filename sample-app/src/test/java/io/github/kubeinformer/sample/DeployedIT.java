@@ -38,7 +38,7 @@ class DeployedIT {
   @Test
   void manifestsAreAcceptedAndTheirServiceAccountIsEnough() {
     cluster.applyManifest(new FileSystemResource("deploy.yaml"));
-    cluster.applyManifest(ServiceDirectoryTest.SLICE);
+    cluster.applyManifest(ServiceDirectoryTest.CART);
     cluster.applyManifest(SiteOperatorTest.SECRET.formatted("first"));
     HasMetadata site = cluster.applyManifest(SiteOperatorTest.SITE).get(0);
     KubernetesClient admin = cluster.client();

@@ -30,6 +30,7 @@ class ManualTest {
       import io.fabric8.kubernetes.api.model.apps.StatefulSet;
       import io.fabric8.kubernetes.api.model.batch.v1.Job;
       import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+      import io.fabric8.kubernetes.api.model.networking.v1.Ingress;
       import io.fabric8.kubernetes.client.*;
       import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
       import io.fabric8.kubernetes.model.annotation.Group;
@@ -37,14 +38,24 @@ class ManualTest {
       import io.fabric8.kubernetes.model.annotation.Version;
       import io.github.kubeinformer.*;
       import io.github.kubeinformer.test.*;
+      import io.micrometer.core.instrument.Gauge;
+      import io.micrometer.core.instrument.MeterRegistry;
       import java.time.Duration;
       import java.util.*;
       import java.util.concurrent.*;
       import java.util.concurrent.atomic.*;
+      import java.util.stream.Stream;
       import org.junit.jupiter.api.Test;
       import org.springframework.beans.factory.annotation.Autowired;
+      import org.springframework.context.annotation.Bean;
+      import org.springframework.context.annotation.Configuration;
+      import org.springframework.http.codec.ServerSentEvent;
       import org.springframework.scheduling.annotation.Scheduled;
       import org.springframework.stereotype.Component;
+      import org.springframework.web.bind.annotation.GetMapping;
+      import org.springframework.web.bind.annotation.RestController;
+      import reactor.adapter.JdkFlowAdapter;
+      import reactor.core.publisher.Flux;
       """;
 
   static List<Path> pages() throws IOException {
@@ -54,7 +65,7 @@ class ManualTest {
     }
   }
 
-  private static List<MatchResult> find(String pattern, Path page) throws IOException {
+  static List<MatchResult> find(String pattern, Path page) throws IOException {
     return Pattern.compile(pattern).matcher(Files.readString(page)).results().toList();
   }
 
@@ -69,6 +80,11 @@ class ManualTest {
 
   @Test
   void javaCompiles(@TempDir Path folder) throws IOException {
+    assertThat(compile(pages(), folder)).isGreaterThan(5);
+  }
+
+  /** Compiles the pages' Java into a folder, and returns how many blocks there are. */
+  static int compile(List<Path> pages, Path folder) throws IOException {
     List<String> arguments =
         new ArrayList<>(
             List.of(
@@ -78,7 +94,7 @@ class ManualTest {
                 "-cp",
                 System.getProperty("java.class.path")));
     int blocks = 0;
-    for (Path page : pages()) {
+    for (Path page : pages) {
       for (MatchResult block : find("(?s)```java\n(.*?)```", page)) {
         String name = page.getFileName().toString().replaceAll("\\W", "") + ++blocks;
         arguments.add(write(block.group(1), name, folder).toString());
@@ -89,7 +105,7 @@ class ManualTest {
         ToolProvider.getSystemJavaCompiler()
             .run(null, errors, errors, arguments.toArray(String[]::new));
     assertThat(status).as(errors.toString(UTF_8)).isZero();
-    assertThat(blocks).isGreaterThan(5);
+    return blocks;
   }
 
   @ParameterizedTest

@@ -13,8 +13,13 @@ import org.springframework.core.io.FileSystemResource;
 
 @InformerTest(ServiceDirectory.class)
 class ServiceDirectoryTest {
-  static final String SLICE =
+  static final String CART =
       """
+      apiVersion: v1
+      kind: Service
+      metadata: {name: cart}
+      spec: {clusterIP: None}
+      ---
       apiVersion: discovery.k8s.io/v1
       kind: EndpointSlice
       metadata: {name: cart-1, labels: {kubernetes.io/service-name: cart}}
@@ -30,17 +35,17 @@ class ServiceDirectoryTest {
 
   @Test
   void servesTheReadyAddressesOfAServiceWhileItExists() {
-    HasMetadata slice = cluster.applyManifest(SLICE).get(0);
+    HasMetadata service = cluster.applyManifest(CART).get(0);
     assertThat(directory.addresses("default", "cart").getBody())
         .containsExactly("192.0.2.1", "192.0.2.3");
     assertThat(directory.addresses("other", "cart").getStatusCode().value()).isEqualTo(404);
-    cluster.delete(slice);
+    cluster.delete(service);
     assertThat(directory.services()).isEmpty();
   }
 
   @Test
   void drainsApplyWhileTheirCrdIsInstalled() {
-    cluster.applyManifest(SLICE);
+    cluster.applyManifest(CART);
     HasMetadata crd = cluster.applyManifest(new FileSystemResource("drains.yaml")).get(0);
     Drain drain = new Drain();
     drain.setMetadata(new ObjectMetaBuilder().withName("maintenance").build());

@@ -39,7 +39,6 @@ final class Batches {
   void settle(Batch batch) {
     pending--;
     batch.pending--;
-    lastProgress = timer.nanos();
     while (!awaited.isEmpty() && awaited.peek().pending == 0) {
       awaited.poll().done.complete(null);
     }
@@ -54,7 +53,12 @@ final class Batches {
     return awaited.isEmpty() ? CompletableFuture.completedFuture(null) : awaited.getLast().done;
   }
 
-  /** Returns for how long no work has been settled. */
+  /** Says that a call has ended. Removals do not count, since they go on while a call is stuck. */
+  void noteProgress() {
+    lastProgress = timer.nanos();
+  }
+
+  /** Returns for how long work has been pending with no progress. */
   Duration stalledFor() {
     return pending == 0 ? Duration.ZERO : timer.since(lastProgress);
   }

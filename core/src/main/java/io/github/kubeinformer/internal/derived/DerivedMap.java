@@ -30,6 +30,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.Flow;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
@@ -304,14 +305,16 @@ final class DerivedMap<K, V> extends LiveMap<K, V>
   @Override
   public Optional<Gap> backlog() {
     return Optional.ofNullable(delivery)
-        .filter(ViewDelivery::isBusy)
-        .map(
-            any ->
-                new Gap(
-                    StringUtils.capitalize(title()) + " was catching up",
-                    dependents,
-                    List.of(),
-                    () -> true));
+        .flatMap(ViewDelivery::pendingWork)
+        .or(
+            () ->
+                sources.all().stream()
+                    .flatMap(
+                        it ->
+                            it instanceof Derived earlier
+                                ? earlier.backlog().stream()
+                                : Stream.empty())
+                    .findFirst());
   }
 
   /** The work that is waited for may read a source that no call had read, which may lag too. */

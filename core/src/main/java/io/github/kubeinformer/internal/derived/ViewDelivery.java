@@ -153,6 +153,7 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
 
   private void finish(
       Member<K, V> member, Batches.@Nullable Batch batch, TrackedCall reads, Outcome outcome) {
+    batches.noteProgress();
     if (isCurrent(member) && outcome == Outcome.NOT_CALLED && batch != null) {
       member.restore(batch, batches);
       member.becomeDue(Priority.BACKLOG, batches);
@@ -278,8 +279,14 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
         .or(() -> view.sources().gapIn(() -> members.values().stream().map(Member::dependencies)));
   }
 
-  boolean isBusy() {
-    return !whenPendingWorkIsDone().isDone();
+  /** See {@link ReadSource.Derived#backlog}. */
+  Optional<Gap> pendingWork() {
+    CompletableFuture<Void> done = whenPendingWorkIsDone();
+    if (done.isDone()) {
+      return Optional.empty();
+    }
+    Stages.onDone(done, failure -> view.recovered("has caught up"));
+    return Optional.of(view.gap("was catching up", () -> !done.isDone()));
   }
 
   /** Waits while the work that is pending now makes progress. Call with no lock held. */

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerLeadership;
@@ -84,6 +86,36 @@ class FleetSliceTest {
     assertThat(accounts.in("east").get("far", "bad")).isPresent();
     assertThatThrownBy(cluster::assertNothingFailing)
         .hasMessageContaining("'far/bad' in cluster 'east'");
+  }
+
+  @Test
+  void derivedViewSpansTheFleetAndFollowsItsClusters() {
+    try (DerivedView<String, String> places =
+        accounts.derive(
+            "places",
+            (account, out) -> out.accept(account.getMetadata().getName(), out.cluster()))) {
+      cluster.in("west").apply(account("a"));
+      cluster.in("east").apply(account("a"));
+      assertThat(places.getAll("a")).containsExactly("east");
+
+      HasMetadata west =
+          cluster
+              .applyManifest(
+                  """
+                  apiVersion: v1
+                  kind: Secret
+                  metadata: {name: west, labels: {cluster: west}}
+                  stringData:
+                    kubeconfig: |
+                      current-context: x
+                      contexts: [{name: x, context: {cluster: c}}]
+                      clusters: [{name: c, cluster: {server: "http://127.0.0.1:1"}}]
+                  """)
+              .get(0);
+      assertThat(places.getAll("a")).containsExactlyInAnyOrder("east", "west");
+      cluster.delete(west);
+      assertThat(places.getAll("a")).containsExactly("east");
+    }
   }
 
   @Test

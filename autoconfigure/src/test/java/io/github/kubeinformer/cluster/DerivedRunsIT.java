@@ -1,0 +1,197 @@
+package io.github.kubeinformer.cluster;
+
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.github.kubeinformer.DerivedView;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.testing.Gateway;
+import io.github.kubeinformer.testing.Samples;
+import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Waits;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.util.Assert;
+
+/** A run that reads a derived view sees it current, and prunes nothing if it is incomplete. */
+@SideBySide
+class DerivedRunsIT extends OperatorCase {
+  @AutoClose private final Gateway gateway = new Gateway(CLUSTER);
+  private final Semaphore slowCall = new Semaphore(0);
+
+  DerivedRunsIT() throws Exception {}
+
+  private static void applyOneForEach(Collection<String> names, Reconciliation run) {
+    names.forEach(name -> run.apply(Samples.configMap(null, name, "")));
+    run.prune(ConfigMap.class);
+  }
+
+  private static String valueOf(Secret secret) {
+    return new String(
+        Base64.getDecoder().decode(secret.getData().get("value")), StandardCharsets.UTF_8);
+  }
+
+  /** A Secret with the value "slow" blocks the function, and one with "bad" makes it throw. */
+  private DerivedView<String, String> secretNames() {
+    return operator.secrets.derive(
+        "names",
+        (secret, out) -> {
+          Assert.state(!valueOf(secret).equals("bad"), "failing on purpose");
+          if (valueOf(secret).equals("slow")) {
+            slowCall.acquireUninterruptibly();
+          }
+          out.accept(secret.getMetadata().getName(), "");
+        });
+  }
+
+  @AfterEach
+  void endSlowCalls() {
+    slowCall.release(100);
+  }
+
+  @Test
+  void runNeverSeesAChainOfViewsBehindItsOwnObject() {
+    List<String> wrong = new CopyOnWriteArrayList<>();
+    AtomicReference<DerivedView<String, String>> chained = new AtomicReference<>();
+    // The reconciler subscribes first, and so hears of each change before the views do.
+    operator.reconcile(
+        (site, run) -> {
+          if (!site.getSpec().text().equals(chained.get().get(site.name()))) {
+            wrong.add(site.name());
+          }
+        });
+    DerivedView<String, String> texts =
+        operator.sites.derive(
+            "texts", (site, out) -> out.accept(site.name(), site.getSpec().text()));
+    chained.set(
+        operator.sites.derive(
+            "chained",
+            (site, out) -> out.accept(site.name(), texts.getOrDefault(site.name(), ""))));
+
+    IntStream.range(0, 40).forEach(i -> create("s" + i, "text" + i));
+
+    assertThat(Set.copyOf(operator.settle())).hasSize(40);
+    assertThat(wrong).isEmpty();
+  }
+
+  @Test
+  void objectThatIsFailingInTheViewHoldsPruneBackUntilItIsMended() {
+    putSecret("old", "");
+    DerivedView<String, String> names = secretNames();
+    operator.reconcile((site, run) -> applyOneForEach(names.keySet(), run));
+    create("a", "");
+    awaitConfigMaps("old");
+
+    putSecret("broken", "bad");
+    putSecret("new", "");
+    live(Secret.class, "old").delete();
+    awaitLogged("Not pruning", "View 'names' is failing on '" + ns + "/broken'");
+    assertThat(configMaps()).containsExactly("new", "old");
+
+    live(Secret.class, "broken").delete();
+    awaitConfigMaps("new");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void refusedNamespaceHoldsPruneBackOnlyIfTheFunctionReadIt(boolean readsAll) {
+    String open = CLUSTER.namespace(Map.of("for", ns));
+    String refused = CLUSTER.namespace(Map.of("for", ns));
+    CLUSTER.put(Samples.account(open, "near"));
+    gateway.treat(refused + "/serviceaccounts", Gateway.Treatment.FORBID);
+    restartBehind(gateway);
+    Informer<ServiceAccount> accounts =
+        operator.app.open(InformerSpec.of(ServiceAccount.class).inNamespacesMatching("for=" + ns));
+    DerivedView<String, String> names =
+        operator.sites.derive(
+            "names",
+            (site, out) ->
+                (readsAll ? accounts.list() : accounts.list(open, ""))
+                    .forEach(account -> out.accept(account.getMetadata().getName(), "")));
+    operator.reconcile((site, run) -> applyOneForEach(names.keySet(), run));
+    create("a", "");
+    awaitConfigMaps("near");
+
+    CLUSTER.admin.resource(Samples.account(open, "near")).delete();
+
+    if (readsAll) {
+      awaitLogged("Not pruning", refused);
+      assertThat(configMaps()).containsExactly("near");
+      gateway.heal();
+    }
+    awaitConfigMaps();
+  }
+
+  @Test
+  void runThatWaitsForAStuckViewFailsInTheEndAndPrunesNothing() {
+    putSecret("old", "");
+    DerivedView<String, String> names = secretNames();
+    operator.reconcile((site, run) -> applyOneForEach(names.keySet(), run));
+    create("a", "");
+    awaitConfigMaps("old");
+    putSecret("stuck", "slow");
+    eventually(
+        () ->
+            assertThat(operator.secrets.status().handlers().get(0).longestRunningCall())
+                .isPresent());
+
+    live(Secret.class, "old").delete();
+    eventually(() -> assertThat(names.containsKey("old")).isFalse());
+    eventually(
+        () -> {
+          operator.time.skip(Duration.ofSeconds(2));
+          assertThat(operator.explain("a").outcome())
+              .get()
+              .asString()
+              .contains("InformerNotSyncedException");
+        });
+
+    assertThat(configMaps()).containsExactly("old");
+    endSlowCalls();
+    awaitConfigMaps("stuck");
+  }
+
+  @Test
+  void readThatCannotBeTiedToTheRunDoesNotWaitButHoldsPruneBack() {
+    putSecret("old", "");
+    DerivedView<String, String> names = secretNames();
+    Waits.join(names.whenSynced());
+    operator.reconcile(
+        (site, run) ->
+            applyOneForEach(
+                CompletableFuture.supplyAsync(
+                        () -> Set.copyOf(names.keySet()), task -> new Thread(task).start())
+                    .join(),
+                run));
+    create("a", "");
+    awaitConfigMaps("old");
+    putSecret("stuck", "slow");
+
+    live(Secret.class, "old").delete();
+
+    awaitLogged("Not pruning", "View 'names' was catching up");
+    assertThat(configMaps()).containsExactly("old");
+    endSlowCalls();
+    awaitConfigMaps("stuck");
+  }
+}
