@@ -80,6 +80,9 @@ final class PendingEvent {
   private @Nullable PendingEvent successor;
   private boolean hasPredecessor;
 
+  /** The state that the successor takes for accepted. */
+  private @Nullable StoredObject promised;
+
   /** The known state is one that the handler has accepted, or null for a new object. */
   PendingEvent(ObjectId key, @Nullable StoredObject known, boolean everyDeletion) {
     this.key = key;
@@ -176,6 +179,7 @@ final class PendingEvent {
     next.current = current;
     next.hasPredecessor = true;
     successor = next;
+    promised = latest;
     return next;
   }
 
@@ -188,11 +192,15 @@ final class PendingEvent {
     kept = 0;
     if (successor != null) {
       successor.hasPredecessor = false;
-      if (gap) {
+      if (!Objects.equals(accepted, promised)) {
         successor.gap = true;
         successor.accepted = accepted;
         successor.shown = shown;
         successor.behind = behind;
+        if (!behind && !successor.isOwed()) {
+          // This state did not fit, and a change that the handler did not ask for may correct it.
+          successor.replace(Owed.CHANGE, cause);
+        }
       }
     }
   }

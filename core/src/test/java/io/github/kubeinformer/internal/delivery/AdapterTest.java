@@ -98,6 +98,14 @@ class AdapterTest implements ResourceEventHandler<Widget> {
   }
 
   @Test
+  void additionThatAlwaysFailsStillGetsItsCleanUp() {
+    fails = call -> call.startsWith("add");
+    add(Bench.ALL);
+    bench.delete("a");
+    assertThat(bench.run(HOUR)).hasSize(6).endsWith("add 1", "delete 1");
+  }
+
+  @Test
   void lastAttemptIsNotSpentOnTheUpdateAlone() {
     add(Bench.ALL.withMaxAttempts(1));
     fails = call -> call.startsWith("update");

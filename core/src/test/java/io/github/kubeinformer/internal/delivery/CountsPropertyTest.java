@@ -135,6 +135,7 @@ class CountsPropertyTest {
   /** Counts objects by what its filters let it see. It fails at random, before it counts. */
   private final class Counter implements InformerListener<Widget>, ResourceEventHandler<Widget> {
     final Map<String, Integer> counts = new HashMap<>();
+    final Map<String, Integer> additionsTried = new HashMap<>();
     final boolean adapted = random.nextInt(3) == 0;
     final boolean everyChange = random.nextInt(3) == 0;
     final int filter = random.nextInt(3);
@@ -179,7 +180,8 @@ class CountsPropertyTest {
 
     @Override
     public void onAdd(Widget added) {
-      disturb(true);
+      // After five failures the adapter calls onDelete all the same, as fabric8 does after one.
+      disturb(additionsTried.merge(added.getMetadata().getUid(), 1, Integer::sum) < 5);
       add(added, 1);
     }
 

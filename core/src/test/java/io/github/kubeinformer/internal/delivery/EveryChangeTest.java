@@ -48,6 +48,14 @@ class EveryChangeTest {
   }
 
   @Test
+  void changeThatDidNotFitIsDeliveredOnceAFilteredChangeHasCorrectedIt() {
+    bench.subscribe(EVERY.on(EventType.ADDED));
+    bench.put("a", "\"many\"");
+    bench.put("a", 2);
+    assertThat(bench.run()).containsExactly("ADDED a=2");
+  }
+
+  @Test
   void objectThatComesAndGoesWhileTheHandlerIsBusyGivesEveryEvent() {
     subscribe(EVERY);
     bench.put("a", 1);
