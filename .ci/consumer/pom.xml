@@ -15,6 +15,7 @@
     <module>boot-4.0</module>
     <module>boot-3.5</module>
     <module>fabric8-7</module>
+    <module>kotlin</module>
     <!-- .ci/first-projects writes these two from the manual. -->
     <module>first-informer</module>
     <module>first-operator</module>

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,6 +91,35 @@ class FatJarIT {
     app.process().destroy();
     assertThat(app.process().waitFor(3, TimeUnit.MINUTES)).as("ends when asked").isTrue();
     assertThat(app.output()).content().contains("is STOPPED").doesNotContain("ERROR");
+  }
+
+  @Test
+  void kotlinClassesAreReadAndWrittenWithAClientThatKnowsNothingOfKotlin() throws Exception {
+    plane
+        .admin
+        .resource(Files.readString(Path.of("../kotlin/src/main/resources/apps.crd.yaml")))
+        .create();
+    String manifest =
+        """
+        apiVersion: acme.test/v1
+        kind: App
+        metadata: {name: a, namespace: default}
+        spec: {image: i, isPublic: false, xRay: true}
+        status: {replicas: 1, isPublic: true, xRay: false, theirs: kept}
+        """;
+    await().ignoreExceptions().until(() -> plane.admin.resource(manifest).create() != null);
+    plane.admin.resource(manifest).updateStatus();
+
+    run("kotlin", "-Down-client=true");
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .untilAsserted(
+            () ->
+                assertThat(plane.admin.resource(manifest).get())
+                    .as("%s", Files.readString(app.output()))
+                    .extracting("additionalProperties.status")
+                    .isEqualTo(
+                        Map.of("replicas", 3, "isPublic", false, "xRay", true, "theirs", "kept")));
   }
 
   @ParameterizedTest

@@ -1,0 +1,5 @@
+spring.application.name: apps
+informers:
+  watch:
+    apps:
+      type: com.acme.App
