@@ -9,6 +9,7 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.AnnotationIntrospector;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectMapper;
@@ -55,7 +56,10 @@ public final class Mappers {
     ReflectionUtils.makeAccessible(MAPPER_GETTER);
     ObjectMapper given =
         (ObjectMapper) requireNonNull(ReflectionUtils.invokeMethod(MAPPER_GETTER, serialization));
-    return new DeepBuilder(forOwnClasses(given).rebuild().saveStateApplyModules())
+    DeepBuilder builder = new DeepBuilder(forOwnClasses(given).rebuild().saveStateApplyModules());
+    return builder
+        .annotationIntrospector(
+            AnnotationIntrospector.pair(builder.annotationIntrospector(), new EmbeddedObjects()))
         .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
         // Otherwise 1.5 is read as 1, and a subtype that the class does not know as null.
         .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)

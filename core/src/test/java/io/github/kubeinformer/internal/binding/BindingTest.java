@@ -11,6 +11,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -147,6 +148,19 @@ class BindingTest {
         .containsExactly(refs.one())
         .containsExactly(new Ref("v1", "Secret", "s"));
     assertThat(refs.any()).isInstanceOf(Pod.class);
+  }
+
+  record Bundle(List<HasMetadata> objects) {}
+
+  static class WithBundle extends Holder<Bundle> {}
+
+  @Test
+  void embeddedObjectWithNoKindIsAMisfitAndNotAnItemOfAnotherClass() {
+    assertThat(spec(WithBundle.class, "{'objects':[" + POD + "]}").objects())
+        .hasOnlyElementsOfType(Pod.class)
+        .hasSize(1);
+    assertThatThrownBy(() -> spec(WithBundle.class, "{'objects':[{'name':'a'}]}"))
+        .hasMessageEndingWith("at field 'spec.objects[0]'");
   }
 
   /** As Lombok's Data, NoArgsConstructor and AllArgsConstructor write it. */
@@ -345,6 +359,37 @@ class BindingTest {
                 Optional.of(new None()),
                 List.of(new Topic("t"), new Bucket("b")),
                 null));
+  }
+
+  static class Union {
+    public String type;
+
+    @JsonTypeInfo(
+        use = JsonTypeInfo.Id.NAME,
+        include = JsonTypeInfo.As.EXTERNAL_PROPERTY,
+        property = "type")
+    @JsonSubTypes({
+      @JsonSubTypes.Type(value = Bucket.class, name = "bucket"),
+      @JsonSubTypes.Type(value = Topic.class, name = "topic")
+    })
+    public Sink sink;
+  }
+
+  static class WithUnion extends Holder<Union> {}
+
+  static class Inline {
+    @JsonUnwrapped public Placed placed;
+    public int size;
+  }
+
+  static class WithInline extends Holder<Inline> {}
+
+  @Test
+  void siblingFieldCanNameTheSubtypeAndFieldsCanBeInline() {
+    assertThat(roundTrip(WithUnion.class, "{'type':'topic','sink':{'topic':'t'}}").sink)
+        .isEqualTo(new Topic("t"));
+    assertThat(roundTrip(WithInline.class, "{'nodeName':'n','size':1}").placed)
+        .isEqualTo(new Placed("n"));
   }
 
   @Test
