@@ -15,7 +15,8 @@ public interface Informers {
    * watches with all other informers, shows in health details, never affects readiness, and ignores
    * {@code informers.defaults}. The caller must close it.
    *
-   * @throws IllegalArgumentException if the spec is invalid; the message says how
+   * @throws IllegalArgumentException if the spec is invalid, or its class cannot be bound; the
+   *     message says why
    * @throws IllegalStateException after the application has shut down
    */
   <T extends HasMetadata> CloseableInformer<T> open(InformerSpec<T> spec);
