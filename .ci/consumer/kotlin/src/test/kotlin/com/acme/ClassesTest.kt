@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeName
 import io.fabric8.kubernetes.api.model.Namespaced
 import io.fabric8.kubernetes.client.CustomResource
 import io.fabric8.kubernetes.client.KubernetesClient
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization
 import io.fabric8.kubernetes.model.annotation.Group
 import io.fabric8.kubernetes.model.annotation.Version
 import io.github.kubeinformer.Informer
@@ -14,6 +15,7 @@ import io.github.kubeinformer.test.InformerTest
 import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.api.Test
 import org.springframework.beans.factory.annotation.Autowired
+import org.springframework.context.annotation.Import
 
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 sealed interface Source {
@@ -38,7 +40,10 @@ class Build : CustomResource<Build.Spec, Void>(), Namespaced {
 }
 
 @InformerTest(properties = ["informers.watch.builds.type=com.acme.Build"])
-class ClassesTest(@param:Autowired val cluster: EmbeddedCluster, @param:Autowired val apps: Informer<App>) {
+open class ClassesTest {
+    @Autowired lateinit var cluster: EmbeddedCluster
+
+    @Autowired lateinit var apps: Informer<App>
 
     private fun apply(kind: String, name: String, spec: String) =
         cluster.applyManifest("{apiVersion: acme.test/v1, kind: $kind, metadata: {name: $name}, spec: $spec}")
@@ -82,3 +87,7 @@ class ClassesTest(@param:Autowired val cluster: EmbeddedCluster, @param:Autowire
         assertThat(stored("Build", "a")).isEqualTo(before)
     }
 }
+
+/** The same holds with a serialization bean that knows nothing of Kotlin. */
+@Import(KubernetesSerialization::class)
+class SerializationBeanTest : ClassesTest()

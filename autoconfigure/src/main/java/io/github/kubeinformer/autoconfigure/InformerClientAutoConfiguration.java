@@ -29,6 +29,6 @@ public final class InformerClientAutoConfiguration {
         ClientConfig.from(
             SettingsNormalizer.normalize(environment).section("client"), System::getenv),
         HttpClientUtils.getHttpClientFactory(),
-        serialization.getIfAvailable(Mappers::defaultSerialization));
+        Mappers.forClient(serialization.getIfAvailable()));
   }
 }

@@ -43,9 +43,7 @@ final class ClusterFactory {
   ClusterFactory(ApplicationContext context) throws IOException {
     settings = Binder.get(context.getEnvironment());
     serialization =
-        context
-            .getBeanProvider(KubernetesSerialization.class)
-            .getIfAvailable(Mappers::defaultSerialization);
+        Mappers.forClient(context.getBeanProvider(KubernetesSerialization.class).getIfAvailable());
     // A web application's context would look among its pages.
     ResourcePatternResolver files =
         new PathMatchingResourcePatternResolver(context.getClassLoader());

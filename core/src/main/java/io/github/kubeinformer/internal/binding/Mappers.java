@@ -2,8 +2,10 @@ package io.github.kubeinformer.internal.binding;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fabric8.kubernetes.api.model.KubernetesResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
@@ -41,7 +43,7 @@ public final class Mappers {
 
   private Mappers() {}
 
-  /** Returns the serialization for our clients, if the application has no bean of that type. */
+  /** Returns fabric8's serialization, with our rules for the application's classes. */
   public static KubernetesSerialization defaultSerialization() {
     return new KubernetesSerialization() {
       @Override
@@ -51,12 +53,46 @@ public final class Mappers {
     };
   }
 
+  /**
+   * Returns the serialization for our clients. The application's bean is taken as it is, unless it
+   * would write Kotlin's properties under other names than the informers read.
+   */
+  public static KubernetesSerialization forClient(@Nullable KubernetesSerialization bean) {
+    if (bean == null) {
+      return defaultSerialization();
+    } else if (Kotlin.isKnownTo(mapperOf(bean)) || Kotlin.module().isEmpty()) {
+      return bean;
+    }
+    // The bean's mapper goes on using the kinds that are registered with the bean.
+    return new KubernetesSerialization() {
+      @Override
+      protected ObjectMapper configureMapper(ObjectMapper unused) {
+        return forOwnClasses(mapperOf(bean));
+      }
+
+      @Override
+      public Class<? extends KubernetesResource> getRegisteredKubernetesResource(
+          String apiVersion, String kind) {
+        return bean.getRegisteredKubernetesResource(apiVersion, kind);
+      }
+
+      @Override
+      public void registerKubernetesResource(Class<? extends KubernetesResource> model) {
+        bean.registerKubernetesResource(model);
+      }
+
+      @Override
+      public void registerKubernetesResource(
+          String apiVersion, String kind, Class<? extends KubernetesResource> model) {
+        bean.registerKubernetesResource(apiVersion, kind, model);
+      }
+    };
+  }
+
   /** Returns a mapper for informers and runs, with the serialization's modules and mix-ins. */
   static ObjectMapper forBinding(KubernetesSerialization serialization) {
-    ReflectionUtils.makeAccessible(MAPPER_GETTER);
-    ObjectMapper given =
-        (ObjectMapper) requireNonNull(ReflectionUtils.invokeMethod(MAPPER_GETTER, serialization));
-    DeepBuilder builder = new DeepBuilder(forOwnClasses(given).rebuild().saveStateApplyModules());
+    DeepBuilder builder =
+        new DeepBuilder(forOwnClasses(mapperOf(serialization)).rebuild().saveStateApplyModules());
     return builder
         .annotationIntrospector(
             AnnotationIntrospector.pair(builder.annotationIntrospector(), new EmbeddedObjects()))
@@ -65,6 +101,12 @@ public final class Mappers {
         .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
         .enable(DeserializationFeature.FAIL_ON_INVALID_SUBTYPE)
         .build();
+  }
+
+  private static ObjectMapper mapperOf(KubernetesSerialization serialization) {
+    ReflectionUtils.makeAccessible(MAPPER_GETTER);
+    return (ObjectMapper)
+        requireNonNull(ReflectionUtils.invokeMethod(MAPPER_GETTER, serialization));
   }
 
   private static ObjectMapper forOwnClasses(ObjectMapper mapper) {
