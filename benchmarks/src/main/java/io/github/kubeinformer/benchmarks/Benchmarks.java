@@ -51,6 +51,7 @@ public final class Benchmarks {
     cases.put("costs", () -> CostCases.measure(real, size, results));
     cases.put("small-pod", () -> SmallPod.measure(real, size, results));
     cases.put("shards", () -> ShardTrial.measure(real.server(), size, results));
+    cases.put("hand-over", () -> HandOverTrial.measure(real.server(), size, results));
     cases.put("clusters", () -> FleetTrial.measure(size, results));
     cases.put("start-up", () -> StartUp.measure(size, results));
     cases.put("faults", () -> FaultCase.measure(size, results));

@@ -2,6 +2,7 @@ package io.github.kubeinformer.benchmarks;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.controlplane.ControlPlane;
+import io.github.kubeinformer.controlplane.Etcd;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,6 +74,10 @@ final class RealServer implements AutoCloseable {
 
   KubernetesClient admin() {
     return plane.admin;
+  }
+
+  Etcd storage() {
+    return plane.storage;
   }
 
   int port() {

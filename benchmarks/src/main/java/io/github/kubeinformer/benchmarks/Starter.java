@@ -2,7 +2,6 @@ package io.github.kubeinformer.benchmarks;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
@@ -40,17 +39,12 @@ final class Starter implements AutoCloseable {
 
   /** Returns the client that the starter makes for an application that has none. */
   static KubernetesClient ownClient(Path kubeconfig, RequestCount requests) {
-    HttpClient.Factory backends = HttpClientUtils.getHttpClientFactory();
-    return Connection.open(
-        Kubeconfig.read(List.of(kubeconfig))
-            .context(null)
-            .access(config -> config.setHttp2Disable(true), name -> null),
-        new HttpClient.Factory() {
-          @Override
-          public HttpClient.Builder newBuilder() {
-            return backends.newBuilder().addOrReplaceInterceptor("count", requests);
-          }
-        });
+    return requests.addTo(
+        Connection.builder(
+            Kubeconfig.read(List.of(kubeconfig))
+                .context(null)
+                .access(config -> config.setHttp2Disable(true), name -> null),
+            HttpClientUtils.getHttpClientFactory()));
   }
 
   <T extends HasMetadata> CloseableInformer<T> synced(InformerSpec<T> spec) {

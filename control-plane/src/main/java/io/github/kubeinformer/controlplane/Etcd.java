@@ -56,6 +56,18 @@ public record Etcd(int port) {
     return new Keys(revisionOf(range), changed, range.path("count").asInt(0));
   }
 
+  /** Writes a key that is outside the API server's own, which raises the revision of all. */
+  public void put(String key, String value) {
+    Base64.Encoder base64 = Base64.getEncoder();
+    call(
+        "put",
+        Map.of(
+            "key",
+            base64.encodeToString(key.getBytes(UTF_8)),
+            "value",
+            base64.encodeToString(value.getBytes(UTF_8))));
+  }
+
   /** Forgets the history before a revision. It refuses to be asked twice for one. */
   public void compact(long revision) {
     call("compaction", Map.of("revision", revision, "physical", true));

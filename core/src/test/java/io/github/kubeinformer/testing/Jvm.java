@@ -37,6 +37,12 @@ public final class Jvm implements AutoCloseable {
     return new Jvm(main, heap, arguments, entries(), 4);
   }
 
+  /** The flags come last, and so they prevail. */
+  public static Jvm withFlags(Class<?> main, List<String> flags, List<String> arguments)
+      throws IOException {
+    return new Jvm(main, flags, arguments, entries());
+  }
+
   /** With another build of this library in place of ours. */
   public static Jvm withLibrary(String jar, Class<?> main, String heap, List<String> arguments)
       throws IOException {
@@ -62,14 +68,18 @@ public final class Jvm implements AutoCloseable {
 
   private Jvm(Class<?> main, String heap, List<String> arguments, Stream<String> entries, int tier)
       throws IOException {
+    this(main, List.of("-Xmx" + heap, "-XX:TieredStopAtLevel=" + tier), arguments, entries);
+  }
+
+  private Jvm(Class<?> main, List<String> flags, List<String> arguments, Stream<String> entries)
+      throws IOException {
     String classPath = entries.collect(Collectors.joining(File.pathSeparator));
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heap,
                 "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=" + tier,
+                "-XX:TieredStopAtLevel=1",
                 "-XX:MetaspaceSize=256m",
                 // The JVM starts cold, and the test that waits for it has a limit of its own.
                 "-Dwaits.limit=180",
@@ -77,6 +87,7 @@ public final class Jvm implements AutoCloseable {
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.startsWith("kubernetes."))
         .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
+    command.addAll(flags);
     command.addAll(List.of("-cp", classPath, main.getName()));
     command.addAll(arguments);
     process =

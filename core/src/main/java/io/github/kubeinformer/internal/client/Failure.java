@@ -44,6 +44,8 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
     /** The resource's lists have no version to watch from. */
     UNWATCHABLE,
     WRONG_SCOPE,
+    /** This JVM has no memory for the request, as when its direct memory is used up. */
+    OUT_OF_MEMORY,
     INTERNAL
   }
 
@@ -99,6 +101,8 @@ public record Failure(Kind kind, int code, String detail, String cure, Duration 
       if (cause instanceof ConfigurationException mistake) {
         return new Failure(
             Kind.NO_CREDENTIALS, 0, mistake.description(), mistake.cure(), Duration.ZERO);
+      } else if (cause instanceof OutOfMemoryError) {
+        return of(Kind.OUT_OF_MEMORY, printable(cause.getMessage()));
       } else if (cause instanceof WebSocketHandshakeException refusal) {
         return refused(
             refusal.getResponse().code(),

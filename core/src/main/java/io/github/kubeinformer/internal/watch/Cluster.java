@@ -28,9 +28,8 @@ public final class Cluster {
     this.binding = binding;
     this.ownNamespace =
         StringUtils.hasText(client.getNamespace()) ? client.getNamespace().strip() : "default";
-    ListPermits permits = new ListPermits(threads.timer());
-    this.watches =
-        new SharedWatches(target -> new SharedWatch(server, permits, target, length, threads));
+    WatchContext shared = new WatchContext(server, length, threads);
+    this.watches = new SharedWatches(target -> new SharedWatch(shared, target, threads));
   }
 
   public String name() {

@@ -8,7 +8,6 @@ import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.client.wire.ListReader;
 import io.github.kubeinformer.internal.support.AsyncSemaphore;
 import io.github.kubeinformer.internal.support.Strand;
-import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
 import java.time.Duration;
 import java.util.Map;
@@ -16,18 +15,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The request for one page of a list, which is sent once {@link ListPermits} allows it. Confined to
- * the strand.
+ * The request for one page of a list, which is sent once {@link RequestPermits} allows it. Confined
+ * to the strand.
  */
 final class ListRequest implements Exchange.Receiver {
   private final Exchange exchange;
   private final ListReader reader;
   private final Consumer<Signal> outcome;
-  private final Timer clock;
-  private AsyncSemaphore.@Nullable Permit permit;
 
-  /** Is set on the thread that grants the permit, before the request reaches the strand. */
-  private long sentAt;
+  private AsyncSemaphore.@Nullable Permit permit;
 
   ListRequest(
       ApiServer server,
@@ -37,11 +33,13 @@ final class ListRequest implements Exchange.Receiver {
       Consumer<Signal> outcome) {
     this.exchange = new Exchange(server, strand, Exchange.Patience.of(patience), this);
     this.reader = reader;
-    this.clock = strand.timer();
+
     this.outcome = outcome;
   }
 
-  void start(Target target, int limit, String continueToken, AsyncSemaphore line) {
+  /** {@code whenSent} runs under the line's lock, before the request leaves. */
+  void start(
+      Target target, int limit, String continueToken, AsyncSemaphore line, Runnable whenSent) {
     Map<String, String> query = target.query();
     query.put("limit", Integer.toString(limit));
     query.put("continue", continueToken);
@@ -52,7 +50,7 @@ final class ListRequest implements Exchange.Receiver {
     permit =
         line.request(
             granted -> {
-              sentAt = clock.nanos();
+              whenSent.run();
               exchange.sendSoon(request);
             });
   }
@@ -72,7 +70,7 @@ final class ListRequest implements Exchange.Receiver {
   @Override
   public void ended() {
     ListReader.Page page = reader.finish();
-    outcome.accept(new Signal.Listed(page.version(), page.continueToken(), clock.since(sentAt)));
+    outcome.accept(new Signal.Listed(page.version(), page.continueToken()));
   }
 
   @Override

@@ -4,14 +4,15 @@ import io.github.kubeinformer.internal.client.ApiServer;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.client.wire.ListReader;
 import io.github.kubeinformer.internal.support.Strand;
+import io.github.kubeinformer.internal.watch.protocol.CatchUp;
 import io.github.kubeinformer.internal.watch.protocol.Phase;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
-import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import io.github.kubeinformer.internal.watch.protocol.WatchProtocol;
 import io.github.kubeinformer.internal.watch.protocol.WatchState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ final class Reflector {
   private static final int PAGE_SIZE = 500;
 
   private final ApiServer server;
-  private final ListPermits permits;
+  private final WatchContext context;
   private final Strand strand;
   private final Target target;
   private final WatchProtocol protocol;
@@ -39,18 +40,17 @@ final class Reflector {
   private Runnable cancelCurrent = () -> {};
 
   Reflector(
-      ApiServer server,
-      ListPermits permits,
+      WatchContext context,
       Strand strand,
       Target target,
-      WatchLength length,
       StoreWriter writer,
       Consumer<WatchProtocol.Step> observer) {
-    this.server = server;
-    this.permits = permits;
+    this.server = context.server();
+    this.context = context;
     this.strand = strand;
     this.target = target;
-    this.protocol = new WatchProtocol(target, length, strand.timer());
+    this.protocol =
+        new WatchProtocol(target, context.length(), strand.timer(), context.version()::isOld);
     this.writer = writer;
     this.observer = observer;
     this.pager = new Pager(strand, this::page, this::signal);
@@ -105,7 +105,12 @@ final class Reflector {
       WatchRequest watch =
           new WatchRequest(
               server, strand, target, connecting.version(), state, writer, this::signal);
-      watch.start();
+      // A proxy that buffers accepts a watch only when it ends, so it would never leave the line.
+      if (state.route().buffered()) {
+        watch.start();
+      } else {
+        watch.start(context.permits().opening());
+      }
       return watch::cancel;
     } else if (phase instanceof Phase.Listing page) {
       if (page.equals(Phase.FIRST_PAGE)) {
@@ -128,16 +133,45 @@ final class Reflector {
     ListReader reader = new ListReader(StoreWriter.assembler(target), writer::item, nextToken);
     ListRequest page =
         new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
-    page.start(target, PAGE_SIZE, token, permits.lineFor(state.condition()));
+    page.start(target, PAGE_SIZE, token, context.permits().lineFor(state.condition()), () -> {});
     return page::cancel;
   }
 
   private Runnable probe() {
+    if (state.catchUp() instanceof CatchUp.ByProbe) {
+      context.version().refresh();
+    }
+    AtomicBoolean over = new AtomicBoolean();
+    Consumer<String> answeredForAnother =
+        version -> {
+          if (!over.get()) {
+            signal(new Signal.Listed(version, ""));
+          }
+        };
+    Probes.Question question =
+        context
+            .probes()
+            .ask(
+                target.type(), version -> strand.execute(() -> answeredForAnother.accept(version)));
     Target probed = target.forProbe();
     ListReader reader = new ListReader(StoreWriter.assembler(probed), item -> {}, token -> {});
     ListRequest probe =
-        new ListRequest(server, strand, state.pacing().answerPatience(), reader, this::signal);
-    probe.start(probed, 1, "", permits.lineFor(state.condition()));
-    return probe::cancel;
+        new ListRequest(
+            server,
+            strand,
+            state.pacing().answerPatience(),
+            reader,
+            outcome -> {
+              if (outcome instanceof Signal.Listed listed) {
+                question.share(listed.version());
+              }
+              signal(outcome);
+            });
+    probe.start(probed, 1, "", context.permits().lineFor(state.condition()), question::sent);
+    return () -> {
+      over.set(true);
+      question.withdraw();
+      probe.cancel();
+    };
   }
 }

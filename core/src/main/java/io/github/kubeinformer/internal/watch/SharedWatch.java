@@ -1,7 +1,6 @@
 package io.github.kubeinformer.internal.watch;
 
 import io.github.kubeinformer.InformerProblem;
-import io.github.kubeinformer.internal.client.ApiServer;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Stages;
@@ -14,7 +13,6 @@ import io.github.kubeinformer.internal.watch.protocol.Phase;
 import io.github.kubeinformer.internal.watch.protocol.Problem;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
 import io.github.kubeinformer.internal.watch.protocol.Traffic;
-import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import io.github.kubeinformer.internal.watch.protocol.WatchProtocol;
 import io.github.kubeinformer.internal.watch.protocol.WatchState;
 import java.time.Instant;
@@ -43,14 +41,14 @@ public final class SharedWatch {
   /** Written under this object's lock. */
   private volatile @Nullable Lag lag;
 
-  SharedWatch(
-      ApiServer server, ListPermits permits, Target target, WatchLength length, Threads threads) {
+  SharedWatch(WatchContext context, Target target, Threads threads) {
     this.target = target;
     this.store = new Store(target.type().isSecret());
     this.strand = new Strand(threads.engine(), threads.timer(), this::recover);
     StoreWriter writer = new StoreWriter(target, store, threads.timer());
-    this.reflector = new Reflector(server, permits, strand, target, length, writer, this::stepped);
-    this.watchdog = new Watchdog(target, length, strand, reflector::state, this::tellUsers);
+    this.reflector = new Reflector(context, strand, target, writer, this::stepped);
+    this.watchdog =
+        new Watchdog(target, context.length(), strand, reflector::state, this::tellUsers);
     this.catchUps = new CatchUpWaiters(strand, () -> reflector.signal(Signal.Command.CATCH_UP));
   }
 

@@ -7,6 +7,7 @@ import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.client.wire.EventReader;
 import io.github.kubeinformer.internal.client.wire.ScannedObject;
+import io.github.kubeinformer.internal.support.AsyncSemaphore;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
@@ -35,6 +36,7 @@ final class WatchRequest implements Exchange.Receiver {
   private @Nullable Exchange exchange;
   private @Nullable Failure plainRefusal;
   private Timer.Alarm settling = Timer.Alarm.NONE;
+  private Runnable leaveLine = () -> {};
   private boolean open;
   private boolean over;
 
@@ -62,6 +64,18 @@ final class WatchRequest implements Exchange.Receiver {
     this.request = Request.get(target.path(), query).with("Accept", target.accept(""));
   }
 
+  /** Sends the request when its turn comes. */
+  void start(AsyncSemaphore line) {
+    Runnable turn =
+        () -> {
+          if (!over) {
+            signals.accept(new Signal.Sent());
+            start();
+          }
+        };
+    leaveLine = line.request(granted -> strand.execute(turn))::release;
+  }
+
   void start() {
     Duration quiet = transport == Transport.ENDLESS_SOCKET ? Duration.ofDays(3650) : length;
     exchange =
@@ -76,6 +90,7 @@ final class WatchRequest implements Exchange.Receiver {
 
   void cancel() {
     over = true;
+    leaveLine.run();
     settling.cancel();
     if (exchange != null) {
       exchange.cancel();
@@ -85,6 +100,7 @@ final class WatchRequest implements Exchange.Receiver {
   @Override
   public void opened() {
     open = true;
+    leaveLine.run();
     signals.accept(new Signal.Opened(transport));
     if (!over) {
       settling = strand.after(WatchLength.SETTLED, () -> signals.accept(new Signal.Elapsed()));

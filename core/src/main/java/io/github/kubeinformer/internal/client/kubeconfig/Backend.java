@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 final class Backend {
 
   private static final Logger log = LoggerFactory.getLogger(Backend.class);
-  static final String VERTX = "io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory";
+  private static final String VERTX = "io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory";
   private static final String JDK = "io.fabric8.kubernetes.client.jdkhttp";
 
   private final Tls tls;
@@ -73,10 +73,15 @@ final class Backend {
     holders.add(this);
   }
 
+  static boolean isVertx(HttpClient.Factory backends) {
+    return backends.getClass().getName().equals(VERTX);
+  }
+
   private static void configureTls(
       StandardHttpClientBuilder<?, ?, ?> builder, @Nullable String serverName) {
-    if (builder.getClientFactory().getClass().getName().equals(VERTX)) {
-      ConfigurationException.at("tls-server-name", () -> VertxTls.configure(builder, serverName));
+    if (isVertx(builder.getClientFactory())) {
+      ConfigurationException.at(
+          "tls-server-name", () -> VertxSettings.configure(builder, serverName));
     } else if (serverName != null) {
       log.warn(
           "tls-server-name is checked against the server's certificate, but not sent in the"

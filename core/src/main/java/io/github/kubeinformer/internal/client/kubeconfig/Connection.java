@@ -35,6 +35,7 @@ public final class Connection implements HttpClient.Factory {
   private final HttpClient.Factory backends;
   private final Login login;
   private final Executor thread;
+  private final Runnable whenClosed;
 
   /** Guarded by this. The last backend is in use, and the others still have open responses. */
   private final List<Backend> open = new ArrayList<>();
@@ -46,8 +47,9 @@ public final class Connection implements HttpClient.Factory {
    * {@code thread} must run one task at a time. If it is an ExecutorService, this connection shuts
    * it down on closing.
    */
-  Connection(Access access, HttpClient.Factory backends, Executor thread) {
+  Connection(Access access, HttpClient.Factory backends, Executor thread, Runnable whenClosed) {
     this.thread = thread;
+    this.whenClosed = whenClosed;
     this.access = access;
     this.backends = backends;
     OAuthTokenProvider ours =
@@ -67,20 +69,31 @@ public final class Connection implements HttpClient.Factory {
   }
 
   /** Opens a client with the default serialization. */
-  public static KubernetesClient open(Access access, HttpClient.Factory backends) {
-    return open(access, backends, Mappers.defaultSerialization());
+  public static KubernetesClient open(Access access, HttpClient.Factory usual) {
+    return open(access, usual, Mappers.defaultSerialization());
   }
 
   /** Reads and checks the files that the access names. A plugin runs at the first request. */
   public static KubernetesClient open(
-      Access access, HttpClient.Factory backends, KubernetesSerialization serialization) {
-    return new KubernetesClientBuilder()
-        .withKubernetesSerialization(serialization)
-        .withConfig(access.config())
-        .withHttpClientFactory(
-            ConfigurationException.at(
-                access.origin(), () -> new Connection(access, backends, ownThread())))
-        .build();
+      Access access, HttpClient.Factory usual, KubernetesSerialization serialization) {
+    return builder(access, usual).withKubernetesSerialization(serialization).build();
+  }
+
+  /** The same, for a caller that has more to set. Build exactly one client. */
+  public static KubernetesClientBuilder builder(Access access, HttpClient.Factory usual) {
+    SharedVertx vertx = Backend.isVertx(usual) ? SharedVertx.forOneCluster() : null;
+    HttpClient.Factory backends = vertx == null ? usual : vertx.backends();
+    Runnable closer = vertx == null ? () -> {} : vertx::close;
+    try {
+      return new KubernetesClientBuilder()
+          .withConfig(access.config())
+          .withHttpClientFactory(
+              ConfigurationException.at(
+                  access.origin(), () -> new Connection(access, backends, ownThread(), closer)));
+    } catch (RuntimeException refused) {
+      closer.run();
+      throw refused;
+    }
   }
 
   static Executor ownThread() {
@@ -199,5 +212,6 @@ public final class Connection implements HttpClient.Factory {
       all = List.copyOf(open);
     }
     all.forEach(backend -> backend.http().close());
+    whenClosed.run();
   }
 }

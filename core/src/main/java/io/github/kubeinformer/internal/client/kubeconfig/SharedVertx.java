@@ -9,16 +9,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A few network threads for any number of fabric8's Vert.x backends, each of which would have its
- * own. They resolve names without blocking, so that one cluster's DNS delays no other. This class
- * is loaded only if Vert.x is in use.
+ * A few network threads for any number of fabric8's Vert.x backends, each of which would have two
+ * for every processor. This class is loaded only if Vert.x is in use.
  */
 final class SharedVertx {
   private static final Logger log = LoggerFactory.getLogger(SharedVertx.class);
   private static final int THREADS = 4;
 
+  private static final String JAVAS_RESOLVER = "vertx.disableDnsResolver";
+
   private final Vertx vertx =
-      Vertx.vertx(
+      Vertx.builder()
+          .withTransport(new HeapTransport())
+          .with(
               new VertxOptions()
                   .setUseDaemonThread(true)
                   .setEventLoopPoolSize(THREADS)
@@ -28,7 +31,30 @@ final class SharedVertx {
                       new FileSystemOptions()
                           .setFileCachingEnabled(false)
                           .setClassPathResolvingEnabled(false)))
+          .build()
           .exceptionHandler(SharedVertx::report);
+
+  private SharedVertx() {}
+
+  /** Its threads resolve names without blocking, so that one cluster's DNS delays no other. */
+  static synchronized SharedVertx forManyClusters() {
+    return new SharedVertx();
+  }
+
+  /**
+   * Its threads resolve names as the rest of the JVM does, like fabric8's. Vert.x has only a system
+   * property for that, which it reads when an instance is made.
+   */
+  static synchronized SharedVertx forOneCluster() {
+    boolean unset = System.getProperties().putIfAbsent(JAVAS_RESOLVER, "true") == null;
+    try {
+      return new SharedVertx();
+    } finally {
+      if (unset) {
+        System.clearProperty(JAVAS_RESOLVER);
+      }
+    }
+  }
 
   /**
    * If either side closes a connection while a request is being written, fabric8 fails that request

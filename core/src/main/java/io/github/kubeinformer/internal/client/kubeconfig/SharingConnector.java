@@ -43,7 +43,8 @@ public final class SharingConnector implements Connector, AutoCloseable {
             ? new Strand(threads.engine(), threads.timer(), () -> {})
             : Connection.ownThread();
     Connection connection =
-        ConfigurationException.at(access.origin(), () -> new Connection(access, backends, thread));
+        ConfigurationException.at(
+            access.origin(), () -> new Connection(access, backends, thread, () -> {}));
     KubernetesClient client =
         new KubernetesClientBuilder()
             .withKubernetesSerialization(serialization)
@@ -57,8 +58,8 @@ public final class SharingConnector implements Connector, AutoCloseable {
   }
 
   private synchronized HttpClient.Factory backends() {
-    if (vertx == null && usual.getClass().getName().equals(Backend.VERTX)) {
-      vertx = new SharedVertx();
+    if (vertx == null && Backend.isVertx(usual)) {
+      vertx = SharedVertx.forManyClusters();
     }
     return vertx == null ? usual : vertx.backends();
   }

@@ -42,6 +42,11 @@ public record ResourceType(
     return group.isEmpty() ? version : group + "/" + version;
   }
 
+  /** Tells whether these are Events, which the server reads straight from etcd. */
+  public boolean isEvent() {
+    return plural.equals("events") && (group.isEmpty() || group.equals("events.k8s.io"));
+  }
+
   public boolean isSecret() {
     return group.isEmpty() && plural.equals("secrets");
   }

@@ -6,8 +6,10 @@ import io.github.kubeinformer.internal.support.Text;
  * How far one watch is in proving that its store holds everything that happened before somebody
  * asked. A consistent probe gives the version to reach, and short watches reach it.
  *
- * <p>That version belongs to the whole cluster, so a quiet resource never gets an event or a
- * bookmark that has it. There the proof is a watch that brings no change until the server ends it.
+ * <p>That version belongs to the whole cluster, so a quiet resource never gets an event that has
+ * it. There the proof is a bookmark, and failing that a list. Silence proves nothing, since it may
+ * come from a server that lags. It is accepted only where no bookmark can be expected: from a
+ * server before Kubernetes 1.31, and for Events.
  */
 public sealed interface CatchUp {
   /** Nobody has asked the watch to catch up, or it has caught up. */
@@ -36,15 +38,16 @@ public sealed interface CatchUp {
    *
    * @param version the resource version to reach
    * @param quiet whether the present watch has brought no change
+   * @param fellShort whether a bookmark has had a lower version
    */
-  record ByWatch(long version, boolean quiet) implements CatchUp {}
+  record ByWatch(long version, boolean quiet, boolean fellShort) implements CatchUp {}
 
   /** Returns what is left to do once a probe has found the server at a version. */
   default CatchUp probed(long ours, long theirs) {
     if (!(this instanceof ByProbe)) {
       return this;
     }
-    return theirs == ours ? new None() : new ByWatch(theirs, true);
+    return theirs == ours ? new None() : new ByWatch(theirs, true, false);
   }
 
   /** Returns what is left to do after an event or a bookmark. */
@@ -54,15 +57,16 @@ public sealed interface CatchUp {
     }
     return Text.number(heard.version()) >= goal.version()
         ? new None()
-        : new ByWatch(goal.version(), goal.quiet() && !heard.change());
+        : new ByWatch(
+            goal.version(), goal.quiet() && !heard.change(), goal.fellShort() || !heard.change());
   }
 
   /**
-   * Returns the state after a watch has ended on time. Only a quiet watch is proof, because the
-   * server ends a watch on time even if it has more events to send.
+   * Tells whether a watch has nothing more to bring, if it now ends on time. One that has brought
+   * changes may have, because the server ends a watch on time even if it has more events to send.
    */
-  default CatchUp afterWholeWatch() {
-    return this instanceof ByWatch goal && goal.quiet() ? new None() : this;
+  default boolean isQuiet() {
+    return this instanceof ByWatch goal && goal.quiet();
   }
 
   /** Returns the state once a watch is open. A postponed probe is then sent after that watch. */
@@ -89,7 +93,7 @@ public sealed interface CatchUp {
     } else if (phase instanceof Phase.Probing && !(this instanceof ByWatch)) {
       return new ByProbe();
     } else if (phase instanceof Phase.Connecting && this instanceof ByWatch watch) {
-      return new ByWatch(watch.version(), true);
+      return new ByWatch(watch.version(), true, watch.fellShort());
     }
     return this;
   }

@@ -65,6 +65,11 @@ public record Diagnosis(String message, String cure) {
                   + " request by API Priority and Fairness.",
               LOAD);
       case NO_CREDENTIALS -> new Diagnosis(cannot + failure.detail(), failure.cure());
+      case OUT_OF_MEMORY ->
+          new Diagnosis(
+              cannot + "this JVM is out of memory (" + failure.detail() + ").",
+              "If that is direct memory, raise -XX:MaxDirectMemorySize: a KubernetesClient bean of"
+                  + " the application's own needs about 3 MB for each network thread.");
       case MALFORMED -> new Diagnosis(cannot + "the server sent " + failure.detail() + ".", PROXY);
       case CUT_SHORT ->
           new Diagnosis(cannot + "each watch is closed early, and brings nothing.", PROXY);

@@ -2,7 +2,6 @@ package io.github.kubeinformer.internal.watch.protocol;
 
 import io.github.kubeinformer.internal.client.Failure;
 import io.github.kubeinformer.internal.watch.protocol.WatchState.Transport;
-import java.time.Duration;
 
 /** Something that happens to one watch. */
 public sealed interface Signal {
@@ -26,10 +25,11 @@ public sealed interface Signal {
 
   /**
    * A page of a list, or the answer to a probe, has been read. The token is empty on the last page.
-   *
-   * @param took how long the request took, without its wait for a permit
    */
-  record Listed(String version, String continueToken, Duration took) implements Signal {}
+  record Listed(String version, String continueToken) implements Signal {}
+
+  /** The request for a watch has had its turn. */
+  record Sent() implements Signal {}
 
   record Opened(Transport transport) implements Signal {}
 

@@ -25,13 +25,14 @@ public record WatchLength(Duration longest) {
 
   /**
    * The length of a watch whose end is needed soon, as proof of progress. It is shorter than the
-   * timeout for an answer, so it also gets through a proxy that buffers.
+   * timeout for an answer, so it also gets through a proxy that buffers. The server sends a
+   * bookmark 2 s before a watch ends, so this is also the shortest watch that gets one.
    */
   static final Duration BRIEF = Duration.ofSeconds(3);
 
   /**
-   * The length of a watch that is catching up, which a new leader waits for. The server takes only
-   * whole seconds.
+   * The length of a watch whose silence a new leader waits for. The server takes only whole
+   * seconds.
    */
   static final Duration SHORTEST = Duration.ofSeconds(1);
 

@@ -11,6 +11,7 @@ import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,12 +25,6 @@ public final class WatchProtocol {
 
   /** About four seconds of back-off, which outlasts the 429 of a resource that is starting up. */
   private static final int LASTING_FAILURES = 4;
-
-  /**
-   * How long the server waits for its watch cache before it answers a probe from etcd. After so
-   * slow an answer the watch cache may be behind, and a quiet watch proves nothing.
-   */
-  private static final Duration WAIT_FOR_WATCH_CACHE = Duration.ofSeconds(3);
 
   /**
    * The next state, and what the driver has to do about it.
@@ -50,9 +45,15 @@ public final class WatchProtocol {
   private final WatchLength length;
   private final Timer clock;
   private final WatchRound round;
+  private final BooleanSupplier isOldServer;
 
-  /** The clock is only read: the protocol schedules nothing. */
-  public WatchProtocol(Target target, WatchLength length, Timer clock) {
+  /**
+   * The clock is only read: the protocol schedules nothing. {@code isOldServer} tells whether the
+   * server is known to be from before Kubernetes 1.31.
+   */
+  public WatchProtocol(
+      Target target, WatchLength length, Timer clock, BooleanSupplier isOldServer) {
+    this.isOldServer = isOldServer;
     this.target = target;
     this.clock = clock;
     this.length = length;
@@ -197,15 +198,16 @@ public final class WatchProtocol {
       return enter(checked, Phase.FIRST_PAGE);
     }
     boolean comparable = theirs >= 0 && ours >= 0 && !checked.evidence().isHistoryInDoubt();
-    boolean watchMayLag =
-        theirs != ours
-            && state.catchUp() instanceof CatchUp.ByProbe
-            && answer.took().compareTo(WAIT_FOR_WATCH_CACHE) >= 0;
-    return (comparable && !watchMayLag) || state.catchUp() instanceof CatchUp.None
-        ? enter(
+    if (!comparable && !(state.catchUp() instanceof CatchUp.None)) {
+      return enter(checked, Phase.FIRST_PAGE);
+    }
+    WatchState next =
+        enter(
             checked.with(state.catchUp().probed(ours, theirs)),
-            new Phase.Connecting(probe.version(), false))
-        : enter(checked, Phase.FIRST_PAGE);
+            new Phase.Connecting(probe.version(), false));
+    return comparable && next.phase() instanceof Phase.Connecting
+        ? next.with(next.attempt().after(theirs))
+        : next;
   }
 
   private WatchState notProbed(WatchState before, Phase.Probing probe, Failure failure) {
@@ -252,16 +254,23 @@ public final class WatchProtocol {
     }
     WatchState entered = state.with(next).with(state.catchUp().during(next));
     return next instanceof Phase.Connecting
-        ? entered.with(new WatchState.Attempt(clock.nanos(), lengthOfWatch(entered)))
+        ? entered.with(new WatchState.Attempt(clock.nanos(), lengthOfWatch(entered), -1))
         : entered;
+  }
+
+  /** Tells whether a watch that follows a probe should get a bookmark with the probe's version. */
+  boolean expectsBookmarks() {
+    return !target.type().isEvent() && !isOldServer.getAsBoolean();
   }
 
   private Duration lengthOfWatch(WatchState state) {
     Evidence evidence = state.evidence();
-    // If something has been ending watches early, that could be mistaken for the server ending the
-    // shortest watch on time.
-    if (state.catchUp() instanceof CatchUp.ByWatch && evidence.fruitless() == 0) {
-      return WatchLength.SHORTEST;
+    if (state.catchUp() instanceof CatchUp.ByWatch) {
+      // If something has been ending watches early, that could be mistaken for the server ending
+      // the shortest watch on time.
+      return expectsBookmarks() || evidence.fruitless() > 0
+          ? WatchLength.BRIEF
+          : WatchLength.SHORTEST;
     } else if (evidence.isHistoryInDoubt()) {
       return WatchLength.beforeRelist();
     }

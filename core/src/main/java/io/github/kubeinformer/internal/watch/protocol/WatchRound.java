@@ -65,7 +65,9 @@ final class WatchRound {
   }
 
   WatchState connecting(WatchState state, Phase.Connecting asked, Signal signal) {
-    if (signal instanceof Signal.Opened opened) {
+    if (signal instanceof Signal.Sent) {
+      return state.with(state.attempt().at(clock.nanos()));
+    } else if (signal instanceof Signal.Opened opened) {
       return opened(state, asked.version(), opened.transport());
     } else if (signal instanceof Signal.Failed failed) {
       WatchState refused = state.with(state.route().over(Transport.HTTP));
@@ -113,14 +115,25 @@ final class WatchRound {
 
   private WatchState heard(WatchState state, Phase.Watching watch, Signal.Heard heard) {
     boolean advances = !heard.version().isEmpty() && !heard.version().equals(watch.version());
+    String version = advances ? heard.version() : watch.version();
     WatchState proven = proven(state);
-    return proven
-        .with(advances ? proven.evidence().checked(clock.nanos()) : proven.evidence())
-        .counting(heard.change() ? Traffic.EVENT : Traffic.NONE)
-        .with(state.catchUp().after(heard))
-        .with(
-            new Phase.Watching(
-                advances ? heard.version() : watch.version(), watch.openedAt(), true));
+    WatchState after =
+        proven
+            .with(advances ? proven.evidence().checked(clock.nanos()) : proven.evidence())
+            .counting(heard.change() ? Traffic.EVENT : Traffic.NONE)
+            .with(state.catchUp().after(heard))
+            .with(new Phase.Watching(version, watch.openedAt(), true));
+    if (heard.change()
+        || after.catchUp() instanceof CatchUp.None
+        || !protocol.expectsBookmarks()
+        || !(state.catchUp() instanceof CatchUp.ByWatch goal)) {
+      return after;
+    }
+    // Behind a balancer, the probe may only have brought another server up to date. So a list,
+    // which
+    // is always current, follows only the second bookmark that falls short.
+    return protocol.enter(
+        after, goal.fellShort() ? Phase.FIRST_PAGE : new Phase.Probing(version, true));
   }
 
   /**
@@ -167,11 +180,17 @@ final class WatchRound {
     if (!onTime && !watch.heard()) {
       return interrupted(state, watch, Failure.of(Failure.Kind.CUT_SHORT));
     }
-    WatchState after = onTime ? proven(state).with(state.catchUp().afterWholeWatch()) : state;
+    WatchState after = onTime ? proven(state) : state;
+    if (onTime && state.catchUp().isQuiet()) {
+      if (protocol.expectsBookmarks()) {
+        return protocol.enter(after, Phase.FIRST_PAGE);
+      }
+      after = after.with(new CatchUp.None());
+    }
     if (onTime && shortest) {
       return protocol.enter(after, new Phase.Connecting(watch.version(), false));
     }
-    if (onTime && watch.openedAt() - attempt.due() >= -EARLY && !state.route().buffered()) {
+    if (onTime && now - watch.openedAt() <= EARLY && !state.route().buffered()) {
       log.warn(
           "Watches of {} are answered only when they end, so a proxy is buffering them. Asking"
               + " every {} s instead, which delays events and adds requests. Switch buffering off;"
@@ -180,10 +199,19 @@ final class WatchRound {
           WatchLength.BRIEF.toSeconds());
       after = after.with(state.route().buffering(true));
     }
+    // Events have no bookmarks, and the server reads all their history since a watch's version. So
+    // an idle watch goes on from the version that the server had before it stayed silent for long.
+    boolean idleEvents =
+        target.type().isEvent()
+            && onTime
+            && !watch.heard()
+            && attempt.length().compareTo(WatchLength.BRIEF) > 0;
+    String version =
+        idleEvents && attempt.probed() >= 0 ? Long.toString(attempt.probed()) : watch.version();
     Phase next =
-        state.evidence().isProbeDue(now)
-            ? new Phase.Probing(watch.version(), true)
-            : new Phase.Connecting(watch.version(), false);
+        idleEvents || state.evidence().isProbeDue(now)
+            ? new Phase.Probing(version, true)
+            : new Phase.Connecting(version, false);
     return after.with(
         new Phase.Waiting(Pacing.afterWatch(clock.since(attempt.sentAt()), false), next));
   }

@@ -19,8 +19,21 @@ public record WatchState(
     Traffic traffic,
     CatchUp catchUp) {
 
-  /** The time is in the timer's nanoseconds. */
-  public record Attempt(long sentAt, Duration length) {
+  /**
+   * One request for a watch.
+   *
+   * @param sentAt in the timer's nanoseconds
+   * @param probed the server's version just before, or -1 if no probe has asked for it
+   */
+  public record Attempt(long sentAt, Duration length, long probed) {
+    Attempt at(long time) {
+      return new Attempt(time, length, probed);
+    }
+
+    Attempt after(long version) {
+      return new Attempt(sentAt, length, version);
+    }
+
     long due() {
       return sentAt + length.toNanos();
     }
@@ -62,7 +75,7 @@ public record WatchState(
   public static WatchState initial(long now) {
     return new WatchState(
         new Phase.Stopped(Phase.FIRST_PAGE),
-        new Attempt(now, Duration.ZERO),
+        new Attempt(now, Duration.ZERO, -1),
         false,
         Condition.NEW,
         Evidence.none(now),

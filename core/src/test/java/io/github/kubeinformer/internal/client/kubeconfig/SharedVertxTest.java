@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class SharedVertxTest {
   @AutoClose private final Logs logs = new Logs("io");
-  @AutoClose private final SharedVertx vertx = new SharedVertx();
+  @AutoClose private final SharedVertx vertx = SharedVertx.forManyClusters();
   @AutoClose private final HttpClient client = vertx.backends().newBuilder().build();
 
   @AutoClose

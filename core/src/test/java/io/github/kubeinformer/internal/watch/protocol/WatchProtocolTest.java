@@ -33,7 +33,9 @@ class WatchProtocolTest {
   private static final Signal NOT_SERVED = new Signal.Discovered(new Presence.NotServed(List.of()));
 
   private final VirtualTimer clock = new VirtualTimer();
-  private final WatchProtocol protocol = new WatchProtocol(PODS, WatchLength.DEFAULT, clock);
+  private boolean oldServer;
+  private WatchProtocol protocol =
+      new WatchProtocol(PODS, WatchLength.DEFAULT, clock, () -> oldServer);
   private WatchState state = WatchState.initial(0);
 
   private Phase step(Signal... signals) {
@@ -58,8 +60,7 @@ class WatchProtocolTest {
   @Test
   void listIsPagedAndAppliedOnceItsWatchIsAnswered() {
     assertThat(step(Signal.Command.START)).isEqualTo(new Phase.Listing(""));
-    assertThat(step(new Signal.Listed("10", "more", Duration.ZERO)))
-        .isEqualTo(new Phase.Listing("more"));
+    assertThat(step(new Signal.Listed("10", "more"))).isEqualTo(new Phase.Listing("more"));
     assertThat(step(listed("10"))).isEqualTo(new Phase.Connecting("10", true));
     assertThat(state.condition().state()).isEqualTo(InformerState.SYNCING);
 
@@ -142,7 +143,7 @@ class WatchProtocolTest {
   void anySignalsLeadToAStateFromWhichAHealthyServerIsFollowed() {
     List<Signal> signals = new ArrayList<>(List.of(Signal.Command.values()));
     signals.addAll(List.of(OPENED, ELAPSED, BROKEN, NOT_SERVED, new Signal.Ended()));
-    signals.addAll(List.of(listed("7"), new Signal.Listed("7", "more", Duration.ZERO)));
+    signals.addAll(List.of(listed("7"), new Signal.Listed("7", "more")));
     signals.add(new Signal.Heard("8", true));
     IntStream.of(400, 403, 404, 410, 429, 500).forEach(code -> signals.add(refused(code)));
     Stream.of(Failure.Kind.values())
@@ -183,7 +184,7 @@ class WatchProtocolTest {
   }
 
   private static Signal listed(String version) {
-    return new Signal.Listed(version, "", Duration.ZERO);
+    return new Signal.Listed(version, "");
   }
 
   private Phase endOnTime() {
@@ -214,7 +215,8 @@ class WatchProtocolTest {
   }
 
   @Test
-  void quietResourceCatchesUpByAWholeWatchThatBringsNoChange() {
+  void quietResourceOfAnOldServerCatchesUpByAWholeWatchThatBringsNoChange() {
+    oldServer = true;
     sync();
     step(CATCH_UP, listed("20"), OPENED, new Signal.Heard("15", true));
     assertThat(state.attempt().length()).hasSeconds(1);
@@ -228,26 +230,95 @@ class WatchProtocolTest {
   }
 
   @Test
-  void probeThatOutlastedTheWatchCachesPatienceIsFollowedByAList() {
+  void quietResourceCatchesUpAtABookmarkWithTheProbesVersion() {
     sync();
-    step(CATCH_UP);
-    assertThat(step(new Signal.Listed("20", "", Duration.ofSeconds(3))))
-        .isEqualTo(Phase.FIRST_PAGE);
+    step(CATCH_UP, listed("20"), OPENED);
+    assertThat(state.attempt().length()).as("long enough for a bookmark").hasSeconds(3);
+    step(new Signal.Heard("20", false));
+    assertThat(isCaughtUp()).isTrue();
+    assertThat(endOnTime()).isInstanceOf(Phase.Waiting.class);
+    assertThat(state.traffic().lists()).isOne();
+  }
+
+  @Test
+  void silenceOfACurrentServerProvesNothingAndIsFollowedByAList() {
+    sync();
+    step(CATCH_UP, listed("20"), OPENED);
+    assertThat(endOnTime()).isEqualTo(Phase.FIRST_PAGE);
     assertThat(isCaughtUp()).isFalse();
-    step(listed("20"), OPENED);
+    step(listed("21"), OPENED);
     assertThat(isCaughtUp()).isTrue();
   }
 
   @Test
-  void probeThatOnlyWaitedForItsPermitIsFollowedByAWatch() {
+  void bookmarkThatFallsShortIsFollowedByAnotherTryAndThenByAList() {
     sync();
-    step(CATCH_UP);
-    pass(Duration.ofSeconds(10));
-    assertThat(step(listed("20"))).isEqualTo(new Phase.Connecting("10", false));
+    assertThat(step(CATCH_UP, listed("20"), OPENED, new Signal.Heard("12", false)))
+        .isEqualTo(new Phase.Probing("12", true));
+    step(listed("30"), OPENED);
+    assertThat(protocol.step(state, new Signal.Heard("20", false)).state().catchUp())
+        .as("the goal stays the first probe's version")
+        .isInstanceOf(CatchUp.None.class);
+    assertThat(step(new Signal.Heard("13", false))).isEqualTo(Phase.FIRST_PAGE);
+    assertThat(isCaughtUp()).isFalse();
+  }
+
+  private void watchEvents() {
+    Target events =
+        new Target(
+            ResourceType.of(io.fabric8.kubernetes.api.model.Event.class),
+            "ns",
+            "",
+            "type=Warning",
+            Content.WHOLE);
+    protocol = new WatchProtocol(events, WatchLength.DEFAULT, clock, () -> false);
+    sync();
+  }
+
+  @Test
+  void idleWatchOfEventsGoesOnFromTheVersionThatTheServerHadBeforeIt() {
+    watchEvents();
+    endOnTime();
+    assertThat(step(ELAPSED, listed("500"))).isEqualTo(new Phase.Connecting("10", false));
+    step(OPENED);
+    endOnTime();
+    assertThat(step(ELAPSED, listed("900"))).isEqualTo(new Phase.Connecting("500", false));
+  }
+
+  @Test
+  void watchOfEventsThatBringsSomethingOrEndsEarlySkipsNothing() {
+    watchEvents();
+    endOnTime();
+    step(ELAPSED, listed("500"), OPENED);
+    WatchState open = state;
+    pass(Duration.ofSeconds(5));
+    assertThat(step(new Signal.Ended(), ELAPSED)).isEqualTo(new Phase.Connecting("10", false));
+
+    state = open;
+    step(new Signal.Heard("11", true));
+    pass(open.attempt().length().minusSeconds(5));
+    assertThat(step(new Signal.Ended(), ELAPSED)).isEqualTo(new Phase.Connecting("11", false));
+  }
+
+  @Test
+  void idleWatchOfACachedResourceSkipsNothingSinceItsServerMayLag() {
+    sync();
+    step(new Signal.Heard("11", true), BROKEN, ELAPSED, listed("500"), OPENED);
+    endOnTime();
+    assertThat(step(ELAPSED)).isEqualTo(new Phase.Connecting("11", false));
+  }
+
+  @Test
+  void eventsCatchUpBySilenceSinceTheyHaveNoBookmarks() {
+    watchEvents();
+    step(CATCH_UP, listed("20"), OPENED);
+    endOnTime();
+    assertThat(isCaughtUp()).isTrue();
   }
 
   @Test
   void watchThatIsClosedEarlyCatchesNothingUp() {
+    oldServer = true;
     sync();
     step(CATCH_UP, listed("20"));
     pass(Duration.ofMillis(600));

@@ -13,11 +13,17 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of TLS that fabric8 has no option for. Loaded only with its Vert.x backend. */
-final class VertxTls extends Vertx5HttpClientFactory {
+/** The settings that fabric8 has no option for. Loaded only with its Vert.x backend. */
+final class VertxSettings extends Vertx5HttpClientFactory {
+  /**
+   * Each warning of an admission policy is a header, in the answer to a write that has been stored.
+   * Vert.x would refuse that answer past 8 KiB. This is the limit of the JDK's client.
+   */
+  private static final int MOST_HEADER_BYTES = 384 * 1024;
+
   private final @Nullable VertxServerName serverName;
 
-  private VertxTls(@Nullable String serverName) {
+  private VertxSettings(@Nullable String serverName) {
     this.serverName = serverName == null ? null : new VertxServerName(serverName);
   }
 
@@ -25,12 +31,13 @@ final class VertxTls extends Vertx5HttpClientFactory {
   @SuppressWarnings("unchecked")
   static HttpClient.Builder configure(HttpClient.Builder builder, @Nullable String serverName) {
     return ((Vertx5HttpClientBuilder<Vertx5HttpClientFactory>) builder)
-        .clientFactory(new VertxTls(serverName));
+        .clientFactory(new VertxSettings(serverName));
   }
 
   @Override
   protected void additionalConfig(
       WebClientOptions http, WebSocketClientOptions sockets, PoolOptions pool) {
+    http.setMaxHeaderSize(MOST_HEADER_BYTES);
     for (ClientOptionsBase options : List.of(http, sockets)) {
       if (serverName != null) {
         options.setSslEngineOptions(serverName);

@@ -6,23 +6,36 @@ import io.github.kubeinformer.internal.watch.protocol.Condition;
 import java.time.Duration;
 
 /**
- * Lets only a few lists run at a time, so that many informers do not storm a server. Watches with a
- * problem wait in a separate queue, and a list that hangs soon stops counting, so that neither
- * holds up healthy work. Thread-safe.
+ * Lets only a few lists run, and watches open, at a time, so that many informers do not storm a
+ * server. Watches with a problem wait in a separate queue, and a list that hangs soon stops
+ * counting, so that neither holds up healthy work. Thread-safe.
  */
-final class ListPermits {
+final class RequestPermits {
   private static final int AT_ONCE = 4;
   private static final int MOST_OVERDUE = 28;
   private static final Duration OVERDUE_AFTER = Duration.ofSeconds(2);
 
+  /**
+   * Most watches that begin together need a TLS handshake each. A thousand at once would keep the
+   * renewal of a Lease waiting for seconds.
+   */
+  private static final int OPENING_AT_ONCE = 64;
+
   private final AsyncSemaphore healthy;
   private final AsyncSemaphore troubled;
+  private final AsyncSemaphore opening;
 
-  ListPermits(Timer timer) {
+  RequestPermits(Timer timer) {
     this.healthy = new AsyncSemaphore(AT_ONCE, MOST_OVERDUE, OVERDUE_AFTER, timer);
     // These lists have been slow before, perhaps because the server queues them, and sending more
     // would not help.
     this.troubled = new AsyncSemaphore(AT_ONCE, AT_ONCE, OVERDUE_AFTER, timer);
+    this.opening = new AsyncSemaphore(OPENING_AT_ONCE, Short.MAX_VALUE, OVERDUE_AFTER, timer);
+  }
+
+  /** Returns the line in which a watch stands until the server has accepted it. */
+  AsyncSemaphore opening() {
+    return opening;
   }
 
   AsyncSemaphore lineFor(Condition condition) {
