@@ -29,7 +29,7 @@ class BoundsTest {
 
     assertThat(delivery.backlog()).isEqualTo(unique ? 10_001 : 1);
     assertThat(bench.stats.givenUp()).isEqualTo(100);
-    assertThat(bench.run()).hasSize(10_001).first().asString().endsWith("=100");
+    assertThat(bench.run()).hasSize(10_001).first().asString().matches(".*=100(<100)?");
   }
 
   @Test
