@@ -1,5 +1,7 @@
 package io.github.kubeinformer.cluster;
 
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.Informer;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -112,6 +114,19 @@ abstract class OperatorCase {
 
   void putSecret(String name, String value) {
     CLUSTER.put(Samples.secret(ns, name, "value", value));
+  }
+
+  /** Returns what the health details say is held back, for the sites' first reconciler. */
+  List<String> heldBack() {
+    return heldBack(operator.sites);
+  }
+
+  static List<String> heldBack(Informer<?> informer) {
+    return ((CachedInformer<?>) informer).slice().handlers().get(0).heldBack();
+  }
+
+  static HasMetadata parse(String yaml) {
+    return new KubernetesSerialization().unmarshal(yaml.startsWith("{a") ? "---\n" + yaml : yaml);
   }
 
   static ConfigMap childOf(Site site) {

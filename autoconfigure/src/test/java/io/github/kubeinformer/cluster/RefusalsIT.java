@@ -37,10 +37,6 @@ import org.junit.jupiter.api.Test;
 @SideBySide
 class RefusalsIT extends OperatorCase {
 
-  private static HasMetadata parse(String yaml) {
-    return new KubernetesSerialization().unmarshal(yaml);
-  }
-
   /** Applies a child, and returns what that throws. */
   private KubernetesClientException refusalOf(Informer<Site> sites, HasMetadata child) {
     CompletableFuture<KubernetesClientException> thrown = new CompletableFuture<>();

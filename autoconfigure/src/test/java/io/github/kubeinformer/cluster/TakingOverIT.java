@@ -1,6 +1,10 @@
 package io.github.kubeinformer.cluster;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import io.github.kubeinformer.ResourceKey;
+import org.junit.jupiter.params.provider.ValueSource;
 import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -19,6 +23,7 @@ import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
 import io.github.kubeinformer.testing.Wire;
 import java.io.IOException;
+import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,21 +66,47 @@ class TakingOverIT extends OperatorCase {
     }
   }
 
-  /** The same for the release's jar, whose methods take no options. */
+  /** Has no word in common with {@link Words}, but takes the same kind. */
+  static class Unrelated {
+    @InformerReconciler(leaderOnly = false)
+    void reconcile(Site site, Reconciliation run) {
+      run.apply(Words.child("unrelated", false));
+      run.prune(ConfigMap.class);
+    }
+  }
+
+  static class Keeping {
+    @Value("${options:}")
+    ApplyOption[] options;
+
+    @InformerReconciler(leaderOnly = false)
+    void reconcile(Site site, Reconciliation run) {
+      run.apply(options.length == 0 ? Words.child("kept", true).edit().removeFromData("value").build() : Words.child("kept", false), options);
+      run.prune(ConfigMap.class);
+    }
+  }
+
+  /** The same as {@link Words} for the jars of earlier formats, whose methods differ. */
   static class ReleasedWords {
     public static void main(String[] settings) {
       System.out.println("running " + Informer.class.getProtectionDomain().getCodeSource());
-      new App(List.of(settings)).with(ReleasedWords.class);
+      App app = new App(List.of(settings));
+      app.registerBean("words", ReleasedWords.class);
+      app.with();
     }
 
     @InformerReconciler(leaderOnly = false)
     void reconcile(Site site, Reconciliation run) throws ReflectiveOperationException {
-      Method apply = Reconciliation.class.getMethod("apply", HasMetadata.class);
-      Method applyIn = Reconciliation.class.getMethod("applyIn", String.class, HasMetadata.class);
       for (String word : site.getSpec().text().split(" ")) {
-        apply.invoke(run, Words.child(word, true));
-        applyIn.invoke(run, "local", Words.child(word + "-copy", true));
+        call(run, "apply", Words.child(word, true));
+        call(run, "applyIn", "local", Words.child(word + "-copy", true));
       }
+    }
+
+    /** Only format 3's methods take options. */
+    private static void call(Reconciliation run, String name, Object... arguments) throws ReflectiveOperationException {
+      Method method = Stream.of(Reconciliation.class.getMethods()).filter(one -> one.getName().equals(name)).findFirst().orElseThrow();
+      method.invoke(run, method.isVarArgs() ? Stream.concat(Stream.of(arguments), Stream.of(Array.newInstance(method.getParameterTypes()[arguments.length].getComponentType(), 0))).toArray() : arguments);
     }
 
     @InformerFinalizer(Operator.FINALIZER)
@@ -93,9 +124,19 @@ class TakingOverIT extends OperatorCase {
   }
 
   private App start(String application, String bean, String... more) {
+    return start(application, Map.of(bean, Words.class), more);
+  }
+
+  private App start(String application, Map<String, Class<?>> beans, String... more) {
     App app = new App(settings(application), more);
-    app.registerBean(bean, Words.class);
+    beans.forEach(app::registerBean);
     return app.with();
+  }
+
+  private static void awaitRest(App app) {
+    Informer<Site> sites = app.synced("sites");
+    eventually(() -> assertThat(sites.requestReconcile(sites.keys().iterator().next())).isTrue());
+    eventually(() -> assertThat(sites.status().handlers()).allMatch(handler -> handler.backlog() == 0));
   }
 
   private List<String> uidsOfKept() {
@@ -107,11 +148,17 @@ class TakingOverIT extends OperatorCase {
   }
 
   /** Starts a successor that wants fewer children and fewer fields, and then deletes the owner. */
-  private void assertSuccessorCarriesOn() {
+  private void assertSuccessorCarriesOn(String bean, boolean prunes) {
     List<String> uids = uidsOfKept();
     setText("a", "kept");
-    try (App app = start("shop", "renamed")) {
-      awaitConfigMaps("kept", "kept-copy");
+    try (App app = start("shop", bean)) {
+      if (prunes) {
+        awaitConfigMaps("kept", "kept-copy");
+      } else {
+        awaitLogged("Not pruning", "dropped", "name = \"original.reconcile\"");
+        assertThat(heldBack(app.informer("sites"))).singleElement().asString().contains("dropped");
+        awaitAllFour();
+      }
       eventually(
           () ->
               assertThat(Stream.of("kept", "kept-copy").map(this::dataOf))
@@ -119,29 +166,37 @@ class TakingOverIT extends OperatorCase {
       assertThat(uidsOfKept()).isEqualTo(uids);
       assertThat(metadataOf("kept").getManagedFields())
           .map(ManagedFieldsEntry::getManager)
-          .containsExactly("informer-reconciler/shop/renamed.reconcile");
+          .containsExactly("informer-reconciler/shop/" + bean + ".reconcile");
       assertThat(metadataOf("kept").getAnnotations()).hasSize(1);
       assertThat(metadataOf("kept-copy").getLabels())
           .containsKey("kubeinformer.github.io/owner-uid");
 
       live(Site.class, "a").delete();
       awaitGone("a");
-      assertThat(configMaps()).as("left to the garbage collector").containsExactly("kept");
+      assertThat(configMaps()).as("left to the garbage collector").isEqualTo(prunes ? List.of("kept") : List.of("dropped", "kept"));
       assertThat(app.informer("sites").status().handlers().get(0).failing()).isZero();
     }
   }
 
-  @Test
-  @EnabledIfEnvironmentVariable(named = "RELEASE_JAR", matches = ".+")
-  void childrenOfTheReleaseCarryOn() throws IOException {
-    String release = System.getenv("RELEASE_JAR");
+  @ParameterizedTest
+  @ValueSource(strings = {"FORMAT_2_JAR", "RELEASE_JAR"})
+  void childrenOfEarlierFormatsCarryOn(String jar) throws IOException {
+    String release = System.getenv(jar);
+    assumeTrue(release != null, jar + " is not set.");
     create("a", "kept dropped");
     try (Jvm old = Jvm.withLibrary(release, ReleasedWords.class, "96m", settings("shop"))) {
       eventually(() -> assertThat(configMaps()).as(old.output()).hasSize(4));
       assertThat(old.output()).contains(release);
     }
+    if (jar.equals("RELEASE_JAR")) {
+      Map<ResourceKey, String> versions = CLUSTER.versions(ns);
+      try (App app = start("shop", "words", "extra=true")) {
+        awaitRest(app);
+      }
+      assertThat(CLUSTER.versions(ns)).as("none is rewritten for its mark").isEqualTo(versions);
+    }
 
-    assertSuccessorCarriesOn();
+    assertSuccessorCarriesOn("words", true);
   }
 
   @Test
@@ -151,7 +206,48 @@ class TakingOverIT extends OperatorCase {
       awaitAllFour();
     }
 
-    assertSuccessorCarriesOn();
+    assertSuccessorCarriesOn("renamed", false);
+  }
+
+  @Test
+  void unrelatedReconcilerInPlaceOfAnotherPrunesNoneOfItsChildren() {
+    create("a", "kept dropped");
+    try (App ignored = start("shop", "words")) {
+      awaitAllFour();
+    }
+
+    try (App app = start("shop", Map.of("unrelated", Unrelated.class))) {
+      awaitRest(app);
+      assertThat(configMaps()).contains("kept", "dropped", "unrelated");
+    }
+  }
+
+  @Test
+  void secondReconcilerRewritesNoChildOfTheFirst() {
+    create("a", "kept dropped");
+    try (App ignored = start("shop", "words")) {
+      awaitAllFour();
+    }
+    Map<ResourceKey, String> versions = CLUSTER.versions(ns);
+
+    try (App app = start("shop", Map.of("words", Words.class, "unrelated", Unrelated.class))) {
+      awaitRest(app);
+      assertThat(CLUSTER.versions(ns)).containsAllEntriesOf(versions).hasSize(5);
+    }
+  }
+
+  @Test
+  void newNameDropsNeitherTheContentOfAChildThatWasMadeOnceNorItsBeingRetained() {
+    create("a", "");
+    try (App ignored = start("shop", Map.of("original", Keeping.class), "options=ONCE,RETAIN")) {
+      awaitConfigMaps("kept");
+    }
+
+    try (App app = start("shop", Map.of("renamed", Keeping.class))) {
+      awaitRest(app);
+      assertThat(dataOf("kept")).containsOnlyKeys("value", "extra");
+      assertThat(metadataOf("kept").getOwnerReferences()).isEmpty();
+    }
   }
 
   @Test
@@ -190,7 +286,7 @@ class TakingOverIT extends OperatorCase {
                 "kubeinformer.github.io/applied-6c1db2653d563f69",
                 Wire.json(
                     "{'child':'ConfigMap %1$s/kept-copy','owner':'Site.sites.test"
-                        + " %1$s/a','tie':'label','application':'shop','finalizer':'sites.test/dns','reconciler':'words.reconcile','peers':[]}",
+                        + " %1$s/a','tie':'label','application':'shop','finalizer':'sites.test/dns','reconciler':'words.reconcile','annotated':true}",
                     ns)));
   }
 

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.testing;
 
+import java.util.function.Function;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,13 +24,12 @@ import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 import tools.jackson.databind.JsonNode;
 
-/**
- * A validating webhook on loopback, which holds each new ConfigMap of one namespace until it is let
- * go.
- */
+/** A mutating webhook on loopback, for the new objects of one resource in one namespace. */
 public final class Webhook implements AutoCloseable {
 
-  /** The names of the ConfigMaps that have reached it. */
+  public static final String ALLOWED = "'allowed':true";
+
+  /** The names of the objects that have reached it. */
   public final List<String> held = new CopyOnWriteArrayList<>();
 
   private final CompletableFuture<Void> letGo = new CompletableFuture<>();
@@ -38,7 +38,22 @@ public final class Webhook implements AutoCloseable {
       HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 10);
   private final Resource<HasMetadata> configuration;
 
+  private final Function<String, String> answer;
+
+  /** Holds each new ConfigMap until it is let go. */
   public Webhook(RealCluster cluster, String namespace) throws IOException {
+    this(cluster, Samples.configMap(namespace, "probe", ""), null);
+  }
+
+  /**
+   * Reviews the objects of the probe's kind and namespace.
+   *
+   * @param answer takes an object's name, and gives {@link #ALLOWED}, {@link #patching} or other
+   *     members of the response
+   */
+  public Webhook(RealCluster cluster, HasMetadata probe, Function<String, String> answer) throws IOException {
+    this.answer = answer;
+    String namespace = probe.getMetadata().getNamespace();
     Certificate authority = Certificate.authority("webhooks");
     Certificate own = authority.issue("webhook", Certificate.P256, "127.0.0.1");
     PemSslStoreDetails keys =
@@ -52,7 +67,7 @@ public final class Webhook implements AutoCloseable {
         cluster.admin.resource(
             """
             apiVersion: admissionregistration.k8s.io/v1
-            kind: ValidatingWebhookConfiguration
+            kind: MutatingWebhookConfiguration
             metadata: {name: %1$s}
             webhooks:
               - name: slow.acme.test
@@ -61,19 +76,24 @@ public final class Webhook implements AutoCloseable {
                 timeoutSeconds: 30
                 clientConfig: {url: "https://127.0.0.1:%2$d/", caBundle: %3$s}
                 namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
-                rules: [{operations: [CREATE], apiGroups: [""], apiVersions: [v1], resources: [configmaps]}]
+                rules: [{operations: [CREATE], apiGroups: ["*"], apiVersions: [v1], resources: [%4$s]}]
             """
                 .formatted(
                     namespace,
                     server.getAddress().getPort(),
-                    Base64.getEncoder().encodeToString(authority.pem().getBytes(UTF_8))));
+                    Base64.getEncoder().encodeToString(authority.pem().getBytes(UTF_8)), probe.getPlural()));
     configuration.create();
     eventually(
         () -> {
-          cluster.admin.resource(Samples.configMap(namespace, "probe", "")).dryRun().create();
+          cluster.admin.resource(probe).dryRun().create();
           assertThat(held).isNotEmpty();
         });
     held.clear();
+  }
+
+  /** Returns the answer that applies a JSON patch. */
+  public static String patching(String patch) {
+    return ALLOWED + ",'patchType':'JSONPatch','patch':'" + Base64.getEncoder().encodeToString(Wire.json(patch).getBytes(UTF_8)) + "'";
   }
 
   public void letGo() {
@@ -83,7 +103,7 @@ public final class Webhook implements AutoCloseable {
   private void review(HttpExchange exchange) throws IOException {
     JsonNode request = Wire.MAPPER.readTree(exchange.getRequestBody()).path("request");
     held.add(request.path("name").asString());
-    if (!request.path("dryRun").asBoolean()) {
+    if (answer == null && !request.path("dryRun").asBoolean()) {
       letGo.join();
     }
     exchange.getResponseHeaders().add("Content-Type", "application/json");
@@ -91,9 +111,8 @@ public final class Webhook implements AutoCloseable {
     exchange
         .getResponseBody()
         .write(
-            Wire.json(
-                    "{'apiVersion':'admission.k8s.io/v1','kind':'AdmissionReview','response':{'uid':'%s','allowed':true}}",
-                    request.path("uid").asString())
+            Wire.json("{'apiVersion':'admission.k8s.io/v1','kind':'AdmissionReview','response':{'uid':'%s',%s}}",
+ request.path("uid").asString(), answer == null ? ALLOWED : Wire.json(answer.apply(request.path("name").asString())))
                 .getBytes(UTF_8));
     exchange.close();
   }
