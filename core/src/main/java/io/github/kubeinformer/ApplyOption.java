@@ -19,13 +19,16 @@ public enum ApplyOption {
   RETAIN,
 
   /**
-   * Deletes the child and creates it again, if the server refuses the change as invalid but would
-   * accept the child as a new object. While the old child is terminating, {@code apply} ends the
-   * run by throwing an exception, which the reconciler should let pass. That run does not count as
-   * failed, and another run follows once the child is deleted.
+   * Deletes the child and creates it again, if its manifest has changed outside the metadata, and
+   * the server refuses the change as invalid but would accept the child as a new object. While the
+   * old child is terminating, {@code apply} ends the run by throwing an exception, which the
+   * reconciler should let pass. That run does not count as failed, and another run follows once the
+   * child is deleted.
    *
-   * <p>If another reconciler also applies the child, nothing is deleted, and {@code apply} throws
-   * {@link TerminalReconcileException}.
+   * <p>The old child's pods end before the new child is created, but a StatefulSet keeps its pods
+   * and claims if it can. If another reconciler also applies the child, if a StatefulSet's claims
+   * would be deleted, or if a Service has a fixed cluster IP or node port, nothing is deleted, and
+   * {@code apply} throws {@link TerminalReconcileException}.
    */
   RECREATE,
 

@@ -36,6 +36,13 @@ public @interface InformerReconciler {
   String value() default "";
 
   /**
+   * The reconciler's name in logs and status, and on its children. By default it is {@code
+   * bean.method}. It may be a placeholder. A reconciler prunes only what was applied under its
+   * name, so when you rename the bean or the method, put the old name here.
+   */
+  String name() default "";
+
+  /**
    * The period in which each object is reconciled once, even if nothing has changed. The format and
    * the default are as for {@link InformerHandler#resync}.
    */
@@ -54,10 +61,11 @@ public @interface InformerReconciler {
    * <p>The condition is true if the last run returned normally, reported nothing as {@linkplain
    * Reconciliation#notReady not ready}, and had no prune held back. Each failure also records a
    * Warning Event. If the method changes its object's status and returns normally, that change is
-   * written together with the condition.
+   * written together with the condition. After a terminal failure, {@code Ready} is joined by the
+   * condition {@code Stalled}.
    *
-   * <p>Start-up fails if the status class has no field {@code conditions}, the informer is
-   * metadata-only, or another reconciler of the informer keeps the same condition.
+   * <p>Start-up fails if the status class cannot hold a condition, the informer is metadata-only,
+   * or another reconciler of the informer keeps the same condition.
    */
   String condition() default "";
 

@@ -1,6 +1,10 @@
 package io.github.kubeinformer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.internal.informer.InformerContext;
+import java.util.function.Predicate;
 
 /**
  * A reconciler or finalizer for {@link Informer#reconcile}. Threads, triggers and retries are as
@@ -16,4 +20,13 @@ public interface Reconciler<T extends HasMetadata> {
    * {@link TerminalReconcileException}, the run is retried.
    */
   void reconcile(T object, Reconciliation run) throws Exception;
+
+  /**
+   * Returns a reconciler for only those objects that pass a filter, as with {@link InformerFilter}.
+   * Pass the result itself to {@link Informer#reconcile}, with no wrapper around it.
+   */
+  static <T extends HasMetadata> Reconciler<T> filtered(
+      Predicate<? super T> filter, Reconciler<T> reconciler) {
+    return new InformerContext.Filtered<>(requireNonNull(filter), requireNonNull(reconciler));
+  }
 }

@@ -1,8 +1,10 @@
 package io.github.kubeinformer;
 
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -14,7 +16,7 @@ import java.util.function.Supplier;
  * IllegalStateException} once the method has returned or timed out, or the replica has lost its
  * Lease or shard.
  *
- * <p>Use a run from one thread at a time. Only {@link #event} and {@link #warning} are thread-safe.
+ * <p>A run is thread-safe. Let all of its applies finish before you {@link #prune}.
  */
 public interface Reconciliation {
 
@@ -26,7 +28,8 @@ public interface Reconciliation {
    *
    * @return the child as the server has it
    * @throws TerminalReconcileException if no informer covers the child, the child cannot have this
-   *     owner, or an object of that name exists and is not this owner's child
+   *     owner or is a Job with {@code ttlSecondsAfterFinished}, or an object of that name exists
+   *     and is not this owner's child
    * @throws KubernetesClientException if the server refuses the write. Also, as a conflict, if the
    *     child exists although the run could not see it in the cache. That child is not overwritten,
    *     and another run follows.
@@ -43,7 +46,8 @@ public interface Reconciliation {
    *
    * @param type the children's class. {@code GenericKubernetesResource} covers every informer that
    *     has that class.
-   * @throws TerminalReconcileException if there is no informer for the type
+   * @throws TerminalReconcileException if there is no informer for the type, or another reconciler
+   *     of the object has the same name
    */
   void prune(Class<? extends HasMetadata> type);
 
@@ -71,12 +75,48 @@ public interface Reconciliation {
   void pruneIn(String cluster, Class<? extends HasMetadata> type);
 
   /**
+   * Changes an object that need not be a child, and may be the run's own. The function gets a copy
+   * of the latest state that the run can see. Only the difference is sent, and nothing if there is
+   * none. After a conflict the function is called again, on the server's state.
+   *
+   * <p>The object is never created, owned or marked, and fields that its class lacks are kept. An
+   * edit that raises the generation of the run's own object triggers a run.
+   *
+   * @param object as an informer or this run has returned it; it is left as it is
+   * @return the object as the server has it
+   * @throws KubernetesClientException as a conflict, if the object has gone or has been replaced
+   * @throws TerminalReconcileException if no informer covers the object
+   */
+  <R extends HasMetadata> R edit(R object, Consumer<R> change);
+
+  /**
+   * Like {@link #delete(HasMetadata, DeletionPropagation)}, with the propagation {@code
+   * Background}.
+   */
+  boolean delete(HasMetadata object);
+
+  /**
+   * Deletes an object that need not be a child. The deletion is held back as a {@link #prune} is,
+   * and also if the object's owners, labels, spec or data have changed since it was read. Another
+   * run then follows. A successor of the same name is never deleted.
+   *
+   * @param object as an informer or this run has returned it
+   * @return false if the deletion was held back; true if the object is gone or terminating
+   * @throws TerminalReconcileException if no informer covers the object
+   */
+  boolean delete(HasMetadata object, DeletionPropagation propagation);
+
+  /**
    * Patches the status fields that have been changed since the object was read. Sends nothing if
    * there are none. The argument is given the new resource version, unless somebody else has
-   * changed the object meanwhile.
+   * changed the object meanwhile. It may be any object that an informer holds.
    *
-   * @throws KubernetesClientException as a conflict, if the object has been replaced or has a new
-   *     generation, or if somebody else has changed the same fields
+   * <p>Others' changes to other fields are kept, and so are their entries in a list of conditions,
+   * or in one whose entries have a {@code controllerName}. A new generation or a deletion is no
+   * conflict.
+   *
+   * @throws KubernetesClientException as a conflict, if the object has been replaced, or if
+   *     somebody else has changed the same fields
    * @throws TerminalReconcileException if no informer caches the whole object, or its kind has no
    *     status subresource
    */
@@ -85,8 +125,9 @@ public interface Reconciliation {
   /**
    * Tells whether a child has reached the state that its spec asks for. If it has not, this also
    * calls {@link #notReady} with the reason {@code ChildNotReady}. A child is not ready while it is
-   * being deleted, or while its status is from an older generation. Only the argument is examined,
-   * and no request is sent.
+   * being deleted, or while its status is from an older generation. A custom resource needs a true
+   * condition {@code Ready}, or else {@code Available}, unless its kind has no status subresource.
+   * The child is not read again.
    *
    * @param child as {@link #apply} or an informer returned it
    * @throws TerminalReconcileException if the child has only metadata
@@ -120,6 +161,8 @@ public interface Reconciliation {
    * Schedules another run after a delay, unless something triggers a run sooner. If this is called
    * several times, the earliest time wins. In a finalizer it also keeps the finalizer on the
    * object.
+   *
+   * <p>The delay replaces the back-off, if the method then throws or a finalizer is not ready.
    *
    * @param delay a negative delay counts as zero
    * @throws IllegalArgumentException if the delay is longer than 365 days

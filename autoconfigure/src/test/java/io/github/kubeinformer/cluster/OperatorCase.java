@@ -1,7 +1,5 @@
 package io.github.kubeinformer.cluster;
 
-import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.Informer;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,8 +11,11 @@ import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
+import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Logs;
 import io.github.kubeinformer.testing.RealCluster;
@@ -122,7 +123,8 @@ abstract class OperatorCase {
   }
 
   static List<String> heldBack(Informer<?> informer) {
-    return ((CachedInformer<?>) informer).slice().handlers().get(0).heldBack();
+    return ((CachedInformer<?>) informer)
+        .slice().handlers().get(0).waits().stream().map(Wait::words).toList();
   }
 
   static HasMetadata parse(String yaml) {

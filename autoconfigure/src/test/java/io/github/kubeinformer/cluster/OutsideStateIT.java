@@ -1,48 +1,54 @@
 package io.github.kubeinformer.cluster;
 
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.github.kubeinformer.internal.watch.protocol.Condition;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.fabric8.kubernetes.client.CustomResource;
-import io.github.kubeinformer.testing.Database;
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Event;
-import io.github.kubeinformer.testing.Gateway;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.io.IOException;
-import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.InformerSpec;
-import java.util.stream.IntStream;
-import io.fabric8.kubernetes.model.annotation.Kind;
-import java.util.List;
-import java.util.Map;
 import io.fabric8.kubernetes.api.model.Namespaced;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Plural;
+import io.fabric8.kubernetes.model.annotation.Version;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.ReconcilerOptions;
+import io.github.kubeinformer.TerminalReconcileException;
+import io.github.kubeinformer.testing.Database;
+import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
-import java.util.stream.Stream;
-import io.github.kubeinformer.TerminalReconcileException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.fabric8.kubernetes.model.annotation.Version;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.github.kubeinformer.testing.Waits.eventually;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What a run stores in its object's status is not lost, and hides no change of the object. */
 @SideBySide
 class OutsideStateIT extends OperatorCase {
   private static final ReconcilerOptions READY = Operator.ANY_REPLICA.withCondition("Ready");
 
-  record Counts(List<Condition> conditions, int readyReplicas, boolean paused, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> parents) {}
+  record Counts(
+      List<Condition> conditions,
+      int readyReplicas,
+      boolean paused,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> parents) {}
 
   @Group("counts.test")
   @Version("v1")
@@ -71,13 +77,21 @@ class OutsideStateIT extends OperatorCase {
           Database.State status = live(Database.class, "db").require().getStatus();
           assertThat(status).isNotNull();
           assertThat(status.conditions())
-              .map(one -> String.join(" ", one.getType(), one.getStatus(), one.getReason(), "" + one.getObservedGeneration()))
+              .map(
+                  one ->
+                      String.join(
+                          " ",
+                          one.getType(),
+                          one.getStatus(),
+                          one.getReason(),
+                          "" + one.getObservedGeneration()))
               .containsExactly(expected);
         });
   }
 
   @Test
-  void specThatChangesWhileTheWatchIsDownGetsARunAlthoughAConditionWasWrittenOnIt() throws Exception {
+  void specThatChangesWhileTheWatchIsDownGetsARunAlthoughAConditionWasWrittenOnIt()
+      throws Exception {
     try (Gateway gateway = new Gateway(CLUSTER)) {
       restartBehind(gateway);
       Informer<Database> databases = databases();
@@ -114,7 +128,8 @@ class OutsideStateIT extends OperatorCase {
           site.setStatus(new Site.State(made.get(made.size() - 1), null));
           run.updateStatus(site);
         },
-        (site, run) -> seen.add("deleted " + (site.getStatus() == null ? "" : site.getStatus().seen())));
+        (site, run) ->
+            seen.add("deleted " + (site.getStatus() == null ? "" : site.getStatus().seen())));
 
     create("a", "new");
 
@@ -150,16 +165,30 @@ class OutsideStateIT extends OperatorCase {
     GenericKubernetesResource tally = Samples.generic("counts.test/v1", "Tally", ns, "t");
     tally.setAdditionalProperty("spec", Map.of("text", "a"));
     CLUSTER.install(Samples.crd("Tally", "counts.test", "v1"), tally);
-    operator.app.open(InformerSpec.of(Tally.class))
-        .reconcile(READY, (object, run) -> {
+    operator
+        .app
+        .open(InformerSpec.of(Tally.class))
+        .reconcile(
+            READY,
+            (object, run) -> {
               String parents = object.getSpec().text();
               if (!parents.equals("a")) {
-                object.setStatus(new Counts(null, 0, false, parents.equals("null") ? null : Stream.of(parents).filter(text -> !text.isEmpty()).toList()));
+                object.setStatus(
+                    new Counts(
+                        null,
+                        0,
+                        false,
+                        parents.equals("null")
+                            ? null
+                            : Stream.of(parents).filter(text -> !text.isEmpty()).toList()));
               }
             });
     eventually(() -> assertThat(tally()).contains(Wire.json("'paused':false,'readyReplicas':0")));
 
-    for (String[] step : new String[][] {{"b", "'parents':['b'],"}, {"", "'parents':[],"}, {"c", "'parents':['c'],"}, {"null", ""}}) {
+    for (String[] step :
+        new String[][] {
+          {"b", "'parents':['b'],"}, {"", "'parents':[],"}, {"c", "'parents':['c'],"}, {"null", ""}
+        }) {
       patch(Tally.class, "t", "{'spec':{'text':'" + step[0] + "'}}");
       eventually(() -> assertThat(tally()).contains(Wire.json("}]," + step[1] + "'paused':false")));
     }
@@ -167,7 +196,10 @@ class OutsideStateIT extends OperatorCase {
 
   @Test
   void terminalFailureIsStalledUntilARunGetsFurther() {
-    databases().reconcile(READY, (database, run) -> {
+    databases()
+        .reconcile(
+            READY,
+            (database, run) -> {
               switch (database.getSpec().schema()) {
                 case "unknown" -> throw new TerminalReconcileException("The schema is unknown.");
                 case "late" -> throw new IOException("failing on purpose");
@@ -185,7 +217,10 @@ class OutsideStateIT extends OperatorCase {
     awaitConditions("Ready True Reconciled 4");
   }
 
-  enum Reason { GOOD, BAD }
+  enum Reason {
+    GOOD,
+    BAD
+  }
 
   record Narrow(String type, String status, Reason reason) {}
 
@@ -203,16 +238,24 @@ class OutsideStateIT extends OperatorCase {
 
   record OfSlim(List<Slim> conditions) {}
 
-  @Group("databases.test") @Version("v1") @Kind("Database")
+  @Group("databases.test")
+  @Version("v1")
+  @Kind("Database")
   static class WithNarrow extends CustomResource<Database.Spec, OfNarrow> implements Namespaced {}
 
-  @Group("databases.test") @Version("v1") @Kind("Database")
+  @Group("databases.test")
+  @Version("v1")
+  @Kind("Database")
   static class WithWords extends CustomResource<Database.Spec, OfWords> implements Namespaced {}
 
-  @Group("databases.test") @Version("v1") @Kind("Database")
+  @Group("databases.test")
+  @Version("v1")
+  @Kind("Database")
   static class WithMore extends CustomResource<Database.Spec, OfMore> implements Namespaced {}
 
-  @Group("databases.test") @Version("v1") @Kind("Database")
+  @Group("databases.test")
+  @Version("v1")
+  @Kind("Database")
   static class WithSlim extends CustomResource<Database.Spec, OfSlim> implements Namespaced {}
 
   @ParameterizedTest
@@ -239,16 +282,27 @@ class OutsideStateIT extends OperatorCase {
   @Test
   void deletionThatHangsSinceTheObjectDoesNotFitItsClassSaysSo() {
     Informer<Database> databases = databases();
-    databases.reconcile(Operator.ANY_REPLICA, (database, run) -> {}, Operator.FINALIZER, (database, run) -> {});
+    databases.reconcile(
+        Operator.ANY_REPLICA, (database, run) -> {}, Operator.FINALIZER, (database, run) -> {});
     put("one");
     eventually(() -> assertThat(live(Database.class, "db").get().getFinalizers()).isNotEmpty());
-    var generic = CLUSTER.admin.genericKubernetesResources("databases.test/v1", "Database").inNamespace(ns).withName("db");
-    generic.patch(PatchContext.of(PatchType.JSON_MERGE), Wire.json("{'spec':{'replicas':'private'}}"));
+    var generic =
+        CLUSTER
+            .admin
+            .genericKubernetesResources("databases.test/v1", "Database")
+            .inNamespace(ns)
+            .withName("db");
+    generic.patch(
+        PatchContext.of(PatchType.JSON_MERGE), Wire.json("{'spec':{'replicas':'private'}}"));
 
     CLUSTER.admin.raw("/apis/databases.test/v1/namespaces/" + ns + "/databases/db", "DELETE", null);
 
     awaitLogged("Not releasing", "spec.replicas", Operator.FINALIZER);
-    assertThat(heldBack(databases)).singleElement().asString().contains("Not releasing").doesNotContain("private");
+    assertThat(heldBack(databases))
+        .singleElement()
+        .asString()
+        .contains("Not releasing")
+        .doesNotContain("private");
     generic.patch(PatchContext.of(PatchType.JSON_MERGE), Wire.json("{'spec':{'replicas':1}}"));
     eventually(() -> assertThat(live(Database.class, "db").get()).isNull());
   }
@@ -263,6 +317,10 @@ class OutsideStateIT extends OperatorCase {
 
     create("a", "");
 
-    eventually(() -> assertThat(CLUSTER.admin.v1().events().inNamespace(ns).list().getItems()).map(Event::getReason).contains("Published"));
+    eventually(
+        () ->
+            assertThat(CLUSTER.admin.v1().events().inNamespace(ns).list().getItems())
+                .map(Event::getReason)
+                .contains("Published"));
   }
 }

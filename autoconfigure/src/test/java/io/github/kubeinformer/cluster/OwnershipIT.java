@@ -91,8 +91,11 @@ class OwnershipIT extends OperatorCase {
               run.prune(ConfigMap.class);
             };
     try (Operator other = new Operator(CLUSTER, ns, "spring.application.name=other")) {
-      operator.reconcile(making.apply("first"));
-      (twoApplications ? other : operator).reconcile(making.apply("second"));
+      operator.reconcile(Operator.ANY_REPLICA.named("first"), making.apply("first"));
+      (twoApplications ? other : operator)
+          .reconcile(
+              Operator.ANY_REPLICA.named(twoApplications ? "first" : "second"),
+              making.apply("second"));
       create("a", "1 2");
       awaitConfigMaps("first1", "first2", "second1", "second2");
 

@@ -1,27 +1,26 @@
 package io.github.kubeinformer.cluster;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.Objects;
-import io.github.kubeinformer.testing.Site;
-import io.fabric8.kubernetes.api.model.apps.StatefulSet;
-import io.github.kubeinformer.testing.Webhook;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.InformerSpec;
 import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Site;
 import io.github.kubeinformer.testing.Waits;
+import io.github.kubeinformer.testing.Webhook;
+import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The children for which a dry run alone does not tell whether they can be made again. */
@@ -113,26 +112,34 @@ class RecreationIT extends OperatorCase {
         "a",
         SERVICE.formatted("a", spec.formatted(service.getSpec().getPorts().get(0).getNodePort())));
 
-    assertRefusedAndKept(service, "nodePort");
+    assertRefusedAndKept(service, "node port");
   }
 
   @Test
   void serviceIsRecreatedOnlyIfTheServerChoosesItsPorts() {
     String spec = "type: LoadBalancer, loadBalancerClass: acme.test/%s, ports: [{port: 80, %s}]";
-    Service service = start(Service.class, SERVICE.formatted("a", spec.formatted("one", "name: a")));
+    Service service =
+        start(Service.class, SERVICE.formatted("a", spec.formatted("one", "name: a")));
     int port = service.getSpec().getPorts().get(0).getNodePort();
 
     setText("a", SERVICE.formatted("a", spec.formatted("two", "nodePort: " + port)));
     assertRefusedAndKept(service, "fixed cluster IP or node port");
 
     setText("a", SERVICE.formatted("a", spec.formatted("two", "name: a")));
-    eventually(() -> assertThat(live(Service.class, "a").get()).isNotNull()
+    eventually(
+        () ->
+            assertThat(live(Service.class, "a").get())
+                .isNotNull()
                 .returns("acme.test/two", live -> live.getSpec().getLoadBalancerClass()));
   }
 
   /** The garbage collector, which no process here is, would act on that finalizer. */
   private void awaitDeletionWith(Class<? extends HasMetadata> type, String finalizer) {
-    eventually(() -> assertThat(live(type, "a").get()).isNotNull().returns(List.of(finalizer), HasMetadata::getFinalizers));
+    eventually(
+        () ->
+            assertThat(live(type, "a").get())
+                .isNotNull()
+                .returns(List.of(finalizer), HasMetadata::getFinalizers));
   }
 
   @ParameterizedTest
@@ -147,10 +154,16 @@ class RecreationIT extends OperatorCase {
           Delete | replicas: 2 | a     | other |
           Delete |             | a     | data  |
           """)
-  void statefulSetNeverTakesItsClaimsWithIt(String whenDeleted, String replicas, String app, String claim, String finalizer) {
-    StatefulSet set = start(StatefulSet.class, SET.formatted(whenDeleted, "a", "data", "1Gi", "replicas: 2"));
+  void statefulSetNeverTakesItsClaimsWithIt(
+      String whenDeleted, String replicas, String app, String claim, String finalizer) {
+    StatefulSet set =
+        start(StatefulSet.class, SET.formatted(whenDeleted, "a", "data", "1Gi", "replicas: 2"));
 
-    CLUSTER.put(Site.of(ns, "a", SET.formatted(whenDeleted, app, claim, "2Gi", Objects.toString(replicas, ""))));
+    CLUSTER.put(
+        Site.of(
+            ns,
+            "a",
+            SET.formatted(whenDeleted, app, claim, "2Gi", Objects.toString(replicas, ""))));
 
     if (finalizer == null) {
       assertRefusedAndKept(set, "claims");
@@ -168,19 +181,32 @@ class RecreationIT extends OperatorCase {
     awaitDeletionWith(Job.class, "foregroundDeletion");
     patch(Job.class, "a", "{'metadata':{'finalizers':null}}");
 
-    eventually(() -> assertThat(live(Job.class, "a").get()).isNotNull()
-        .returns("two", job -> job.getSpec().getTemplate().getSpec().getContainers().get(0).getImage()));
+    eventually(
+        () ->
+            assertThat(live(Job.class, "a").get())
+                .isNotNull()
+                .returns(
+                    "two",
+                    job ->
+                        job.getSpec().getTemplate().getSpec().getContainers().get(0).getImage()));
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void jobThatAdmissionHasCompletedStaysAndGetsItsLabels(boolean suspendedOnce) throws IOException {
-    String job = JOB.replace("restartPolicy", "tolerations: [{key: batch, operator: Exists}], restartPolicy");
+    String job =
+        JOB.replace(
+            "restartPolicy", "tolerations: [{key: batch, operator: Exists}], restartPolicy");
     HasMetadata probe = parse(job.formatted("v1", "one"));
     probe.getMetadata().setNamespace(ns);
-    String patch = Webhook.patching("[{'op':'add','path':'/spec/template/spec/tolerations/-','value':{'key':'more','operator':'Exists'}}]");
+    String patch =
+        Webhook.patching(
+            "[{'op':'add','path':'/spec/template/spec/tolerations/-','value':{'key':'more','operator':'Exists'}}]");
     try (Webhook ignored = new Webhook(CLUSTER, probe, name -> patch)) {
-      String uid = start(Job.class, job.formatted("v1", "one").replace("labels: {", "labels: {old: x, ")).getMetadata().getUid();
+      String uid =
+          start(Job.class, job.formatted("v1", "one").replace("labels: {", "labels: {old: x, "))
+              .getMetadata()
+              .getUid();
       if (suspendedOnce) {
         patch(Job.class, "a", "{'spec':{'suspend':true}}");
         patch(Job.class, "a", "{'spec':{'suspend':false}}");
@@ -191,7 +217,11 @@ class RecreationIT extends OperatorCase {
 
       setText("a", job.formatted("v2", "one"));
 
-      eventually(() -> assertThat(live(Job.class, "a").get().getMetadata().getLabels()).containsEntry("version", "v2").doesNotContainKey("old"));
+      eventually(
+          () ->
+              assertThat(live(Job.class, "a").get().getMetadata().getLabels())
+                  .containsEntry("version", "v2")
+                  .doesNotContainKey("old"));
       assertThat(live(Job.class, "a").get().getMetadata().getUid()).isEqualTo(uid);
       assertThat(operator.requests.writes).noneMatch(write -> write.startsWith("DELETE"));
     }
@@ -201,7 +231,9 @@ class RecreationIT extends OperatorCase {
   void jobThatKubernetesWouldRemoveIsRefused() {
     operate(Job.class);
 
-    create("a", JOB.formatted("v1", "one").replace("{template", "{ttlSecondsAfterFinished: 2, template"));
+    create(
+        "a",
+        JOB.formatted("v1", "one").replace("{template", "{ttlSecondsAfterFinished: 2, template"));
 
     awaitLogged("ttlSecondsAfterFinished", "prune or delete");
     assertThat(operator.requests.writes).isEmpty();

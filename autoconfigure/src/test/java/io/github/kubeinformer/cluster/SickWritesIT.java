@@ -1,36 +1,38 @@
 package io.github.kubeinformer.cluster;
 
-import org.junit.jupiter.api.AutoClose;
-import io.github.kubeinformer.CloseableInformer;
+import static io.github.kubeinformer.testing.Waits.eventually;
+import static io.github.kubeinformer.testing.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import io.github.kubeinformer.testing.Gateway;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.io.IOException;
-import io.github.kubeinformer.Informer;
-import io.github.kubeinformer.InformerSpec;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import io.fabric8.kubernetes.api.model.Namespace;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.api.model.Pod;
+import io.github.kubeinformer.CloseableInformer;
+import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Samples;
-import java.util.concurrent.Semaphore;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Webhook;
 import io.github.kubeinformer.testing.Wire;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.github.kubeinformer.testing.Waits.eventually;
-import static io.github.kubeinformer.testing.Waits.throughout;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** A sick informer, namespace, child or owner holds up only the runs that need it. */
 @SideBySide
 class SickWritesIT extends OperatorCase {
@@ -50,7 +52,9 @@ class SickWritesIT extends OperatorCase {
     emptied.getSpec().setFinalizers(List.of());
     CLUSTER.admin.raw("/api/v1/namespaces/" + ns + "/finalize", "PUT", emptied);
     eventually(
-        () -> assertThatThrownBy(() -> patch(Site.class, "a", "{'spec':{}}")).hasMessageContaining("not found"));
+        () ->
+            assertThatThrownBy(() -> patch(Site.class, "a", "{'spec':{}}"))
+                .hasMessageContaining("not found"));
 
     restart();
     operator.reconcile((site, run) -> {}, (site, run) -> {});
@@ -63,7 +67,8 @@ class SickWritesIT extends OperatorCase {
   /** It has a watch of its own, since its selector differs. */
   private Informer<ConfigMap> secondInformerThatFallsBehind() {
     restartBehind(gateway);
-    Informer<ConfigMap> second = operator.app.open(InformerSpec.of(ConfigMap.class).withLabelSelector("!second"));
+    Informer<ConfigMap> second =
+        operator.app.open(InformerSpec.of(ConfigMap.class).withLabelSelector("!second"));
     Waits.join(second.whenSynced());
     gateway.treat("configmaps\\?.*second.*watch=true|watch=true.*second", Gateway.Treatment.LATE);
     return second;
@@ -108,7 +113,11 @@ class SickWritesIT extends OperatorCase {
   @Test
   void childIsAppliedThroughAHealthyInformerWhenTheFirstIsSick() {
     restartBehind(gateway);
-    Waits.join(operator.app.open(InformerSpec.of(ConfigMap.class).withLabelSelector("!second")).whenSynced());
+    Waits.join(
+        operator
+            .app
+            .open(InformerSpec.of(ConfigMap.class).withLabelSelector("!second"))
+            .whenSynced());
     gateway.treat("configmaps\\?(?!.*second).*watch=true", Gateway.Treatment.LATE);
     operator.reconcile((site, run) -> run.apply(childOf(site)));
     create("a", "1");
@@ -128,7 +137,8 @@ class SickWritesIT extends OperatorCase {
     if (!byLabel) {
       operator.app.open(InformerSpec.of(ConfigMap.class).inNamespaces(refused));
     }
-    CloseableInformer<ConfigMap> tenant = operator.app.open(InformerSpec.of(ConfigMap.class).inNamespaces(CLUSTER.namespace()));
+    CloseableInformer<ConfigMap> tenant =
+        operator.app.open(InformerSpec.of(ConfigMap.class).inNamespaces(CLUSTER.namespace()));
     Waits.join(tenant.whenSynced());
     operator.reconcile(byLabel ? this::copyWords : OperatorCase::applyWords, (site, run) -> {});
     create("a", "one two");
@@ -148,8 +158,14 @@ class SickWritesIT extends OperatorCase {
 
   @Test
   void webhookThatAsksForAPauseHoldsUpOnlyThatOwner() throws IOException {
-    String pause = "'allowed':false,'status':{'code':429,'message':'slow down','details':{'retryAfterSeconds':120}}";
-    try (Webhook webhook = new Webhook(CLUSTER, Samples.configMap(ns, "probe", ""), name -> name.equals("sick") ? pause : Webhook.ALLOWED)) {
+    String pause =
+        "'allowed':false,'status':{'code':429,'message':'slow"
+            + " down','details':{'retryAfterSeconds':120}}";
+    try (Webhook webhook =
+        new Webhook(
+            CLUSTER,
+            Samples.configMap(ns, "probe", ""),
+            name -> name.equals("sick") ? pause : Webhook.ALLOWED)) {
       operator.reconcile((site, run) -> run.apply(childOf(site)));
       create("sick", "");
       awaitLogged("sick'", "(429)", "slow down");
@@ -180,28 +196,47 @@ class SickWritesIT extends OperatorCase {
   void labelThatAWebhookStripsOnceIsPutBack() throws IOException {
     restart("informers.watch.configmaps.label-selector=ours");
     String strip = Webhook.patching("[{'op':'remove','path':'/metadata/labels'}]");
-    try (Webhook ignored = new Webhook(CLUSTER, Samples.configMap(ns, "probe", ""), name -> name.equals("a") ? strip : Webhook.ALLOWED)) {
-      operator.reconcile((site, run) -> run.apply(Samples.labelled(childOf(site), Map.of("ours", ""))));
+    try (Webhook ignored =
+        new Webhook(
+            CLUSTER,
+            Samples.configMap(ns, "probe", ""),
+            name -> name.equals("a") ? strip : Webhook.ALLOWED)) {
+      operator.reconcile(
+          (site, run) -> run.apply(Samples.labelled(childOf(site), Map.of("ours", ""))));
       create("a", "");
 
       eventually(() -> assertThat(operator.configMaps.keys()).hasSize(1));
       operator.settle();
       assertThat(operator.status().failing()).isZero();
-      assertThat(loggedOf("a")).first().asString().contains("without the label 'ours'").doesNotContain("all-namespaces");
+      assertThat(loggedOf("a"))
+          .first()
+          .asString()
+          .contains("without the label 'ours'")
+          .doesNotContain("all-namespaces");
     }
   }
 
   @Test
   void podThatFinishesAndLeavesTheFieldSelectorIsStillTheChild() {
     CLUSTER.admin.resource(Samples.account(ns, "runner")).create();
-    Waits.join(operator.app.open(InformerSpec.of(Pod.class).withFieldSelector("status.phase!=Succeeded")).whenSynced());
-    HasMetadata pod = parse("{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {serviceAccountName: runner, containers: [{name: c, image: i}]}}");
+    Waits.join(
+        operator
+            .app
+            .open(InformerSpec.of(Pod.class).withFieldSelector("status.phase!=Succeeded"))
+            .whenSynced());
+    HasMetadata pod =
+        parse(
+            "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {serviceAccountName: runner,"
+                + " containers: [{name: c, image: i}]}}");
     List<Boolean> ready = new CopyOnWriteArrayList<>();
     operator.reconcile((site, run) -> ready.add(run.ready(run.apply(pod))));
     create("a", "");
     operator.settle();
 
-    live(Pod.class, "a").subresource("status").patch(PatchContext.of(PatchType.JSON_MERGE), Wire.json("{'status':{'phase':'Succeeded'}}"));
+    live(Pod.class, "a")
+        .subresource("status")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE), Wire.json("{'status':{'phase':'Succeeded'}}"));
 
     eventually(() -> assertThat(ready).contains(true));
     assertThat(loggedOf("a")).isEmpty();

@@ -1,20 +1,17 @@
 package io.github.kubeinformer.cluster;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.kubeinformer.ResourceKey;
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.github.kubeinformer.testing.Waits.eventually;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ManagedFieldsEntry;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.Reconciliation;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Jvm;
 import io.github.kubeinformer.testing.Patient;
@@ -30,7 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Value;
 
 /** A reconciler takes over children that it did not apply under its present name. */
@@ -81,7 +79,11 @@ class TakingOverIT extends OperatorCase {
 
     @InformerReconciler(leaderOnly = false)
     void reconcile(Site site, Reconciliation run) {
-      run.apply(options.length == 0 ? Words.child("kept", true).edit().removeFromData("value").build() : Words.child("kept", false), options);
+      run.apply(
+          options.length == 0
+              ? Words.child("kept", true).edit().removeFromData("value").build()
+              : Words.child("kept", false),
+          options);
       run.prune(ConfigMap.class);
     }
   }
@@ -104,9 +106,23 @@ class TakingOverIT extends OperatorCase {
     }
 
     /** Only format 3's methods take options. */
-    private static void call(Reconciliation run, String name, Object... arguments) throws ReflectiveOperationException {
-      Method method = Stream.of(Reconciliation.class.getMethods()).filter(one -> one.getName().equals(name)).findFirst().orElseThrow();
-      method.invoke(run, method.isVarArgs() ? Stream.concat(Stream.of(arguments), Stream.of(Array.newInstance(method.getParameterTypes()[arguments.length].getComponentType(), 0))).toArray() : arguments);
+    private static void call(Reconciliation run, String name, Object... arguments)
+        throws ReflectiveOperationException {
+      Method method =
+          Stream.of(Reconciliation.class.getMethods())
+              .filter(one -> one.getName().equals(name))
+              .findFirst()
+              .orElseThrow();
+      method.invoke(
+          run,
+          method.isVarArgs()
+              ? Stream.concat(
+                      Stream.of(arguments),
+                      Stream.of(
+                          Array.newInstance(
+                              method.getParameterTypes()[arguments.length].getComponentType(), 0)))
+                  .toArray()
+              : arguments);
     }
 
     @InformerFinalizer(Operator.FINALIZER)
@@ -136,7 +152,8 @@ class TakingOverIT extends OperatorCase {
   private static void awaitRest(App app) {
     Informer<Site> sites = app.synced("sites");
     eventually(() -> assertThat(sites.requestReconcile(sites.keys().iterator().next())).isTrue());
-    eventually(() -> assertThat(sites.status().handlers()).allMatch(handler -> handler.backlog() == 0));
+    eventually(
+        () -> assertThat(sites.status().handlers()).allMatch(handler -> handler.backlog() == 0));
   }
 
   private List<String> uidsOfKept() {
@@ -173,7 +190,9 @@ class TakingOverIT extends OperatorCase {
 
       live(Site.class, "a").delete();
       awaitGone("a");
-      assertThat(configMaps()).as("left to the garbage collector").isEqualTo(prunes ? List.of("kept") : List.of("dropped", "kept"));
+      assertThat(configMaps())
+          .as("left to the garbage collector")
+          .isEqualTo(prunes ? List.of("kept") : List.of("dropped", "kept"));
       assertThat(app.informer("sites").status().handlers().get(0).failing()).isZero();
     }
   }

@@ -1,6 +1,5 @@
 package io.github.kubeinformer.testing;
 
-import java.util.function.Function;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
@@ -51,7 +51,8 @@ public final class Webhook implements AutoCloseable {
    * @param answer takes an object's name, and gives {@link #ALLOWED}, {@link #patching} or other
    *     members of the response
    */
-  public Webhook(RealCluster cluster, HasMetadata probe, Function<String, String> answer) throws IOException {
+  public Webhook(RealCluster cluster, HasMetadata probe, Function<String, String> answer)
+      throws IOException {
     this.answer = answer;
     String namespace = probe.getMetadata().getNamespace();
     Certificate authority = Certificate.authority("webhooks");
@@ -81,7 +82,8 @@ public final class Webhook implements AutoCloseable {
                 .formatted(
                     namespace,
                     server.getAddress().getPort(),
-                    Base64.getEncoder().encodeToString(authority.pem().getBytes(UTF_8)), probe.getPlural()));
+                    Base64.getEncoder().encodeToString(authority.pem().getBytes(UTF_8)),
+                    probe.getPlural()));
     configuration.create();
     eventually(
         () -> {
@@ -93,7 +95,10 @@ public final class Webhook implements AutoCloseable {
 
   /** Returns the answer that applies a JSON patch. */
   public static String patching(String patch) {
-    return ALLOWED + ",'patchType':'JSONPatch','patch':'" + Base64.getEncoder().encodeToString(Wire.json(patch).getBytes(UTF_8)) + "'";
+    return ALLOWED
+        + ",'patchType':'JSONPatch','patch':'"
+        + Base64.getEncoder().encodeToString(Wire.json(patch).getBytes(UTF_8))
+        + "'";
   }
 
   public void letGo() {
@@ -111,8 +116,11 @@ public final class Webhook implements AutoCloseable {
     exchange
         .getResponseBody()
         .write(
-            Wire.json("{'apiVersion':'admission.k8s.io/v1','kind':'AdmissionReview','response':{'uid':'%s',%s}}",
- request.path("uid").asString(), answer == null ? ALLOWED : Wire.json(answer.apply(request.path("name").asString())))
+            Wire.json(
+                    "{'apiVersion':'admission.k8s.io/v1','kind':'AdmissionReview','response':{'uid':'%s',%s}}",
+                    request.path("uid").asString(),
+                    Wire.json(
+                        answer == null ? ALLOWED : answer.apply(request.path("name").asString())))
                 .getBytes(UTF_8));
     exchange.close();
   }

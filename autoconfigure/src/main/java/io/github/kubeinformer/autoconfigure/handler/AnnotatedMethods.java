@@ -1,6 +1,7 @@
 package io.github.kubeinformer.autoconfigure.handler;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.github.kubeinformer.InformerFilter;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
@@ -116,7 +117,8 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
             InformerIndex.class,
             InformerHandler.class,
             InformerReconciler.class,
-            InformerFinalizer.class)
+            InformerFinalizer.class,
+            InformerFilter.class)
         .flatMap(annotation -> find(type, annotation, failure -> {}).keySet().stream());
   }
 
@@ -134,7 +136,12 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
   private void registerReconcilers(String bean, Class<?> type) {
     ReconcilerMethods methods = new ReconcilerMethods(informers, attributes);
     boolean hasFinalizers = register(bean, type, InformerFinalizer.class, methods::addFinalizer);
+    boolean hasFilters =
+        register(bean, type, InformerFilter.class, (method, filter) -> methods.addFilter(method));
     register(bean, type, InformerReconciler.class, methods::addReconciler);
+    if (hasFilters) {
+      register(bean, type, InformerFilter.class, (method, filter) -> methods.checkUsed(method));
+    }
     if (hasFinalizers) {
       register(
           bean, type, InformerFinalizer.class, (method, finalizer) -> methods.checkUsed(method));

@@ -3,6 +3,7 @@ package io.github.kubeinformer.autoconfigure.handler;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
+import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.informer.InformerContext;
@@ -17,7 +18,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Registers the methods of one bean with {@link InformerReconciler}, each with its finalizer. */
+/**
+ * Registers the methods of one bean with {@link InformerReconciler}, each with its finalizer and
+ * its filter.
+ */
 final class ReconcilerMethods {
   static final String FORMS =
       "Have it take (Site site) or (Site site, Reconciliation run), with your resource's class for"
@@ -28,6 +32,7 @@ final class ReconcilerMethods {
   private final DeclaredInformers informers;
   private final Attributes attributes;
   private final Map<Class<?>, Finalizer> finalizers = new HashMap<>();
+  private final Map<Class<?>, BeanMethod> filters = new HashMap<>();
   private final Set<Class<?>> reconciled = new HashSet<>();
 
   ReconcilerMethods(DeclaredInformers informers, Attributes attributes) {
@@ -48,16 +53,31 @@ final class ReconcilerMethods {
     }
   }
 
+  /** Call for each filter before any reconciler is added. */
+  void addFilter(BeanMethod method) {
+    Class<?> type = method.parameter().toClass();
+    if (!HasMetadata.class.isAssignableFrom(type) || method.result().toClass() != boolean.class) {
+      throw new ConfigurationException(
+          "It takes " + type.getSimpleName() + " and returns " + method.result() + ".",
+          "Have it take the class that its reconciler takes, and return boolean.");
+    } else if (filters.put(type, method) != null) {
+      throw new ConfigurationException(
+          "Its bean has another filter for " + type.getSimpleName() + ".",
+          "Test both conditions in one method.");
+    }
+  }
+
   void addReconciler(BeanMethod method, InformerReconciler reconciler) {
     Class<?> type = typeOf(method);
     Finalizer finalizer = finalizers.get(type);
-    if (!reconciled.add(type) && finalizer != null) {
+    BeanMethod companion = finalizer == null ? filters.get(type) : finalizer.method();
+    if (!reconciled.add(type) && companion != null) {
       throw new ConfigurationException(
           "Its bean has another reconciler for "
               + type.getSimpleName()
-              + ", so it is not clear whose finalizer "
-              + finalizer.method().name()
-              + " is.",
+              + ", so it is not clear which of them "
+              + companion.name()
+              + " belongs to.",
           "Move one of the reconcilers to another bean.");
     }
     register(
@@ -66,12 +86,13 @@ final class ReconcilerMethods {
             .whole(),
         options(method.name(), reconciler),
         method,
+        filters.get(type),
         finalizer);
   }
 
-  /** Call for each finalizer after all reconcilers are added. */
-  void checkUsed(BeanMethod finalizer) {
-    Class<?> type = typeOf(finalizer);
+  /** Call for each finalizer and each filter after all reconcilers are added. */
+  void checkUsed(BeanMethod companion) {
+    Class<?> type = companion.parameter().toClass();
     if (!reconciled.contains(type)) {
       throw new ConfigurationException(
           "Its bean has no reconciler for "
@@ -85,16 +106,22 @@ final class ReconcilerMethods {
       InformerSlice<T> informer,
       ReconcilerOptions options,
       BeanMethod method,
+      @Nullable BeanMethod filter,
       @Nullable Finalizer finalizer) {
+    Reconciler<T> reconciler =
+        filter == null
+            ? calling(method)
+            : Reconciler.filtered(
+                object -> Boolean.TRUE.equals(filter.call(object)), calling(method));
     if (finalizer == null) {
-      informer.reconcile(options, calling(method));
+      informer.reconcile(options, reconciler);
     } else {
       ConfigurationException.at(
           "with its finalizer " + finalizer.method().name(),
           () ->
               informer.reconcile(
                   finalizer.whenUnselected() ? options.cleaningUpWhenUnselected() : options,
-                  calling(method),
+                  reconciler,
                   finalizer.name(),
                   calling(finalizer.method())));
     }
@@ -106,10 +133,11 @@ final class ReconcilerMethods {
         : (object, run) -> method.call(object, run);
   }
 
-  private ReconcilerOptions options(String name, InformerReconciler reconciler) {
+  private ReconcilerOptions options(String usualName, InformerReconciler reconciler) {
+    String name = attributes.text(reconciler.name());
     ReconcilerOptions options =
         ReconcilerOptions.defaults()
-            .named(name)
+            .named(name.isEmpty() ? usualName : name)
             .withCondition(attributes.text(reconciler.condition()))
             .withConcurrency(attributes.number("concurrency", reconciler.concurrency()))
             .withTimeout(attributes.period("timeout", reconciler.timeout()).orElse(Duration.ZERO));

@@ -9,6 +9,7 @@ import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
@@ -21,10 +22,12 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Binding {
 
   private final ObjectMapper mapper;
+  private final SingletonSupplier<ObjectMapper> withEmptyValues;
   private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
   public Binding(KubernetesSerialization serialization) {
     this.mapper = Mappers.forBinding(serialization);
+    this.withEmptyValues = SingletonSupplier.of(() -> Mappers.withEmptyValues(mapper));
   }
 
   /**
@@ -72,11 +75,20 @@ public final class Binding {
 
   /** A field that is null is left out. A null in a map or a list is kept. */
   public ObjectNode toJson(HasMetadata object) {
+    return toJson(object, mapper);
+  }
+
+  /** Like {@link #toJson}, but has the empty values too, whatever the class's annotations say. */
+  public ObjectNode toJsonWithEmptyValues(HasMetadata object) {
+    return toJson(object, withEmptyValues.obtain());
+  }
+
+  private ObjectNode toJson(HasMetadata object, ObjectMapper writer) {
     try {
       // A child need not be of the class that its informer has.
       check(object.getClass());
       // Through text, so that a number compares equal to the same one from the server.
-      return (ObjectNode) Mappers.TREES.readTree(mapper.writeValueAsBytes(object));
+      return (ObjectNode) Mappers.TREES.readTree(writer.writeValueAsBytes(object));
     } catch (ConfigurationException fault) {
       throw new TerminalReconcileException(fault.description() + " " + fault.cure());
     } catch (JacksonException unwritable) {

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.binding;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.KubernetesResource;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.cfg.MapperBuilder;
 import tools.jackson.databind.cfg.MapperBuilderState;
+import tools.jackson.databind.cfg.MapperConfig;
+import tools.jackson.databind.introspect.Annotated;
+import tools.jackson.databind.introspect.NopAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Says how our JSON mappers differ from fabric8's. */
@@ -107,6 +111,23 @@ public final class Mappers {
     ReflectionUtils.makeAccessible(MAPPER_GETTER);
     return (ObjectMapper)
         requireNonNull(ReflectionUtils.invokeMethod(MAPPER_GETTER, serialization));
+  }
+
+  /** Returns a mapper that leaves out no field but one that is null. */
+  static ObjectMapper withEmptyValues(ObjectMapper mapper) {
+    MapperBuilder<?, ?> builder = mapper.rebuild();
+    AnnotationIntrospector including =
+        new NopAnnotationIntrospector() {
+          @Override
+          public JsonInclude.Value findPropertyInclusion(MapperConfig<?> config, Annotated member) {
+            return JsonInclude.Value.construct(
+                JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS);
+          }
+        };
+    return builder
+        .annotationIntrospector(
+            AnnotationIntrospector.pair(including, builder.annotationIntrospector()))
+        .build();
   }
 
   private static ObjectMapper forOwnClasses(ObjectMapper mapper) {

@@ -11,10 +11,12 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.WebSocket;
+import io.github.kubeinformer.internal.support.LogBudget;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Timer;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The API server, reached over the application's authenticated fabric8 client. Thread-safe. */
 public final class ApiServer {
@@ -51,6 +54,7 @@ public final class ApiServer {
   private final Liveness liveness;
   private final Timer timer;
   private final Throttle throttle;
+  private final LogBudget pauses;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   /**
@@ -61,6 +65,7 @@ public final class ApiServer {
     this.place = place;
     this.timer = timer;
     this.throttle = new Throttle(timer);
+    this.pauses = new LogBudget(timer, 1);
     // fabric8's own retries are unseen and ignore Retry-After. The derived client is never closed:
     // that would close its parent.
     RequestConfig once =
@@ -99,15 +104,17 @@ public final class ApiServer {
    * @throws KubernetesClientException if no answer comes, or the thread is interrupted
    */
   public Reply call(Request request, Duration timeout) {
-    return call(() -> request, timeout);
+    return call(() -> request, timeout, true);
   }
 
   /**
    * Like {@link #call(Request, Duration)}, but builds the request anew for each try. The supplier
    * may throw to prevent a try.
+   *
+   * @param patient whether to wait for a busy server. If not, the answer is a 429 at once.
    */
-  public Reply call(Supplier<Request> request, Duration timeout) {
-    return call(request, timeout, true);
+  public Reply call(Supplier<Request> request, Duration timeout, boolean patient) {
+    return call(request, timeout, patient ? PATIENCE_WHEN_BUSY : Duration.ZERO, true);
   }
 
   /**
@@ -115,11 +122,12 @@ public final class ApiServer {
    * asked for, but its own refusal starts none, and it is not sent again.
    */
   public Reply callInBackground(Request request, Duration timeout) {
-    return call(() -> request, timeout, false);
+    return call(() -> request, timeout, PATIENCE_WHEN_BUSY, false);
   }
 
-  private Reply call(Supplier<Request> request, Duration timeout, boolean mayPause) {
-    long deadline = timer.nanos() + PATIENCE_WHEN_BUSY.toNanos();
+  private Reply call(
+      Supplier<Request> request, Duration timeout, Duration patience, boolean mayPause) {
+    long deadline = timer.nanos() + patience.toNanos();
     try {
       while (throttle.await(deadline)) {
         Request sent = request.get();
@@ -129,6 +137,16 @@ public final class ApiServer {
             mayPause
                 && !response.isSuccessful()
                 && throttle.note(response.code(), header(response, "Retry-After"), body);
+        if (paused) {
+          pauses.spend(
+              more ->
+                  log.warn(
+                      "The API server{} has asked for a pause of {}, so no run sends it a request"
+                          + " meanwhile.{}",
+                      place,
+                      throttle.left().truncatedTo(ChronoUnit.MILLIS),
+                      more));
+        }
         // After any other answer, the request may have been carried out.
         if (!paused || response.code() != 429) {
           return new Reply(
@@ -139,12 +157,13 @@ public final class ApiServer {
       Thread.currentThread().interrupt();
       throw new KubernetesClientException("Interrupted while waiting for the API server.");
     }
-    return new Reply(
-        429,
+    ObjectNode busy =
         JsonMapper.shared()
             .createObjectNode()
             .put("reason", "TooManyRequests")
-            .put("message", "Too many requests, please try again later"));
+            .put("message", "Too many requests, please try again later");
+    busy.putObject("details").put("retryAfterSeconds", throttle.left().toSeconds() + 1);
+    return new Reply(429, busy);
   }
 
   /**

@@ -1,10 +1,12 @@
 package io.github.kubeinformer.internal.client;
 
 import static io.github.kubeinformer.internal.support.Text.printable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,13 @@ public record Reply(int code, JsonNode body, @Nullable Request write) {
   /** Returns the paths of the fields that a refusal names. */
   public Stream<String> faultyFields() {
     return body.at("/details/causes").valueStream().map(cause -> cause.path("field").asString(""));
+  }
+
+  /** Returns for how long a 429 asks its sender to wait, or zero. */
+  public Duration retryAfter() {
+    return code == 429
+        ? Failure.refused(code, null, body.toString().getBytes(UTF_8)).retryAfter()
+        : Duration.ZERO;
   }
 
   public static Reply conflict() {

@@ -1,11 +1,10 @@
 package io.github.kubeinformer.internal.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +16,12 @@ final class Throttle {
   /** What a 429 without the header is taken to ask for. */
   private static final Duration USUAL = Duration.ofSeconds(1);
 
-  /** The server says this of one resource whose watch cache is not ready, and serves the others. */
-  private static final String ONE_RESOURCE = "storage is (re)initializing";
+  /**
+   * How flow control and a server that is shutting down begin their answers, if these are JSON at
+   * all. Any other message comes from a webhook or is about one resource, and others are served.
+   */
+  private static final Pattern OF_THE_SERVER =
+      Pattern.compile("(?is)|too many requests.*|the apiserver.*");
 
   private final Timer timer;
   private final AtomicLong until;
@@ -28,9 +31,10 @@ final class Throttle {
     this.until = new AtomicLong(timer.nanos());
   }
 
-  /** Returns whether the answer asks for a pause. */
+  /** Returns whether the answer asks for a pause of all requests. */
   boolean note(int code, @Nullable String retryAfter, byte[] body) {
-    if ((code != 429 && code != 503) || new String(body, UTF_8).contains(ONE_RESOURCE)) {
+    if ((code != 429 && code != 503)
+        || !OF_THE_SERVER.matcher(JsonReply.parse(body).path("message").asString("")).matches()) {
       return false;
     }
     Duration asked = Failure.refused(code, retryAfter, body).retryAfter();

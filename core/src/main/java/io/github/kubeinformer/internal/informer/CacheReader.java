@@ -164,6 +164,12 @@ public final class CacheReader<T> implements ReadSource {
     return visibility.inScopeFor(key) != null;
   }
 
+  /** Tells whether a namespace is in scope, or could come into it. This is not tracked. */
+  public boolean mayCover(String namespace) {
+    Set<String> fixed = visibility.fixed();
+    return fixed == null || fixed.contains(namespace);
+  }
+
   /** Tells whether the partition of a key has been filled, so that a read gives an answer. */
   public boolean isFilled(ResourceKey key) {
     return visibility.partitionFor(key) != null;

@@ -3,7 +3,9 @@ package io.github.kubeinformer.internal.informer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.Informer;
+import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Reconciler;
+import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.ViewChange;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
@@ -63,12 +65,22 @@ public record InformerContext(
 
   /**
    * A reconciler that an annotated method declares. All such reconcilers are known before the first
-   * run, so a child that is marked with any other name was applied by a method that has been
-   * renamed or removed.
+   * run.
    *
    * @param <T> the bound type
    */
   public interface Declared<T extends HasMetadata> extends Reconciler<T> {}
+
+  /** See {@link Reconciler#filtered}. */
+  public record Filtered<T extends HasMetadata>(
+      Predicate<? super T> filter, Reconciler<T> reconciler) implements Reconciler<T> {
+    @Override
+    public void reconcile(T object, Reconciliation run) throws Exception {
+      if (filter.test(object)) {
+        reconciler.reconcile(object, run);
+      }
+    }
+  }
 
   /** A finalizer's name, and the clean-up that must succeed before the finalizer is removed. */
   public record Finalizer<T extends HasMetadata>(String name, Reconciler<T> cleanUp) {}

@@ -354,9 +354,18 @@ public final class InformerLifecycle {
         });
   }
 
-  /** Returns a future that fails at the timeout, or when the informer is closed. */
-  CompletableFuture<Void> stage(Duration timeout, String shortcoming) {
+  /** Returns a future that fails when the informer is closed. */
+  CompletableFuture<Void> stage() {
     CompletableFuture<Void> stage = stages.open();
+    if (cache.isClosed()) {
+      stage.completeExceptionally(cache.closedException());
+    }
+    return stage;
+  }
+
+  /** Returns a future that also fails at the timeout. */
+  CompletableFuture<Void> stage(Duration timeout, String shortcoming) {
+    CompletableFuture<Void> stage = stage();
     Timer.Alarm alarm =
         threads
             .timer()
@@ -367,9 +376,6 @@ public final class InformerLifecycle {
                         new TimeoutException(
                             "%s %s after %s.".formatted(id, shortcoming, timeout))));
     Stages.onDone(stage, failure -> alarm.cancel());
-    if (cache.isClosed()) {
-      stage.completeExceptionally(cache.closedException());
-    }
     return stage;
   }
 

@@ -42,8 +42,6 @@ public final class WriteWaits {
    */
   private static final Duration BEFORE_ASKING_FOR_A_RUN = Duration.ofSeconds(30);
 
-  private static final Duration WITHOUT_LIMIT = Duration.ofDays(3650);
-
   private final Definition.Filter filter;
   private final CacheReader<?> cache;
   private final InformerLifecycle lifecycle;
@@ -92,17 +90,36 @@ public final class WriteWaits {
             whenGone(key, metadata.getUid(), Text.number(metadata.getResourceVersion()), timeout));
   }
 
-  /** Completes, however long that takes, when the cache has a version that the server has given. */
+  /**
+   * Completes, however long that takes, when a filled cache has a version that the server has
+   * given. This takes no control lock.
+   */
   public CompletableFuture<Void> untilSeen(ResourceKey key, long version) {
-    CompletableFuture<Void> seen = lifecycle.whenSeen(key, version, WITHOUT_LIMIT);
+    Partition partition = cache.visibility().inScopeFor(key);
+    if (partition == null || partition.watch().versions().hasReached(version)) {
+      return CompletableFuture.completedFuture(null);
+    }
+    CompletableFuture<Void> seen = lifecycle.stage();
+    partition.watch().versions().await(version, seen);
     endByCatchingUp(key, seen, BEFORE_ASKING_FOR_A_RUN);
     return seen;
   }
 
-  /** Completes, however long that takes, when the cache no longer has the object with this UID. */
-  public CompletableFuture<Void> untilGone(ResourceKey key, String uid) {
-    CompletableFuture<Void> gone =
-        when(key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty(), WITHOUT_LIMIT);
+  /**
+   * Completes, however long that takes, when the cache no longer has the object with this UID, and
+   * is past the last version that the object had.
+   */
+  public CompletableFuture<Void> untilGone(ResourceKey key, String uid, long lastVersion) {
+    CompletableFuture<Void> gone = lifecycle.stage();
+    CompletableFuture<Void> arrived = untilSeen(key, lastVersion);
+    Runnable watch =
+        () -> complete(gone, key, cached -> cached.filter(object -> object.hasUid(uid)).isEmpty());
+    if (arrived.isDone()) {
+      watch.run();
+    } else {
+      Stages.onDone(arrived, failure -> threads.engine().execute(watch));
+      Stages.onDone(gone, failure -> arrived.cancel(false));
+    }
     endByCatchingUp(key, gone, BEFORE_ASKING_FOR_A_RUN);
     return gone;
   }
@@ -114,6 +131,12 @@ public final class WriteWaits {
       ResourceKey key, Predicate<Optional<StoredObject>> test, Duration timeout) {
     CompletableFuture<Void> passed =
         lifecycle.stage(timeout, "has not seen the change to " + Text.quoted(key));
+    complete(passed, key, test);
+    return passed;
+  }
+
+  private void complete(
+      CompletableFuture<Void> passed, ResourceKey key, Predicate<Optional<StoredObject>> test) {
     DependencyIndex.Dependent check =
         cause -> {
           if (cache.isAvailable(key) && test.test(cache.find(key))) {
@@ -127,7 +150,6 @@ public final class WriteWaits {
         .map(selection -> cache.dependents().add(new Read(selection, Lens.OBJECTS), check))
         .forEach(dependency -> Stages.onDone(passed, failure -> dependency.remove(check)));
     check.changed(Cause.of("The wait", "began"));
-    return passed;
   }
 
   /**

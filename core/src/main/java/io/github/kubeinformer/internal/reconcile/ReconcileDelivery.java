@@ -7,18 +7,17 @@ import io.github.kubeinformer.EventCause;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.Delivery;
 import io.github.kubeinformer.internal.delivery.DeliveryContext;
-import io.github.kubeinformer.internal.delivery.ObservedCalls;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
 import io.github.kubeinformer.internal.delivery.queue.Job;
-import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.Priority;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.election.Ownership;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.tracking.Cause;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.CacheLags;
 import io.github.kubeinformer.internal.reconcile.write.Json;
-import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
+import io.github.kubeinformer.internal.reconcile.write.NextRun;
 import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.FieldPath;
@@ -32,7 +31,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -53,16 +51,38 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   /** A timer that is shorter than this is a loop, not a poll. */
   private static final Duration SHORTEST_POLL = Duration.ofMillis(10);
 
-  private static final Duration WHILE_UNREACHABLE = Duration.ofSeconds(2);
+  /** A method that fails and asks for no delay at all would spin. */
+  private static final Duration SHORTEST_RETRY = Duration.ofMillis(100);
 
   private final ReconcilerPlan<T> plan;
   private final Applier applier;
   private final @Nullable UnselectedSearch search;
   private final Ownership ownership;
-  private final ObservedCalls calls;
+  private final DeliveryContext context;
   private final HandlerStats stats;
   private final Threads threads;
-  private final BiConsumer<ReconcileState, Cause> whenCaused = this::dependencyChanged;
+  private final ReconcileState.Listener listener =
+      new ReconcileState.Listener() {
+        /**
+         * One change can concern thousands of objects, which must not keep another's own change
+         * waiting.
+         */
+        @Override
+        public void changed(ReconcileState entry, Cause cause) {
+          update(
+              () ->
+                  caused(
+                      entry,
+                      cause,
+                      entry.isOwnOrChild(cause) ? Priority.CHANGE : Priority.BACKLOG,
+                      false));
+        }
+
+        @Override
+        public void cacheCaughtUp(ReconcileState entry) {
+          queue().reconsider(entry.id());
+        }
+      };
 
   // Guarded by this.
   private final Map<ObjectId, ReconcileState> entries = new HashMap<>();
@@ -75,7 +95,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     super(context, new WorkQueue.Limit<>(context.options().concurrency(), ObjectId::cluster));
     this.plan = plan;
     this.ownership = context.ownership();
-    this.calls = context.calls();
+    this.context = context;
     this.stats = context.stats();
     this.threads = context.threads();
     this.applier = Applier.of(plan.application().name(), context.name());
@@ -105,7 +125,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
         () -> {
           if (!entries.containsKey(id) && ownership.mayActOn(id.key())) {
             ReconcileState entry =
-                new ReconcileState(id, object, ReconcileState.Presence.FOUND, whenCaused);
+                new ReconcileState(id, object, ReconcileState.Presence.FOUND, listener);
             entries.put(id, entry);
             caused(entry, FOUND, Priority.BACKLOG, false);
           }
@@ -145,12 +165,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   private Optional<String> obstacleTo(ReconcileState entry) {
     return isBehind(entry.id())
         ? Optional.of("its cache has not caught up since this replica took over")
-        : entry.awaitedWrites().stream().map(Object::toString).findFirst();
-  }
-
-  /** Tells whether this reconciler has applied, in this term, all that it wants for an object. */
-  synchronized boolean hasReconciled(ObjectId key) {
-    return entries.containsKey(key) && entries.get(key).hasReconciled();
+        : entry.log().lags().stream().map(Object::toString).findFirst();
   }
 
   @Override
@@ -161,8 +176,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
   @Override
   protected synchronized List<Wait> waits() {
     return Stream.concat(
-            Stream.ofNullable(search).flatMap(it -> it.problems().stream()),
-            holds.reasons().stream())
+            Stream.ofNullable(search).flatMap(it -> it.problems().stream()), holds.waits().stream())
         .toList();
   }
 
@@ -204,32 +218,19 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
 
   @Override
   protected void discard() {
-    entries.values().forEach(ReconcileState::close);
+    entries.values().forEach(this::close);
     entries.clear();
     Optional.ofNullable(search).ifPresent(UnselectedSearch::close);
   }
 
   @Override
   protected Duration holdUp(ObjectId key) {
-    // Its writes would hang, and keep the workers from the fleet's other clusters.
-    if (plan.source().isWholeFleet()
-        && plan.source()
-            .member(key.cluster())
-            .filter(member -> member.isUnreachable(key.key().namespace()))
-            .isPresent()) {
-      return WHILE_UNREACHABLE;
-    }
     ReconcileState entry = entries.get(key);
-    return entry == null
+    CachedInformer<T> informer = plan.source().member(key.cluster()).orElse(null);
+    return entry == null || informer == null
         ? Duration.ZERO
         : Collections.max(
-            List.of(
-                holds.forWrites(entry),
-                entry.loop().hold(threads.timer().nanos()),
-                plan.source()
-                    .member(key.cluster())
-                    .map(member -> member.cluster().server().busyFor())
-                    .orElse(Duration.ZERO)));
+            List.of(holds.of(entry, informer), entry.loop().hold(threads.timer().nanos())));
   }
 
   @Override
@@ -244,20 +245,11 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     if (entry.loop().runBegins()) {
       stats.slowed(() -> loopOf(entry, cause.map(Cause::toString).orElse("")));
     }
-    OwnWrites writes =
-        entry.writes(
-            () ->
-                new OwnWrites(threads.timer(), threads.engine(), () -> update(() -> seen(entry))));
     BooleanSupplier owned = () -> ownership.mayActOn(key.key()) && !informer.cache().isClosed();
-    Run<T> run = new Run<>(plan, informer, applier, entry, writes, attempt, owned, threads);
+    Run.Turn turn = new Run.Turn(entry, applier, attempt, owned, holds.abandonedApplyMayLand(key));
+    Run<T> run = new Run<>(plan, informer, context, turn, ended -> finish(entry, ended));
     running.put(entry, run);
-    return new RunCall<>(
-        plan,
-        run,
-        calls,
-        stats,
-        holds.abandonedApplyMayLand(key),
-        outcome -> finish(entry, run, outcome));
+    return run;
   }
 
   private void apply(ObjectId id, Change change, Cause cause, EventCause why) {
@@ -286,7 +278,7 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
               id,
               change.after(),
               change.deleted() ? ReconcileState.Presence.DEPARTED : ReconcileState.Presence.CACHED,
-              whenCaused);
+              listener);
       noteOrphaning(entry);
       entries.put(id, entry);
       if (why == EventCause.INITIAL) {
@@ -312,22 +304,11 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     }
   }
 
-  private void dependencyChanged(ReconcileState entry, Cause cause) {
-    // One change can concern thousands of objects, which must not keep another's own change
-    // waiting.
-    update(
-        () ->
-            caused(
-                entry,
-                cause,
-                entry.isOwnOrChild(cause) ? Priority.CHANGE : Priority.BACKLOG,
-                false));
-  }
-
   private void caused(ReconcileState entry, Cause cause, Priority priority, boolean suspect) {
     ObjectId key = entry.id();
-    Optional.ofNullable(running.get(entry)).ifPresent(run -> run.reads().noteCause(cause));
-    if (!isCurrent(entry) || entry.isOwn(cause)) {
+    Optional.ofNullable(running.get(entry))
+        .ifPresent(run -> run.context().reads().noteCause(cause));
+    if (!isCurrent(entry) || entry.log().absorbs(cause)) {
       return;
     }
     if (queue().isWaiting(key)) {
@@ -351,49 +332,55 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     }
   }
 
-  private void seen(ReconcileState entry) {
-    if (isCurrent(entry) && !running.containsKey(entry)) {
-      entry.dropWritesIfSeen();
-      queue().reconsider(entry.id());
-    }
-  }
-
-  private void finish(ReconcileState entry, Run<T> run, Outcome outcome) {
+  private void finish(ReconcileState entry, Run<T> run) {
+    RunResult result = run.result();
+    NextRun next = run.context().next();
     running.remove(entry);
-    holds.noteAbandonedApply(entry.id(), run.mayStillLand());
+    holds.noteAbandonedApply(entry.id(), run.context().writer().mayStillLand());
     if (!isCurrent(entry)) {
+      CacheLags.cancel(entry.log().lags(), threads);
       return;
     }
-    boolean succeeded = outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED;
-    entry.endRun(run, outcome);
-    holds.noteEnd(entry, outcome, run.next().heldBack());
+    CacheLags.cancel(entry.endRun(result, run.context()), threads);
+    holds.noteEnd(entry, result, next);
     entry.loop().runEnded(threads.timer().nanos());
-    entry.dropWritesIfSeen();
-    if (outcome != Outcome.NOT_CALLED) {
+    if (!(result instanceof RunResult.NotBegun)) {
       attempted(entry);
     }
-    if (entry.hasDeparted() && succeeded && !run.next().isUnfinished()) {
+    if (entry.hasDeparted() && result.isOrderly() && !next.isUnfinished()) {
       drop(entry);
-    } else if (outcome == Outcome.CONFLICT && run.awaitsNewerState()) {
+    } else if (result instanceof RunResult.Conflict && run.context().lags().awaitsNewerState()) {
       queue().hurry(entry.id());
-    } else if (succeeded || outcome == Outcome.TERMINAL) {
-      entry.delayAfter(run.next()).ifPresent(delay -> setTimer(entry, delay));
+    } else if (result instanceof RunResult.Failed failed) {
+      failed
+          .retryAfter()
+          .ifPresent(
+              delay ->
+                  queue().retryAfter(entry.id(), Collections.max(List.of(delay, SHORTEST_RETRY))));
+    } else if (result.isOrderly() || result instanceof RunResult.FailedForGood) {
+      entry.delayAfter(next).ifPresent(delay -> setTimer(entry, delay));
     }
   }
 
+  /** However many objects poll, a change goes first. */
   private void setTimer(ReconcileState entry, Duration delay) {
     Timer timer = threads.handlerTimer();
     Runnable comeDue =
-        () -> caused(entry, TIMER, Priority.CHANGE, delay.compareTo(SHORTEST_POLL) < 0);
+        () -> caused(entry, TIMER, Priority.BACKLOG, delay.compareTo(SHORTEST_POLL) < 0);
     entry.setTimer(timer.after(delay, this::update, comeDue), timer.nanos() + delay.toNanos());
   }
 
   private void drop(ReconcileState entry) {
     attempted(entry);
-    entry.close();
+    close(entry);
     entries.remove(entry.id());
-    holds.note(entry.id(), Optional.empty());
+    holds.forget(entry.id());
     queue().remove(entry.id());
+  }
+
+  private void close(ReconcileState entry) {
+    entry.close();
+    CacheLags.cancel(entry.log().lags(), threads);
   }
 
   private void attempted(ReconcileState entry) {

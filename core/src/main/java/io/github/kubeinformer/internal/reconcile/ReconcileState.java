@@ -1,15 +1,13 @@
 package io.github.kubeinformer.internal.reconcile;
 
 import io.github.kubeinformer.internal.client.resource.ObjectId;
-import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.informer.tracking.Cause;
-import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
 import io.github.kubeinformer.internal.informer.tracking.ReadSet;
-import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.CacheLags;
 import io.github.kubeinformer.internal.reconcile.write.NextRun;
-import io.github.kubeinformer.internal.reconcile.write.OwnWrites;
 import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
-import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
+import io.github.kubeinformer.internal.reconcile.write.RunContext;
+import io.github.kubeinformer.internal.reconcile.write.WriteLog;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.BackOff;
 import io.github.kubeinformer.internal.support.Timer;
@@ -17,11 +15,8 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One object of one reconciler, from its first run to its going. There is one for every object, so
  * each field counts. Confined to its delivery's lock; a run takes what it needs at its beginning.
  */
-final class ReconcileState implements DependencyIndex.Dependent {
+final class ReconcileState implements CacheLags.Waiter {
   /** Where the object is. */
   enum Presence {
     CACHED,
@@ -39,26 +34,34 @@ final class ReconcileState implements DependencyIndex.Dependent {
     FOUND
   }
 
+  /** Hears what happens to an object between and during its runs. */
+  interface Listener {
+    void changed(ReconcileState entry, Cause cause);
+
+    void cacheCaughtUp(ReconcileState entry);
+  }
+
   private static final BackOff POLLS =
       new BackOff(Duration.ofSeconds(1), Duration.ofSeconds(30), 0.1);
 
   private final ObjectId id;
-  private final BiConsumer<ReconcileState, Cause> whenCaused;
+  private final Listener listener;
   private final ReadSet dependencies = new ReadSet(this);
+  private final WriteLog log = new WriteLog();
   private final LoopGuard loop = new LoopGuard();
 
   private final Presence presence;
 
   private StoredObject state;
-  private Map<Address, WriteMemo> memos = Map.of();
-  private @Nullable OwnWrites writes;
+
   private @Nullable Cause due;
   private @Nullable Cause lastCause;
   private @Nullable String outcome;
   private Timer.@Nullable Alarm timer;
   private long timerDue;
   private boolean initial;
-  private boolean reconciled;
+  private boolean cleaningUp;
+  private boolean remarked;
   private boolean orphaning;
   private byte polls;
   private byte conflicts;
@@ -71,21 +74,23 @@ final class ReconcileState implements DependencyIndex.Dependent {
   /** A run has tried to add our finalizer, which the cache may never get to show. */
   private volatile boolean finalized;
 
-  ReconcileState(
-      ObjectId id,
-      StoredObject state,
-      Presence presence,
-      BiConsumer<ReconcileState, Cause> whenCaused) {
+  ReconcileState(ObjectId id, StoredObject state, Presence presence, Listener listener) {
     this.id = id;
     this.state = state;
     this.presence = presence;
-    this.whenCaused = whenCaused;
+    this.listener = listener;
   }
 
   /** Thread-safe. */
   @Override
   public void changed(Cause cause) {
-    whenCaused.accept(this, cause);
+    listener.changed(this, cause);
+  }
+
+  /** Thread-safe. */
+  @Override
+  public void cacheCaughtUp() {
+    listener.cacheCaughtUp(this);
   }
 
   ObjectId id() {
@@ -126,9 +131,16 @@ final class ReconcileState implements DependencyIndex.Dependent {
     return orphaning;
   }
 
-  /** Tells whether the reconciler has returned normally once, and so applied all that it wants. */
-  boolean hasReconciled() {
-    return reconciled;
+  /** Tells whether its last run was a clean-up. */
+  boolean wasCleaningUp() {
+    return cleaningUp;
+  }
+
+  /** Returns true only once. Called by its run. */
+  boolean isFirstRemark() {
+    boolean first = !remarked;
+    remarked = true;
+    return first;
   }
 
   /** See {@link OwnerCheck#newerVersion}. */
@@ -152,19 +164,14 @@ final class ReconcileState implements DependencyIndex.Dependent {
 
   /** Tells whether a cause could be another controller's answer to what the last run wrote. */
   boolean mayAnswerOwnWrite(Cause cause) {
-    return wrote && isAboutChild(cause);
+    return wrote && log.concerns(cause);
   }
 
   /**
    * Tells whether a cause concerns this object alone, and not all that have read the same thing.
    */
   boolean isOwnOrChild(Cause cause) {
-    return id.equals(cause.object()) || isAboutChild(cause);
-  }
-
-  private boolean isAboutChild(Cause cause) {
-    return memos.keySet().stream()
-        .anyMatch(child -> cause.isAbout(child.type().kind(), child.id()));
+    return id.equals(cause.object()) || log.concerns(cause);
   }
 
   ReadSet dependencies() {
@@ -175,8 +182,8 @@ final class ReconcileState implements DependencyIndex.Dependent {
     return loop;
   }
 
-  Map<Address, WriteMemo> memos() {
-    return memos;
+  WriteLog log() {
+    return log;
   }
 
   /** Returns whether it was there when the reconciler started, and had not been attempted. */
@@ -184,24 +191,6 @@ final class ReconcileState implements DependencyIndex.Dependent {
     boolean was = initial;
     initial = isInitial;
     return was;
-  }
-
-  OwnWrites writes(Supplier<OwnWrites> factory) {
-    writes = Objects.requireNonNullElseGet(writes, factory);
-    return writes;
-  }
-
-  /** Call between runs. */
-  void dropWritesIfSeen() {
-    writes = writes == null || writes.isEmpty() ? null : writes;
-  }
-
-  boolean isOwn(Cause cause) {
-    return writes != null && writes.absorbs(cause);
-  }
-
-  List<OwnWrites.Awaited> awaitedWrites() {
-    return writes == null ? List.of() : writes.awaited();
   }
 
   /**
@@ -219,16 +208,18 @@ final class ReconcileState implements DependencyIndex.Dependent {
     outcome = "running";
     setTimer(null, 0);
     dependencies.beginRun();
+    log.beginRun();
     return Optional.ofNullable(lastCause);
   }
 
-  void endRun(Run<?> run, Outcome how) {
-    outcome = run.describe(how);
-    memos = Map.copyOf(run.memos(how == Outcome.SUCCEEDED));
-    reconciled |= how == Outcome.SUCCEEDED;
-    wrote = run.hasWritten();
-    newerVersion = run.owner().newerVersion();
-    dependencies.endRun(how == Outcome.SUCCEEDED || how == Outcome.SKIPPED);
+  /** Returns the waits for caches that nobody needs any more. */
+  List<WriteLog.Lag> endRun(RunResult result, RunContext run) {
+    outcome = result.toString();
+    wrote = run.writer().hasWritten();
+    cleaningUp = run.ownerCheck().isCleaningUp();
+    newerVersion = run.ownerCheck().newerVersion();
+    dependencies.endRun(result.isOrderly());
+    return log.endRun(result.isWhole(), run.reads()::hasRead);
   }
 
   /** The time is in the nanoseconds of the timer that the alarm is on. */

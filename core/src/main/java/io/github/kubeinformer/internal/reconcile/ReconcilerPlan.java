@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.delivery.Delivery;
 import io.github.kubeinformer.internal.delivery.DeliveryContext;
@@ -18,16 +18,20 @@ import io.github.kubeinformer.internal.informer.InformerSlice;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import io.github.kubeinformer.internal.reconcile.children.Application;
-import io.github.kubeinformer.internal.reconcile.children.Siblings;
+import io.github.kubeinformer.internal.reconcile.children.Identity;
 import io.github.kubeinformer.internal.reconcile.report.Conditions;
 import io.github.kubeinformer.internal.reconcile.report.EventRecorder;
+import io.github.kubeinformer.internal.reconcile.report.StatusSubresources;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.InformerLookup;
 import io.github.kubeinformer.internal.reconcile.write.OpenInformers;
 import io.github.kubeinformer.internal.reconcile.write.Rights;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.StoredObject;
-import java.util.ArrayList;
-import java.util.List;
+import io.github.kubeinformer.internal.support.Text;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,13 +44,24 @@ record ReconcilerPlan<T extends HasMetadata>(
     InformerSlice<T> source,
     ReconcilerSettings options,
     Reconciler<T> reconciler,
+    @Nullable Predicate<? super T> filter,
     InformerContext.@Nullable Finalizer<T> finalizer,
     ReadTracking reads,
     OpenInformers informers,
     Rights rights,
     EventRecorder events,
+    StatusSubresources subresources,
     @Nullable Conditions conditions)
     implements HandlerPlan.DeliveryFactory {
+
+  /** Another reconciler of the owner's kind, on one of its informers. */
+  private record Sibling(CachedInformer<?> informer, Handler handler) {
+    boolean mayHave(ResourceKey key) {
+      CacheReader<?> cache = informer.cache();
+      return cache.isFilled(key) ? cache.find(key).isPresent() : cache.mayCover(key.namespace());
+    }
+  }
+
   ReconcilerPlan {
     if (finalizer != null) {
       rights.need(source.id(), "", "get", "patch");
@@ -58,36 +73,38 @@ record ReconcilerPlan<T extends HasMetadata>(
     }
   }
 
-  /** Tells whether it is an annotated method. */
-  boolean isDeclared() {
-    return reconciler instanceof InformerContext.Declared;
+  Identity identity(Applier applier, InformerLookup lookup) {
+    return new Identity(
+        applier,
+        application.lease().equals(application.name()) ? "" : application.lease(),
+        reconciler instanceof InformerContext.Declared,
+        finalizer == null ? "" : finalizer.name(),
+        siblings(lookup)
+            .map(sibling -> sibling.handler().name())
+            .filter(name -> !name.equals(applier.name()))
+            .collect(Collectors.toSet()));
   }
 
-  /** Returns the application's other reconcilers of the kind of one object. */
-  @SuppressWarnings("ReferenceEquality") // Two plans with equal parts are two reconcilers.
-  List<Siblings.Sibling> siblingsFor(ObjectId object, InformerLookup lookup) {
-    ResourceType type = requireNonNull(lookup.ofOwner().cache().type());
-    List<Siblings.Sibling> siblings = new ArrayList<>();
-    for (CachedInformer<?> informer :
-        lookup.ofKind(object.cluster(), type.apiVersion(), type.kind())) {
-      for (Handler handler : informer.slice().overlappingHandlers()) {
-        if (handler.plan().factory() instanceof ReconcilerPlan<?> other && other != this) {
-          siblings.add(
-              new Siblings.Sibling(
-                  handler.name(),
-                  other.isDeclared(),
-                  () -> mayHave(informer.cache(), object.key()),
-                  () ->
-                      handler.delivery().orElse(null) instanceof ReconcileDelivery<?> delivery
-                          && delivery.hasReconciled(object)));
-        }
-      }
+  /** Refuses a name under which another reconciler may have applied children of the same object. */
+  void checkNameIsUnique(Applier applier, InformerLookup lookup, ResourceKey object) {
+    String asked = options.handler().name();
+    if (!applier.name().equals(asked)
+        || siblings(lookup)
+            .anyMatch(
+                sibling ->
+                    sibling.handler().plan().options().name().equals(asked)
+                        && sibling.mayHave(object))) {
+      throw new TerminalReconcileException(
+          "Nothing is pruned, since more than one reconciler of this object is named "
+              + Text.quoted(asked)
+              + ", and each could take the other's children for its own. Give each its own name,"
+              + " with @InformerReconciler(name) or ReconcilerOptions.named.");
     }
-    return siblings;
   }
 
-  private static boolean mayHave(CacheReader<?> cache, ResourceKey key) {
-    return cache.isFilled(key) ? cache.find(key).isPresent() : cache.covers(key);
+  @SuppressWarnings("unchecked") // A run binds its object to the informer's own type.
+  boolean accepts(HasMetadata object) {
+    return filter == null || filter.test((T) object);
   }
 
   boolean isFinalizerOn(StoredObject object) {
@@ -96,6 +113,21 @@ record ReconcilerPlan<T extends HasMetadata>(
 
   @Override
   public Delivery make(DeliveryContext context) {
+    informers.noteOpened();
     return new ReconcileDelivery<>(this, context);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Two plans with equal parts are two reconcilers.
+  private Stream<Sibling> siblings(InformerLookup lookup) {
+    ResourceType type = requireNonNull(lookup.ofOwner().cache().type());
+    return lookup.ofKind(lookup.cluster(), type.apiVersion(), type.kind()).stream()
+        .flatMap(
+            informer ->
+                informer.slice().overlappingHandlers().stream()
+                    .filter(
+                        handler ->
+                            handler.plan().factory() instanceof ReconcilerPlan<?> other
+                                && other != this)
+                    .map(handler -> new Sibling(informer, handler)));
   }
 }

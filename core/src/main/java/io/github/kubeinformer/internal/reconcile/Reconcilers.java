@@ -19,6 +19,7 @@ import io.github.kubeinformer.internal.reconcile.children.Application;
 import io.github.kubeinformer.internal.reconcile.report.Conditions;
 import io.github.kubeinformer.internal.reconcile.report.EventRecorder;
 import io.github.kubeinformer.internal.reconcile.report.StatusClass;
+import io.github.kubeinformer.internal.reconcile.report.StatusSubresources;
 import io.github.kubeinformer.internal.reconcile.write.OpenInformers;
 import io.github.kubeinformer.internal.reconcile.write.Rights;
 import io.github.kubeinformer.internal.support.ConfigurationException;
@@ -41,6 +42,8 @@ public final class Reconcilers implements InformerContext.Reconciling {
   private final Threads threads;
   private final EventRecorder events;
   private final OpenInformers informers;
+  private final StatusSubresources subresources;
+  private final Clusters clusters;
 
   public Reconcilers(
       Application application,
@@ -50,6 +53,8 @@ public final class Reconcilers implements InformerContext.Reconciling {
       Threads threads) {
     this.threads = threads;
     this.events = new EventRecorder(threads);
+    this.subresources = new StatusSubresources(threads.timer());
+    this.clusters = clusters;
     this.application = application;
     this.reads = reads;
     this.informers = new OpenInformers(informers, clusters, reads);
@@ -64,8 +69,10 @@ public final class Reconcilers implements InformerContext.Reconciling {
   public <T extends HasMetadata> HandlerPlan plan(
       InformerSlice<T> informer,
       ReconcilerSettings options,
-      Reconciler<T> reconciler,
+      Reconciler<T> given,
       InformerContext.@Nullable Finalizer<T> finalizer) {
+    Reconciler<T> reconciler =
+        given instanceof InformerContext.Filtered<T> filtered ? filtered.reconciler() : given;
     if (finalizer != null) {
       checkFinalizer(informer, finalizer.name());
     } else if (options.cleansUpWhenUnselected()) {
@@ -83,11 +90,13 @@ public final class Reconcilers implements InformerContext.Reconciling {
             informer,
             options,
             reconciler,
+            given instanceof InformerContext.Filtered<T> filtered ? filtered.filter() : null,
             finalizer,
             reads,
             informers,
             new Rights(),
             events,
+            subresources,
             options.condition().isEmpty() ? null : conditionsOf(informer, options.condition())));
   }
 
@@ -196,11 +205,6 @@ public final class Reconcilers implements InformerContext.Reconciling {
       throw new ConfigurationException(
           informer + " keeps only metadata, and a condition is part of the status.",
           "Remove metadata-only from the informer.");
-    } else if (!StatusClass.canHoldConditions(model)) {
-      throw new ConfigurationException(
-          "The status of " + model.getName() + " has no field 'conditions'.",
-          "Add List<Condition> conditions, with fabric8's Condition, to the class of its status and"
-              + " to its CustomResourceDefinition.");
     } else if (plans(informer).anyMatch(plan -> plan.options().condition().equals(type))) {
       throw new ConfigurationException(
           "Another reconciler of this informer keeps the condition "
@@ -210,7 +214,10 @@ public final class Reconcilers implements InformerContext.Reconciling {
     }
     // In a built-in kind, that field belongs to Kubernetes' own controller.
     boolean isCustom = !BuiltIns.hasGroup(informer.definition().resource().name().group());
-    return new Conditions(
-        type, isCustom && StatusClass.declares(model, "observedGeneration"), threads.timer());
+    Conditions conditions =
+        new Conditions(
+            type, isCustom && StatusClass.declares(model, "observedGeneration"), threads.timer());
+    StatusClass.check(model, conditions, clusters.own().binding());
+    return conditions;
   }
 }

@@ -1,29 +1,36 @@
 package io.github.kubeinformer.internal.reconcile;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.Reconciler;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.TerminalReconcileException;
-import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.reconcile.children.ChildApplier;
+import io.github.kubeinformer.internal.reconcile.children.Identity;
 import io.github.kubeinformer.internal.reconcile.children.Pruner;
-import io.github.kubeinformer.internal.reconcile.children.Siblings;
 import io.github.kubeinformer.internal.reconcile.children.Tie;
 import io.github.kubeinformer.internal.reconcile.report.Verdict;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
+import io.github.kubeinformer.internal.reconcile.write.Edits;
+import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import io.github.kubeinformer.internal.reconcile.write.WriteGuard;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.springframework.util.Assert;
+import org.springframework.util.function.SingletonSupplier;
 
-/** What the user's method is given of its run. Confined to the run, apart from its Events. */
+/** What the user's method is given of its run, and how the user's code is called. Thread-safe. */
 final class RunHandle implements Reconciliation {
-
   private final ReconcilerPlan<?> plan;
+  private final Applier applier;
   private final RunContext context;
   private final WriteGuard guard;
   private final RunReport report;
@@ -34,30 +41,26 @@ final class RunHandle implements Reconciliation {
 
   RunHandle(
       ReconcilerPlan<?> plan,
-      ObjectId object,
+      Applier applier,
       RunContext context,
       WriteGuard guard,
       RunReport report,
       int attempt) {
     this.plan = plan;
+    this.applier = applier;
     this.context = context;
     this.guard = guard;
     this.report = report;
     this.attempt = attempt;
-    Siblings siblings =
-        new Siblings(
-            context.applier(),
-            plan.application(),
-            plan.isDeclared(),
-            plan.finalizer() == null ? "" : plan.finalizer().name(),
-            () -> plan.siblingsFor(object, context.lookup()));
-    this.children = new ChildApplier(context, siblings);
-    this.pruner = new Pruner(context, siblings, children::wants);
+    Supplier<Identity> identity =
+        SingletonSupplier.of(() -> plan.identity(applier, context.lookup()))::obtain;
+    this.children = new ChildApplier(context, identity);
+    this.pruner = new Pruner(context, identity, children::wants);
   }
 
   @Override
   public <C extends HasMetadata> C apply(C child, ApplyOption... options) {
-    return acting(
+    return writing(
         () -> children.apply(cluster(), Tie.REFERENCE, child, Set.copyOf(List.of(options))));
   }
 
@@ -68,7 +71,10 @@ final class RunHandle implements Reconciliation {
           "Kubernetes does not delete what applyIn makes. Give the reconciler a finalizer that"
               + " calls pruneIn.");
     }
-    return acting(() -> children.apply(cluster, Tie.LABEL, child, Set.copyOf(List.of(options))));
+    C applied =
+        writing(() -> children.apply(cluster, Tie.LABEL, child, Set.copyOf(List.of(options))));
+    report.noteClusterOf(applied, cluster);
+    return applied;
   }
 
   @Override
@@ -82,21 +88,54 @@ final class RunHandle implements Reconciliation {
   }
 
   private void prune(String cluster, Tie tie, Class<? extends HasMetadata> type) {
-    acting(
+    deleting(
         () -> {
-          try {
-            pruner.prune(cluster, tie, type);
-            return true;
-          } catch (RuntimeException failed) {
-            context.next().pruneLater();
-            throw failed;
+          if (context.ownerCheck().stage() == OwnerCheck.Stage.LIVING) {
+            plan.checkNameIsUnique(applier, context.lookup(), context.owner().address().key());
           }
+          pruner.prune(cluster, tie, type);
+          return true;
         });
   }
 
   @Override
+  public <R extends HasMetadata> R edit(R object, Consumer<R> change) {
+    // What the user's code reads is the method's own read, and what it throws may quote anything.
+    ReadTracking.Recorder ofMethod =
+        requireNonNullElse(plan.reads().current(), context.reads().ofMethod(true));
+    Consumer<R> asMethod =
+        copy ->
+            recordedBy(
+                ofMethod,
+                () -> {
+                  try {
+                    change.accept(copy);
+                    return true;
+                  } catch (RuntimeException thrown) {
+                    report.noteUsersFailure(thrown);
+                    throw thrown;
+                  }
+                });
+    return writing(() -> new Edits(context).edit(object, asMethod));
+  }
+
+  @Override
+  public boolean delete(HasMetadata object) {
+    return delete(object, DeletionPropagation.BACKGROUND);
+  }
+
+  @Override
+  public boolean delete(HasMetadata object, DeletionPropagation propagation) {
+    return deleting(() -> new Edits(context).delete(object, propagation));
+  }
+
+  @Override
   public void updateStatus(HasMetadata object) {
-    acting(() -> report.updateStatus(object));
+    writing(
+        () -> {
+          report.updateStatus(object);
+          return true;
+        });
   }
 
   @Override
@@ -113,7 +152,7 @@ final class RunHandle implements Reconciliation {
 
   @Override
   public void event(String reason, String message) {
-    report.event(new Verdict(true, reason, message), true);
+    report.event(Verdict.good(reason, message), true);
   }
 
   @Override
@@ -161,25 +200,57 @@ final class RunHandle implements Reconciliation {
     }
   }
 
-  /** What a write reads is tracked on whichever thread it is made, and also within untracked. */
-  private <R> R acting(Supplier<R> write) {
-    checkInMethod();
-    guard.check();
+  /** Asks the reconciler's filter, if there is one, with its reads noted. */
+  boolean accepts(HasMetadata object) {
+    return plan.filter() == null
+        || plan.reads()
+            .call(
+                context.reads().ofMethod(true),
+                context.reads().ofAnyRun(),
+                () -> plan.accepts(object));
+  }
+
+  /**
+   * A clean-up does not depend on the filter, which only says whether its condition is ours to
+   * write.
+   */
+  boolean mayReportOn(HasMetadata object) {
     try {
-      return recordedBy(context.reads().ofWrites(), write);
-    } catch (RuntimeException failed) {
-      report.noteOwnFailure(failed);
-      throw failed;
+      return plan.accepts(object);
+    } catch (RuntimeException undecided) {
+      return false;
     }
   }
 
+  /** A finalizer stays after a failed deletion, even if the method catches the failure. */
+  private boolean deleting(Supplier<Boolean> deletion) {
+    return writing(
+        () -> {
+          try {
+            return deletion.get();
+          } catch (RuntimeException failed) {
+            context.next().deleteLater();
+            throw failed;
+          }
+        });
+  }
+
+  /** What a write reads is tracked on whichever thread it is made, and also within untracked. */
+  private <R> R writing(Supplier<R> write) {
+    checkInMethod();
+    return guard.write(
+        () -> {
+          try {
+            return recordedBy(context.reads().ofWrites(), write);
+          } catch (RuntimeException failed) {
+            report.noteOwnFailure(failed);
+            throw failed;
+          }
+        });
+  }
+
   private <R> R recordedBy(ReadTracking.Recorder recorder, Supplier<R> reads) {
-    ReadTracking.Recorder before = plan.reads().swap(recorder);
-    try {
-      return reads.get();
-    } finally {
-      plan.reads().swap(before);
-    }
+    return plan.reads().recordedBy(recorder, reads);
   }
 
   private void checkInMethod() {

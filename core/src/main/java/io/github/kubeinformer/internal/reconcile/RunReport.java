@@ -1,78 +1,83 @@
 package io.github.kubeinformer.internal.reconcile;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.ResourceBindingException;
 import io.github.kubeinformer.TerminalReconcileException;
-import io.github.kubeinformer.internal.client.resource.BuiltIns;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.report.ChildReadiness;
 import io.github.kubeinformer.internal.reconcile.report.Conditions;
 import io.github.kubeinformer.internal.reconcile.report.EventRecorder;
-import io.github.kubeinformer.internal.reconcile.report.StatusClass;
 import io.github.kubeinformer.internal.reconcile.report.Verdict;
-import io.github.kubeinformer.internal.reconcile.write.Address;
+import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.Json;
-import io.github.kubeinformer.internal.reconcile.write.Memos;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import io.github.kubeinformer.internal.reconcile.write.StatusWrites;
-import io.github.kubeinformer.internal.reconcile.write.Writer;
-import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Text;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.MissingNode;
 
-/**
- * What one run says of its object in the cluster. Confined to the run, apart from {@link
- * #timedOut}.
- */
+/** What one run says of its object in the cluster. Thread-safe. */
 final class RunReport {
-
   private final RunContext run;
+  private final ReconcilerPlan<?> plan;
+  private final Applier applier;
   private final StatusWrites statuses;
-  private final EventRecorder events;
-  private final StoredObject state;
   private final int attempt;
-  private final @Nullable Conditions conditions;
+  private final AtomicReference<@Nullable Verdict> notReady = new AtomicReference<>();
 
-  /** What the run's own methods have thrown, whose messages are known to quote no content. */
-  private final Set<Throwable> ownFailures = Collections.newSetFromMap(new IdentityHashMap<>(1));
+  /**
+   * What has come out of the run's own methods, and whether its message is known to quote no
+   * content.
+   */
+  private final Map<Throwable, Boolean> failures =
+      Collections.synchronizedMap(new IdentityHashMap<>(1));
 
-  private @Nullable Verdict notReady;
-  private @Nullable HasMetadata given;
-  private JsonNode statusAsWritten = MissingNode.getInstance();
+  /** The clusters of the children that were applied elsewhere, by UID. */
+  private final Map<String, String> clusters = new ConcurrentHashMap<>(0);
 
-  RunReport(RunContext run, ReconcilerPlan<?> plan, StoredObject state, int attempt) {
+  private volatile boolean ours;
+  private volatile @Nullable HasMetadata given;
+
+  RunReport(RunContext run, ReconcilerPlan<?> plan, Applier applier, int attempt) {
     this.run = run;
+    this.plan = plan;
+    this.applier = applier;
     this.statuses = new StatusWrites(run);
-    this.events = plan.events();
-    this.conditions = plan.conditions();
-    this.state = state;
     this.attempt = attempt;
+    this.ours = plan.filter() == null;
+  }
+
+  /** Says whether the object is known to be this reconciler's. No other gets a condition. */
+  void setOurs(boolean isOurs) {
+    ours = isOurs;
   }
 
   boolean keepsCondition() {
-    return conditions != null;
+    return conditions().isPresent();
   }
 
   void notReady(Verdict verdict) {
-    notReady = requireNonNullElse(notReady, verdict);
+    notReady.compareAndSet(null, verdict);
   }
 
   Optional<Verdict> notReady() {
-    return Optional.ofNullable(notReady);
+    return Optional.ofNullable(notReady.get());
+  }
+
+  void noteClusterOf(HasMetadata child, String cluster) {
+    if (!cluster.equals(run.lookup().cluster())) {
+      clusters.put(String.valueOf(child.getMetadata().getUid()), cluster);
+    }
   }
 
   boolean ready(HasMetadata child) {
@@ -81,13 +86,11 @@ final class RunReport {
           "Metadata alone does not show whether a child is ready. Pass what apply has returned, or"
               + " remove metadata-only.");
     }
-    Class<?> model = child.getClass();
-    boolean reportsProgress =
-        !BuiltIns.hasGroup(Json.groupOf(requireNonNullElse(child.getApiVersion(), "")))
-            && (StatusClass.declares(model, "conditions")
-                || StatusClass.declares(model, "observedGeneration"));
     JsonNode json = run.binding().toJson(child);
-    Optional<String> obstacle = ChildReadiness.obstacleTo(json, reportsProgress);
+    String cluster = clusters.getOrDefault(Json.metadata(json, "uid"), run.lookup().cluster());
+    Optional<String> obstacle =
+        ChildReadiness.obstacleTo(
+            json, () -> plan.subresources().isLackedBy(json, cluster, run.writer()));
     obstacle.ifPresent(
         cause ->
             notReady(
@@ -101,73 +104,72 @@ final class RunReport {
   void event(Verdict verdict, boolean sendNow) {
     CachedInformer<?> informer = run.lookup().ofOwner();
     run.rights().needEvents(informer.id());
-    String source =
-        run.applier().application().isEmpty() ? run.applier().name() : run.applier().application();
-    events.record(
-        informer,
-        new EventRecorder.Occurrence(
-            address(), Json.metadata(state.tree(), "uid"), source, verdict),
-        sendNow);
+    String source = applier.application().isEmpty() ? applier.name() : applier.application();
+    plan.events()
+        .record(
+            informer,
+            new EventRecorder.Occurrence(run.owner().address(), run.owner().uid(), source, verdict),
+            sendNow);
   }
 
   void noteOwnFailure(RuntimeException failure) {
-    ownFailures.add(failure);
+    failures.putIfAbsent(failure, true);
+  }
+
+  /** Says that the user's code has thrown this within one of the run's own methods. */
+  void noteUsersFailure(RuntimeException failure) {
+    failures.putIfAbsent(failure, false);
   }
 
   /** Notes the object that the method is about to get, whose status it may change. */
   void give(HasMetadata object) {
-    if (keepsCondition()) {
-      given = object;
-      statusAsWritten = statusOf(object);
-    }
+    given = object;
   }
 
-  /** Returns whether it sent anything. */
-  @SuppressWarnings("ReferenceEquality") // It asks whether this is the method's own parameter.
-  boolean updateStatus(HasMetadata object) {
-    boolean sent = writeStatus(object, notReady());
-    if (object == given) {
-      give(object);
-    }
-    return sent;
+  /**
+   * Writes a status, and with it the verdict if that is known. In the middle of a run, only a bad
+   * one is.
+   */
+  void updateStatus(HasMetadata object) {
+    writeStatus(object, notReady());
   }
 
   /**
    * Writes the condition, in one request with what the method has changed in its object's status.
    */
   void conclude(Verdict verdict) {
-    if (given != null && !statusOf(given).equals(statusAsWritten)) {
-      writeStatus(given, Optional.of(verdict));
+    HasMetadata object = given;
+    if (object != null && keepsCondition()) {
+      writeStatus(object, Optional.of(verdict));
     }
     write(verdict);
   }
 
-  private JsonNode statusOf(HasMetadata object) {
-    return run.binding().toJson(object).path("status");
-  }
-
-  /**
-   * Writes a status, and with it a verdict that is known. In the middle of a run, only a bad one
-   * is. If the resource's schema refuses the verdict's words, the status is written without them.
-   */
-  private boolean writeStatus(HasMetadata object, Optional<Verdict> verdict) {
+  /** If the resource's schema refuses the verdict's words, the status is written without them. */
+  private void writeStatus(HasMetadata object, Optional<Verdict> verdict) {
     try {
-      return statuses.update(object, with(verdict));
+      statuses.update(object, with(verdict));
     } catch (KubernetesClientException refusal) {
       if (refusal.getCode() != 422 || verdict.isEmpty() || !keepsCondition()) {
         throw refusal;
       }
-      return statuses.update(object, with(Optional.empty()));
+      statuses.update(object, with(Optional.empty()));
     }
   }
 
   private StatusWrites.Additions with(Optional<Verdict> verdict) {
-    Conditions kept = conditions;
-    return kept == null
-        ? StatusWrites.Additions.NONE
-        : new StatusWrites.Additions(
-            kept::keepIn,
-            status -> verdict.map(known -> kept.with(status, known, generation())).orElse(status));
+    return conditions()
+        .map(
+            kept ->
+                new StatusWrites.Additions(
+                    kept::keepIn,
+                    status ->
+                        verdict
+                            .map(
+                                known ->
+                                    kept.with(status, known, Json.generation(run.owner().given())))
+                            .orElse(status)))
+        .orElse(StatusWrites.Additions.NONE);
   }
 
   /** Returns the verdict on a reconciler that has returned normally. */
@@ -179,38 +181,51 @@ final class RunReport {
   }
 
   void write(Verdict verdict) {
-    if (conditions != null) {
-      conditions.write(run.writer(), run.memos(), verdict, generation());
-    }
+    write(run, verdict);
   }
 
   /** A failure to report it is added to the exception, which the log then shows. */
-  void failed(String reason, Throwable thrown) {
-    if (conditions != null) {
-      Verdict verdict = Verdict.bad(reason, describe(thrown));
-      warn(verdict);
-      try {
-        write(verdict);
-      } catch (RuntimeException unreported) {
-        thrown.addSuppressed(unreported);
-      }
+  void failed(Throwable thrown) {
+    String reason = run.ownerCheck().isCleaningUp() ? Verdict.CLEAN_UP_FAILED : Verdict.FAILED;
+    try {
+      warn(
+          run,
+          Verdict.failure(reason, describe(thrown), thrown instanceof TerminalReconcileException));
+    } catch (RuntimeException unreported) {
+      thrown.addSuppressed(unreported);
     }
   }
 
-  /** Runs on another thread, with a writer of its own, since the method may never return. */
-  void timedOut(Writer writer, Duration limit) {
-    Verdict verdict = Verdict.bad("TimedOut", "The run took longer than " + limit + ".");
-    warn(verdict);
-    if (conditions != null && writer.fetchPrimary().isPresent()) {
-      conditions.write(writer, new Memos(Map.of()), verdict, generation());
-    }
+  /** The run's own context may no longer write. */
+  void timedOut(RunContext another, Duration limit) {
+    warn(another, Verdict.bad("TimedOut", "The run took longer than " + limit + "."));
   }
 
   /**
-   * Sends the count at attempts 1, 2, 4 and so on, so that a lasting failure costs few requests.
+   * Sends the Event's count at attempts 1, 2, 4 and so on, so that a lasting failure costs few
+   * requests.
    */
-  private void warn(Verdict verdict) {
-    event(verdict, Integer.bitCount(attempt) == 1);
+  private void warn(RunContext through, Verdict verdict) {
+    if (keepsCondition()) {
+      event(verdict, Integer.bitCount(attempt) == 1);
+      write(through, verdict);
+    }
+  }
+
+  private void write(RunContext through, Verdict verdict) {
+    Class<? extends HasMetadata> type = run.lookup().ofOwner().definition().type();
+    boolean fits = given != null;
+    conditions()
+        .ifPresent(
+            kept ->
+                kept.write(
+                    through,
+                    verdict,
+                    object -> fits ? statuses.completed(object, type) : object.path("status")));
+  }
+
+  private Optional<Conditions> conditions() {
+    return Optional.ofNullable(ours ? plan.conditions() : null);
   }
 
   /** The message of any other exception could hold anything, a Secret's content included. */
@@ -224,17 +239,9 @@ final class RunReport {
   }
 
   private boolean isOwn(Throwable thrown) {
-    return ownFailures.contains(thrown)
+    return failures.getOrDefault(thrown, false)
         || thrown instanceof TerminalReconcileException
         || thrown instanceof InformerNotSyncedException
         || thrown instanceof ResourceBindingException;
-  }
-
-  private Address address() {
-    return run.lookup().address(requireNonNull(run.lookup().ofOwner().cache().type()), state.key());
-  }
-
-  private long generation() {
-    return state.tree().at("/metadata/generation").asLong(0);
   }
 }

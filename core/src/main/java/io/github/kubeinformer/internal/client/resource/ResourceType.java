@@ -47,6 +47,12 @@ public record ResourceType(
     return plural.equals("events") && (group.isEmpty() || group.equals("events.k8s.io"));
   }
 
+  /** Returns the same resource at the version of an {@code apiVersion}. */
+  public ResourceType at(String apiVersion) {
+    return new ResourceType(
+        group, apiVersion.substring(apiVersion.indexOf('/') + 1), plural, kind, namespaced);
+  }
+
   public boolean isSecret() {
     return group.isEmpty() && plural.equals("secrets");
   }

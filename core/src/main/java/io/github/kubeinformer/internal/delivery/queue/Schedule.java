@@ -101,6 +101,14 @@ final class Schedule<K> {
     }
   }
 
+  void retryAfter(K key, Duration delay) {
+    Entry<K> entry = entries.get(key);
+    if (entry != null && entry.retry != null && !entry.postponed) {
+      entry.retry.cancel();
+      entry.retry = later.apply(delay, () -> hurry(key));
+    }
+  }
+
   void reconsider(K key) {
     Entry<K> entry = entries.get(key);
     if (entry != null && entry.postponed) {

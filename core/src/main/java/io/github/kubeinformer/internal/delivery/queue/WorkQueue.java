@@ -180,6 +180,11 @@ public final class WorkQueue<K> {
     update(() -> schedule.hurry(key));
   }
 
+  /** Replaces the back-off of a key that waits for a retry. */
+  public void retryAfter(K key, Duration delay) {
+    update(() -> schedule.retryAfter(key, delay));
+  }
+
   /** Puts a key that was postponed back in line. */
   public void reconsider(K key) {
     update(() -> schedule.reconsider(key));

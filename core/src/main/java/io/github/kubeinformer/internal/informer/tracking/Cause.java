@@ -4,6 +4,7 @@ import static io.github.kubeinformer.internal.support.Text.printable;
 
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.store.Change;
+import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -12,26 +13,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param subject an object's kind, or whatever else it is about
  * @param object null unless it is about an object
+ * @param from the object's version before the change; -1 if there is none
  * @param version the object's new one; -1 if there is none
  */
-public record Cause(String subject, @Nullable ObjectId object, String what, long version) {
+public record Cause(
+    String subject, @Nullable ObjectId object, String what, long from, long version) {
   private static final String APPEARED = "appeared";
   private static final String GONE = "went";
 
   public static Cause of(String kind, String cluster, Change change) {
     ObjectId id = new ObjectId(cluster, change.key());
+    StoredObject before = change.before();
+    long from = before == null ? -1 : before.version();
     return change.deleted()
-        ? gone(kind, id)
+        ? new Cause(kind, id, GONE, from, -1)
         : new Cause(
-            kind, id, change.before() == null ? APPEARED : "changed", change.after().version());
+            kind, id, before == null ? APPEARED : "changed", from, change.after().version());
   }
 
   public static Cause gone(String kind, ObjectId id) {
-    return new Cause(kind, id, GONE, -1);
+    return new Cause(kind, id, GONE, -1, -1);
   }
 
   public static Cause of(String subject, String what) {
-    return new Cause(subject, null, what, -1);
+    return new Cause(subject, null, what, -1, -1);
   }
 
   public boolean isAbout(String kind, @Nullable ObjectId id) {

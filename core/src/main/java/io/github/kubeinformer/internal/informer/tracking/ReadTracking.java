@@ -242,8 +242,18 @@ public final class ReadTracking {
     return run == NO_RUN || (run == anyRun && Threads.isOwn(Thread.currentThread())) ? null : run;
   }
 
+  /** Calls code on this thread with another recorder, within a call that is being tracked. */
+  public <R extends @Nullable Object> R recordedBy(Recorder recorder, Supplier<R> code) {
+    Recorder before = swap(recorder);
+    try {
+      return code.get();
+    } finally {
+      swap(before);
+    }
+  }
+
   /** Gives this thread a recorder, or none, and returns the one that it had. */
-  public @Nullable Recorder swap(@Nullable Recorder recorder) {
+  private @Nullable Recorder swap(@Nullable Recorder recorder) {
     Recorder before = recorders.get();
     if (recorder == null) {
       recorders.remove();

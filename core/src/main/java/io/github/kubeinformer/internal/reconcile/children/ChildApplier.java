@@ -5,43 +5,32 @@ import static io.github.kubeinformer.internal.support.Text.printable;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.TerminalReconcileException;
-import io.github.kubeinformer.internal.client.Reply;
-import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.Json;
-import io.github.kubeinformer.internal.reconcile.write.Rights;
+import io.github.kubeinformer.internal.reconcile.write.Owner;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
-import io.github.kubeinformer.internal.reconcile.write.Selectors;
-import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
-import io.github.kubeinformer.internal.reconcile.write.Writer;
-import io.github.kubeinformer.internal.store.StoredObject;
-import java.util.HashMap;
-import java.util.HashSet;
+import io.github.kubeinformer.internal.reconcile.write.WriteLog;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Applies the children of one run's object. Confined to the run. */
+/** Applies the children of one run's object. Thread-safe. */
 public final class ChildApplier {
-
-  /** An apply creates what is missing whatever version it names, and no object has this one. */
-  private static final String ONLY_IF_MISSING = "1";
-
   private final RunContext run;
-  private final Siblings siblings;
-  private final Writer writer;
-  private final Set<Address> wanted = new HashSet<>();
-  private final Set<Address> applied = new HashSet<>();
+  private final Supplier<Identity> identity;
+  private final Set<Address> wanted = ConcurrentHashMap.newKeySet();
+  private final Set<Address> applied = ConcurrentHashMap.newKeySet();
 
-  public ChildApplier(RunContext run, Siblings siblings) {
-    this.siblings = siblings;
+  public ChildApplier(RunContext run, Supplier<Identity> identity) {
     this.run = run;
-    this.writer = run.writer();
+    this.identity = identity;
   }
 
   /** Tells whether the run has asked for a child, whatever came of that. */
@@ -58,280 +47,190 @@ public final class ChildApplier {
     if (apiVersion.isEmpty() || kind.isEmpty() || Json.metadata(json, "name").isEmpty()) {
       throw new TerminalReconcileException("A child needs an apiVersion, a kind and a name.");
     }
-
+    Owner owner = run.owner();
     List<CachedInformer<?>> ofKind = run.lookup().ofKind(cluster, apiVersion, kind);
     Address address =
         Desired.addressOf(
-            json, cluster, run.lookup().typeOf(cluster, ofKind, json), writer.primary());
+            json, cluster, run.lookup().typeOf(cluster, ofKind, json), owner.address());
     wanted.add(address.anyVersion());
-    Desired desired =
-        Desired.of(json, address, tie, options, writer.primary(), writer.primaryUid());
-    List<CachedInformer<?>> covering =
-        ofKind.stream()
-            .filter(informer -> Selectors.covers(informer, desired.json(), false))
-            .toList();
-    if (covering.isEmpty()) {
-      throw run.lookup().uncovered(address);
-    }
-    CachedInformer<?> informer = covering.get(0);
-    Rights rights = run.rights();
-    if (tie == Tie.REFERENCE) {
-      rights.need(informer, "", "create", "get", "patch");
-      if (!desired.has(ApplyOption.RETAIN)) {
-        // The API server may be set to ask this of whoever blocks an owner's deletion.
-        rights.need(run.lookup().ofOwner(), "finalizers", "update");
-      }
-    } else {
-      rights.needInAnyCluster(informer, "create", "delete", "get", "patch");
-      run.refuseIfUnreachable(informer, address.key().namespace());
-    }
-    if (desired.has(ApplyOption.RECREATE)) {
-      rights.need(informer, "", "delete");
+    Desired desired = Desired.of(json, address, tie, options, owner.address(), owner.uid());
+    Sight sight = Sight.of(run, desired, ofKind, applied.contains(address));
+    noteRights(desired, sight.informer());
+    if (tie == Tie.LABEL) {
+      run.refuseIfUnreachable(sight.informer(), address.key().namespace());
     }
     JsonNode result =
-        current(address, informer)
-            .map(existing -> release(desired, update(desired, existing, covering)))
-            .orElseGet(() -> create(desired, covering));
+        sight
+            .current()
+            .map(existing -> update(desired, existing, sight))
+            .orElseGet(() -> create(desired, sight));
     applied.add(address);
     return (C) run.binding().bind(result, child.getClass());
   }
 
-  /** Returns the latest state that the run could see. */
-  private Optional<Provenance> current(Address address, CachedInformer<?> informer) {
-    Optional<StoredObject> cached = informer.cache().get(address.key());
-    if (writer.hasRemoved(address)) {
-      return Optional.empty();
+  private void noteRights(Desired desired, CachedInformer<?> informer) {
+    boolean inAnyCluster = desired.tie() == Tie.LABEL;
+    run.rights().need(informer, "", inAnyCluster, "create", "get", "patch");
+    if (inAnyCluster || desired.has(ApplyOption.RECREATE)) {
+      run.rights().need(informer, "", inAnyCluster, "delete");
     }
-    return writer
-        .lastReply(address)
-        .filter(reply -> cached.isPresent() || applied.contains(address))
-        .map(reply -> Provenance.of(run, address, reply))
-        .or(
-            () ->
-                cached.map(object -> Provenance.of(run, address, object.tree(), object.applied())));
+    if (!inAnyCluster && !desired.has(ApplyOption.RETAIN)) {
+      // The API server may be set to ask this of whoever blocks an owner's deletion.
+      run.rights().need(run.lookup().ofOwner(), "finalizers", false, "update");
+    }
   }
 
-  private JsonNode create(Desired unmarked, List<CachedInformer<?>> covering) {
-    Desired desired = marked(unmarked, false);
-    Reply reply = send(desired, Map.of("resourceVersion", ONLY_IF_MISSING));
-    if (reply.code() == 409) {
-      // It exists, but is too new for the cache or lacks the labels.
-      revealAndEnd(desired, covering, true);
-    }
-    return accept(desired, reply, covering.get(0));
-  }
-
-  private JsonNode update(Desired unmarked, Provenance existing, List<CachedInformer<?>> covering) {
+  private JsonNode create(Desired unmarked, Sight sight) {
     Address address = unmarked.address();
-    CachedInformer<?> informer = covering.get(0);
+    Desired desired = unmarked.with(markFor(unmarked, false), MissingNode.getInstance());
+    Optional<JsonNode> created = run.writer().create(address, desired.json());
+    if (created.isPresent()) {
+      return remember(desired, created.get(), sight);
+    }
+    // It exists, but is too new for the cache or is outside the selectors.
+    Provenance existing = Provenance.of(run, address, fetchOrEnd(address));
+    claim(unmarked, existing, sight);
+    sight.endIfItCanBeShown(existing.object());
+    return update(unmarked, existing, sight);
+  }
+
+  private JsonNode update(Desired desired, Provenance known, Sight sight) {
+    Address address = desired.address();
+    return run.writer()
+        .retrying(
+            address,
+            known.object(),
+            current -> updateOnce(desired, known.orLater(run, current), sight))
+        .orElseThrow(() -> run.writer().conflict(address, "apply", known.object()))
+        .orElseGet(() -> create(desired, sight));
+  }
+
+  /** Returns nothing if it has deleted the child, which is to be created anew. */
+  private Optional<JsonNode> updateOnce(Desired unmarked, Provenance existing, Sight sight) {
     boolean guest = existing.isAnotherControllers() && !unmarked.has(ApplyOption.ADOPT);
-    Desired desired =
-        marked(
-            guest ? unmarked.withReferenceOf(existing.object(), writer.primaryUid()) : unmarked,
-            guest);
-    claim(desired, existing, informer);
-    FieldManagers managers = new FieldManagers(run, existing);
-    List<Mark> earlier = earlierNames(existing);
+    Mark mark = markFor(unmarked, guest);
+    Desired desired = unmarked.with(mark, existing.object());
+    if (existing.isRetainedByAnotherThan(mark.applier())) {
+      desired = desired.retained(run.owner().uid());
+    } else if (guest) {
+      desired = desired.withReferenceOf(existing.object(), run.owner().uid());
+    }
+    claim(desired, existing, sight);
+    List<Mark> renamed = identity.get().renamedOn(existing, mark.terms());
+    FieldManagers managers = new FieldManagers(run.writer(), mark.applier(), existing);
     if (desired.has(ApplyOption.ONCE)) {
-      return keep(desired, existing, earlier, informer);
+      JsonNode base = managers.takeOver(renamed);
+      JsonNode kept = tidy(desired, base, desired.tied(base, run.owner().uid()), renamed);
+      return Optional.of(sight.hasWhole() ? kept : fetchOrEnd(desired.address()));
     } else if (desired.has(ApplyOption.RECREATE) && Json.isDeleting(existing.object())) {
-      throw new Recreation(run, existing, earlier).awaitItsEnd();
-    }
-    if (earlier.isEmpty() && !existing.applied().has(Applier.SHARED_MANAGER)) {
-      Optional<JsonNode> unchanged = ifUnchanged(desired, existing, informer);
-      if (unchanged.isPresent()) {
-        return unchanged.get();
-      }
-    }
-    List<CachedInformer<?>> blind =
-        covering.stream()
-            .filter(other -> !applied.contains(address) && other.cache().isFilled(address.key()))
-            .filter(other -> run.reads().missed(other, address))
-            .toList();
-    if (!blind.isEmpty()) {
-      revealAndEnd(desired, blind, blind.contains(informer));
+      throw Recreation.awaitEndOf(run, desired.address());
     }
 
-    JsonNode base = writer.keep(address, managers.takeOver(earlier));
-    Map<String, String> conditions = new HashMap<>(Map.of("uid", Json.metadata(base, "uid")));
-    // A first apply may change nothing, and its reply would then pass a change that the cache
-    // lacks off as our own.
-    if (existing.tie().isEmpty() || !run.memos().knows(address)) {
-      conditions.put("resourceVersion", Json.metadata(base, "resourceVersion"));
-    }
-    Reply reply = send(desired, conditions);
-    if (reply.code() == 422 && desired.has(ApplyOption.RECREATE)) {
-      Recreation recreation = new Recreation(run, existing, earlier);
-      if (recreation.isOnlyCompletedByAdmission(unmarked, reply)) {
-        return remember(desired, writer.fetch(address).orElse(base), informer);
+    JsonNode result;
+    if (renamed.isEmpty() && isApplied(desired, existing, sight)) {
+      result = sight.hasWhole() ? existing.object() : fetchOrEnd(desired.address());
+    } else {
+      sight.endIfTheMethodMissed(existing.object());
+      JsonNode base = managers.takeOver(renamed);
+      Optional<JsonNode> changed =
+          desired.has(ApplyOption.RECREATE)
+              ? new Recreation(run, identity.get(), existing, mark, renamed)
+                  .applyOrDelete(desired, base)
+              : Optional.of(run.writer().apply(desired.address(), base, desired.json()));
+      if (changed.isEmpty()) {
+        return changed;
       }
-      recreation.makeRoomFor(desired, base);
-      return create(unmarked, covering);
+      result = remember(desired, changed.get(), sight);
     }
-    JsonNode result = accept(desired, reply, informer);
-    return managers.dropMarks(result, earlier.stream().map(Mark::applier).toList());
+    // An apply removes only a reference that its own manager has set, but any would have the child
+    // collected.
+    boolean isStillTied =
+        desired.has(ApplyOption.RETAIN) && desired.changesReference(result, run.owner().uid());
+    return Optional.of(
+        tidy(
+            desired,
+            result,
+            isStillTied ? desired.tied(result, run.owner().uid()) : result,
+            renamed));
+  }
+
+  /** Patches the metadata that no apply can change, and drops the marks of earlier names. */
+  private JsonNode tidy(Desired desired, JsonNode base, JsonNode wanted, List<Mark> renamed) {
+    return run.writer()
+        .patch(
+            desired.address(),
+            base,
+            renamed.isEmpty()
+                ? wanted
+                : FieldManagers.withoutMarks(wanted, renamed.stream().map(Mark::applier).toList()));
   }
 
   /**
-   * Leaves a child's content as it is. Its owner may have a new UID, or this reconciler a new name.
+   * Refuses an object that the run may not change, and prepares to tie an untied one to the owner.
    */
-  private JsonNode keep(
-      Desired desired, Provenance existing, List<Mark> earlier, CachedInformer<?> informer) {
-    Address address = desired.address();
-    FieldManagers managers = new FieldManagers(run, existing);
-    JsonNode base = managers.takeOver(earlier);
-    ObjectNode tied = desired.tied(base, writer.primaryUid());
-    if (!tied.equals(base)) {
-      base = writer.patch(address, writer.keep(address, base), (ObjectNode) Json.patch(base, tied));
-    }
-    JsonNode kept = managers.dropMarks(base, earlier.stream().map(Mark::applier).toList());
-    return Selectors.keepsWhole(informer, address.type().apiVersion()) || writer.hasReply(address)
-        ? kept
-        : fetchOrEnd(address);
-  }
-
-  private JsonNode fetchOrEnd(Address address) {
-    return writer
-        .fetch(address)
-        .orElseThrow(() -> run.next().repeatInstead(address.toString(), "has just been deleted"));
-  }
-
-  /**
-   * An apply removes only a reference that its own manager has set, but any would have the child
-   * collected.
-   */
-  private JsonNode release(Desired desired, JsonNode child) {
-    if (!desired.has(ApplyOption.RETAIN) || !desired.changesReference(child, writer.primaryUid())) {
-      return child;
-    }
-    return writer.patch(
-        desired.address(),
-        child,
-        (ObjectNode) Json.patch(child, desired.tied(child, writer.primaryUid())));
-  }
-
-  /** Until a rival has applied its own fields, taking over the earlier name's would remove them. */
-  private List<Mark> earlierNames(Provenance existing) {
-    List<Mark> all = siblings.earlierNames(existing);
-    List<Mark> certain =
-        all.stream().filter(mark -> siblings.awaitedRival(mark).isEmpty()).toList();
-    if (certain.size() < all.size()) {
-      run.next().poll();
-    }
-    return certain;
-  }
-
-  private Desired marked(Desired desired, boolean guest) {
-    return desired.with(
-        siblings.mark(desired.address(), writer.primary(), desired.tie(), desired.terms(guest)));
-  }
-
-  /** Returns the child, if applying it is known to change nothing. */
-  private Optional<JsonNode> ifUnchanged(
-      Desired desired, Provenance existing, CachedInformer<?> informer) {
-    Address address = desired.address();
-    boolean whole = Selectors.keepsWhole(informer, address.type().apiVersion());
-    boolean fromServer = writer.hasReply(address);
-    JsonNode owned = existing.applied().path(run.applier().manager());
-    WriteMemo memo = desired.memo(existing.object(), owned, whole);
-    if (run.memos().holds(address, memo)) {
-      // The cache of a metadata-only informer has nothing to return.
-      return whole || fromServer ? Optional.of(existing.object()) : writer.fetch(address);
-    } else if (whole && !fromServer && FieldSet.isApplied(desired, owned, existing.object())) {
-      run.memos().put(address, memo);
-      return Optional.of(existing.object());
-    }
-    return Optional.empty();
-  }
-
-  /**
-   * Refuses an existing object that is not the owner's, and prepares to tie an untied one to it.
-   */
-  private void claim(Desired desired, Provenance existing, CachedInformer<?> informer) {
-    if (!existing.isOwners()) {
-      Optional<String> other = existing.otherOwner();
-      if (other.isPresent() || !desired.has(ApplyOption.ADOPT)) {
-        if (informer.cache().find(desired.address().key()).isEmpty()) {
-          run.next().poll();
-        }
-        throw new TerminalReconcileException(refusal(desired.address(), other));
-      }
+  private void claim(Desired desired, Provenance existing, Sight sight) {
+    Ownership ownership = Ownership.of(existing, identity.get(), run.ownerCheck().stage());
+    if (ownership == Ownership.FOREIGN
+        || (ownership == Ownership.UNOWNED && !desired.has(ApplyOption.ADOPT))) {
+      sight.pollIfNotCached();
+      throw new TerminalReconcileException(refusal(existing));
     }
     // The API server may be set to ask this of whoever changes an object's owner references.
-    if (desired.changesReference(existing.object(), writer.primaryUid())) {
-      run.rights().need(informer, "", "delete");
+    if (desired.changesReference(existing.object(), run.owner().uid())) {
+      run.rights().need(sight.informer(), "", false, "delete");
     }
-    if (existing.tie().isEmpty() && !(existing.isRetained() && desired.has(ApplyOption.RETAIN))) {
+    if (existing.tie().isEmpty()
+        && !(ownership == Ownership.RETAINED && desired.has(ApplyOption.RETAIN))) {
       // It may have just been orphaned, or be the child of the owner's successor.
-      run.owner().checkLives();
+      run.ownerCheck().checkLives();
     }
   }
 
-  private String refusal(Address child, Optional<String> otherOwner) {
-    return otherOwner
+  private static String refusal(Provenance child) {
+    return child
+        .otherOwner()
         .map(
             other ->
                 "%s is controlled by %s, not by %s with UID %s. Give the child another name, or wait for it to be deleted. Not even ApplyOption.ADOPT takes it, unless you remove that annotation, label or reference first."
-                    .formatted(child, other, writer.primary(), printable(writer.primaryUid())))
+                    .formatted(child.address(), other, child.owner(), printable(child.ownerUid())))
         .orElse(
-            "%s exists, and was not made for %s, so it is left as it is. Give the child another name, delete that object, or take it over with ApplyOption.ADOPT."
-                .formatted(child, writer.primary()));
+            "%s exists, and was not made for %s, so it is left as it is. Give the child another name, or delete that object. ApplyOption.ADOPT would take it over, and it would then be deleted with its owner."
+                .formatted(child.address(), child.owner()));
   }
 
-  /**
-   * The run has built a child as if there were none, perhaps with a new password. So this restores
-   * only what the informers select on, and ends the run, unless none of them could show the child.
-   *
-   * @param needed the first informer is the one that has to show it
-   */
-  private void revealAndEnd(Desired desired, List<CachedInformer<?>> blind, boolean needed) {
-    Address address = desired.address();
-    JsonNode live = fetchOrEnd(address);
-    claim(desired, Provenance.of(run, address, live), blind.get(0));
-    ObjectNode revealed = (ObjectNode) live.deepCopy();
-    blind.forEach(informer -> Selectors.copySelectedFields(informer, desired.json(), revealed));
-    List<CachedInformer<?>> showing =
-        blind.stream().filter(informer -> Selectors.covers(informer, revealed, true)).toList();
-    if (needed && !showing.contains(blind.get(0))) {
-      throw run.lookup().uncovered(address);
-    } else if (showing.isEmpty()) {
-      return;
-    } else if (revealed.equals(live)) {
-      showing.forEach(informer -> run.waits().awaitVersion(informer, address, Json.version(live)));
-    } else {
-      writer.patch(address, live, (ObjectNode) Json.patch(live, revealed));
+  /** Tells whether applying is known to change nothing. */
+  private boolean isApplied(Desired desired, Provenance existing, Sight sight) {
+    if (existing.applied().has(Applier.SHARED_MANAGER)) {
+      return false;
     }
-    throw run.next().repeatInstead(address.toString(), "exists, but was not in the cache");
-  }
-
-  /** The conditions make sure that the object is the one whose owner was looked at. */
-  private Reply send(Desired desired, Map<String, String> conditions) {
-    ObjectNode body = desired.json().deepCopy();
-    conditions.forEach(body.withObjectProperty("metadata")::put);
-    Reply reply =
-        writer.write(desired.address(), Request.forcedApply(desired.address().path(), body));
-    // Another object has taken the name.
-    return reply.faults("metadata.uid") ? Reply.conflict() : reply;
-  }
-
-  private JsonNode accept(Desired desired, Reply reply, CachedInformer<?> informer) {
-    Address address = desired.address();
-    JsonNode result = writer.accept(address, "apply", reply);
-    if (!Selectors.covers(informer, result, true)) {
-      throw run.lookup().uncovered(address);
+    JsonNode owned = existing.applied().path(identity.get().applier().manager());
+    WriteLog.Digest digest = desired.digest(existing.object(), owned, sight.cachesWhole());
+    boolean same =
+        run.log().holds(desired.address(), digest)
+            || (sight.hasWhole() && FieldSet.isApplied(desired, owned, existing.object()));
+    if (same) {
+      run.log().remember(desired.address(), digest);
     }
-    return remember(desired, result, informer);
+    return same;
   }
 
   /** Notes that applying this would leave the child as the server has just given it. */
-  private JsonNode remember(Desired desired, JsonNode result, CachedInformer<?> informer) {
-    Address address = desired.address();
-    JsonNode owned = writer.lastApplied(address).path(run.applier().manager());
-    run.memos()
-        .put(
-            address,
-            desired.memo(
-                result, owned, Selectors.keepsWhole(informer, address.type().apiVersion())));
+  private JsonNode remember(Desired desired, JsonNode result, Sight sight) {
+    sight.checkShows(result);
+    JsonNode owned = run.log().applied(desired.address()).path(identity.get().applier().manager());
+    run.log().remember(desired.address(), desired.digest(result, owned, sight.cachesWhole()));
     return result;
+  }
+
+  private Mark markFor(Desired desired, boolean guest) {
+    return identity
+        .get()
+        .mark(desired.address(), run.owner().address(), desired.tie(), desired.terms(guest));
+  }
+
+  private JsonNode fetchOrEnd(Address address) {
+    return run.writer()
+        .fetch(address)
+        .orElseThrow(() -> run.next().repeatInstead(address, "has just been deleted"));
   }
 }

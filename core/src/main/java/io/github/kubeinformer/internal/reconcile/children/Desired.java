@@ -11,12 +11,15 @@ import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.Json;
-import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
+import io.github.kubeinformer.internal.reconcile.write.WriteLog;
 import java.util.Base64;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.NullNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -54,6 +57,14 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
           address
               + " cannot have RECREATE beside ONCE or RETAIN: it would delete what those keep."
               + " Remove one of them.");
+    }
+    if (address.type().toString().equals("jobs.batch")
+        && child.path("spec").hasNonNull("ttlSecondsAfterFinished")) {
+      throw new TerminalReconcileException(
+          address
+              + " has ttlSecondsAfterFinished, so it would be applied and run again each time that"
+              + " Kubernetes removes it. Leave that field out, and remove the finished Job with"
+              + " prune or delete.");
     }
     child.remove("status");
     // Only a custom resource can store a null, as Helm values do to remove a default.
@@ -98,13 +109,62 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
     return new Desired(address, child, tie, options);
   }
 
-  Desired with(Mark mark) {
-    ObjectNode marked = json.deepCopy();
-    marked
-        .withObjectProperty("metadata")
-        .withObjectProperty("annotations")
-        .put(mark.applier().annotation(), mark.text());
-    return new Desired(address, marked, tie, options);
+  /**
+   * Keeps the existing child's text of the same mark, so that no child is rewritten for its format.
+   */
+  Desired with(Mark mark, JsonNode existing) {
+    String key = mark.applier().annotation();
+    String stored = existing.path("metadata").path("annotations").path(key).asString("");
+    String text = !stored.isEmpty() && mark.isStoredAs(stored) ? stored : mark.text();
+    return new Desired(
+        address,
+        Json.withMetadata(
+            json, metadata -> metadata.withObjectProperty("annotations").put(key, text)),
+        tie,
+        options);
+  }
+
+  /**
+   * Returns the same without the reference by which Kubernetes would delete the child with its
+   * owner.
+   */
+  Desired retained(String ownerUid) {
+    ObjectNode untied =
+        Json.withMetadata(
+            json,
+            metadata -> {
+              if (metadata
+                  .withArrayProperty("ownerReferences")
+                  .removeIf(owner -> owner.path("uid").asString("").equals(ownerUid))
+                  .isEmpty()) {
+                metadata.remove("ownerReferences");
+              }
+            });
+    Set<ApplyOption> more = EnumSet.of(ApplyOption.RETAIN);
+    more.addAll(options);
+    return new Desired(address, untied, tie, more);
+  }
+
+  /**
+   * Returns the same with the live child's values in some fields, and never in the metadata.
+   *
+   * @param fields paths as the server names them in a refusal; none stands for all fields
+   */
+  Desired withValuesOf(JsonNode live, List<String> fields) {
+    ObjectNode changed = json.deepCopy();
+    for (String field : fields.isEmpty() ? List.copyOf(json.propertyNames()) : fields) {
+      JsonPointer path =
+          JsonPointer.compile("/" + field.replaceFirst("\\[.*", "").replace('.', '/'));
+      if (!field.isEmpty()
+          && !field.startsWith("metadata")
+          && !json.at(path).isMissingNode()
+          && changed.at(path.head()) instanceof ObjectNode parent) {
+        parent.set(
+            path.last().getMatchingProperty(),
+            Json.withoutNulls(partOf(live.at(path), json.at(path), false).deepCopy()));
+      }
+    }
+    return new Desired(address, changed, tie, options);
   }
 
   /**
@@ -115,15 +175,12 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
     if (referencesTo(ownerUid, json).isEmpty()) {
       return this;
     }
-    ObjectNode shared = json.deepCopy();
+    ObjectNode shared = Json.withMetadata(json, metadata -> {});
     putReferences(shared, ownerUid, existing);
     return new Desired(address, shared, tie, options);
   }
 
-  /**
-   * Call before the mark is added. A Secret gets no digest, from which its content could be
-   * guessed.
-   */
+  /** A Secret gets no digest, from which its content could be guessed. */
   Mark.Terms terms(boolean guest) {
     boolean digested = has(ApplyOption.RECREATE) && !address.type().isSecret();
     return new Mark.Terms(
@@ -134,7 +191,7 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
   }
 
   private JsonNode content() {
-    return json.deepCopy().without("metadata");
+    return Json.with(json, "metadata", MissingNode.getInstance());
   }
 
   boolean has(ApplyOption option) {
@@ -146,7 +203,7 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
    * changed.
    */
   ObjectNode tied(JsonNode existing, String ownerUid) {
-    ObjectNode tied = (ObjectNode) existing.deepCopy();
+    ObjectNode tied = Json.withMetadata(existing, metadata -> {});
     ObjectNode metadata = tied.withObjectProperty("metadata");
     json.at("/metadata/annotations")
         .propertyStream()
@@ -186,7 +243,7 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
   private static void checkPlace(Address child, Address owner) {
     if (child.anyVersion().equals(owner.anyVersion())) {
       throw new TerminalReconcileException(
-          owner + " cannot be its own child. Change it with the client, or with updateStatus.");
+          owner + " cannot be its own child. Change it with edit, or with updateStatus.");
     } else if (child.type().namespaced() && child.key().namespace().isEmpty()) {
       throw new TerminalReconcileException(
           child + " needs a namespace, since its owner " + owner + " has none.");
@@ -194,13 +251,13 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
   }
 
   /**
-   * Returns the memo that would say that this was applied and left the child so.
+   * Returns the digest that would say that this was applied and left the child so.
    *
    * @param applied our entry of its {@link AppliedFields}, which alone show that another has added
    *     to a value that is replaced whole
    * @param whole the child's state has more than its metadata
    */
-  WriteMemo memo(JsonNode child, JsonNode applied, boolean whole) {
+  WriteLog.Digest digest(JsonNode child, JsonNode applied, boolean whole) {
     ObjectNode seen = Json.object().put("uid", Json.metadata(child, "uid"));
     if (whole) {
       seen.set("fields", partOf(child, json, false))
@@ -210,7 +267,7 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
       seen.put("age", generation.isEmpty() ? Json.metadata(child, "resourceVersion") : generation)
           .set("fields", partOf(child.path("metadata"), json.path("metadata"), true));
     }
-    return new WriteMemo(Json.digest(json), Json.digest(seen));
+    return new WriteLog.Digest(Json.digest(json), Json.digest(seen));
   }
 
   /**

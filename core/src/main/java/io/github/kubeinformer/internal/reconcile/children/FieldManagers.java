@@ -1,30 +1,31 @@
 package io.github.kubeinformer.internal.reconcile.children;
 
-import io.github.kubeinformer.internal.client.Reply;
-import io.github.kubeinformer.internal.client.Request;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.Json;
-import io.github.kubeinformer.internal.reconcile.write.RunContext;
+import io.github.kubeinformer.internal.reconcile.write.Writer;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Changes which reconcilers have a share in one existing child: this one takes over the fields of
- * an earlier name, or gives up its own. Confined to the run.
+ * an earlier name, or gives up its own. Call its methods within {@link Writer#retrying}.
  */
-record FieldManagers(RunContext run, Provenance child) {
+record FieldManagers(Writer writer, Applier self, Provenance child) {
 
   /**
    * Makes the fields of these earlier names, and of the manager that all reconcilers once shared,
    * this reconciler's. Its next apply then removes those that it no longer sets. Returns the child.
+   *
+   * <p>The earlier names' marks stay until that apply, so a run that ends in between is repeated.
    */
   JsonNode takeOver(List<Mark> earlier) {
     Set<String> managers = new HashSet<>(Set.of(Applier.SHARED_MANAGER));
@@ -32,7 +33,7 @@ record FieldManagers(RunContext run, Provenance child) {
     if (managers.stream().noneMatch(child.applied()::has) || child.copied()) {
       return child.object();
     }
-    managers.add(self().manager());
+    managers.add(self.manager());
     return rewrite(
         child.object(),
         entries -> {
@@ -43,62 +44,70 @@ record FieldManagers(RunContext run, Provenance child) {
             }
           }
           entries.removeIf(entry -> managers.contains(AppliedFields.managerOf(entry)));
-          entries.add(merged.put("manager", self().manager()));
+          entries.add(merged.put("manager", self.manager()));
         });
   }
 
   /** Removes this reconciler's fields and mark from a child that others go on having. */
-  void withdraw(List<Mark> earlier) {
-    Address address = child.address();
-    JsonNode base = takeOver(earlier);
-    ObjectNode nothing =
-        Json.object()
-            .put("apiVersion", address.type().apiVersion())
-            .put("kind", address.type().kind());
-    nothing.set(
-        "metadata",
-        ((ObjectNode) base.path("metadata").deepCopy())
-            .retain("name", "namespace", "uid", "resourceVersion"));
+  JsonNode withdraw() {
+    JsonNode base = takeOver(List.of());
     // Our fields stay as nobody's if another reconciler relies on them, or the child is invalid
     // without.
     boolean frozen = child.ownersMarks().stream().anyMatch(mark -> mark.terms().once());
-    Reply reply =
-        frozen ? null : run.writer().write(address, Request.forcedApply(address.path(), nothing));
     JsonNode rest =
-        reply == null || reply.code() == 422
-            ? rewrite(
-                base,
-                entries ->
-                    entries.removeIf(
-                        entry -> AppliedFields.managerOf(entry).equals(self().manager())))
-            : run.writer().accept(address, "withdraw from", reply);
-    dropMarks(rest, Stream.concat(Stream.of(self()), earlier.stream().map(Mark::applier)).toList());
+        (frozen ? Optional.<JsonNode>empty() : applyNothing(base))
+            .orElseGet(
+                () ->
+                    rewrite(
+                        base,
+                        entries ->
+                            entries.removeIf(
+                                entry -> AppliedFields.managerOf(entry).equals(self.manager()))));
+    return writer.patch(child.address(), rest, withoutMarks(rest, List.of(self)));
   }
 
-  /**
-   * Removes marks that an apply has left, as it does if a restore has given them another manager.
-   */
-  JsonNode dropMarks(JsonNode object, List<Applier> appliers) {
-    ObjectNode patch = Json.object();
-    ObjectNode annotations = patch.putObject("metadata").putObject("annotations");
-    appliers.stream()
-        .map(Applier::annotation)
-        .filter(object.at("/metadata/annotations")::has)
-        .forEach(annotations::putNull);
-    return annotations.isEmpty() ? object : run.writer().patch(child.address(), object, patch);
+  /** An apply leaves a mark that a restore has given another manager. */
+  static JsonNode withoutMarks(JsonNode object, List<Applier> appliers) {
+    return Json.withMetadata(
+        object,
+        metadata -> {
+          if (metadata.get("annotations") instanceof ObjectNode annotations) {
+            appliers.forEach(applier -> annotations.remove(applier.annotation()));
+          }
+        });
+  }
+
+  /** Returns nothing if the child would be invalid. */
+  private Optional<JsonNode> applyNothing(JsonNode base) {
+    Address address = child.address();
+    ObjectNode nothing =
+        Json.withMetadata(base, metadata -> metadata.retain("name", "namespace"))
+            .retain("metadata")
+            .put("apiVersion", address.type().apiVersion())
+            .put("kind", address.type().kind());
+    try {
+      return Optional.of(writer.apply(address, base, nothing));
+    } catch (KubernetesClientException refusal) {
+      if (refusal.getCode() != 422) {
+        throw refusal;
+      }
+      return Optional.empty();
+    }
   }
 
   /** No cache has all of the {@code managedFields}, which a patch can only replace whole. */
   private JsonNode rewrite(JsonNode base, Consumer<ArrayNode> change) {
-    ObjectNode patch = Json.object();
-    ArrayNode entries = patch.putObject("metadata").putArray("managedFields");
-    run.writer().managedFieldsOf(child.address()).forEach(entries::add);
+    ArrayNode entries = Json.object().putArray("managedFields");
+    writer.stored(child.address()).at("/metadata/managedFields").forEach(entries::add);
     change.accept(entries);
     if (entries.isEmpty()) {
       // The server takes an empty list for no change.
       entries.addObject();
     }
-    return run.writer().patch(child.address(), base, patch);
+    return writer.patch(
+        child.address(),
+        base,
+        Json.withMetadata(base, metadata -> metadata.set("managedFields", entries)));
   }
 
   private static void merge(ObjectNode into, JsonNode more) {
@@ -110,9 +119,5 @@ record FieldManagers(RunContext run, Provenance child) {
             into.set(name, value);
           }
         });
-  }
-
-  private Applier self() {
-    return run.applier();
   }
 }

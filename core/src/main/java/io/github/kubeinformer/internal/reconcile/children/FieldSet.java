@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.reconcile.children;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.kubeinformer.internal.reconcile.write.Json;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -27,8 +28,9 @@ record FieldSet(JsonNode members) {
       return false;
     }
     // Nobody owns what names the object.
-    ObjectNode wanted = desired.json().deepCopy().without(List.of("apiVersion", "kind"));
-    wanted.withObjectProperty("metadata").remove(List.of("name", "namespace"));
+    ObjectNode wanted =
+        Json.withMetadata(desired.json(), metadata -> metadata.remove(List.of("name", "namespace")))
+            .without(List.of("apiVersion", "kind"));
     return new FieldSet(entry.path("fieldsV1")).holds(wanted, child);
   }
 

@@ -14,11 +14,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The annotation in which one reconciler says that it has applied a child. This is a stored format.
@@ -30,8 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param childCluster empty, like the owner's, if the two are in one cluster
  * @param lease empty unless it differs from the application's name
  * @param finalizer the reconciler's finalizer on the owner, if the child is tied by a label
- * @param peers the other annotated reconcilers that the application had for the owner's kind; null
- *     for a reconciler from code
+ * @param annotated the reconciler is an annotated method, and not registered from code
  */
 record Mark(
     String child,
@@ -42,7 +39,7 @@ record Mark(
     Applier applier,
     String lease,
     String finalizer,
-    @Nullable List<String> peers,
+    boolean annotated,
     Terms terms) {
 
   /**
@@ -104,9 +101,8 @@ record Mark(
             Applier.of(field.apply("application"), field.apply("reconciler")),
             field.apply("lease"),
             field.apply("finalizer"),
-            json.has("peers")
-                ? json.path("peers").valueStream().map(peer -> peer.asString("")).toList()
-                : null,
+            // Format 3 gives an annotated reconciler a list of the others instead.
+            json.path("annotated").asBoolean(false) || json.has("peers"),
             new Terms(
                 json.path("guest").asBoolean(false),
                 json.path("retained").asBoolean(false),
@@ -117,26 +113,28 @@ record Mark(
 
   /** Returns the annotation's value, which leaves out what is empty or usual. */
   String text() {
-    ObjectNode json =
-        Json.object()
-            .put("child", child)
-            .put("childCluster", childCluster)
-            .put("owner", owner)
-            .put("ownerCluster", ownerCluster)
-            .put("tie", tie == Tie.LABEL ? "label" : "")
-            .put("application", applier.application())
-            .put("lease", lease)
-            .put("finalizer", finalizer)
-            .put("reconciler", applier.name())
-            .put("form", terms.form())
-            .put("guest", terms.guest())
-            .put("retained", terms.retained())
-            .put("once", terms.once())
-            .removeIf(value -> value.isBoolean() ? !value.asBoolean() : value.asString().isEmpty());
-    if (peers != null) {
-      peers.forEach(json.putArray("peers")::add);
-    }
-    return json.toString();
+    return Json.object()
+        .put("child", child)
+        .put("childCluster", childCluster)
+        .put("owner", owner)
+        .put("ownerCluster", ownerCluster)
+        .put("tie", tie == Tie.LABEL ? "label" : "")
+        .put("application", applier.application())
+        .put("lease", lease)
+        .put("finalizer", finalizer)
+        .put("reconciler", applier.name())
+        .put("annotated", annotated)
+        .put("form", terms.form())
+        .put("guest", terms.guest())
+        .put("retained", terms.retained())
+        .put("once", terms.once())
+        .removeIf(value -> value.isBoolean() ? !value.asBoolean() : value.asString().isEmpty())
+        .toString();
+  }
+
+  /** Tells whether an annotation's value says just this, in whichever format. */
+  boolean isStoredAs(String text) {
+    return parse(applier.annotation(), text).filter(this::equals).isPresent();
   }
 
   private static Collection<String> ownersOf(StoredObject object) {

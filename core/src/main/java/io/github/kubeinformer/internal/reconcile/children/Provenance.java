@@ -12,7 +12,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What an existing object's metadata says about whose it is, as seen by the run of one owner.
@@ -32,24 +34,46 @@ record Provenance(
 
   /** For an object that the server has just given to the run. */
   static Provenance of(RunContext run, Address address, JsonNode reply) {
-    return of(run, address, reply, run.writer().lastApplied(address));
+    return of(run, address, reply, run.log().applied(address));
   }
 
   static Provenance of(RunContext run, Address address, JsonNode object, JsonNode applied) {
+    return of(address, object, applied, run.owner().address(), run.owner().uid());
+  }
+
+  static Provenance of(
+      Address address, JsonNode object, JsonNode applied, Address owner, String ownerUid) {
     List<Mark> all = Mark.on(object);
     List<Mark> marks =
         all.stream().filter(mark -> mark.child().equals(Mark.nameOf(address))).toList();
     return new Provenance(
-        address,
-        object,
-        applied,
-        run.writer().primary(),
-        run.writer().primaryUid(),
-        marks,
-        marks.isEmpty() && !all.isEmpty());
+        address, object, applied, owner, ownerUid, marks, marks.isEmpty() && !all.isEmpty());
   }
 
-  /** Tells whether it is this owner's, so that a run may change it. */
+  /** Returns this, or the same for a later state that the server has just given to the run. */
+  Provenance orLater(RunContext run, JsonNode state) {
+    return Json.version(state) == Json.version(object) ? this : of(run, address, state);
+  }
+
+  /** Returns what an apply would make of it, with a mark in place of the applier's earlier ones. */
+  Provenance markedWith(Mark mark, List<Mark> renamed) {
+    ObjectNode managers = applied instanceof ObjectNode known ? known.deepCopy() : Json.object();
+    managers.remove(Applier.SHARED_MANAGER);
+    renamed.forEach(earlier -> managers.remove(earlier.applier().manager()));
+    Stream<Mark> others =
+        marks.stream()
+            .filter(one -> !renamed.contains(one) && !one.applier().equals(mark.applier()));
+    return new Provenance(
+        address,
+        object,
+        managers,
+        owner,
+        ownerUid,
+        Stream.concat(others, Stream.of(mark)).toList(),
+        false);
+  }
+
+  /** Tells whether it is this owner's, or a predecessor's of its name. */
   boolean isOwners() {
     return otherController().isEmpty()
         && (hasReference() || !ownersMarks().isEmpty() || !unmarkedManagers().isEmpty());
@@ -106,6 +130,15 @@ record Provenance(
         .toList();
   }
 
+  Optional<Mark> markOf(Applier applier) {
+    return ownersMarks().stream().filter(mark -> mark.applier().equals(applier)).findFirst();
+  }
+
+  boolean isRetainedByAnotherThan(Applier applier) {
+    return ownersMarks().stream()
+        .anyMatch(mark -> mark.terms().retained() && !mark.applier().equals(applier));
+  }
+
   /** Tells whether some reconciler wants it to outlive its owner. */
   boolean isRetained() {
     return ownersMarks().stream().anyMatch(mark -> mark.terms().retained());
@@ -113,7 +146,7 @@ record Provenance(
 
   /**
    * Returns the reconcilers' managers that the server knows to have applied it for this owner, and
-   * that have no such mark: that of release 0.2, or one whose mark was removed.
+   * that have no such mark: the shared manager, or one whose mark was removed.
    */
   Set<String> unmarkedManagers() {
     Set<String> managers =

@@ -1,168 +1,128 @@
 package io.github.kubeinformer.internal.reconcile.children;
 
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.reconcile.write.Address;
-import io.github.kubeinformer.internal.reconcile.write.Applier;
 import io.github.kubeinformer.internal.reconcile.write.Json;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import io.github.kubeinformer.internal.support.Text;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Deletes the children that this reconciler has applied for a run's object, and that the run does
- * not want. It holds back while the run may be wrong about that. Confined to the run.
+ * not want. It holds back while the run may be wrong about that. Thread-safe.
  */
 public final class Pruner {
-
   private final RunContext run;
-  private final Siblings siblings;
+  private final Supplier<Identity> identity;
   private final Predicate<Address> wanted;
-  private final Set<Address> pruned = new HashSet<>();
+  private final Set<Address> pruned = ConcurrentHashMap.newKeySet();
 
-  public Pruner(RunContext run, Siblings siblings, Predicate<Address> wanted) {
-    this.siblings = siblings;
+  public Pruner(RunContext run, Supplier<Identity> identity, Predicate<Address> wanted) {
     this.run = run;
+    this.identity = identity;
     this.wanted = wanted;
   }
 
   public void prune(String cluster, Tie tie, Class<? extends HasMetadata> type) {
-    if (run.owner().orphansChildren()) {
+    if (run.ownerCheck().orphansChildren()) {
       return;
-    }
-
-    List<CachedInformer<?>> informers = run.lookup().ofType(cluster, type);
-    if (informers.isEmpty()) {
-      throw run.lookup()
-          .uncovered(
-              cluster,
-              "any " + type.getSimpleName(),
-              Objects.toString(HasMetadata.getApiVersion(type), ""),
-              HasMetadata.getKind(type),
-              false);
     }
     ChildSearch search = new ChildSearch(run, tie);
     Map<Address, ChildSearch.Found> unwanted = new LinkedHashMap<>();
-    for (CachedInformer<?> informer : informers) {
-      if (tie == Tie.REFERENCE) {
-        run.rights().need(informer, "", "delete");
-      } else {
-        run.refuseIfUnreachable(informer, "");
+    List<Provenance> abandoned = new ArrayList<>(0);
+    for (ChildSearch.Found found : search.in(cluster, type)) {
+      Provenance child = found.child();
+      Address address = child.address().anyVersion();
+      if (wanted.test(address) || pruned.contains(address) || Json.isDeleting(child.object())) {
+        continue;
       }
-      for (ChildSearch.Found found : search.in(informer)) {
-        Address address = found.child().address().anyVersion();
-        if (!wanted.test(address) && !pruned.contains(address) && isOurs(found.child(), tie)) {
-          unwanted.putIfAbsent(address, found);
-        }
+      Ownership ownership = ownershipOf(child);
+      if (ownership == Ownership.ABANDONED) {
+        abandoned.add(child);
+      } else if ((ownership == Ownership.OURS || ownership == Ownership.SHARED)
+          && isTiedBy(tie, child)) {
+        unwanted.putIfAbsent(address, found);
       }
     }
+    if (!abandoned.isEmpty()) {
+      leaveAlone(abandoned);
+    }
     if (!unwanted.isEmpty()
-        && isSure(unwanted.keySet(), unwanted.values().iterator().next().child())) {
+        && run.mayDelete(
+            notPruning(unwanted.values().stream().map(ChildSearch.Found::child).toList()))) {
       unwanted.values().forEach(found -> remove(found, tie));
     }
     search.throwIfIncomplete();
   }
 
-  private boolean isOurs(Provenance child, Tie tie) {
-    if (!child.isOwners() || Json.isDeleting(child.object()) || child.isRetained()) {
-      return false;
-    } else if (hasOwnName(child)) {
-      return child.tieOf(run.applier().manager()).equals(Optional.of(tie));
-    }
-    Set<String> inherited = inherited(child);
-    return inherited.containsAll(child.managers())
-        && inherited.stream().anyMatch(manager -> child.tieOf(manager).equals(Optional.of(tie)));
-  }
-
-  private boolean hasOwnName(Provenance child) {
-    return child.managers().contains(run.applier().manager());
-  }
-
-  /** Returns the managers under which this reconciler may have applied a child before. */
-  private Set<String> inherited(Provenance child) {
-    Set<String> managers = new HashSet<>(Set.of(Applier.SHARED_MANAGER));
-    siblings.earlierNames(child).forEach(mark -> managers.add(mark.applier().manager()));
-    // An object that has only left our selectors may be another instance's now, with its children.
-    if (run.owner().isGoing()) {
-      siblings.underOurFinalizer(child).forEach(mark -> managers.add(mark.applier().manager()));
-    }
-    return managers;
-  }
-
-  private boolean isSure(Set<Address> all, Provenance first) {
-    String more = all.size() == 1 ? "" : " and " + (all.size() - 1) + " more";
-    return run.hasReadAll("Not pruning " + first.address() + more + " of " + run.writer().primary())
-        && run.owner().isConfirmed();
-  }
-
-  private void holdBack(String what, String why) {
-    run.next()
-        .holdBack("Not pruning " + what + " of " + run.writer().primary() + ", since " + why + ".");
-  }
-
   private void remove(ChildSearch.Found found, Tie tie) {
     Provenance child = found.child();
-    Optional<String> doubt = run.owner().isGoing() ? Optional.empty() : doubtAbout(child);
-    if (doubt.isPresent()) {
-      holdBack(child.address().toString(), doubt.get());
-      run.next().poll();
-      return;
+    Address address = child.address();
+    run.rights().need(found.informer(), "", tie == Tie.LABEL, "get");
+    if (ownershipOf(child) == Ownership.OURS) {
+      boolean onlyMetadata = Json.isOnlyMetadata(child.object());
+      run.delete(
+          address,
+          child.object(),
+          DeletionPropagation.BACKGROUND,
+          live ->
+              Json.hasSameIntent(child.object(), live, onlyMetadata)
+                  && ownershipOf(child.orLater(run, live)) == Ownership.OURS);
+    } else if (child.managers().contains(identity.get().applier().manager())) {
+      run.rights().need(found.informer(), "", tie == Tie.LABEL, "patch");
+      run.writer()
+          .retrying(address, child.object(), current -> withdrawFrom(child.orLater(run, current)));
     }
-    boolean shared =
-        child.isAnotherControllers() || (isShared(child) && !run.owner().isLastToCleanUp());
-    String[] verbs = shared ? new String[] {"get", "patch"} : new String[] {"delete"};
-    if (tie == Tie.LABEL) {
-      run.rights().needInAnyCluster(found.informer(), verbs);
-    } else {
-      run.rights().need(found.informer(), "", verbs);
-    }
-    run.writer().keep(child.address(), child.object());
-    if (shared) {
-      new FieldManagers(run, child).withdraw(siblings.earlierNames(child));
-    } else {
-      run.writer().delete(child.address(), child.object());
-    }
-    pruned.add(child.address().anyVersion());
+    pruned.add(address.anyVersion());
   }
 
-  /** Says why a child may be a sibling's after all. */
-  private Optional<String> doubtAbout(Provenance child) {
-
-    if (siblings.hasTwin()) {
-      return Optional.of(
-          "a reconciler of another informer has this name and this object too. Give each its own"
-              + " name with ReconcilerOptions.named");
+  private JsonNode withdrawFrom(Provenance child) {
+    if (ownershipOf(child) != Ownership.SHARED) {
+      throw run.next()
+          .repeatInstead(child.address(), "has just been given up by another reconciler");
     }
-    Optional<String> awaited = hasOwnName(child) ? siblings.awaitedNamesake() : Optional.empty();
-    if (!hasOwnName(child) && child.managers().contains(Applier.SHARED_MANAGER)) {
-      awaited = siblings.awaitedAny();
-    }
-    return awaited
-        .or(
-            () ->
-                siblings.earlierNames(child).stream()
-                    .flatMap(mark -> siblings.awaitedRival(mark).stream())
-                    .findFirst())
-        .map(
-            name ->
-                "it may be a child of reconciler "
-                    + Text.quoted(name)
-                    + ", which has not run for this object on this replica. If it runs on another,"
-                    + " scale to one replica until this is pruned, or delete the child by hand");
+    return new FieldManagers(run.writer(), identity.get().applier(), child).withdraw();
   }
 
-  private boolean isShared(Provenance child) {
-    Set<String> others = child.managers();
-    others.remove(run.applier().manager());
-    others.removeAll(inherited(child));
+  private void leaveAlone(List<Provenance> children) {
+    String why =
+        children.get(0).ownersMarks().stream()
+            .filter(identity.get()::isOfFormerName)
+            .map(mark -> Text.printable(mark.applier().name()))
+            .findFirst()
+            .map(
+                name ->
+                    "it was applied by reconciler '%1$s', which this application does not have. If that was renamed, give it its old name, as in @InformerReconciler(name = \"%1$s\"). Otherwise delete the child yourself."
+                        .formatted(name))
+            .orElse(
+                "it has no mark, and the application has several reconcilers of this kind. Delete"
+                    + " it yourself if none of them wants it.");
+    run.next().leaveAlone(notPruning(children) + ", since " + why);
+    // That reconciler may yet be registered from code.
+    run.lookup().awaitMore();
+  }
 
-    return !others.isEmpty();
+  private String notPruning(List<Provenance> children) {
+    String more = children.size() == 1 ? "" : " and " + (children.size() - 1) + " more";
+    return "Not pruning " + children.get(0).address() + more + " of " + run.owner().address();
+  }
+
+  private boolean isTiedBy(Tie tie, Provenance child) {
+    return identity.get().managersOf(child, run.ownerCheck().stage()).stream()
+        .anyMatch(manager -> child.tieOf(manager).equals(Optional.of(tie)));
+  }
+
+  private Ownership ownershipOf(Provenance child) {
+    return Ownership.of(child, identity.get(), run.ownerCheck().stage());
   }
 }

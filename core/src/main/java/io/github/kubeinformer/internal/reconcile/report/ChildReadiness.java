@@ -1,7 +1,9 @@
 package io.github.kubeinformer.internal.reconcile.report;
 
+import io.github.kubeinformer.internal.client.resource.BuiltIns;
 import io.github.kubeinformer.internal.reconcile.write.Json;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -22,23 +24,22 @@ public final class ChildReadiness {
   private ChildReadiness(JsonNode object) {
     this.spec = object.path("spec");
     this.status = object.path("status");
-    this.generation = object.at("/metadata/generation").asLong(0);
+    this.generation = Json.generation(object);
   }
 
   /**
    * Returns why the object is not ready, in words that quote none of its text.
    *
-   * @param reportsProgress its class shows that some controller will write a status
+   * @param hasNoStatus tells whether its kind is known to have no status subresource
    */
-  public static Optional<String> obstacleTo(JsonNode object, boolean reportsProgress) {
+  public static Optional<String> obstacleTo(JsonNode object, BooleanSupplier hasNoStatus) {
     ChildReadiness check = new ChildReadiness(object);
     check.require(!Json.isDeleting(object), "it is being deleted");
     check.require(!check.isOld(check.status), "its controller has not seen its latest generation");
     check.require(!check.isTrue("Stalled"), "it is stalled");
     check.require(!check.isTrue("Reconciling"), "it is being reconciled");
-    switch (Json.groupOf(object.path("apiVersion").asString(""))
-        + "/"
-        + object.path("kind").asString("")) {
+    String group = Json.groupOf(object.path("apiVersion").asString(""));
+    switch (group + "/" + object.path("kind").asString("")) {
       case "apps/Deployment" -> check.deployment();
       case "apps/StatefulSet" -> check.statefulSet();
       case "apps/ReplicaSet" -> check.replicaSet();
@@ -54,7 +55,7 @@ public final class ChildReadiness {
               "it has no cluster IP");
       case "apiextensions.k8s.io/CustomResourceDefinition" ->
           check.require(check.isTrue("Established"), "it is not established");
-      default -> check.anyOther(reportsProgress);
+      default -> check.anyOther(BuiltIns.hasGroup(group) ? () -> true : hasNoStatus);
     }
     return Optional.ofNullable(check.cause);
   }
@@ -117,16 +118,18 @@ public final class ChildReadiness {
         "its Ready condition is not true");
   }
 
-  private void anyOther(boolean reportsProgress) {
-    JsonNode ready = condition("Ready");
-    // A model class may start with a status whose fields are all empty.
-    boolean hasStatus =
-        status
-            .valueStream()
-            .anyMatch(field -> field.isValueNode() ? !field.isNull() : !field.isEmpty());
-    require(!reportsProgress || hasStatus, "it has no status yet");
-    require(ready.isMissingNode() || isTrue("Ready"), "its Ready condition is not true");
-    require(!isOld(ready), "its Ready condition is of an older generation");
+  /** A custom resource needs evidence, since most report trouble in ways of their own. */
+  private void anyOther(BooleanSupplier needsNoEvidence) {
+    String type = condition("Ready").isMissingNode() ? "Available" : "Ready";
+    if (!condition(type).isMissingNode()) {
+      require(isTrue(type), "its " + type + " condition is not true");
+      require(!isOld(condition(type)), "its " + type + " condition is of an older generation");
+    } else if (cause == null) {
+      require(
+          needsNoEvidence.getAsBoolean(),
+          "it has no Ready or Available condition. If its kind reports in another way, test its"
+              + " status yourself, and call notReady");
+    }
   }
 
   private long wantedReplicas() {

@@ -1,16 +1,18 @@
 package io.github.kubeinformer.internal.reconcile.report;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.TerminalReconcileException;
-import io.github.kubeinformer.internal.client.Reply;
 import io.github.kubeinformer.internal.reconcile.write.Address;
 import io.github.kubeinformer.internal.reconcile.write.Json;
-import io.github.kubeinformer.internal.reconcile.write.Memos;
-import io.github.kubeinformer.internal.reconcile.write.StatusWrites;
-import io.github.kubeinformer.internal.reconcile.write.WriteMemo;
-import io.github.kubeinformer.internal.reconcile.write.Writer;
+import io.github.kubeinformer.internal.reconcile.write.RunContext;
+import io.github.kubeinformer.internal.reconcile.write.WriteLog;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
@@ -24,11 +26,12 @@ import tools.jackson.databind.node.ObjectNode;
  * @param setsGeneration the status itself gets an {@code observedGeneration} too
  */
 public record Conditions(String type, boolean setsGeneration, Timer timer) {
-
-  private static final int MOST_TRIES = 5;
   private static final String PLAIN_MESSAGE = "See the log.";
   private static final String LIST = "conditions";
   private static final String GENERATION = "observedGeneration";
+
+  /** Tools that follow kstatus wait for {@code Ready}, and give up at once on this condition. */
+  private static final String STALLED = "Stalled";
 
   static JsonNode find(JsonNode status, String type) {
     return status
@@ -60,12 +63,102 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
 
   /** Returns a status with the verdict on a generation. Others' conditions stay as they are. */
   public JsonNode with(JsonNode status, Verdict verdict, long generation) {
-    JsonNode old = find(status, type);
-    String value = verdict.good() ? "True" : "False";
+    ObjectNode changed = status instanceof ObjectNode object ? object.deepCopy() : Json.object();
+    // Parsed, so that it compares equal to the server's number.
+    JsonNode number =
+        generation > 0 ? JsonMapper.shared().readTree(Long.toString(generation)) : null;
+    put(changed, conditionOf(type, verdict.good(), verdict, number, status));
+    if (number != null && setsGeneration) {
+      changed.set(GENERATION, number);
+    }
+    JsonNode stalled = find(status, STALLED);
+    if (type.equals("Ready") && verdict.stalled() && (stalled.isMissingNode() || isOurs(stalled))) {
+      put(changed, conditionOf(STALLED, true, verdict, number, status));
+    } else if (type.equals("Ready") && isOurs(stalled)) {
+      changed.withArrayProperty(LIST).removeIf(stalled::equals);
+    }
+    return changed;
+  }
+
+  /**
+   * Writes the verdict on the generation that the run was given, unless the object has it or has
+   * gone.
+   *
+   * @param completed gives an object's status with any fields that its schema may require
+   */
+  public void write(RunContext run, Verdict verdict, UnaryOperator<JsonNode> completed) {
+    Address address = run.owner().address();
+    Address part = address.ofPart("condition");
+    long generation = Json.generation(run.owner().given());
+    JsonNode known = run.owner().latest();
+    JsonNode stored = known.path("status");
+    if (isAlike(with(stored, verdict, generation), stored)
+        || run.log().holds(part, digestOf(verdict, generation, stored))) {
+      return;
+    }
+    Function<Verdict, Optional<JsonNode>> send =
+        words ->
+            run.writer()
+                .changeStatus(
+                    address,
+                    known,
+                    current ->
+                        with(
+                            find(current.path("status"), type).isMissingNode()
+                                ? completed.apply(current)
+                                : current.path("status"),
+                            words,
+                            generation));
+    Optional<JsonNode> written;
+    try {
+      written = send.apply(verdict);
+    } catch (KubernetesClientException refusal) {
+      if (refusal.getCode() != 422 || verdict.message().equals(PLAIN_MESSAGE)) {
+        throw refusal;
+      }
+      // The resource's schema may be stricter about these words than Kubernetes' own is.
+      written = send.apply(verdict.saying(PLAIN_MESSAGE));
+    }
+    if (written.isEmpty()) {
+      return;
+    }
+    JsonNode result = written.get().path("status");
+    if (find(result, type).isMissingNode()) {
+      throw new TerminalReconcileException(
+          "The server drops the conditions of "
+              + address
+              + ". In its CustomResourceDefinition, add 'conditions' to the schema of the status.");
+    } else if (!isAlike(with(result, verdict, generation), result)) {
+      run.log().remember(part, digestOf(verdict, generation, result));
+    }
+  }
+
+  /** Returns a status with each value that is ever written, for a class to be tried on. */
+  public List<JsonNode> samples() {
+    JsonNode none = MissingNode.getInstance();
+    return List.of(
+        with(none, Verdict.RECONCILED, 1),
+        with(none, Verdict.failure(Verdict.FAILED, "Some words.", true), 1),
+        with(none, Verdict.bad("AnyOtherReason", ""), 1));
+  }
+
+  /** The user may keep a condition of this type too, with reasons of their own. */
+  private static boolean isOurs(JsonNode stalled) {
+    return Verdict.FAILURES.contains(stalled.path("reason").asString(""));
+  }
+
+  private ObjectNode conditionOf(
+      String ofType,
+      boolean isTrue,
+      Verdict verdict,
+      @Nullable JsonNode generation,
+      JsonNode status) {
+    JsonNode old = find(status, ofType);
+    String value = isTrue ? "True" : "False";
     boolean same = old.path("status").asString("").equals(value) && old.has("lastTransitionTime");
     ObjectNode condition =
         Json.object()
-            .put("type", type)
+            .put("type", ofType)
             .put("status", value)
             .put("reason", verdict.reason())
             .put("message", verdict.message())
@@ -74,83 +167,25 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
                 same
                     ? old.path("lastTransitionTime").asString()
                     : timer.now().truncatedTo(ChronoUnit.SECONDS).toString());
-    ObjectNode changed = status instanceof ObjectNode object ? object.deepCopy() : Json.object();
-    if (generation > 0) {
-      // Parsed, so that it compares equal to the server's number.
-      JsonNode number = JsonMapper.shared().readTree(Long.toString(generation));
-      condition.set(GENERATION, number);
-      if (setsGeneration) {
-        changed.set(GENERATION, number);
-      }
-    }
-    put(changed, condition);
-    return changed;
-  }
-
-  /**
-   * Writes the verdict on a generation of the run's object, unless the object has it or has gone.
-   */
-  public void write(Writer writer, Memos memos, Verdict verdict, long generation) {
-    Address address = writer.primary();
-    Optional<JsonNode> object = Optional.of(writer.primaryJson());
-    Verdict sent = verdict;
-    for (int tries = 1; object.isPresent(); tries++) {
-      JsonNode stored = object.get().path("status");
-      JsonNode wanted = with(stored, sent, generation);
-      if (isAlike(wanted, stored)
-          || memos.holds(address.ofPart("condition"), memoOf(verdict, generation, stored))) {
-        return;
-      }
-      Reply reply =
-          writer.tryPatch(
-              address,
-              object.get(),
-              Json.object().set("status", Json.patch(stored, wanted)),
-              "status");
-      if (reply.code() == 422 && !sent.message().equals(PLAIN_MESSAGE)) {
-        // The resource's schema may be stricter about these words than Kubernetes' own is.
-        sent = new Verdict(verdict.good(), verdict.reason(), PLAIN_MESSAGE);
-      } else if ((reply.code() == 404 || reply.code() == 409) && tries < MOST_TRIES) {
-        object = writer.fetchPrimary();
-        if (reply.code() == 404 && object.isPresent()) {
-          throw StatusWrites.noSubresource(address);
-        }
-      } else {
-        JsonNode result = writer.accept(address, "write the condition of", reply).path("status");
-        checkStored(address, result);
-        memos.put(address.ofPart("condition"), memoOf(verdict, generation, result));
-        return;
-      }
-    }
-  }
-
-  private void checkStored(Address object, JsonNode status) {
-    if (find(status, type).isMissingNode()) {
-      throw new TerminalReconcileException(
-          "The server drops the conditions of "
-              + object
-              + ". In its CustomResourceDefinition, add 'conditions' to the schema of the status.");
-    }
+    return generation == null ? condition : condition.set(GENERATION, generation);
   }
 
   /** A model class may leave an empty message out. */
   private boolean isAlike(JsonNode wanted, JsonNode stored) {
     JsonNode old = find(stored, type);
     return wanted.path(GENERATION).equals(stored.path(GENERATION))
+        && wanted.path(LIST).size() == stored.path(LIST).size()
         && find(wanted, type)
             .propertyStream()
             .allMatch(
                 field -> field.getValue().asString().equals(old.path(field.getKey()).asString("")));
   }
 
-  private WriteMemo memoOf(Verdict verdict, long generation, JsonNode status) {
-    return new WriteMemo(
+  private WriteLog.Digest digestOf(Verdict verdict, long generation, JsonNode status) {
+    return new WriteLog.Digest(
         Json.digest(Json.object().put(verdict.toString(), generation)),
         Json.digest(
-            JsonMapper.shared()
-                .createArrayNode()
-                .add(find(status, type).toString())
-                .add(status.path(GENERATION).toString())));
+            Json.object().put(find(status, type).toString(), status.path(GENERATION).toString())));
   }
 
   private static void put(ObjectNode status, JsonNode condition) {

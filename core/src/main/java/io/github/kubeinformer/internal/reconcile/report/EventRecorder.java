@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Sends an application's Events in the background, one at a time to each cluster. As in client-go,
- * repeats are counted into one Event, and each object may send 25 at once and one more every five
- * minutes. Warnings have an allowance of their own. Thread-safe.
+ * repeats are counted into one Event. Each object may send 25 of one type and reason at once, and
+ * one more every five minutes. Thread-safe.
  */
 public final class EventRecorder {
 
@@ -51,7 +51,7 @@ public final class EventRecorder {
   // Guarded by this.
   private final Map<Occurrence, Counter> counters = recentlyUsed();
 
-  /** For each object and type of Event, when its allowance will be full again. */
+  /** For each object, type and reason, when its allowance will be full again. */
   private final Map<List<Object>, Long> fullAt = recentlyUsed();
 
   /** By cluster. One that has an entry has a thread that sends. */
@@ -90,7 +90,8 @@ public final class EventRecorder {
   }
 
   private boolean isAllowed(Occurrence occurrence) {
-    List<Object> key = List.of(occurrence.uid(), occurrence.verdict().good());
+    List<Object> key =
+        List.of(occurrence.uid(), occurrence.verdict().good(), occurrence.verdict().reason());
     long now = threads.handlerTimer().nanos();
     long used = Math.max(0, fullAt.getOrDefault(key, now) - now);
     boolean allowed = used + REFILL <= BURST * REFILL;

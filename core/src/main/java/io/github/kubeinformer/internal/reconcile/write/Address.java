@@ -27,6 +27,14 @@ public record Address(String cluster, ResourceType type, ResourceKey key) {
         cluster, new ResourceType(type.group(), "", type.plural(), "", type.namespaced()), key);
   }
 
+  /** Tells whether both are one object, at whichever API versions. */
+  public boolean isSameObject(Address other) {
+    return key.equals(other.key)
+        && cluster.equals(other.cluster)
+        && type.plural().equals(other.type.plural())
+        && type.group().equals(other.type.group());
+  }
+
   /** Returns the address under which a write of some part of the object is remembered. */
   public Address ofPart(String part) {
     return new Address(cluster, type, new ResourceKey(key.namespace(), key.name() + "/" + part));

@@ -16,7 +16,7 @@ import java.util.UUID;
  */
 public record Applier(String application, String name, String manager, String annotation) {
 
-  /** The one manager of all reconcilers of release 0.2, whose children have no mark. */
+  /** The one manager of all reconcilers in stored format 2, whose children have no mark. */
   public static final String SHARED_MANAGER = AppliedFields.MANAGER;
 
   public static final String ANNOTATION_PREFIX = "kubeinformer.github.io/applied-";

@@ -18,14 +18,17 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Finds the informers that hold a kind, in any cluster, once for each run. Confined to the run. */
+/** Finds the informers that hold a kind, in any cluster, once for each run. Thread-safe. */
 public final class InformerLookup {
 
   private final OpenInformers open;
   private final CachedInformer<?> ofOwner;
   private final long openedBeforeRun;
+  // Guarded by this.
   private final Map<List<String>, List<CachedInformer<?>>> found = new HashMap<>(4);
   private long openedWhenFound;
 
@@ -55,7 +58,8 @@ public final class InformerLookup {
   }
 
   /** Returns those that keep whole objects at this very version first. */
-  public List<CachedInformer<?>> ofKind(String cluster, String apiVersion, String kind) {
+  public synchronized List<CachedInformer<?>> ofKind(
+      String cluster, String apiVersion, String kind) {
     long opened = open.count();
     if (openedWhenFound != opened) {
       openedWhenFound = opened;
@@ -77,6 +81,26 @@ public final class InformerLookup {
         .toList();
   }
 
+  List<CachedInformer<?>> ofMetadata(String cluster) {
+    return open.in(cluster).stream().filter(Selectors::keepsOnlyMetadata).toList();
+  }
+
+  Stream<String> otherClusters() {
+    return Stream.of(open)
+        .flatMap(all -> all.clusters().stream())
+        .filter(name -> !name.equals(cluster()));
+  }
+
+  /** Has the run come again when another informer is opened, or another reconciler starts. */
+  public void awaitMore() {
+    open.awaitMoreThan(openedBeforeRun);
+  }
+
+  /** Reads as a run does, but makes the run depend on nothing. */
+  public <R> R untracked(Supplier<R> reads) {
+    return open.untracked(reads);
+  }
+
   public List<CachedInformer<?>> ofType(String cluster, Class<? extends HasMetadata> type) {
     return type == GenericKubernetesResource.class
         ? open.in(cluster).stream()
@@ -96,8 +120,7 @@ public final class InformerLookup {
     for (CachedInformer<?> informer : ofKind) {
       ResourceType type = informer.cache().trackedType();
       if (type != null) {
-        String version = apiVersion.substring(apiVersion.indexOf('/') + 1);
-        return new ResourceType(type.group(), version, type.plural(), kind, type.namespaced());
+        return type.at(apiVersion);
       }
     }
     throw ofKind.isEmpty()
@@ -123,7 +146,7 @@ public final class InformerLookup {
   /** Says that no informer covers something, and which one would. */
   public TerminalReconcileException uncovered(
       String cluster, String what, String apiVersion, String kind, boolean someExist) {
-    open.awaitMoreThan(openedBeforeRun);
+    awaitMore();
     String group = Json.groupOf(apiVersion);
     ResourceName name = new ResourceName(kind.toLowerCase(Locale.ROOT), "", group);
     return new TerminalReconcileException(

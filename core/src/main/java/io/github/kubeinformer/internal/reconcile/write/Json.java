@@ -7,11 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.NullNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -48,6 +50,11 @@ public final class Json {
     return Text.number(metadata(object, "resourceVersion"));
   }
 
+  /** Returns zero for a kind that has none. */
+  public static long generation(JsonNode object) {
+    return object.path("metadata").path("generation").asLong(0);
+  }
+
   public static boolean isDeleting(JsonNode object) {
     return !metadata(object, "deletionTimestamp").isEmpty();
   }
@@ -65,9 +72,72 @@ public final class Json {
         .findFirst();
   }
 
+  /** Tells whether it comes from a metadata-only informer. */
+  public static boolean isOnlyMetadata(JsonNode object) {
+    return object.path("kind").asString("").equals("PartialObjectMetadata");
+  }
+
+  /** Tells whether the second is the same object as the first, and at least as new. */
+  static boolean isLaterStateOf(JsonNode earlier, JsonNode later) {
+    return metadata(earlier, "uid").equals(metadata(later, "uid"))
+        && version(later) >= version(earlier);
+  }
+
+  /**
+   * Tells whether two states have the same owners, labels, and spec or data. If only the metadata
+   * of one is known, the generation stands for the spec.
+   */
+  public static boolean hasSameIntent(JsonNode one, JsonNode other, boolean onlyMetadata) {
+    return intentOf(one, onlyMetadata).equals(intentOf(other, onlyMetadata));
+  }
+
+  private static JsonNode intentOf(JsonNode object, boolean onlyMetadata) {
+    ObjectNode intent =
+        withMetadata(
+            object,
+            metadata ->
+                metadata.retain(
+                    "uid", "ownerReferences", "labels", onlyMetadata ? "generation" : "uid"));
+    return onlyMetadata
+        ? intent.retain("metadata")
+        : intent.without(List.of("apiVersion", "kind", "status"));
+  }
+
+  /** Returns an object with one member replaced or removed. It shares the others. */
+  public static ObjectNode with(JsonNode object, String name, JsonNode value) {
+    ObjectNode copy = object().setAll((ObjectNode) object);
+    return value.isMissingNode() ? copy.without(name) : copy.set(name, value);
+  }
+
+  /** Returns an object with a changed copy of its metadata. It shares the other members. */
+  public static ObjectNode withMetadata(JsonNode object, Consumer<ObjectNode> change) {
+    ObjectNode metadata =
+        object.get("metadata") instanceof ObjectNode given ? given.deepCopy() : object();
+    change.accept(metadata);
+    return with(object, "metadata", metadata);
+  }
+
+  /** Returns an object with a finalizer, or without. A patch can only replace the whole list. */
+  public static JsonNode withFinalizer(JsonNode object, String name, boolean present) {
+    return finalizers(object).contains(name) == present
+        ? object
+        : withMetadata(
+            object,
+            metadata -> {
+              ArrayNode names = metadata.withArrayProperty("finalizers");
+              if (present) {
+                names.add(name);
+              } else {
+                names.removeIf(other -> other.asString("").equals(name));
+              }
+            });
+  }
+
   /** Stands for the content, which need then not be kept. */
   public static long digest(JsonNode node) {
-    UUID hash = UUID.nameUUIDFromBytes(CANONICAL.writeValueAsBytes(node));
+    UUID hash =
+        UUID.nameUUIDFromBytes(
+            CANONICAL.writeValueAsBytes(node.isMissingNode() ? NullNode.getInstance() : node));
     return hash.getMostSignificantBits() ^ hash.getLeastSignificantBits();
   }
 
@@ -80,7 +150,7 @@ public final class Json {
     return node;
   }
 
-  /** Returns the merge patch from one value to another, neither of which has nulls. */
+  /** Returns the merge patch from one value to another. A null in either counts as no value. */
   public static JsonNode patch(JsonNode from, JsonNode to) {
     if (!from.isObject() || !to.isObject()) {
       return to.isMissingNode() ? NullNode.getInstance() : to;

@@ -3,19 +3,32 @@ package io.github.kubeinformer.internal.reconcile.write;
 import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
+import io.github.kubeinformer.internal.informer.tracking.Gap;
 import io.github.kubeinformer.internal.informer.tracking.Lens;
+import io.github.kubeinformer.internal.informer.tracking.Read;
 import io.github.kubeinformer.internal.informer.tracking.ReadSource;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.Clusters;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** An application's informers, and the runs that found none for a child. Thread-safe. */
 public final class OpenInformers {
   private static final Selection MORE = new Selection.Members("one that covers a child");
+
+  private static final ReadTracking.Recorder DEAF =
+      new ReadTracking.Recorder() {
+        @Override
+        public void note(ReadSource source, Read read) {}
+
+        @Override
+        public void noteGap(Gap gap) {}
+      };
 
   private final Function<String, List<CachedInformer<?>>> informers;
   private final Clusters clusters;
@@ -37,9 +50,17 @@ public final class OpenInformers {
     return informers.apply(cluster);
   }
 
-  /** Returns how often an informer has been opened, or a cluster added. */
+  /** Returns how often an informer has been opened, a cluster added or a reconciler started. */
   long count() {
     return openings.get();
+  }
+
+  <R> R untracked(Supplier<R> read) {
+    return reads.recordedBy(DEAF, read);
+  }
+
+  Set<String> clusters() {
+    return clusters.names();
   }
 
   public Cluster cluster(String name) {

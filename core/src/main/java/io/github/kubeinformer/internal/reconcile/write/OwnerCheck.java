@@ -1,18 +1,16 @@
 package io.github.kubeinformer.internal.reconcile.write;
 
 import io.github.kubeinformer.ResourceKey;
-import io.github.kubeinformer.internal.client.Reply;
+import io.github.kubeinformer.internal.informer.CachedInformer;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Has the server confirm that a run's object is still what the run takes it for, before anything is
- * deleted or adopted on the strength of that. Confined to the run.
+ * deleted or adopted on the strength of that. Thread-safe.
  */
 public final class OwnerCheck {
-
   /** What the run is for. */
   public enum Purpose {
     RECONCILE,
@@ -21,31 +19,49 @@ public final class OwnerCheck {
     /** Its deletion has overtaken our finalizer. */
     GONE,
     /** It exists, and has left the selectors. */
-    UNSELECTED
+    UNSELECTED,
+    /** It exists, and the reconciler's filter no longer accepts it. */
+    FILTERED_OUT
+  }
+
+  /** How near the owner is to its end. */
+  public enum Stage {
+    LIVING,
+    /** It is being deleted, or has been. */
+    GOING,
+    /** Also, no other controller has anything left to do for it. */
+    GOING_LAST
   }
 
   /** Kubernetes puts this finalizer on an object that is deleted with {@code --cascade=orphan}. */
   public static final String ORPHAN = "orphan";
 
   /** The garbage collector soon removes that finalizer, so this annotation keeps the record. */
-  static final String ORPHAN_ANNOTATION = "kubeinformer.github.io/orphan";
+  private static final String ORPHAN_ANNOTATION = "kubeinformer.github.io/orphan";
 
-  private final InformerLookup lookup;
+  private final CachedInformer<?> informer;
+  private final Owner owner;
   private final Writer writer;
-  private final CacheWaits waits;
+  private final CacheLags lags;
   private final NextRun next;
   private final long newerAtLastRun;
-  private Purpose purpose = Purpose.RECONCILE;
-  private String finalizer = "";
-  private boolean orphans;
-  private long newer = -1;
+  private volatile Purpose purpose = Purpose.RECONCILE;
+  private volatile String finalizer = "";
+  private volatile boolean orphans;
+  private volatile long newer = -1;
 
   /** {@code newerAtLastRun} is what {@link #newerVersion} was then. */
   public OwnerCheck(
-      InformerLookup lookup, Writer writer, CacheWaits waits, NextRun next, long newerAtLastRun) {
-    this.lookup = lookup;
+      CachedInformer<?> informer,
+      Owner owner,
+      Writer writer,
+      CacheLags lags,
+      NextRun next,
+      long newerAtLastRun) {
+    this.informer = informer;
+    this.owner = owner;
     this.writer = writer;
-    this.waits = waits;
+    this.lags = lags;
     this.next = next;
     this.newerAtLastRun = newerAtLastRun;
   }
@@ -54,15 +70,16 @@ public final class OwnerCheck {
   public void beginCleanUp(Purpose why, String ourFinalizer, boolean seenOrphaning) {
     purpose = why;
     finalizer = ourFinalizer;
-    JsonNode object = writer.primaryJson();
-    orphans = isGoing() && (seenOrphaning || orphans(object));
-    if (orphans && why == Purpose.DELETION && !isAnnotated(object)) {
-      ObjectNode patch = Json.object();
-      patch.putObject("metadata").putObject("annotations").put(ORPHAN_ANNOTATION, "true");
-      writer.patch(
-          writer.primary(),
-          writer.fetch(writer.primary()).filter(this::isSame).orElse(object),
-          patch);
+    orphans = stage() != Stage.LIVING && (seenOrphaning || orphans(owner.latest()));
+    if (orphans && why == Purpose.DELETION) {
+      writer.change(
+          owner.address(),
+          owner.latest(),
+          current ->
+              Json.withMetadata(
+                  current,
+                  metadata ->
+                      metadata.withObjectProperty("annotations").put(ORPHAN_ANNOTATION, "true")));
     }
   }
 
@@ -70,20 +87,17 @@ public final class OwnerCheck {
     return purpose != Purpose.RECONCILE;
   }
 
-  /** Tells whether the object is being deleted, or has been. */
-  public boolean isGoing() {
-    return purpose == Purpose.DELETION || purpose == Purpose.GONE;
+  public Stage stage() {
+    if (purpose != Purpose.DELETION && purpose != Purpose.GONE) {
+      return Stage.LIVING;
+    }
+    return List.of(finalizer, "foregroundDeletion").containsAll(Json.finalizers(owner.latest()))
+        ? Stage.GOING_LAST
+        : Stage.GOING;
   }
 
   public boolean orphansChildren() {
     return orphans;
-  }
-
-  /** Tells whether no other controller has anything left to do for an object that is going. */
-  public boolean isLastToCleanUp() {
-    return isGoing()
-        && List.of(finalizer, "foregroundDeletion")
-            .containsAll(Json.finalizers(writer.primaryJson()));
   }
 
   /** Returns the version that the server had in place of the run's, or -1. */
@@ -95,37 +109,34 @@ public final class OwnerCheck {
   public void checkLives() {
     boolean lives =
         server()
-            .find(writer.primary().key(), false)
-            .filter(
-                live ->
-                    isSame(live) && Json.isDeleting(live) == Json.isDeleting(writer.primaryJson()))
+            .find(owner.address().key(), false)
+            .filter(live -> isSame(live) && Json.isDeleting(live) == Json.isDeleting(owner.given()))
             .isPresent();
     if (!lives) {
-      writer.accept(writer.primary(), "adopt a child for", Reply.conflict());
+      throw writer.conflict(owner.address(), "adopt a child for", owner.given());
     }
   }
 
   /** If not, the run is unfinished, and another follows if the object still needs one. */
-  public boolean isConfirmed() {
-    ResourceKey key = writer.primary().key();
-    Optional<JsonNode> live = server().find(key, purpose == Purpose.RECONCILE);
+  boolean isConfirmed() {
+    ResourceKey key = owner.address().key();
+    boolean isCached = purpose == Purpose.RECONCILE || purpose == Purpose.FILTERED_OUT;
+    Optional<JsonNode> live = server().find(key, isCached);
     Optional<JsonNode> same = live.filter(this::isSame);
     boolean confirmed =
         switch (purpose) {
-          case RECONCILE -> same.filter(this::isAsTheRunSaw).isPresent();
-          case DELETION -> same.filter(object -> isHeld(object) && !orphans(object)).isPresent();
+          case RECONCILE, FILTERED_OUT -> same.filter(this::isAsTheRunSaw).isPresent();
+          case DELETION -> same.filter(this::awaitsCleanUp).isPresent();
           case GONE -> live.isEmpty();
-          case UNSELECTED ->
-              same.filter(object -> isHeld(object) && !orphans(object)).isPresent()
-                  && !server().selects(key);
+          case UNSELECTED -> same.filter(this::awaitsCleanUp).isPresent() && !server().selects(key);
         };
     if (!confirmed) {
       newer = live.map(Json::version).orElse(-1L);
-      if (purpose == Purpose.RECONCILE && newer >= 0) {
-        waits.awaitVersion(lookup.ofOwner(), writer.primary(), newer);
-        next.repeat(writer.primary().toString(), "was newer on the server");
+      if (isCached && newer >= 0) {
+        lags.awaitVersion(informer, owner.address(), newer);
+        next.repeat(owner.address(), "was newer on the server");
       } else {
-        next.pruneLater();
+        next.deleteLater();
       }
     }
     return confirmed;
@@ -136,40 +147,33 @@ public final class OwnerCheck {
    * same. So those may differ, once a run has had at least the version that the last one missed.
    */
   private boolean isAsTheRunSaw(JsonNode live) {
-    JsonNode seen = writer.primaryAsSeen();
+    JsonNode seen = owner.asSeen();
     return Json.metadata(live, "resourceVersion").equals(Json.metadata(seen, "resourceVersion"))
         || (newerAtLastRun >= 0
             && Json.version(seen) >= newerAtLastRun
-            && intentOf(live).equals(intentOf(seen)));
-  }
-
-  private JsonNode intentOf(JsonNode object) {
-    ObjectNode intent =
-        ((ObjectNode) object.deepCopy()).without(List.of("apiVersion", "kind", "status"));
-    intent.withObjectProperty("metadata").retain("generation", "labels", "deletionTimestamp");
-    return lookup.ofOwner().definition().filter().content().isMetadataOnly()
-        ? intent.retain("metadata")
-        : intent;
+            && Json.isDeleting(live) == Json.isDeleting(seen)
+            && Json.hasSameIntent(seen, live, Selectors.keepsOnlyMetadata(informer)));
   }
 
   private boolean isSame(JsonNode live) {
-    return Json.metadata(live, "uid").equals(writer.primaryUid());
+    return Json.metadata(live, "uid").equals(owner.uid());
   }
 
-  private boolean isHeld(JsonNode live) {
-    return Json.finalizers(live).contains(finalizer);
+  private boolean awaitsCleanUp(JsonNode live) {
+    return Json.finalizers(live).contains(finalizer) && !orphans(live);
   }
 
   private static boolean orphans(JsonNode object) {
     return Json.isDeleting(object)
-        && (Json.finalizers(object).contains(ORPHAN) || isAnnotated(object));
-  }
-
-  private static boolean isAnnotated(JsonNode object) {
-    return object.at("/metadata/annotations").path(ORPHAN_ANNOTATION).asString("").equals("true");
+        && (Json.finalizers(object).contains(ORPHAN)
+            || object
+                .at("/metadata/annotations")
+                .path(ORPHAN_ANNOTATION)
+                .asString("")
+                .equals("true"));
   }
 
   private ServerLists server() {
-    return writer.lists(lookup.ofOwner());
+    return writer.lists(informer);
   }
 }

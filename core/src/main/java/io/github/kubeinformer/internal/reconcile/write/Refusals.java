@@ -33,13 +33,26 @@ final class Refusals {
       }
     }
     return reply.refusal(
-        action, live, adviceOnGrants(reply) + adviceOnManagers(reply, live, ownManager));
+        action,
+        live,
+        adviceOnGrants(reply) + adviceOnQuota(reply) + adviceOnManagers(reply, live, ownManager));
   }
 
   /** The server decides this before it reads any object. */
   private static boolean lacksRight(Reply reply) {
     return reply.code() == 403
         && messageOf(reply).matches("(?s)secrets \"[^\"]*\" is forbidden: User \".*");
+  }
+
+  /** Only a child that is to be recreated is tried out. */
+  private static String adviceOnQuota(Reply reply) {
+    Request write = reply.write();
+    return write != null
+            && write.query().containsKey("dryRun")
+            && messageOf(reply).contains("exceeded quota")
+        ? "The old child still counts, since the new one is tried out before the old one is"
+              + " deleted. Raise the quota, or delete the old child yourself."
+        : "";
   }
 
   private static String adviceOnGrants(Reply reply) {

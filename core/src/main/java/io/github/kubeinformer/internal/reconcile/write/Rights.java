@@ -40,12 +40,9 @@ public final class Rights {
     needed.add(new Right(informer.name(), subresource, List.of(verbs), false));
   }
 
-  public void need(CachedInformer<?> informer, String subresource, String... verbs) {
-    need(informer.id(), subresource, verbs);
-  }
-
-  public void needInAnyCluster(CachedInformer<?> informer, String... verbs) {
-    needed.add(new Right(informer.id().name(), "", List.of(verbs), true));
+  public void need(
+      CachedInformer<?> informer, String subresource, boolean inAnyCluster, String... verbs) {
+    needed.add(new Right(informer.id().name(), subresource, List.of(verbs), inAnyCluster));
   }
 
   public List<Right> list() {

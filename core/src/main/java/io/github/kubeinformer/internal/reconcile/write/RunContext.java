@@ -1,22 +1,34 @@
 package io.github.kubeinformer.internal.reconcile.write;
 
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.tracking.Gap;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
 
-/** What the parts of one run share. Confined to the run. */
+/** What the parts of one run share. Each is thread-safe. */
 public record RunContext(
     InformerLookup lookup,
-    Applier applier,
     Rights rights,
+    Owner owner,
+    OwnerCheck ownerCheck,
     Writer writer,
-    CacheWaits waits,
-    Binding binding,
-    Memos memos,
+    WriteLog log,
+    CacheLags lags,
     RunReads reads,
-    NextRun next,
-    OwnerCheck owner) {
+    NextRun next) {
+
+  public Binding binding() {
+    return lookup.ofOwner().cluster().binding();
+  }
+
+  /** Returns the same run under another guard. */
+  public RunContext guardedBy(WriteGuard guard) {
+    return new RunContext(
+        lookup, rights, owner, ownerCheck, writer.guardedBy(guard), log, lags, reads, next);
+  }
 
   /**
    * In another cluster that does not answer, a request would keep the worker from other objects.
@@ -28,8 +40,53 @@ public record RunContext(
           informer
               + " is "
               + informer.status().state()
-              + ", since its server does not answer. No child is written there meanwhile.");
+              + ", since its server does not answer. Nothing is written there meanwhile.");
     }
+  }
+
+  /**
+   * The guard of every deletion: the run's reads were complete, and the server confirms that the
+   * owner is what the run takes it for. If not, another run follows.
+   *
+   * @param otherwise begins the sentence that says what is held back
+   */
+  public boolean mayDelete(String otherwise) {
+    return hasReadAll(otherwise) && ownerCheck.isConfirmed();
+  }
+
+  /**
+   * Deletes an object that was found unwanted in one state, unless it has changed since in a way
+   * that could matter. Another run then follows. Returns whether the object is gone or going. Call
+   * after {@link #mayDelete}.
+   *
+   * @param isAsItWas takes a later state
+   */
+  public boolean delete(
+      Address address,
+      JsonNode unwanted,
+      DeletionPropagation propagation,
+      Predicate<JsonNode> isAsItWas) {
+    return writer
+        .retrying(
+            address,
+            unwanted,
+            current -> {
+              if (Json.isDeleting(current)) {
+                return true;
+              } else if (Json.version(current) != Json.version(unwanted)
+                  && !isAsItWas.test(current)) {
+                lags.awaitNewerThan(address, Json.version(unwanted));
+                next.repeat(address, "changed just before its deletion");
+                return false;
+              }
+              writer.delete(address, current, propagation);
+              return true;
+            })
+        .orElseGet(
+            () -> {
+              lags.awaitNewerThan(address, Json.version(unwanted));
+              return true;
+            });
   }
 
   /**

@@ -29,14 +29,15 @@ public final class RunReads {
   private record Place(ReadSource source, ResourceKey key) {}
 
   private final CallReads reads;
-  private final List<OwnWrites.Awaited> unseenWrites;
+  private final List<WriteLog.Lag> unseenWrites;
 
   private final Set<Place> lacked = ConcurrentHashMap.newKeySet(0);
   private final Map<Place, StoredObject> found = new ConcurrentHashMap<>(0);
   private final Queue<Cause> appearances = new ConcurrentLinkedQueue<>();
+  private final Set<Throwable> refusals = ConcurrentHashMap.newKeySet(0);
 
-  /** Only a finalizer's run begins while caches lack writes of earlier runs. */
-  public RunReads(ReadSet dependencies, List<OwnWrites.Awaited> unseenWrites) {
+  /** {@code unseenWrites} is what the caches lacked of earlier runs' writes as this run began. */
+  public RunReads(ReadSet dependencies, List<WriteLog.Lag> unseenWrites) {
     this.reads = new CallReads(dependencies);
     this.unseenWrites = unseenWrites;
   }
@@ -76,6 +77,7 @@ public final class RunReads {
       public void note(ReadSource source, Read read) {
         reads.noteShared(source, read);
         rememberState(source, read);
+        noteUnseenWrite(source);
       }
 
       @Override
@@ -139,6 +141,26 @@ public final class RunReads {
         || appearances.stream().anyMatch(cause -> cause.isAbout(object.type().kind(), object.id()));
   }
 
+  /** Tells whether the method has read an informer. */
+  public boolean hasRead(CachedInformer<?> informer) {
+    return !reads.of(informer.cache()).isEmpty();
+  }
+
+  /** Tells whether an informer lacks what an earlier run has written to an object. */
+  public boolean lacksWrite(CachedInformer<?> informer, Address object) {
+    return unseenWrites.stream()
+        .anyMatch(
+            lag ->
+                lag.informer().equals(informer)
+                    && lag.object().isSameObject(object)
+                    && !lag.seen().isDone());
+  }
+
+  /** Tells whether an exception has refused a read of an informer that lacks such a write. */
+  public boolean hasRefusedWith(Throwable thrown) {
+    return refusals.contains(thrown);
+  }
+
   /** Returns the state that an object had when the method last asked for it by name. */
   Optional<StoredObject> lastRead(CachedInformer<?> informer, ResourceKey key) {
     return Optional.ofNullable(found.get(new Place(informer.cache(), key)));
@@ -159,11 +181,22 @@ public final class RunReads {
   }
 
   private void refuseIfWritesAreUnseen(ReadSource source) {
-    for (OwnWrites.Awaited write : unseenWrites) {
-      if (write.informer().cache().equals(source) && !write.seen().isDone()) {
-        reads.noteGap(new Gap(write.toString(), source.dependents(), List.of(), () -> true));
-        throw new InformerNotSyncedException(write + ", so this run may not read it.");
+    Optional<WriteLog.Lag> lag = noteUnseenWrite(source);
+    if (lag.isPresent()) {
+      InformerNotSyncedException refusal =
+          new InformerNotSyncedException(lag.get() + ", so this run may not read it.");
+      refusals.add(refusal);
+      throw refusal;
+    }
+  }
+
+  private Optional<WriteLog.Lag> noteUnseenWrite(ReadSource source) {
+    for (WriteLog.Lag lag : unseenWrites) {
+      if (lag.informer().cache().equals(source) && !lag.seen().isDone()) {
+        reads.noteGap(new Gap(lag.toString(), source.dependents(), List.of(), () -> true));
+        return Optional.of(lag);
       }
     }
+    return Optional.empty();
   }
 }

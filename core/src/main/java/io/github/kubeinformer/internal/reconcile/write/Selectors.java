@@ -30,9 +30,17 @@ public final class Selectors {
 
   public static boolean keepsWhole(CachedInformer<?> informer, String apiVersion) {
     ResourceType type = informer.cache().type();
-    return type != null
-        && type.apiVersion().equals(apiVersion)
-        && !informer.definition().filter().content().isMetadataOnly();
+    return type != null && type.apiVersion().equals(apiVersion) && !keepsOnlyMetadata(informer);
+  }
+
+  public static boolean keepsOnlyMetadata(CachedInformer<?> informer) {
+    return informer.definition().filter().content().isMetadataOnly();
+  }
+
+  /** Returns the keys of the labels that keep an object from being selected. */
+  public static List<String> unmetLabels(CachedInformer<?> informer, JsonNode object) {
+    return LabelSelector.parse(informer.definition().filter().labelSelector())
+        .unmetBy(Json.labels(object));
   }
 
   /** A field that the object lacks may yet get a default, unless it is the server's own state. */
@@ -40,7 +48,7 @@ public final class Selectors {
     Definition.Filter filter = informer.definition().filter();
 
     return informer.cache().covers(Json.key(object))
-        && LabelSelector.parse(filter.labelSelector()).matches(Json.labels(object))
+        && unmetLabels(informer, object).isEmpty()
         && FieldSelector.parse(filter.fieldSelector())
             .mayMatch(
                 field -> {
@@ -56,7 +64,7 @@ public final class Selectors {
   /** Gives an object the values that another has, wherever an informer's selectors reject it. */
   public static void copySelectedFields(CachedInformer<?> informer, JsonNode from, ObjectNode to) {
     Definition.Filter filter = informer.definition().filter();
-    for (String key : LabelSelector.parse(filter.labelSelector()).unmetBy(Json.labels(to))) {
+    for (String key : unmetLabels(informer, to)) {
       ObjectNode labels = to.withObject("/metadata/labels").without(key);
       from.at("/metadata/labels")
           .path(key)

@@ -125,6 +125,9 @@ public record ServerLists(CachedInformer<?> informer, Function<Request, Reply> s
     String fields = own.requires("metadata.name") ? own.toString() : "";
     List<RuntimeException> failures = new ArrayList<>(0);
     for (String namespace : namespaces) {
+      if (!namespace.isEmpty() && informer.cache().gaps().isWrittenOff(namespace)) {
+        continue;
+      }
       for (String name : filter.partitionNames()) {
         String named = name.isEmpty() ? fields : FieldSelector.parse("").andName(name).toString();
         try {

@@ -4,6 +4,8 @@ import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -12,7 +14,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** Whether a run may still write: while it lasts, is in time, and its key is this replica's. */
+/**
+ * Whether a run may still write: while it lasts, is in time, and its key is this replica's.
+ * Thread-safe.
+ */
 public final class WriteGuard {
   private final BooleanSupplier owned;
   private final Duration timeout;
@@ -20,6 +25,7 @@ public final class WriteGuard {
 
   // Guarded by this.
   private @Nullable Thread thread;
+  private final List<Thread> otherWriters = new ArrayList<>(0);
   private boolean timedOut;
   private CompletableFuture<Void> reported = CompletableFuture.completedFuture(null);
   private long began;
@@ -69,6 +75,34 @@ public final class WriteGuard {
     }
   }
 
+  /**
+   * Makes a write on any thread. The end of the run, or of its time, interrupts a write on another
+   * thread, so that the server does not carry it out later.
+   */
+  public <R> R write(Supplier<R> write) {
+    Thread current = Thread.currentThread();
+    boolean isOther;
+    synchronized (this) {
+      check();
+      isOther = !current.equals(thread) && otherWriters.add(current);
+    }
+    try {
+      return write.get();
+    } finally {
+      if (isOther) {
+        leave(current);
+      }
+    }
+  }
+
+  private synchronized void leave(Thread writer) {
+    otherWriters.remove(writer);
+    if (thread == null || timedOut) {
+      // The interrupt was meant for the write, and not for the thread's next task.
+      Thread.interrupted();
+    }
+  }
+
   /** Returns nothing if there is no timeout. */
   synchronized Optional<Duration> timeLeft() {
     Duration left = timeout.minus(timer.since(began));
@@ -87,6 +121,7 @@ public final class WriteGuard {
 
   private synchronized void setThread(@Nullable Thread working) {
     thread = working;
+    otherWriters.forEach(Thread::interrupt);
     began = timer.nanos();
   }
 
@@ -102,6 +137,7 @@ public final class WriteGuard {
     if (thread != null) {
       timedOut = true;
       thread.interrupt();
+      otherWriters.forEach(Thread::interrupt);
       reported = whenTimedOut.get();
     }
   }

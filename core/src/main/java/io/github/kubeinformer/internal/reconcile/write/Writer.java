@@ -1,184 +1,181 @@
 package io.github.kubeinformer.internal.reconcile.write;
 
-import static java.util.Objects.requireNonNull;
-
+import io.fabric8.kubernetes.api.model.DeletionPropagation;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.client.Reply;
 import io.github.kubeinformer.internal.client.Request;
-import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import io.github.kubeinformer.internal.informer.CachedInformer;
-import io.github.kubeinformer.internal.informer.tracking.DependencyIndex;
-import io.github.kubeinformer.internal.store.StoredObject;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Sends one run's requests, and has its writes known as its own until the caches have them.
- * Confined to the run.
+ * Sends one run's requests, and enters its writes in the owner's log. Every write is conditional on
+ * the state that it was worked out from. Thread-safe.
  */
 public final class Writer {
-
   private static final Duration PATIENCE = Duration.ofSeconds(40);
 
   /** The API server gives a write up after 34 seconds. */
   private static final Duration LONGEST_WRITE = Duration.ofSeconds(34);
 
+  private static final int MOST_TRIES = 5;
+
+  /** An apply creates what is missing whatever version it names, and no object has this one. */
+  private static final String ONLY_IF_MISSING = "1";
+
+  /** The server has said that the state which a write was conditional on is not its own. */
+  private static final class Overtaken extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final transient Reply reply;
+    private final String verb;
+    private final long base;
+
+    Overtaken(Reply reply, String verb, long base) {
+      super(null, null, false, false);
+      this.reply = reply;
+      this.verb = verb;
+      this.base = base;
+    }
+  }
+
   private final InformerLookup lookup;
   private final Applier applier;
-  private final StoredObject state;
-  private final OwnWrites writes;
-  private final CacheWaits waits;
+  private final WriteLog log;
+  private final CacheLags lags;
   private final WriteGuard guard;
-  private final DependencyIndex.Dependent dependent;
-
-  /** The latest that this run has had from the server, which is newer than the cache. */
-  private final Replies replies = new Replies();
-
-  private final Map<Address, JsonNode> applied = new HashMap<>();
-  private final Set<Address> removed = new HashSet<>();
-  private @Nullable Address primary;
-  private @Nullable JsonNode primaryAsSeen;
-  private Duration mayStillLand = Duration.ZERO;
-  private boolean written;
+  private final NextRun next;
+  private final Owner owner;
+  private volatile Duration mayStillLand = Duration.ZERO;
+  private volatile boolean written;
 
   public Writer(
       InformerLookup lookup,
       Applier applier,
-      StoredObject state,
-      OwnWrites writes,
-      CacheWaits waits,
+      WriteLog log,
+      CacheLags lags,
       WriteGuard guard,
-      DependencyIndex.Dependent dependent) {
+      NextRun next,
+      Owner owner) {
     this.lookup = lookup;
     this.applier = applier;
-    this.state = state;
-    this.writes = writes;
-    this.waits = waits;
+    this.log = log;
+    this.lags = lags;
     this.guard = guard;
-    this.dependent = dependent;
+    this.next = next;
+    this.owner = owner;
   }
 
-  /** Returns where the run's own object is. */
-  public Address primary() {
-    if (primary == null) {
-      primary = lookup.address(requireNonNull(lookup.ofOwner().cache().type()), state.key());
+  /** Returns one that writes for the same run, under another guard. */
+  Writer guardedBy(WriteGuard another) {
+    return new Writer(lookup, applier, log, lags, another, next, owner);
+  }
+
+  /**
+   * The one loop. It gives the work a state of an object, and gives it the server's state in turn
+   * if that has overtaken one of the work's writes. Returns nothing if the object has gone: a
+   * successor of the same name is another object.
+   *
+   * @throws KubernetesClientException as a conflict, if the object is overtaken every time
+   */
+  public <R> Optional<R> retrying(Address address, JsonNode known, Function<JsonNode, R> work) {
+    JsonNode current = known;
+    for (int tries = 1; ; tries++) {
+      try {
+        return Optional.of(work.apply(current));
+      } catch (Overtaken overtaken) {
+        Optional<JsonNode> live = fetch(address, Json.metadata(known, "uid"));
+        if (live.isEmpty()) {
+          return Optional.empty();
+        } else if (Json.version(live.get()) == overtaken.base) {
+          // Nothing has changed, so the refusal has another cause, such as a missing namespace.
+          throw refusal(address, overtaken.verb, overtaken.reply);
+        } else if (tries == MOST_TRIES) {
+          throw conflict(address, overtaken.verb, known);
+        }
+        current = live.get();
+      }
     }
-    return primary;
   }
 
-  /** Returns the run's own object, as the run last had it. */
-  public JsonNode primaryJson() {
-    return replies.get(primary()).orElseGet(() -> keep(primary(), state.tree()));
+  /**
+   * Changes an object by a merge patch, in {@linkplain #retrying the loop}.
+   *
+   * @param change gives the object as it should be, and leaves its argument as it is
+   */
+  public Optional<JsonNode> change(
+      Address address, JsonNode known, UnaryOperator<JsonNode> change) {
+    return retrying(address, known, current -> patch(address, current, change.apply(current)));
   }
 
-  public String primaryUid() {
-    return Json.metadata(primaryJson(), "uid");
-  }
-
-  /** Returns the run's own object as the method got it, with no changes but the run's own. */
-  JsonNode primaryAsSeen() {
-    return primaryAsSeen == null ? state.tree() : primaryAsSeen;
-  }
-
-  public boolean hasReply(Address address) {
-    return replies.has(address);
-  }
-
-  /** Asks the server again if the reply was too large to keep. */
-  public Optional<JsonNode> lastReply(Address address) {
-    if (address.equals(primary())) {
-      return Optional.of(primaryJson());
+  /** The same through the status subresource. {@code status} takes the whole object. */
+  public Optional<JsonNode> changeStatus(
+      Address address, JsonNode known, UnaryOperator<JsonNode> status) {
+    try {
+      return retrying(
+          address,
+          known,
+          current ->
+              patch(
+                  address, current, Json.with(current, "status", status.apply(current)), "status"));
+    } catch (KubernetesClientException refusal) {
+      if (refusal.getCode() == 404
+          && !refusal.getStatus().getDetails().getKind().equals("namespaces")) {
+        throw new TerminalReconcileException(
+            address
+                + " has no status subresource. In its CustomResourceDefinition, give the version"
+                + " 'subresources: {status: {}}'.");
+      }
+      throw refusal;
     }
-    return replies.get(address).or(() -> replies.has(address) ? fetch(address) : Optional.empty());
   }
 
-  /** Returns the {@link AppliedFields} of the last reply. */
-  public JsonNode lastApplied(Address address) {
-    return applied.getOrDefault(address, MissingNode.getInstance());
-  }
-
-  public boolean hasWritten() {
-    return written;
-  }
-
-  public boolean hasRemoved(Address address) {
-    return removed.contains(address.anyVersion());
-  }
-
-  /** Returns for how long after the run a write that got no answer may still be carried out. */
-  public Duration mayStillLand() {
-    return mayStillLand;
-  }
-
-  /** Asks the server for an object. */
-  public Optional<JsonNode> fetch(Address address) {
-    return Optional.of(get(address))
-        .filter(Reply::isSuccess)
-        .map(reply -> keep(address, reply.body()));
-  }
-
-  /** Asks the server for the run's own object. A successor of the same name is another object. */
-  public Optional<JsonNode> fetchPrimary() {
-    return fetch(primary()).filter(live -> state.hasUid(Json.metadata(live, "uid")));
-  }
-
-  public JsonNode managedFieldsOf(Address address) {
-    return get(address).body().at("/metadata/managedFields");
-  }
-
-  public ServerLists lists(CachedInformer<?> informer) {
-    return new ServerLists(informer, request -> call(informer.cluster().name(), () -> request));
-  }
-
-  /** A 404 that names no object says only that the resource is not served, at this version. */
-  public boolean isGone(Address address) {
-    Reply reply = get(address);
-    return !reply.isSuccess()
-        && reply.body().at("/details/name").asString("").equals(address.key().name());
-  }
-
-  /** Sends a merge patch on the condition that an object is still as it was, and returns it. */
-  public JsonNode patch(Address address, JsonNode base, ObjectNode patch) {
-    Reply reply = tryPatch(address, base, patch);
-    // Its deletion is on its way to the cache, as a newer state would be.
-    return accept(address, "patch", reply.code() == 404 ? Reply.conflict() : reply);
-  }
-
-  /** The same, but whatever the reply, the caller judges it. */
-  public Reply tryPatch(Address address, JsonNode base, ObjectNode patch, String... subresource) {
-    String version = Json.metadata(base, "resourceVersion");
-    patch.withObjectProperty("metadata").put("resourceVersion", version);
-    Reply reply = write(address, Request.mergePatch(address.path(subresource), patch));
-    if (reply.isSuccess()
-        && address.equals(primary())
-        && version.equals(Json.metadata(primaryAsSeen(), "resourceVersion"))) {
-      primaryAsSeen = reply.body();
+  /** Sends the difference between two states, if there is any. Call within {@link #retrying}. */
+  public JsonNode patch(Address address, JsonNode base, JsonNode wanted, String... subresource) {
+    ObjectNode patch = (ObjectNode) Json.patch(base, wanted);
+    if (patch.isEmpty()) {
+      return base;
     }
-    return reply;
-  }
-
-  /** Deletes an object on the condition that it is still as it was. */
-  public void delete(Address address, JsonNode base) {
-    ObjectNode options = Json.object().put("propagationPolicy", "Background");
-    options
-        .putObject("preconditions")
-        .put("uid", Json.metadata(base, "uid"))
+    patch
+        .withObjectProperty("metadata")
         .put("resourceVersion", Json.metadata(base, "resourceVersion"));
-    Reply reply = write(address, Request.delete(address.path(), options));
-    if (reply.code() == 404) {
-      removed.add(address.anyVersion());
-    } else {
-      accept(address, "delete", reply);
+    String verb = subresource.length == 0 ? "patch" : "write the status of";
+    return send(address, base, verb, Request.mergePatch(address.path(subresource), patch));
+  }
+
+  /** Applies a manifest to an existing object. Call within {@link #retrying}. */
+  public JsonNode apply(Address address, JsonNode base, JsonNode manifest) {
+    ObjectNode body =
+        Json.withMetadata(manifest, metadata -> metadata.setAll(preconditionsOf(base)));
+    return send(address, base, "apply", Request.forcedApply(address.path(), body));
+  }
+
+  /** Deletes an object. Call within {@link #retrying}. */
+  public JsonNode delete(Address address, JsonNode base, DeletionPropagation propagation) {
+    ObjectNode options = Json.object().put("propagationPolicy", propagation.toString());
+    options.set("preconditions", preconditionsOf(base));
+    return send(address, base, "delete", Request.delete(address.path(), options));
+  }
+
+  /** Applies a manifest only if that creates the object. Returns nothing if the name is taken. */
+  public Optional<JsonNode> create(Address address, JsonNode manifest) {
+    ObjectNode body =
+        Json.withMetadata(manifest, metadata -> metadata.put("resourceVersion", ONLY_IF_MISSING));
+    Reply reply =
+        write(address, MissingNode.getInstance(), Request.forcedApply(address.path(), body));
+    if (!reply.isSuccess() && reply.code() != 409) {
+      throw refusal(address, "apply", reply);
     }
+    return Optional.of(reply).filter(Reply::isSuccess).map(Reply::body);
   }
 
   /** Asks the server what it would answer to a write, without carrying it out. */
@@ -186,45 +183,125 @@ public final class Writer {
     return call(address.cluster(), () -> applier.signed(write).withParameter("dryRun", "All"));
   }
 
-  /** Sends a write. Whatever the reply, the caller judges it. */
-  public Reply write(Address address, Request request) {
+  /** Returns the exception for a refused write. */
+  public KubernetesClientException refusal(Address address, String verb, Reply reply) {
+    return Refusals.of(reply, verb + " " + address, applier.manager(), () -> stored(address));
+  }
+
+  /** Returns what ends the run as a conflict. The next run waits for a newer state than this. */
+  public KubernetesClientException conflict(Address address, String verb, JsonNode had) {
+    lags.awaitNewerThan(address, Json.version(had));
+    return refusal(address, verb, Reply.conflict());
+  }
+
+  /**
+   * Returns the latest state that the server has given this run, asking again if it was not kept.
+   */
+  public Optional<JsonNode> lastReply(Address address) {
+    return log.reply(address).or(() -> log.hasReply(address) ? fetch(address) : Optional.empty());
+  }
+
+  /** Asks the server for whatever has an object's name. */
+  public Optional<JsonNode> fetch(Address address) {
+    return Optional.of(stored(address)).filter(JsonNode::isObject).map(live -> keep(address, live));
+  }
+
+  /** Asks the server for one object, and not for a successor of the same name. */
+  public Optional<JsonNode> fetch(Address address, String uid) {
+    return Optional.of(stored(address))
+        .filter(live -> live.isObject() && Json.metadata(live, "uid").equals(uid))
+        .map(live -> keep(address, live));
+  }
+
+  /**
+   * Asks the server for an object with its managed fields. Returns a missing node if there is none.
+   */
+  public JsonNode stored(Address address) {
+    Reply reply = get(address);
+    return reply.isSuccess() ? reply.body() : MissingNode.getInstance();
+  }
+
+  /** A 404 that names no object says only that the resource is not served, at this version. */
+  public boolean isGone(Address address) {
+    Reply reply = get(address);
+    return !reply.isSuccess() && namesObject(reply, address);
+  }
+
+  public ServerLists lists(CachedInformer<?> informer) {
+    return new ServerLists(informer, request -> read(informer.cluster().name(), request));
+  }
+
+  public Reply read(String cluster, Request request) {
+    return call(cluster, () -> request);
+  }
+
+  public boolean hasWritten() {
+    return written;
+  }
+
+  /** Returns for how long after the run a write that got no answer may still be carried out. */
+  public Duration mayStillLand() {
+    return mayStillLand;
+  }
+
+  private JsonNode send(Address address, JsonNode base, String verb, Request request) {
+    Reply reply = write(address, base, request);
+    if (reply.isSuccess()) {
+      return reply.body();
+    } else if (reply.code() == 404 && request.isDeletion() && namesObject(reply, address)) {
+      noteRemoved(address, base);
+      return reply.body();
+    } else if (reply.code() == 404 || reply.code() == 409 || reply.faults("metadata.uid")) {
+      throw new Overtaken(reply, verb, Json.version(base));
+    }
+    throw refusal(address, verb, reply);
+  }
+
+  private Reply write(Address address, JsonNode base, Request request) {
     guard.check();
     Request signed = request.isDeletion() ? request : applier.signed(request);
     written = true;
-    OwnWrites.Write write = writes.begin(address.type().kind(), address.id());
+    long result = Json.version(base);
     Reply reply = null;
-    long version = -1;
-    boolean removes = false;
-    CompletableFuture<Void> seen = CompletableFuture.completedFuture(null);
+    log.begin(address);
     try {
       reply = call(address.cluster(), () -> withTimeLimit(signed));
-      if (reply.isSuccess()) {
-        JsonNode object = keep(address, reply.body());
-        version = Json.version(object);
-        removes = isRemoval(address, object, request);
-        seen = waits.awaitWrite(address, object, removes);
-        if (removes) {
-          removed.add(address.anyVersion());
-        } else {
-          removed.remove(address.anyVersion());
-        }
+      if (reply.isSuccess() && isRemoval(address, reply.body(), request)) {
+        result = WriteLog.ABSENT;
+        noteRemoved(address, base);
+      } else if (reply.isSuccess()) {
+        result = Json.version(keep(address, reply.body()));
+        log.setRemoved(address, false);
+        lags.noteWritten(address, reply.body());
+        owner.noteWritten(address, base, reply.body());
       }
       return reply;
     } finally {
       if (reply == null || reply.mayHideSuccess()) {
         noteUnanswered(address, request, reply);
       }
-      writes.end(write, version, removes, seen).forEach(dependent::changed);
+      log.end(address, Json.version(base), result).forEach(next::causedBy);
     }
   }
 
+  private void noteRemoved(Address address, JsonNode lastState) {
+    log.setRemoved(address, true);
+    lags.noteRemoved(address, Json.metadata(lastState, "uid"), Json.version(lastState));
+  }
+
   private void noteUnanswered(Address address, Request request, @Nullable Reply reply) {
-    writes.noteUnanswered(address);
+    log.setUnanswered(address, true);
     boolean underWay = reply == null || reply.code() == 502 || reply.code() == 504;
     // Only a child that appears late would be left behind.
     if (underWay && request.isApply()) {
       mayStillLand = timeLimit().orElse(LONGEST_WRITE).plusSeconds(1);
     }
+  }
+
+  private JsonNode keep(Address address, JsonNode reply) {
+    log.keep(address, reply);
+    owner.noteState(address, reply);
+    return reply;
   }
 
   /**
@@ -240,57 +317,37 @@ public final class Writer {
     return guard.timeLeft().filter(left -> left.compareTo(LONGEST_WRITE) < 0);
   }
 
-  /** Returns the object that was written, or throws. A conflict first has the next run wait. */
-  public JsonNode accept(Address address, String verb, Reply reply) {
-    if (reply.isSuccess()) {
-      return reply.body();
-    } else if (reply.code() == 409) {
-      awaitNewerState(address);
-    }
-    throw Refusals.of(
-        reply,
-        verb + " " + address,
-        applier.manager(),
-        () ->
-            Optional.of(get(address))
-                .filter(Reply::isSuccess)
-                .map(Reply::body)
-                .orElse(MissingNode.getInstance()));
-  }
-
-  /** Holds the next run until the caches have something newer than this run had of an object. */
-  public void awaitNewerState(Address address) {
-    waits.awaitNewerState(
-        address, lastReply(address).stream().mapToLong(Json::version).findFirst());
-  }
-
-  /** Notes the state that a write is about to be based on. */
-  public JsonNode keep(Address address, JsonNode object) {
-    if (object.path("metadata") instanceof ObjectNode metadata && metadata.has("managedFields")) {
-      applied.put(address, AppliedFields.find(metadata.remove("managedFields")));
-    }
-    replies.put(address, object, address.equals(primary()));
-    return object;
-  }
-
   /** Returns a success or a 404, and throws any other answer. */
   private Reply get(Address address) {
-    Reply reply = call(address.cluster(), () -> Request.get(address.path(), Map.of()));
+    Reply reply = read(address.cluster(), Request.get(address.path(), Map.of()));
     if (reply.code() != 404) {
       reply.orThrow("get " + address);
     }
     return reply;
   }
 
+  /**
+   * Waiting for another cluster's busy server would keep the worker from this cluster's objects.
+   */
   private Reply call(String cluster, Supplier<Request> request) {
-    return lookup
-        .server(cluster)
-        .call(
-            () -> {
-              guard.check();
-              return request.get();
-            },
-            PATIENCE);
+    Supplier<Request> guarded =
+        () -> {
+          guard.check();
+          return request.get();
+        };
+    Reply reply = lookup.server(cluster).call(guarded, PATIENCE, cluster.equals(lookup.cluster()));
+    next.notBefore(reply.retryAfter());
+    return reply;
+  }
+
+  private static boolean namesObject(Reply reply, Address address) {
+    return reply.body().at("/details/name").asString("").equals(address.key().name());
+  }
+
+  private static ObjectNode preconditionsOf(JsonNode base) {
+    return Json.object()
+        .put("uid", Json.metadata(base, "uid"))
+        .put("resourceVersion", Json.metadata(base, "resourceVersion"));
   }
 
   /**

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
@@ -53,6 +52,11 @@ class ChildReadinessTest {
           acme.test/v1 | Job    |             | conditions: [Ready]                                        |
           acme.test/v1 | Gear   |             | conditions: [{type: Ready, status: Unknown}]               | not true
           acme.test/v1 | Gear   |             | conditions: [{type: Ready, status: "True", observedGeneration: 1}] | older generation
+          acme.test/v1 | Gear   |             | conditions: [Available]                                    |
+          acme.test/v1 | Gear   |             | conditions: [{type: Ready, status: "False"}, {type: Available, status: "True"}] | Ready condition is not
+          acme.test/v1 | Gear   |             | observedGeneration: 2, conditions: [NotReady]              | call notReady
+          acme.test/v1 | Gear   |             |                                                            | call notReady
+          acme.test/v1 | Config |             |                                                            |
           acme.test/v1 | Gear   |             | conditions: [Stalled]                                      | stalled
           acme.test/v1 | Gear   |             | conditions: [Reconciling]                                  | being reconciled
           """)
@@ -69,21 +73,9 @@ class ChildReadinessTest {
                 Map.class);
 
     assertThat(
-            ChildReadiness.obstacleTo(JsonMapper.shared().valueToTree(object), false)
+            ChildReadiness.obstacleTo(
+                    JsonMapper.shared().valueToTree(object), () -> "Config".equals(kind))
                 .orElse("none"))
         .contains(Objects.toString(obstacle, "none"));
-  }
-
-  @Test
-  void objectWhoseClassReportsProgressIsNotReadyBeforeItsFirstStatus() {
-    assertThat(ChildReadiness.obstacleTo(JsonMapper.shared().createObjectNode(), true))
-        .contains("it has no status yet");
-  }
-
-  @Test
-  void statusWithOnlyEmptyValuesIsNoStatus() {
-    String object = "{\"status\": {\"conditions\": [], \"observedGeneration\": null}}";
-    assertThat(ChildReadiness.obstacleTo(JsonMapper.shared().readTree(object), true))
-        .contains("it has no status yet");
   }
 }

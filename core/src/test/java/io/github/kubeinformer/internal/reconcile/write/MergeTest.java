@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-class StatusMergeTest {
+class MergeTest {
 
   private static JsonNode json(String text) {
     return JsonMapper.shared().readTree(Wire.json(text));
@@ -28,7 +28,7 @@ class StatusMergeTest {
           """)
   void editKeepsUnknownFieldsWithTheirOwnItem(
       String stored, String before, String after, String expected) {
-    assertThat(StatusMerge.edit(json(stored), json(before), json(after))).isEqualTo(json(expected));
+    assertThat(Merge.edit(json(stored), json(before), json(after))).isEqualTo(json(expected));
   }
 
   @ParameterizedTest
@@ -41,11 +41,13 @@ class StatusMergeTest {
           [{'type':'a','v':1}] | [{'type':'a','v':2}] | [{'type':'b'},{'type':'a','v':1}] | [{'type':'b'},{'type':'a','v':2}]
           [{'type':'a','v':1}] | [{'type':'a','v':2}] | [{'type':'a','v':3}]              |
           {'a':1}              | {}                   | {'a':2}                           |
+          [{'controllerName':'a','v':1}] | [] | [{'controllerName':'a','v':1},{'controllerName':'b'}] | [{'controllerName':'b'}]
+          [] | [{'controllerName':'a','parentRef':1},{'controllerName':'a','parentRef':2}] | [{'controllerName':'b','parentRef':1}] | [{'controllerName':'b','parentRef':1},{'controllerName':'a','parentRef':1},{'controllerName':'a','parentRef':2}]
           [1]                  | [1,2]                | [1,3]                             |
           """)
   void changesCombineUnlessBothAreToOneField(
       String base, String ours, String theirs, String expected) {
-    assertThat(StatusMerge.combine(json(base), json(ours), json(theirs)))
-        .isEqualTo(Optional.ofNullable(expected).map(StatusMergeTest::json));
+    assertThat(Merge.combine(json(base), json(ours), json(theirs)))
+        .isEqualTo(Optional.ofNullable(expected).map(MergeTest::json));
   }
 }

@@ -2,19 +2,37 @@ package io.github.kubeinformer.internal.reconcile.write;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Combines states of a status. A missing node stands for a field that is not there. */
-final class StatusMerge {
+/**
+ * Combines states of an object or of its status. A missing node stands for a field that is not
+ * there.
+ */
+final class Merge {
 
-  /** The fields by which items of a list are usually known, such as conditions by their type. */
-  private static final List<String> ITEM_KEYS = List.of("type", "name", "id", "key", "uid");
+  /**
+   * The fields by which items of a list are usually known, such as conditions by their type. Lists
+   * that controllers share, as in Gateway API, name each entry's controller.
+   */
+  private static final List<List<String>> ITEM_KEYS =
+      List.of(
+          List.of("controllerName", "parentRef"),
+          List.of("controllerName", "ancestorRef"),
+          List.of("controllerName"),
+          List.of("type"),
+          List.of("name"),
+          List.of("id"),
+          List.of("key"),
+          List.of("uid"));
 
-  private StatusMerge() {}
+  private Merge() {}
 
   /**
    * Makes the user's changes in a stored value, which keeps the fields that the user's class lacks.
@@ -38,14 +56,19 @@ final class StatusMerge {
   }
 
   private static JsonNode editItems(JsonNode stored, JsonNode before, JsonNode after) {
-    Optional<String> key = keyOf(before, after);
+    Optional<List<String>> key = keyOf(before, after);
     List<JsonNode> old = before.valueStream().toList();
     ArrayNode edited = JsonMapper.shared().createArrayNode();
     for (JsonNode item : after) {
       int at = edited.size();
       // An item without a key is known by its content, or else by its place.
       int was =
-          key.map(name -> old.stream().map(one -> one.path(name)).toList().indexOf(item.path(name)))
+          key.map(
+                  fields ->
+                      old.stream()
+                          .map(one -> valuesOf(one, fields))
+                          .toList()
+                          .indexOf(valuesOf(item, fields)))
               .orElseGet(
                   () ->
                       item.equals(before.path(at))
@@ -55,6 +78,43 @@ final class StatusMerge {
       edited.add(was < 0 ? item : edit(stored.path(was), before.path(was), item));
     }
     return edited;
+  }
+
+  /**
+   * Puts {@code []} in place of each stored list that the edit lacks only because the user's class
+   * leaves an empty list out. A schema may require the list.
+   *
+   * @param withEmptyValues gives the user's value with nothing but nulls left out
+   */
+  static void keepEmptiedLists(
+      JsonNode stored, JsonNode edited, Supplier<JsonNode> withEmptyValues) {
+    if (edited instanceof ObjectNode object) {
+      stored.forEachEntry(
+          (name, value) -> {
+            Supplier<JsonNode> inner = () -> withEmptyValues.get().path(name);
+            if (value.isArray() && !object.has(name) && inner.get().isArray()) {
+              object.putArray(name);
+            } else if (!value.equals(object.path(name))) {
+              keepEmptiedLists(value, object.path(name), inner);
+            }
+          });
+    } else if (edited.isArray() && stored.isArray()) {
+      Optional<List<String>> key = keyOf(stored, edited);
+      for (int i = 0; i < edited.size(); i++) {
+        int at = i;
+        JsonNode item = edited.path(at);
+        JsonNode was =
+            key.map(
+                    fields ->
+                        stored
+                            .valueStream()
+                            .filter(one -> valuesOf(one, fields).equals(valuesOf(item, fields)))
+                            .findFirst()
+                            .orElse(MissingNode.getInstance()))
+                .orElse(stored.path(at));
+        keepEmptiedLists(was, item, () -> withEmptyValues.get().path(at));
+      }
+    }
   }
 
   /**
@@ -83,19 +143,29 @@ final class StatusMerge {
     return Optional.empty();
   }
 
-  /** Returns a field in which the items of each list all differ. */
-  private static Optional<String> keyOf(JsonNode... lists) {
+  /** Returns the fields in which the items of each list all differ. */
+  private static Optional<List<String>> keyOf(JsonNode... lists) {
     return ITEM_KEYS.stream()
         .filter(key -> Stream.of(lists).allMatch(list -> byKey(list, key).size() == list.size()))
         .findFirst();
   }
 
-  private static ObjectNode byKey(JsonNode list, String key) {
+  private static ObjectNode byKey(JsonNode list, List<String> key) {
     ObjectNode items = Json.object();
     list.valueStream()
-        .filter(item -> item.has(key))
-        .forEach(item -> items.set(item.path(key).toString(), item));
+        .filter(item -> key.stream().allMatch(item::has))
+        .forEach(
+            item ->
+                items.set(
+                    key.stream()
+                        .map(field -> Long.toString(Json.digest(item.path(field))))
+                        .collect(Collectors.joining(" ")),
+                    item));
     return items;
+  }
+
+  private static List<JsonNode> valuesOf(JsonNode item, List<String> fields) {
+    return fields.stream().map(item::path).toList();
   }
 
   private static List<String> namesOf(JsonNode one, JsonNode other) {
