@@ -112,7 +112,7 @@ class RecreationIT extends OperatorCase {
         "a",
         SERVICE.formatted("a", spec.formatted(service.getSpec().getPorts().get(0).getNodePort())));
 
-    assertRefusedAndKept(service, "node port");
+    assertRefusedAndKept(service, spec.contains("None") ? "node port" : "duplicate nodePort");
   }
 
   @Test

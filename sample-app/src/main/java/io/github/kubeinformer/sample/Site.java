@@ -2,6 +2,7 @@ package io.github.kubeinformer.sample;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -44,4 +45,11 @@ public class Site extends CustomResource<Site.Spec, Site.Status> implements Name
 
   /** The starter keeps both fields. */
   public record Status(List<Condition> conditions, Long observedGeneration) {}
+
+  /** Tools such as Helm take an object with no status for one that is ready. */
+  @Override
+  @Default("{\"observedGeneration\": -1}")
+  public Status getStatus() {
+    return super.getStatus();
+  }
 }

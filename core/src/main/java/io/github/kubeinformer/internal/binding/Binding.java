@@ -27,7 +27,7 @@ public final class Binding {
 
   public Binding(KubernetesSerialization serialization) {
     this.mapper = Mappers.forBinding(serialization);
-    this.withEmptyValues = SingletonSupplier.of(() -> Mappers.withEmptyValues(mapper));
+    this.withEmptyValues = SingletonSupplier.of(() -> Mappers.withEmptyValues(serialization));
   }
 
   /**

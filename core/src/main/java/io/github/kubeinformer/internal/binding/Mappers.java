@@ -95,6 +95,10 @@ public final class Mappers {
 
   /** Returns a mapper for informers and runs, with the serialization's modules and mix-ins. */
   static ObjectMapper forBinding(KubernetesSerialization serialization) {
+return builderForBinding(serialization).build();
+}
+
+private static DeepBuilder builderForBinding(KubernetesSerialization serialization) {
     DeepBuilder builder =
         new DeepBuilder(forOwnClasses(mapperOf(serialization)).rebuild().saveStateApplyModules());
     return builder
@@ -103,8 +107,7 @@ public final class Mappers {
         .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
         // Otherwise 1.5 is read as 1, and a subtype that the class does not know as null.
         .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-        .enable(DeserializationFeature.FAIL_ON_INVALID_SUBTYPE)
-        .build();
+        .enable(DeserializationFeature.FAIL_ON_INVALID_SUBTYPE);
   }
 
   private static ObjectMapper mapperOf(KubernetesSerialization serialization) {
@@ -114,8 +117,8 @@ public final class Mappers {
   }
 
   /** Returns a mapper that leaves out no field but one that is null. */
-  static ObjectMapper withEmptyValues(ObjectMapper mapper) {
-    MapperBuilder<?, ?> builder = mapper.rebuild();
+  static ObjectMapper withEmptyValues(KubernetesSerialization serialization) {
+ DeepBuilder builder = builderForBinding(serialization);
     AnnotationIntrospector including =
         new NopAnnotationIntrospector() {
           @Override
