@@ -2,8 +2,8 @@ package io.github.kubeinformer.internal.binding;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fabric8.kubernetes.api.model.KubernetesResource;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.fabric8.kubernetes.api.model.KubernetesResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
@@ -95,10 +95,10 @@ public final class Mappers {
 
   /** Returns a mapper for informers and runs, with the serialization's modules and mix-ins. */
   static ObjectMapper forBinding(KubernetesSerialization serialization) {
-return builderForBinding(serialization).build();
-}
+    return builderForBinding(serialization).build();
+  }
 
-private static DeepBuilder builderForBinding(KubernetesSerialization serialization) {
+  private static DeepBuilder builderForBinding(KubernetesSerialization serialization) {
     DeepBuilder builder =
         new DeepBuilder(forOwnClasses(mapperOf(serialization)).rebuild().saveStateApplyModules());
     return builder
@@ -118,7 +118,7 @@ private static DeepBuilder builderForBinding(KubernetesSerialization serializati
 
   /** Returns a mapper that leaves out no field but one that is null. */
   static ObjectMapper withEmptyValues(KubernetesSerialization serialization) {
- DeepBuilder builder = builderForBinding(serialization);
+    DeepBuilder builder = builderForBinding(serialization);
     AnnotationIntrospector including =
         new NopAnnotationIntrospector() {
           @Override

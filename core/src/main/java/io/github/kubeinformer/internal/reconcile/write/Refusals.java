@@ -51,7 +51,7 @@ final class Refusals {
             && write.query().containsKey("dryRun")
             && messageOf(reply).contains("exceeded quota")
         ? "The old child still counts, since the new one is tried out before the old one is"
-              + " deleted. Raise the quota, or delete the old child yourself."
+            + " deleted. Raise the quota, or delete the old child yourself."
         : "";
   }
 
