@@ -21,8 +21,11 @@ import io.github.kubeinformer.InformerState;
 import io.github.kubeinformer.InformerStateChangedEvent;
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Informers;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.controlplane.Ports;
+import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.VirtualTimer;
 import io.github.kubeinformer.testing.App;
@@ -81,6 +84,31 @@ class LifecycleTest {
     leave.release(2);
     Waits.join(closed);
     assertThat(finished).containsExactly("cache has 2");
+  }
+
+  @Test
+  void shutdownDeliversADeletionThatWaitsAndPassesOverOtherEvents() {
+    CLUSTER.put("test", "a", "1");
+    Semaphore leave = new Semaphore(0);
+    List<String> calls = new CopyOnWriteArrayList<>();
+    Informer<ConfigMap> informer = app.with().informer("configmaps");
+    informer.subscribe(
+        event -> {
+          leave.acquire();
+          calls.add(event.type() + " " + event.key().name());
+        });
+    eventually(() -> assertThat(leave.hasQueuedThreads()).isTrue());
+    CLUSTER.put("test", "b", "1");
+    CLUSTER.client.configMaps().withName("a").delete();
+    eventually(() -> assertThat(informer.keys()).containsExactly(new ResourceKey("test", "b")));
+
+    CompletionStage<Void> stopped =
+        app.getBean(Engine.class)
+            .stopHandlers(Deadline.after(Duration.ofMinutes(1), app.getBean(Engine.class).timer()));
+    leave.release(3);
+
+    Waits.join(stopped);
+    assertThat(calls).containsExactly("ADDED a", "DELETED a");
   }
 
   @Test

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.github.kubeinformer.HandlerOptions;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerReconciler;
@@ -68,6 +70,8 @@ class ReleaseTest {
     server.createContext("/", ReleaseTest::answer);
     server.start();
     app = start("informers.watch.pods.readiness=ignore");
+    ((Informer<?>) app.context.getBean("pods"))
+        .subscribe(HandlerOptions.defaults().named("early"), event -> {});
     fleet =
         start(
             "informers.watch.widgets.all-clusters=true",

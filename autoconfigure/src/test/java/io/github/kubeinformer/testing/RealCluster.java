@@ -96,7 +96,7 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
       plane = new ControlPlane(flags);
       admin = plane.admin;
       owner.put(this, plane);
-      plane.start();
+      plane.startStrictly();
     }
   }
 

@@ -28,7 +28,7 @@ final class RealServer implements AutoCloseable {
   private final Map<Kind, Integer> loaded = new EnumMap<>(Kind.class);
 
   RealServer() throws IOException, GeneralSecurityException {
-    plane.start();
+    plane.startStrictly();
     define(Kind.WIDGETS);
     define(Kind.SITES);
     for (int i = 0; i < Pods.NAMESPACES; i++) {

@@ -15,6 +15,7 @@ import java.security.KeyPairGenerator;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -83,9 +84,9 @@ public final class ControlPlane implements AutoCloseable {
               "A real API server needs etcd and kube-apiserver in the folder that"
                   + " KUBEBUILDER_ASSETS names, but "
                   + (assets.isBlank() ? "it is not set" : assets + " has no " + program)
-                  + ". To get them, run 'micromamba create -p DIR -c conda-forge kubernetes-server"
-                  + " etcd' and set it to DIR/bin, or set it to what 'setup-envtest use -p path'"
-                  + " prints.");
+                  + ". Set it to what 'setup-envtest use -p path' prints. Or run 'micromamba create"
+                  + " -p DIR -c conda-forge kubernetes-server', put etcd 3.5.13 or later in"
+                  + " DIR/bin, and set it to that.");
     }
   }
 
@@ -133,6 +134,18 @@ public final class ControlPlane implements AutoCloseable {
     startApi();
   }
 
+  /**
+   * Starts both servers for this project's own tests and benchmarks, which accept no shortcoming.
+   */
+  public void startStrictly() throws IOException {
+    start();
+    shortcoming()
+        .ifPresent(
+            why -> {
+              throw new IllegalStateException(why);
+            });
+  }
+
   public void startApi() throws IOException {
     List<String> arguments =
         new ArrayList<>(
@@ -161,6 +174,17 @@ public final class ControlPlane implements AutoCloseable {
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(250));
     }
+  }
+
+  /** Says why the server does not behave as a cluster of its version would, if that is so. */
+  public Optional<String> shortcoming() throws IOException {
+    return api.output().contains("RequestWatchProgress feature is not supported")
+        ? Optional.of(
+            "The etcd in "
+                + ASSETS
+                + " is too old for progress requests, so the API server does not answer lists from"
+                + " its watch cache, as current clusters do. Replace it with 3.5.13 or later.")
+        : Optional.empty();
   }
 
   private boolean isReady() {

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.autoconfigure.actuate;
 
 import io.github.kubeinformer.InformerStatus;
+import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.engine.ClusterSecrets;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
@@ -25,7 +27,7 @@ import org.springframework.boot.health.contributor.HealthIndicator;
  */
 final class InformersHealthIndicator implements HealthIndicator {
 
-  private static final int MOST_REASONS = 5;
+  private static final int MOST_NAMED = 5;
 
   private final Engine engine;
 
@@ -66,23 +68,28 @@ final class InformersHealthIndicator implements HealthIndicator {
         .with("ready", ready)
         .with("clusters", clusters.map())
         .withAny("failingHandlers", failingHandlers(shared.whole()))
+        .withAny("failingKeys", failingKeys(shared.whole()))
         .withAny("heldBack", heldBack(shared.whole()));
   }
 
   /** A fleet's member has no readiness of its own. */
   private static Fields informer(CachedInformer<?> informer, Optional<Boolean> ready) {
     InformerStatus status = informer.status();
+    Set<ResourceKey> misfits = informer.lifecycle().misfitKeys();
     return new Fields()
         .with("state", status.state().name())
         .with("since", status.since().toString())
         .with("objects", status.objectCount())
         .with("ready", ready)
         .with("problem", status.problem().map(problem -> problem.message() + " " + problem.cure()))
-        .with("misfits", Optional.of(status.misfits().size()).filter(count -> count > 0))
+        .with("misfits", Optional.of(misfits.size()).filter(count -> count > 0))
+        .withAny(
+            "misfitKeys", misfits.stream().limit(MOST_NAMED).map(ResourceKey::toString).toList())
         .with(
             "projectionFailures",
-            Optional.of(status.projectionFailures().size()).filter(count -> count > 0))
+            Optional.of(informer.lifecycle().countProjectionFailures()).filter(count -> count > 0))
         .withAny("failingHandlers", failingHandlers(informer.slice()))
+        .withAny("failingKeys", failingKeys(informer.slice()))
         .withAny("heldBack", heldBack(informer.slice()));
   }
 
@@ -90,6 +97,15 @@ final class InformersHealthIndicator implements HealthIndicator {
     return slice.handlers().stream()
         .filter(handler -> handler.status().failing() > 0)
         .map(Handler::name)
+        .toList();
+  }
+
+  private static List<String> failingKeys(InformerSlice<?> slice) {
+    return slice.handlers().stream()
+        .flatMap(handler -> handler.failingKeys().stream())
+        .map(id -> id.key() + (slice.isWholeFleet() ? "@" + id.cluster() : ""))
+        .distinct()
+        .limit(MOST_NAMED)
         .toList();
   }
 
@@ -101,7 +117,7 @@ final class InformersHealthIndicator implements HealthIndicator {
           handler.name(),
           handler.waits().stream()
               .sorted(Comparator.comparing(Wait::since).thenComparing(Wait::words))
-              .limit(MOST_REASONS)
+              .limit(MOST_NAMED)
               .map(Wait::toString)
               .toList());
     }

@@ -47,12 +47,14 @@ record MeterCatalog(MeterRegistry registry) {
             .gaugeBuilder("stored", InformerFigures::storedBytes)
             .description("Compressed size of the cached objects")
             .baseUnit("bytes"));
-    family.gauge(
-        "misfits", "Cached objects found not to fit the Java type", InformerFigures::misfits);
-    family.gauge(
-        "projection.failures",
-        "Cached objects on which a view's projection or an index function threw",
-        InformerFigures::projectionFailures);
+    family.add(
+        Gauge.builder("informer.misfits", () -> informer.lifecycle().misfitKeys().size())
+            .description("Cached objects found not to fit the Java type")
+            .tags(tags));
+    family.add(
+        Gauge.builder("informer.projection.failures", informer.lifecycle()::countProjectionFailures)
+            .description("Cached objects on which a view's projection or an index function threw")
+            .tags(tags));
     family.age(
         "contact.age", "Time since the server was last heard", InformerFigures::sinceContact);
     family.counter("events", "Changes received from watches", now -> now.traffic().events());

@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** What the endpoint's root shows: the informers, their handlers, watches, clusters and Leases. */
@@ -49,6 +50,7 @@ record Overview(Engine engine) {
 
   private Map<String, Object> informer(CachedInformer<?> informer) {
     InformerStatus status = informer.status();
+    Set<ResourceKey> misfits = informer.lifecycle().misfitKeys();
     return new Fields()
         .with("name", status.name())
         .with("cluster", shown(status.cluster()))
@@ -56,8 +58,8 @@ record Overview(Engine engine) {
         .with("since", status.since().toString())
         .with("objects", status.objectCount())
         .with("problems", status.problems().stream().map(Overview::problem).toList())
-        .with("misfits", status.misfits().size())
-        .with("misfitKeys", some(status.misfits().keySet()))
+        .with("misfits", misfits.size())
+        .with("misfitKeys", some(misfits))
         .with("projectionFailures", status.projectionFailures().size())
         .with("projectionFailureKeys", some(status.projectionFailures().keySet()))
         .with("handlers", handlers(informer.slice(), id -> id.key().toString()))

@@ -16,6 +16,7 @@ import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Informers;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.internal.engine.Engine;
+import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.MockCluster;
 import io.github.kubeinformer.testing.Recorder;
@@ -34,6 +35,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
@@ -48,6 +50,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.test.util.ReflectionTestUtils;
 
 class MetersTest {
   @RegisterExtension static final MockCluster CLUSTER = new MockCluster();
@@ -82,6 +85,18 @@ class MetersTest {
         .containsEntry("projectionFailures", 1);
     view.close();
     assertThat(failures.value()).isZero();
+  }
+
+  @Test
+  void misfitsAreCountedWithoutTheLockThatHandOversNeed() {
+    start();
+    Gauge misfits = registry.get("informer.misfits").gauge();
+
+    ControlLock control =
+        (ControlLock) ReflectionTestUtils.getField(app.context.getBean(Engine.class), "control");
+
+    assertThat(control.get(() -> Waits.join(CompletableFuture.supplyAsync(misfits::value))))
+        .isZero();
   }
 
   static class Handlers {

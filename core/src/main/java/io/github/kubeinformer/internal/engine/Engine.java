@@ -26,10 +26,12 @@ import io.github.kubeinformer.internal.reconcile.Reconcilers;
 import io.github.kubeinformer.internal.reconcile.children.Application;
 import io.github.kubeinformer.internal.support.ControlLock;
 import io.github.kubeinformer.internal.support.Deadline;
+import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.Clusters;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -50,6 +52,8 @@ import org.springframework.util.function.SingletonSupplier;
  * control lock, and questions take none.
  */
 public final class Engine {
+
+  private static final Duration TIME_TO_HANG_UP = Duration.ofSeconds(2);
 
   private final Clusters clusters;
   private final boolean spansClusters;
@@ -274,6 +278,9 @@ public final class Engine {
   public CompletionStage<Void> stopCaches() {
     setViewsStopped(true);
     CompletableFuture<Void> stopped = clusters.pause();
+    // The user's code may block a watch's thread.
+    Timer.Alarm limit = threads.timer().after(TIME_TO_HANG_UP, () -> stopped.complete(null));
+    Stages.onDone(stopped, failure -> limit.cancel());
     caches().forEach(informer -> informer.lifecycle().refresh());
     registry.setCachesStarted(false);
     return threads.handOver(stopped);

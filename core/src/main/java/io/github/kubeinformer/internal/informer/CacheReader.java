@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -246,7 +245,7 @@ public final class CacheReader<T> implements ReadSource {
 
   Map<ResourceKey, String> misfits() {
     Visibility seen = visibility;
-    SortedMap<ResourceKey, String> misfits = decoder.misfits().current(seen::isCurrent);
+    Map<ResourceKey, String> misfits = decoder.misfits().current(seen::isCurrent);
     seen.visible().values().forEach(partition -> misfits.putAll(partition.store().refused()));
     return Collections.unmodifiableMap(misfits);
   }

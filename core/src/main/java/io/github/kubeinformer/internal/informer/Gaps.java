@@ -103,14 +103,7 @@ public final class Gaps {
   }
 
   Gap misfit(StoredObject object) {
-    return ofObject(
-        object,
-        cache
-            .decoder()
-            .misfits()
-            .find(object::equals)
-            .map(Map.Entry::getValue)
-            .orElse("does not fit its class"));
+    return ofObject(object, cache.decoder().misfits().of(object).orElse("does not fit its class"));
   }
 
   /**

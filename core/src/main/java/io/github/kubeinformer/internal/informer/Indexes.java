@@ -25,11 +25,10 @@ import io.github.kubeinformer.internal.support.Threads;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
@@ -227,7 +226,7 @@ final class Indexes<T> {
   }
 
   Map<ResourceKey, String> projectionFailures() {
-    SortedMap<ResourceKey, String> all = new TreeMap<>();
+    Map<ResourceKey, String> all = new HashMap<>();
     cache.gaps().ofFunctions().forEach(it -> all.putAll(it.current(cache.visibility()::isCurrent)));
     return Collections.unmodifiableMap(all);
   }

@@ -6,10 +6,4 @@ import java.time.Duration;
 
 /** One informer's numbers, for meters. */
 public record InformerFigures(
-    InformerState state,
-    int objects,
-    long storedBytes,
-    int misfits,
-    int projectionFailures,
-    Duration sinceContact,
-    Traffic traffic) {}
+    InformerState state, int objects, long storedBytes, Duration sinceContact, Traffic traffic) {}

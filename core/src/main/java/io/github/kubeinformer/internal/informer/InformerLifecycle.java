@@ -22,6 +22,7 @@ import io.github.kubeinformer.internal.watch.Cluster;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -51,7 +53,18 @@ public final class InformerLifecycle {
       Map<ResourceKey, String> misfits,
       Map<ResourceKey, String> projectionFailures,
       List<HandlerStatus> handlers)
-      implements InformerStatus {}
+      implements InformerStatus {
+    /** Most callers never ask, and there may be very many to sort. */
+    @Override
+    public Map<ResourceKey, String> misfits() {
+      return Collections.unmodifiableMap(new TreeMap<>(misfits));
+    }
+
+    @Override
+    public Map<ResourceKey, String> projectionFailures() {
+      return Collections.unmodifiableMap(new TreeMap<>(projectionFailures));
+    }
+  }
 
   private final InformerId id;
   private final Definition definition;
@@ -284,8 +297,18 @@ public final class InformerLifecycle {
         });
   }
 
+  /** Returns the misfits' keys in no order. Takes no lock, since it looks at each of them. */
+  public Set<ResourceKey> misfitKeys() {
+    return cache.misfits().keySet();
+  }
+
+  /** Takes no lock, for the same reason. */
+  public int countProjectionFailures() {
+    return cache.indexes().projectionFailures().size();
+  }
+
   public InformerFigures figures() {
-    int projectionFailures = cache.indexes().projectionFailures().size();
+
     return control.get(
         () -> {
           Visibility seen = cache.visibility();
@@ -295,8 +318,6 @@ public final class InformerLifecycle {
               seen.visible().values().stream()
                   .mapToLong(partition -> partition.store().bytes())
                   .sum(),
-              cache.misfits().size(),
-              projectionFailures,
               Duration.between(lastContact().orElse(created), threads.timer().now()),
               partitions.traffic());
         });
@@ -306,6 +327,8 @@ public final class InformerLifecycle {
     // A handler's own lock can be held for long, so it is not waited for under the control lock.
     List<HandlerStatus> handlers =
         informer.handlers().of(id).stream().map(Handler::status).toList();
+    Map<ResourceKey, String> misfits = cache.misfits();
+    Map<ResourceKey, String> projectionFailures = cache.indexes().projectionFailures();
     return control.get(
         () ->
             new Snapshot(
@@ -316,8 +339,8 @@ public final class InformerLifecycle {
                 lastContact(),
                 List.copyOf(cache.problems().list()),
                 cache.visibility().objectCount(),
-                cache.misfits(),
-                cache.indexes().projectionFailures(),
+                misfits,
+                projectionFailures,
                 handlers));
   }
 
@@ -425,7 +448,8 @@ public final class InformerLifecycle {
   }
 
   private Optional<Instant> lastContact() {
-    return watches().stream()
+    return Stream.concat(
+            partitions.current().stream().map(Partition::watch), scope.namespaceWatch().stream())
         .flatMap(watch -> watch.lastContact().stream())
         .min(Comparator.naturalOrder());
   }

@@ -2,13 +2,13 @@ package io.github.kubeinformer.internal.store;
 
 import io.github.kubeinformer.ResourceKey;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Notes what went wrong with particular states of objects. A note is dropped when its state is
@@ -26,26 +26,33 @@ public final class ObjectFaults {
 
   /** Returns a state that passes the test, with its note. The test runs with no lock held. */
   public Optional<Map.Entry<StoredObject, String>> find(Predicate<StoredObject> test) {
-    List<Map.Entry<StoredObject, String>> all = new ArrayList<>(0);
-    synchronized (this) {
-      notes.forEach((object, note) -> all.add(Map.entry(object, note)));
-    }
-    return all.stream().filter(fault -> test.test(fault.getKey())).findFirst();
+    return all().filter(fault -> test.test(fault.getKey())).findFirst();
+  }
+
+  /** Returns the note on one state. */
+  public synchronized Optional<String> of(StoredObject object) {
+    return Optional.ofNullable(notes.get(object));
   }
 
   public synchronized boolean isEmpty() {
     return notes.isEmpty();
   }
 
-  /** Returns the notes on the states that pass the test. */
-  public synchronized SortedMap<ResourceKey, String> current(Predicate<StoredObject> isCurrent) {
-    SortedMap<ResourceKey, String> current = new TreeMap<>();
-    notes.forEach(
-        (object, note) -> {
-          if (isCurrent.test(object)) {
-            current.put(object.key(), note);
-          }
-        });
+  /**
+   * Returns the notes on the states that pass the test, in no order. The test runs with no lock
+   * held.
+   */
+  public Map<ResourceKey, String> current(Predicate<StoredObject> isCurrent) {
+    Map<ResourceKey, String> current = new HashMap<>();
+    all()
+        .filter(fault -> isCurrent.test(fault.getKey()))
+        .forEach(fault -> current.put(fault.getKey().key(), fault.getValue()));
     return current;
+  }
+
+  private synchronized Stream<Map.Entry<StoredObject, String>> all() {
+    List<Map.Entry<StoredObject, String>> all = new ArrayList<>(notes.size());
+    notes.forEach((object, note) -> all.add(Map.entry(object, note)));
+    return all.stream();
   }
 }

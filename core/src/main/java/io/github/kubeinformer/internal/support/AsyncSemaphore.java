@@ -39,12 +39,6 @@ public final class AsyncSemaphore {
     }
   }
 
-  public AsyncSemaphore(int atOnce) {
-    this.atOnce = atOnce;
-    this.mostOverdue = 0;
-    this.whenOverdue = task -> Timer.Alarm.NONE;
-  }
-
   /**
    * Up to {@code mostOverdue} permits stop counting once they are older than the patience, so that
    * holders that hang do not block the line.

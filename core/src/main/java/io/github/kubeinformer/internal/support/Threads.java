@@ -43,6 +43,12 @@ public record Threads(
   }
 
   static final Duration IDLE = Duration.ofSeconds(5);
+
+  /**
+   * Binding an object runs the user's constructors, and one that blocks must stop no other handler.
+   */
+  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(1);
+
   private static final Logger log = LoggerFactory.getLogger(Threads.class);
 
   public Threads(Timer timer, Executor engine, Executor handlers, Runnable closer) {
@@ -51,7 +57,11 @@ public record Threads(
         engine,
         handlers,
         timer,
-        new AsyncSemaphore(Math.max(4, Runtime.getRuntime().availableProcessors())),
+        new AsyncSemaphore(
+            Math.max(4, Runtime.getRuntime().availableProcessors()),
+            Short.MAX_VALUE,
+            LONGEST_WARM_UP,
+            timer),
         new ControlLock(),
         (handler, key, thrown) -> {},
         closer);

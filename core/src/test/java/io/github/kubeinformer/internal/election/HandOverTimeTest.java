@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -30,6 +31,28 @@ class HandOverTimeTest {
     assertThat(handOvers(role, Simulation.Replica::crash))
         .allSatisfy(
             taken -> assertThat(taken).isBetween(Duration.ofSeconds(10), Duration.ofSeconds(20)));
+  }
+
+  @Test
+  void replicaWithAFailedCacheLetsOthersTryFirstAndLeadsIfThereAreNone() {
+    for (int seed = 1; seed <= 20; seed++) {
+      Simulation world = new Simulation(seed);
+      Simulation.Replica first = world.start(Role.LEADER, 1, Workload.NONE);
+      world.pass(Duration.ofSeconds(1));
+      Simulation.Replica ailing = world.start(Role.LEADER, 1, Workload.NONE);
+      ailing.ailing = true;
+      Simulation.Replica healthy = world.start(Role.LEADER, 1, Workload.NONE);
+      world.pass(Duration.ofMillis(5000 + world.random.nextInt(2000)));
+
+      first.stop();
+      world.pass(Duration.ofSeconds(6));
+      assertThat(owned(healthy)).as("seed %d", seed).isOne();
+
+      healthy.stop();
+      world.pass(Duration.ofSeconds(6));
+      assertThat(owned(ailing)).as("seed %d", seed).isOne();
+      assertThat(world.violations).isEmpty();
+    }
   }
 
   private static List<Duration> handOvers(Role role, Consumer<Simulation.Replica> end) {

@@ -14,6 +14,7 @@ import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Timer;
 import io.github.kubeinformer.internal.support.VirtualTimer;
 import io.github.kubeinformer.testing.Call;
+import io.github.kubeinformer.testing.LeaseServer;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -112,6 +113,10 @@ final class Simulation {
     private final Duration skew = Duration.ofSeconds(random.nextInt(7200) - 3600);
     private long offset = random.nextLong();
     private final List<Runnable> held = new ArrayList<>();
+
+    /** Whether one of its caches has failed. */
+    boolean ailing;
+
     private Term last;
     private Long pausedAt;
     private boolean dead;
@@ -140,7 +145,17 @@ final class Simulation {
                   count),
               () -> identity,
               new Threads(this, this::execute, this::execute, () -> {}),
-              this::catchUp,
+              new Caches() {
+                @Override
+                public void catchUp(Consumer<Boolean> then) {
+                  Replica.this.catchUp(then);
+                }
+
+                @Override
+                public boolean isAnyFailing() {
+                  return ailing;
+                }
+              },
               () -> workload,
               () -> {});
     }

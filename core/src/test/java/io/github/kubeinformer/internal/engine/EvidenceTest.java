@@ -134,6 +134,22 @@ class EvidenceTest {
     assertThat(meanwhile).singleElement().asString().contains("STALE", "its thread is blocked");
   }
 
+  @Test
+  void blockedProjectionHoldsUpNoShutdown() {
+    Call watch = script.sync();
+    List<Boolean> stoppedMeanwhile = new ArrayList<>();
+    informer.view(
+        widget -> {
+          CompletableFuture<Void> stopped = script.engine.stopCaches().toCompletableFuture();
+          script.pass(Duration.ofSeconds(2));
+          return stoppedMeanwhile.add(stopped.isDone());
+        });
+
+    watch.event("ADDED", Wire.widget("a", 11));
+
+    assertThat(stoppedMeanwhile).containsExactly(true);
+  }
+
   @RepeatedTest(10)
   void revokedRightsAreStale() {
     script.quiet(10).accept(script.sync());

@@ -55,6 +55,10 @@ final class Script implements AutoCloseable {
   }
 
   Script(WatchLength length) {
+    this(length, EngineSettings.NONE);
+  }
+
+  Script(WatchLength length, EngineSettings settings) {
     Config config = new ConfigBuilder(Config.empty()).withMasterUrl("http://127.0.0.1:1").build();
     Threads threads = new Threads(timer, tasks::add, tasks::add, () -> {});
     engine =
@@ -64,8 +68,12 @@ final class Script implements AutoCloseable {
                 threads,
                 length),
             threads,
-            EngineSettings.NONE,
-            change -> note((InformerStateChangedEvent) change));
+            settings,
+            event -> {
+              if (event instanceof InformerStateChangedEvent change) {
+                note(change);
+              }
+            });
     engine.startCaches();
     engine.startHandlers();
   }

@@ -99,4 +99,19 @@ class ThreadsTest {
 
     leave.release(12);
   }
+
+  @Test
+  void handlerThreadsThatBlockBeforeTheirCallSoonMakeRoomForOthers() {
+    VirtualTimer time = new VirtualTimer();
+    AsyncSemaphore warmUps = new Threads(time, Runnable::run, Runnable::run, () -> {}).warmUps();
+    int blocked = Math.max(4, Runtime.getRuntime().availableProcessors());
+    AtomicInteger granted = new AtomicInteger();
+    IntStream.rangeClosed(0, blocked)
+        .forEach(i -> warmUps.request(permit -> granted.incrementAndGet()));
+    assertThat(granted).hasValue(blocked);
+
+    time.advance(Duration.ofSeconds(1), () -> {});
+
+    assertThat(granted).hasValue(blocked + 1);
+  }
 }

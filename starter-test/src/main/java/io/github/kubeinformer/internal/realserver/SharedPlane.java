@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
 import org.springframework.util.Assert;
 
@@ -44,6 +45,7 @@ final class SharedPlane {
       // After the contexts have closed, so that they can still give up their Leases.
       servers.leaveStoppingTo(SpringApplication.getShutdownHandlers()::add);
       servers.start();
+      servers.shortcoming().ifPresent(LoggerFactory.getLogger(SharedPlane.class)::warn);
     } catch (IOException | GeneralSecurityException failure) {
       throw new IllegalStateException("Cannot start etcd and kube-apiserver.", failure);
     }

@@ -1,4 +1,4 @@
-package io.github.kubeinformer.internal.election;
+package io.github.kubeinformer.testing;
 
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import java.util.Map;
@@ -8,20 +8,20 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The Leases of a simulated API server, with its rules for versions. */
-final class LeaseServer {
+public final class LeaseServer {
 
-  record Answer(int code, String body) {}
+  public record Answer(int code, String body) {}
 
   private record Stored(ObjectNode lease, String text) {}
 
   private final Map<String, Stored> leases = new TreeMap<>();
   private long version;
 
-  int size() {
+  public int size() {
     return leases.size();
   }
 
-  Answer handle(HttpRequest request) {
+  public Answer handle(HttpRequest request) {
     String name = request.uri().getPath().replaceFirst(".*/leases/?", "");
     Stored known = leases.get(name);
     if (request.method().equals("GET")) {
@@ -54,7 +54,7 @@ final class LeaseServer {
   }
 
   /** Writes a Lease as somebody else would. */
-  void put(String name, String json) {
+  public void put(String name, String json) {
     store(name, (ObjectNode) JsonMapper.shared().readTree(json));
   }
 
