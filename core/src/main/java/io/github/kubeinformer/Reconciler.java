@@ -27,6 +27,10 @@ public interface Reconciler<T extends HasMetadata> {
    */
   static <T extends HasMetadata> Reconciler<T> filtered(
       Predicate<? super T> filter, Reconciler<T> reconciler) {
-    return new InformerContext.Filtered<>(requireNonNull(filter), requireNonNull(reconciler));
+    requireNonNull(filter);
+    return reconciler instanceof InformerContext.Filtered<T> inner
+        ? new InformerContext.Filtered<>(
+            object -> filter.test(object) && inner.filter().test(object), inner.reconciler())
+        : new InformerContext.Filtered<>(filter, requireNonNull(reconciler));
   }
 }

@@ -191,6 +191,11 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     return slowed.stream().map(ReconcileState::id).toList();
   }
 
+  /** Tells whether any object is not ready, and has a timer for its next try. */
+  public synchronized boolean awaitsRetry() {
+    return entries.values().stream().anyMatch(ReconcileState::awaitsRetry);
+  }
+
   /** Says that everything has been at rest, so that the next causes are no echo of earlier runs. */
   public synchronized void noteRest() {
     entries.values().forEach(entry -> entry.loop().reset());

@@ -61,6 +61,7 @@ final class ReconcileState implements CacheLags.Waiter {
   private long timerDue;
   private boolean initial;
   private boolean cleaningUp;
+  private boolean succeeded;
   private boolean remarked;
   private boolean orphaning;
   private byte polls;
@@ -134,6 +135,11 @@ final class ReconcileState implements CacheLags.Waiter {
   /** Tells whether its last run was a clean-up. */
   boolean wasCleaningUp() {
     return cleaningUp;
+  }
+
+  /** Tells whether its last run has left work undone, and a timer will have it try again. */
+  boolean awaitsRetry() {
+    return timer != null && !succeeded;
   }
 
   /** Returns true only once. Called by its run. */
@@ -215,6 +221,7 @@ final class ReconcileState implements CacheLags.Waiter {
   /** Returns the waits for caches that nobody needs any more. */
   List<WriteLog.Lag> endRun(RunResult result, RunContext run) {
     outcome = result.toString();
+    succeeded = result instanceof RunResult.Reconciled it && it.verdict().good();
     wrote = run.writer().hasWritten();
     cleaningUp = run.ownerCheck().isCleaningUp();
     newerVersion = run.ownerCheck().newerVersion();

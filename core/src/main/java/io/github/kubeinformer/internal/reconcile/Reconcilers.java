@@ -216,7 +216,9 @@ public final class Reconcilers implements InformerContext.Reconciling {
     boolean isCustom = !BuiltIns.hasGroup(informer.definition().resource().name().group());
     Conditions conditions =
         new Conditions(
-            type, isCustom && StatusClass.declares(model, "observedGeneration"), threads.timer());
+            type,
+            isCustom && StatusClass.declares(model, "observedGeneration"),
+            threads.handlerTimer());
     StatusClass.check(model, conditions, clusters.own().binding());
     return conditions;
   }

@@ -42,6 +42,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.aopalliance.intercept.Invocation;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -287,6 +288,10 @@ final class Run<T extends HasMetadata> implements Job {
     Optional<String> waitsFor = call("RECONCILE", plan.reconciler(), object);
     Verdict verdict = report.ofSuccess();
     report.conclude(verdict);
+    if (plan.filter() != null && report.isHandedOver(context.owner().latest())) {
+      // The run's own write may have done that, and would trigger nothing.
+      context.next().repeat(context.owner().address(), "no longer passes the filter");
+    }
     return waitsFor
         .<RunResult>map(RunResult.Waiting::new)
         .orElse(new RunResult.Reconciled(verdict, context.next().heldBack()));
@@ -356,7 +361,7 @@ final class Run<T extends HasMetadata> implements Job {
     report.setOurs(
         purpose != OwnerCheck.Purpose.GONE
             && purpose != OwnerCheck.Purpose.FILTERED_OUT
-            && handle.mayReportOn(object));
+            && report.passesFilter(context.owner().given()));
     settleUnansweredWrites();
     context.ownerCheck().beginCleanUp(purpose, finalizer.name(), orphaning);
     call("FINALIZE", finalizer.cleanUp(), object);

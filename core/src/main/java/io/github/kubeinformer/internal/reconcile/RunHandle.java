@@ -210,18 +210,6 @@ final class RunHandle implements Reconciliation {
                 () -> plan.accepts(object));
   }
 
-  /**
-   * A clean-up does not depend on the filter, which only says whether its condition is ours to
-   * write.
-   */
-  boolean mayReportOn(HasMetadata object) {
-    try {
-      return plan.accepts(object);
-    } catch (RuntimeException undecided) {
-      return false;
-    }
-  }
-
   /** A finalizer stays after a failed deletion, even if the method catches the failure. */
   private boolean deleting(Supplier<Boolean> deletion) {
     return writing(

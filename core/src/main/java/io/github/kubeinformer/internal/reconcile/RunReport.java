@@ -62,6 +62,24 @@ final class RunReport {
     ours = isOurs;
   }
 
+  /** Asks the filter only whether a condition is ours to write. If it throws, none is. */
+  boolean passesFilter(JsonNode state) {
+    try {
+      return plan.filter() == null
+          || plan.accepts(run.binding().bind(state, run.lookup().ofOwner().definition().type()));
+    } catch (RuntimeException undecided) {
+      return false;
+    }
+  }
+
+  /** An object can be handed to another controller during its run. */
+  boolean isHandedOver(JsonNode state) {
+    return plan.filter() != null
+        && given != null
+        && Json.version(state) != Json.version(run.owner().given())
+        && !passesFilter(state);
+  }
+
   boolean keepsCondition() {
     return conditions().isPresent();
   }
@@ -163,8 +181,9 @@ final class RunReport {
             kept ->
                 new StatusWrites.Additions(
                     kept::keepIn,
-                    status ->
+                    (status, object) ->
                         verdict
+                            .filter(any -> !isHandedOver(object))
                             .map(
                                 known ->
                                     kept.with(status, known, Json.generation(run.owner().given())))
@@ -221,6 +240,7 @@ final class RunReport {
                 kept.write(
                     through,
                     verdict,
+                    this::isHandedOver,
                     object -> fits ? statuses.completed(object, type) : object.path("status")));
   }
 

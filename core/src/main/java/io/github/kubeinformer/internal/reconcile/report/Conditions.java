@@ -11,6 +11,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -84,9 +85,14 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
    * Writes the verdict on the generation that the run was given, unless the object has it or has
    * gone.
    *
+   * @param isHandedOver tells whether a state of the object is another controller's to report on
    * @param completed gives an object's status with any fields that its schema may require
    */
-  public void write(RunContext run, Verdict verdict, UnaryOperator<JsonNode> completed) {
+  public void write(
+      RunContext run,
+      Verdict verdict,
+      Predicate<JsonNode> isHandedOver,
+      UnaryOperator<JsonNode> completed) {
     Address address = run.owner().address();
     Address part = address.ofPart("condition");
     long generation = Json.generation(run.owner().given());
@@ -103,12 +109,14 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
                     address,
                     known,
                     current ->
-                        with(
-                            find(current.path("status"), type).isMissingNode()
-                                ? completed.apply(current)
-                                : current.path("status"),
-                            words,
-                            generation));
+                        isHandedOver.test(current)
+                            ? current.path("status")
+                            : with(
+                                find(current.path("status"), type).isMissingNode()
+                                    ? completed.apply(current)
+                                    : current.path("status"),
+                                words,
+                                generation));
     Optional<JsonNode> written;
     try {
       written = send.apply(verdict);
@@ -119,7 +127,7 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
       // The resource's schema may be stricter about these words than Kubernetes' own is.
       written = send.apply(verdict.saying(PLAIN_MESSAGE));
     }
-    if (written.isEmpty()) {
+    if (written.isEmpty() || isHandedOver.test(written.get())) {
       return;
     }
     JsonNode result = written.get().path("status");

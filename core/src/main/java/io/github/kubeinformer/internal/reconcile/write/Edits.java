@@ -8,8 +8,8 @@ import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.JsonNode;
 
 /** Changes and deletes objects that the user names, whoever owns them. Thread-safe. */
@@ -41,15 +41,24 @@ public record Edits(RunContext run) {
     if (Json.isDeleting(passed)) {
       return true;
     }
-    // The run has seen only what its class holds, so nothing else can have mattered to it.
-    Predicate<JsonNode> isAsItWas =
-        live ->
-            Json.hasSameIntent(
-                passed,
-                run.binding().toJson(run.binding().bind(live, object.getClass())),
-                Json.isOnlyMetadata(passed));
-    return run.mayDelete("Not deleting " + place.address())
-        && run.delete(place.address(), passed, propagation, isAsItWas);
+    Address address = place.address();
+    boolean deleted =
+        run.mayDelete("Not deleting " + address)
+            && run.delete(address, passed, propagation, live -> isAsItWas(passed, live));
+    if (deleted && address.isSameObject(run.owner().address())) {
+      // A run's own write is no trigger, but this one is what the finalizer waits for.
+      run.next().repeat(address, "was deleted by its last run");
+    }
+    return deleted;
+  }
+
+  /**
+   * The user's class may hold only a part of the spec or data. If the kind has no generation to
+   * vouch for the rest, any change may have been to that.
+   */
+  private static boolean isAsItWas(JsonNode passed, JsonNode live) {
+    return Json.hasSameIntent(passed, live, false)
+        || (Json.generation(passed) > 0 && Json.hasSameIntent(passed, live, true));
   }
 
   private JsonNode identified(HasMetadata object, String method) {
@@ -91,7 +100,14 @@ public record Edits(RunContext run) {
     R copy = run.binding().bind(stored, type);
     JsonNode before = run.binding().toJson(copy);
     change.accept(copy);
-    return Merge.edit(stored, before, run.binding().toJson(copy));
+    JsonNode edited = Merge.edit(stored, before, run.binding().toJson(copy));
+    if (!edited.equals(stored)) {
+      Merge.keepEmptiedLists(
+          stored,
+          edited,
+          SingletonSupplier.of(() -> (JsonNode) run.binding().toJsonWithEmptyValues(copy))::obtain);
+    }
+    return edited;
   }
 
   private JsonNode patch(Address address, JsonNode current, JsonNode wanted) {

@@ -1,9 +1,14 @@
 package io.github.kubeinformer.internal.reconcile.write;
 
+import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -32,6 +37,8 @@ final class Merge {
           List.of("key"),
           List.of("uid"));
 
+  private static final BiPredicate<JsonNode, JsonNode> ANY = (one, other) -> true;
+
   private Merge() {}
 
   /**
@@ -48,7 +55,7 @@ final class Merge {
           .forEach(
               name ->
                   put(edited, name, edit(stored.path(name), before.path(name), after.path(name))));
-      return edited.isEmpty() ? after : edited;
+      return edited.isEmpty() && after.isMissingNode() ? after : edited;
     } else if (stored.isArray() && after.isArray() && stored.size() == before.size()) {
       return editItems(stored, before, after);
     }
@@ -56,28 +63,99 @@ final class Merge {
   }
 
   private static JsonNode editItems(JsonNode stored, JsonNode before, JsonNode after) {
-    Optional<List<String>> key = keyOf(before, after);
-    List<JsonNode> old = before.valueStream().toList();
+    Optional<BiPredicate<JsonNode, JsonNode>> sameKey =
+        keyOf(before, after)
+            .map(key -> (one, other) -> valuesOf(one, key).equals(valuesOf(other, key)));
+    // A set has the stored items in an order of its own.
+    int[] inStored =
+        partners(before, stored, List.of(sameKey.orElse(Merge::isPartOf), Merge::isAlike, ANY));
+    // An item without a key is known by its content, or else by its place.
+    int[] inBefore =
+        partners(
+            after,
+            before,
+            sameKey
+                .map(List::of)
+                .orElse(
+                    List.of(
+                        JsonNode::equals, before.size() == after.size() ? ANY : Merge::isAlike)));
     ArrayNode edited = JsonMapper.shared().createArrayNode();
-    for (JsonNode item : after) {
-      int at = edited.size();
-      // An item without a key is known by its content, or else by its place.
-      int was =
-          key.map(
-                  fields ->
-                      old.stream()
-                          .map(one -> valuesOf(one, fields))
-                          .toList()
-                          .indexOf(valuesOf(item, fields)))
-              .orElseGet(
-                  () ->
-                      item.equals(before.path(at))
-                              || (!old.contains(item) && old.size() == after.size())
-                          ? at
-                          : old.indexOf(item));
-      edited.add(was < 0 ? item : edit(stored.path(was), before.path(was), item));
+    for (int at = 0; at < after.size(); at++) {
+      int was = inBefore[at];
+      edited.add(
+          was < 0
+              ? after.get(at)
+              : edit(stored.get(inStored[was]), before.get(was), after.get(at)));
     }
     return edited;
+  }
+
+  /**
+   * Returns for each item its place among the others, or -1. No place is given twice.
+   *
+   * @param tests the surest first
+   */
+  private static int[] partners(
+      JsonNode items, JsonNode others, List<BiPredicate<JsonNode, JsonNode>> tests) {
+    int[] places = new int[items.size()];
+    Arrays.fill(places, -1);
+    Set<Integer> free =
+        IntStream.range(0, others.size())
+            .boxed()
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+    for (BiPredicate<JsonNode, JsonNode> test : tests) {
+      // Of several items that look the same, those that have not moved keep their places.
+      for (int at = 0; items.size() == others.size() && at < places.length; at++) {
+        if (places[at] < 0 && test.test(items.get(at), others.get(at)) && free.remove(at)) {
+          places[at] = at;
+        }
+      }
+      for (int at = 0; at < places.length; at++) {
+        JsonNode item = items.get(at);
+        if (places[at] < 0) {
+          places[at] =
+              free.stream()
+                  .filter(place -> test.test(item, others.get(place)))
+                  .findFirst()
+                  .orElse(-1);
+          free.remove(places[at]);
+        }
+      }
+    }
+    return places;
+  }
+
+  /** Tells whether a class could have read one value from the other, filling in what that lacks. */
+  private static boolean isPartOf(JsonNode bound, JsonNode stored) {
+    if (bound.isObject() && stored.isObject()) {
+      return bound
+          .propertyStream()
+          .allMatch(
+              field ->
+                  stored.has(field.getKey())
+                      ? isPartOf(field.getValue(), stored.get(field.getKey()))
+                      : isBlank(field.getValue()));
+    }
+    return bound.isArray() && stored.isArray()
+        ? bound.size() == stored.size()
+            && bound
+                .valueStream()
+                .allMatch(item -> stored.valueStream().anyMatch(one -> isPartOf(item, one)))
+        : bound.equals(stored);
+  }
+
+  private static boolean isBlank(JsonNode value) {
+    return value.isContainer()
+        ? value.isEmpty()
+        : List.of("", "0", "0.0", "false").contains(value.asString(""));
+  }
+
+  /** Tells whether two items agree in at least half of their fields. */
+  private static boolean isAlike(JsonNode one, JsonNode other) {
+    List<String> names = namesOf(one, other);
+    return !names.isEmpty()
+        && 2 * names.stream().filter(name -> one.path(name).equals(other.path(name))).count()
+            >= names.size();
   }
 
   /**

@@ -160,7 +160,7 @@ public final class OwnerCheck {
   }
 
   private boolean awaitsCleanUp(JsonNode live) {
-    return Json.finalizers(live).contains(finalizer) && !orphans(live);
+    return Json.finalizers(live).contains(finalizer) && (orphans || !orphans(live));
   }
 
   private static boolean orphans(JsonNode object) {

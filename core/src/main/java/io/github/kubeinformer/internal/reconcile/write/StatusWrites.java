@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -24,11 +23,11 @@ public final class StatusWrites {
    *
    * @param kept takes the user's status and the one that was read, and restores what is not the
    *     user's
-   * @param added takes the whole status that is about to be written
+   * @param added takes the whole status that is about to be written, and the object that gets it
    */
-  public record Additions(BinaryOperator<JsonNode> kept, UnaryOperator<JsonNode> added) {
+  public record Additions(BinaryOperator<JsonNode> kept, BinaryOperator<JsonNode> added) {
     public static final Additions NONE =
-        new Additions((given, read) -> given, UnaryOperator.identity());
+        new Additions((given, read) -> given, (status, object) -> status);
   }
 
   private static final String STATUS = "status";
@@ -120,7 +119,8 @@ public final class StatusWrites {
                                 () ->
                                     Merge.combine(
                                         completed(base, type), ours, completed(current, type)))
-                            .orElseThrow(conflict)))
+                            .orElseThrow(conflict),
+                        current))
         .orElseThrow(conflict);
   }
 
