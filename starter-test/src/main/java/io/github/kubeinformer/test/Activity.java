@@ -14,7 +14,8 @@ import java.util.function.Supplier;
 final class Activity {
   final VirtualTimer clock = new VirtualTimer();
   final Turns turns = new Turns();
-  final CallTimers timers = new CallTimers(clock, turns::isInCall);
+  final TestTime time = new TestTime(clock);
+  final CallTimers timers = new CallTimers(clock, time, turns::isInCall);
   final HandlerFailures.Thrown thrown = new HandlerFailures.Thrown();
   final Threads threads;
 

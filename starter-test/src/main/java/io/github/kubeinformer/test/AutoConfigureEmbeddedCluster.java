@@ -12,7 +12,8 @@ import org.springframework.context.annotation.Import;
 /**
  * Adds an {@link EmbeddedCluster} to a test's context, such as that of a {@code @SpringBootTest}.
  * Every {@link KubernetesClient} bean is replaced by a client of the embedded cluster, so no bean
- * can reach your real cluster.
+ * can reach your real cluster. A {@link java.time.Clock} bean, in place of any that the application
+ * has, shows the time that {@link EmbeddedCluster#advance} moves.
  */
 @Documented
 @Inherited

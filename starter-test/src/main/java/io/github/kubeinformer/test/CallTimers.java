@@ -20,12 +20,14 @@ final class CallTimers implements Timer {
   record Pending(long order, Duration delay, long due) {}
 
   private final VirtualTimer clock;
+  private final TestTime time;
   private final BooleanSupplier inCall;
   private final AtomicLong count = new AtomicLong();
   private final Set<Pending> pending = ConcurrentHashMap.newKeySet();
 
-  CallTimers(VirtualTimer clock, BooleanSupplier inCall) {
+  CallTimers(VirtualTimer clock, TestTime time, BooleanSupplier inCall) {
     this.clock = clock;
+    this.time = time;
     this.inCall = inCall;
   }
 
@@ -36,7 +38,7 @@ final class CallTimers implements Timer {
 
   @Override
   public Instant now() {
-    return clock.now();
+    return time.instant();
   }
 
   @Override
@@ -57,6 +59,10 @@ final class CallTimers implements Timer {
       pending.remove(timer);
       alarm.cancel();
     };
+  }
+
+  boolean isAnyPending() {
+    return !pending.isEmpty();
   }
 
   /** Returns the order that the next timer will have. */

@@ -20,8 +20,9 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 final class ClusterBeans {
   @Bean
-  ClusterFactory informerTestClusterFactory(ApplicationContext context) throws IOException {
-    return new ClusterFactory(context);
+  ClusterFactory informerTestClusterFactory(ApplicationContext context, Activity activity)
+      throws IOException {
+    return new ClusterFactory(context, activity.time);
   }
 
   @Bean
@@ -91,5 +92,10 @@ final class ClusterBeans {
   @Bean
   static ClientReplacer informerEmbeddedClients() {
     return new ClientReplacer();
+  }
+
+  @Bean
+  static ClockReplacer informerTestClocks() {
+    return new ClockReplacer();
   }
 }

@@ -15,6 +15,7 @@ import io.github.kubeinformer.internal.testcluster.TestCluster;
 import io.github.kubeinformer.internal.testcluster.TestServer;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,11 +37,13 @@ final class ClusterFactory {
   static final String SETTINGS = "informer-test";
 
   private final Binder settings;
+  private final InstantSource time;
   private final List<ObjectNode> crds;
   private final ApplicationRequests requests;
   private final KubernetesSerialization serialization;
 
-  ClusterFactory(ApplicationContext context) throws IOException {
+  ClusterFactory(ApplicationContext context, InstantSource time) throws IOException {
+    this.time = time;
     settings = Binder.get(context.getEnvironment());
     serialization =
         Mappers.forClient(context.getBeanProvider(KubernetesSerialization.class).getIfAvailable());
@@ -80,7 +83,7 @@ final class ClusterFactory {
         settings.bind(SETTINGS + ".real-server", Boolean.class).orElse(false)
             ? new RealServer(
                 namespace, text("informers.leader-election.namespace").orElse(namespace))
-            : new EmbeddedServer(namespace);
+            : new EmbeddedServer(namespace, time);
     TestCluster cluster =
         new TestCluster(server, namespace, serialization, plain -> requests.observe(name, plain));
     try {

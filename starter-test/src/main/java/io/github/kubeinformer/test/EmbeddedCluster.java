@@ -113,8 +113,9 @@ public final class EmbeddedCluster {
   }
 
   /**
-   * Advances the clock for retries, resyncs and {@code againAfter}, and runs each call that becomes
-   * due. That clock otherwise stands still. The first retry is due within 125 ms.
+   * Advances the time of the {@link java.time.Clock} bean and of retries, resyncs and {@code
+   * againAfter}, and runs each call that becomes due. That time otherwise stands still. The first
+   * retry is due within 125 ms.
    *
    * @throws IllegalArgumentException if the time is negative
    */

@@ -12,6 +12,7 @@ import io.github.kubeinformer.internal.support.Text;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
@@ -120,9 +121,10 @@ final class FaultRun
             .toList();
     if (!findings.isEmpty()) {
       throw HandlerFailures.withCauses(new AssertionError(report(findings, test)), failing);
-    } else if (!running.hasStruck()) {
-      throw new TestAbortedException(
-          "The fault did not strike, since this run did not make that write: " + fault);
+    }
+    Optional<String> why = running.whyNotStruck();
+    if (why.isPresent()) {
+      throw new TestAbortedException("The fault did not strike, since " + why.get() + ": " + fault);
     }
   }
 

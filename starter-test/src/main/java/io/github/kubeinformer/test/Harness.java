@@ -1,6 +1,8 @@
 package io.github.kubeinformer.test;
 
 import io.github.kubeinformer.internal.binding.Binding;
+import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.realserver.RealServer;
 import io.github.kubeinformer.internal.requests.ApplicationRequests;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.time.Duration;
@@ -71,6 +73,11 @@ final class Harness {
 
   void setPace(Pace chosen) {
     pace = chosen;
+  }
+
+  void beginTest() {
+    settling.await();
+    activity.time.beginTest(clusters.get(ObjectId.LOCAL).server() instanceof RealServer);
   }
 
   /**

@@ -11,7 +11,7 @@ import org.springframework.test.context.TestExecutionListener;
 final class ResetListener implements TestExecutionListener, Ordered {
   @Override
   public void beforeTestMethod(TestContext test) {
-    harness(test).ifPresent(it -> it.settling.await());
+    harness(test).ifPresent(Harness::beginTest);
   }
 
   @Override

@@ -54,6 +54,15 @@ final class TestControls {
     }
   }
 
+  /**
+   * Tells whether a call has failed or was not ready, and waits for its next try. Call it at rest.
+   */
+  boolean awaitsRetry() {
+    return handlers().stream().anyMatch(handler -> handler.status().backlog() > 0)
+        || Reconcilers.running(handlers()).values().stream()
+            .anyMatch(ReconcileDelivery::awaitsRetry);
+  }
+
   /** Lets the objects that are being slowed go on. Returns each with the cause of its last run. */
   Map<String, String> releaseLoops() {
     return causes((informer, reconciler) -> reconciler.releaseLoops().stream());

@@ -11,11 +11,13 @@ import io.github.kubeinformer.internal.requests.LateEvents;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.opentest4j.TestAbortedException;
 
 /**
  * One run of a test with one fault or none: it brings the application through the fault, and
@@ -47,6 +49,7 @@ final class Trial implements Pace {
   private final List<String> writesAtRest = new ArrayList<>();
   private volatile boolean running;
   private volatile boolean recovered;
+  private boolean restarted;
 
   /** A run with no fault has no baseline. */
   Trial(Harness harness, Fault fault, @Nullable Baseline baseline, Recording recording) {
@@ -94,6 +97,7 @@ final class Trial implements Pace {
   @Override
   public void advance(Duration time) {
     rest();
+    recording.noteTimePassing();
     harness.activity.clock.advance(time, this::settle);
     rest();
   }
@@ -131,8 +135,13 @@ final class Trial implements Pace {
     }
   }
 
-  boolean hasStruck() {
-    return !(fault instanceof Fault.AtWrite) || writes.firstTimerAfterStrike().isPresent();
+  /** Says why the fault has not struck, if it has not. */
+  Optional<String> whyNotStruck() {
+    if (fault instanceof Fault.AtWrite && writes.firstTimerAfterStrike().isEmpty()) {
+      return Optional.of("this run did not make that write");
+    }
+    return Optional.of("a retry was always pending")
+        .filter(any -> fault instanceof Fault.Restart && !restarted);
   }
 
   List<HandlerFailures.Failing> newlyFailing() {
@@ -180,14 +189,28 @@ final class Trial implements Pace {
         });
   }
 
+  /** A restart forgets timers, and so would bring a pending retry forward. That is no rest. */
   private void restartAtRest() {
+    if (harness.controls.get().filter(TestControls::awaitsRetry).isPresent()) {
+      return;
+    }
+    restarted = true;
+    boolean hadTimers = harness.activity.timers.isAnyPending();
     recording.remark("The application restarts.");
     writes.takeChanges();
     restart();
     settle();
-    writes
-        .takeChanges()
-        .forEach(change -> writesAtRest.add("After a restart with nothing to do, " + change + "."));
+    List<String> changes = writes.takeChanges();
+    if (hadTimers
+        && !changes.isEmpty()
+        && writesAtRest.isEmpty()
+        && requireNonNull(baseline).writesTheSameWhenTimePasses(recording)) {
+      throw new TestAbortedException(
+          "The restart has only brought forward a run that againAfter had scheduled. Call notReady"
+              + " in a run that waits for something, and the application is not restarted then.");
+    }
+    changes.forEach(
+        change -> writesAtRest.add("After a restart with nothing to do, " + change + "."));
   }
 
   private boolean deliverOneEvent() {

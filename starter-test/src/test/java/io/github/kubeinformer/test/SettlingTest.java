@@ -21,6 +21,7 @@ import io.github.kubeinformer.internal.testcluster.TestClusters;
 import io.github.kubeinformer.internal.watch.Clusters;
 import io.github.kubeinformer.internal.watch.protocol.WatchLength;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -42,7 +43,8 @@ class SettlingTest {
       spec: {holderIdentity: rival, leaseDurationSeconds: 3600}
       """;
 
-  private final TestCluster cluster = new TestCluster(new EmbeddedServer("default"), "default");
+  private final TestCluster cluster =
+      new TestCluster(new EmbeddedServer("default", InstantSource.system()), "default");
   private final Activity activity = new Activity(Threads.create(null, false));
   private final Engine engine =
       new Engine(

@@ -56,7 +56,7 @@ record Deletions(Storage storage, JsonNode options, boolean dryRun) {
     ObjectNode metadata = marked.withObjectProperty("metadata").without("finalizers");
     finalizers.forEach(name -> metadata.withArrayProperty("finalizers").add(name));
     if (!live.isDeleting()) {
-      metadata.put("deletionTimestamp", Writes.now()).put("deletionGracePeriodSeconds", 0);
+      metadata.put("deletionTimestamp", storage.now()).put("deletionGracePeriodSeconds", 0);
       if (metadata.has("generation")) {
         metadata.put("generation", metadata.path("generation").asInt() + 1);
       }

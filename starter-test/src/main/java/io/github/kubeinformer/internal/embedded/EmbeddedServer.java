@@ -14,6 +14,7 @@ import io.github.kubeinformer.internal.testcluster.Entry;
 import io.github.kubeinformer.internal.testcluster.TestServer;
 import io.github.kubeinformer.internal.watch.SharedWatch;
 import java.net.InetAddress;
+import java.time.InstantSource;
 import java.util.List;
 
 /** The in-memory API server on a loopback port. Thread-safe: one request is served at a time. */
@@ -25,12 +26,13 @@ public final class EmbeddedServer implements TestServer {
   private final Catalog catalog = new Catalog();
   private final String namespace;
   private final Watches watches = new Watches();
-  private final Storage storage = new Storage(catalog, watches);
+  private final Storage storage;
   private final MockWebServer web = new MockWebServer();
 
-  /** The namespace is that of its clients. */
-  public EmbeddedServer(String namespace) {
+  /** The namespace is that of its clients. Objects are stamped with the given time. */
+  public EmbeddedServer(String namespace, InstantSource time) {
     this.namespace = namespace;
+    this.storage = new Storage(catalog, watches, time);
     MOCK_LOG.setLevel(java.util.logging.Level.WARNING);
     Routes routes = new Routes(catalog, storage, watches);
     web.setDispatcher(

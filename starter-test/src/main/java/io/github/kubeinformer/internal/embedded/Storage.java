@@ -2,6 +2,8 @@ package io.github.kubeinformer.internal.embedded;
 
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import io.github.kubeinformer.internal.testcluster.Entry;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +18,20 @@ import org.jspecify.annotations.Nullable;
 final class Storage {
   private final Catalog catalog;
   private final Watches watches;
+  private final InstantSource time;
   private final Map<String, Entry> entries = new TreeMap<>();
   private final Map<String, FieldOwners> owners = new HashMap<>();
   private long version = 1;
 
-  Storage(Catalog catalog, Watches watches) {
+  Storage(Catalog catalog, Watches watches, InstantSource time) {
+    this.time = time;
     this.catalog = catalog;
     this.watches = watches;
+  }
+
+  /** Returns the time as an object stores it. */
+  String now() {
+    return time.instant().truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
   long version() {

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.kubeinformer.internal.embedded.FieldOwners.Owned;
 import io.github.kubeinformer.internal.embedded.FieldOwners.Writer;
 import io.github.kubeinformer.internal.testcluster.Entry;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
@@ -33,10 +31,6 @@ record Writes(Storage storage, Traits traits, Writer writer, boolean dryRun) {
           "deletionTimestamp",
           "deletionGracePeriodSeconds");
 
-  static String now() {
-    return Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-  }
-
   Entry create(Entry wanted) {
     ObjectNode object = normal(wanted.json());
     if (traits.hasStatus() && !traits.is("Node") && !writer.subresource().equals(WHOLE)) {
@@ -50,7 +44,7 @@ record Writes(Storage storage, Traits traits, Writer writer, boolean dryRun) {
       }
       metadata.put("name", wanted.metadata("generateName") + uid.substring(0, 5));
     }
-    metadata.put("uid", uid).put("creationTimestamp", now());
+    metadata.put("uid", uid).put("creationTimestamp", storage.now());
     if (traits.hasGeneration()) {
       metadata.put("generation", 1);
     }

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -114,6 +115,22 @@ public final class Baseline {
             i ->
                 i >= usual.size()
                     || usual.get(i).compareTo(delays.get(i).multipliedBy(LIKE_DELAY)) > 0);
+  }
+
+  /**
+   * Tells whether the writes of a run since its last remark are among those that the clean run
+   * makes next, only because time passes.
+   */
+  public boolean writesTheSameWhenTimePasses(Recording run) {
+    OptionalInt next =
+        stored(first).mapToInt(Recording.Line::step).filter(step -> step > run.steps()).min();
+    return next.isPresent()
+        && first.isStepOfTime(next.getAsInt())
+        && stored(first)
+            .filter(line -> line.step() == next.getAsInt())
+            .map(this::writeOf)
+            .toList()
+            .containsAll(run.storedSinceRemark().stream().map(this::writeOf).toList());
   }
 
   /** Returns the handlers that fail at the end for more objects than they do with no fault. */

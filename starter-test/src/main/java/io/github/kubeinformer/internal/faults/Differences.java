@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.kubeinformer.internal.support.Text;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -68,7 +69,7 @@ public final class Differences {
     }
     differences.compareCopies();
     differences.compareHistories();
-    return differences.found;
+    return differences.found.stream().distinct().toList();
   }
 
   /** Tells whether a Secret has held a value in any of the runs. */
@@ -144,15 +145,57 @@ public final class Differences {
               .noneMatch(
                   parent ->
                       isWithin(path, parent) && !isWithinSteadyKey(path, parent, first, second))) {
-        found.add(
-            "%s: %s is %s, and %s with no fault."
-                .formatted(
-                    name,
-                    Fields.show(path),
-                    show(name, values, "set"),
-                    show(name, usual, values.isEmpty() ? "set" : "set otherwise")));
+        describe(name, path, steady, first, actual)
+            .forEach(words -> found.add(name + ": " + words));
       }
     }
+  }
+
+  /** Words a difference in a list by the items that differ, and leaves the others out. */
+  private List<String> describe(
+      ObjectName name,
+      List<String> path,
+      boolean steady,
+      Map<List<String>, List<String>> clean,
+      Map<List<String>, List<String>> actual) {
+    for (int end = 1; end <= path.size(); end++) {
+      List<String> item = path.subList(0, end);
+      if (Fields.isLabelledItem(path.get(end - 1)) && has(clean, item) != has(actual, item)) {
+        return List.of(
+            Fields.show(item)
+                + (has(clean, item) ? " is missing." : " exists, and with no fault it does not."));
+      }
+    }
+    List<String> usual = at(clean, path);
+    List<String> values = at(actual, path);
+    if (!steady || !path.contains(Fields.ANY_ITEM)) {
+      return List.of(
+          "%s is %s, and %s with no fault."
+              .formatted(
+                  Fields.show(path),
+                  show(name, values, "set"),
+                  show(name, usual, values.isEmpty() ? "set" : "set otherwise")));
+    }
+    List<String> sentences = new ArrayList<>();
+    for (String value : Stream.concat(usual.stream(), values.stream()).distinct().toList()) {
+      int count = Collections.frequency(values, value);
+      int usualCount = Collections.frequency(usual, value);
+      String form =
+          count == 0
+              ? "%s lacks %s."
+              : usualCount == 0
+                  ? "%s has %s, and with no fault it does not."
+                  : "%s has %s %s, and %s with no fault.";
+      if (count != usualCount) {
+        sentences.add(
+            form.formatted(
+                Fields.show(path),
+                show(name, List.of(value), "a hidden value"),
+                times(count),
+                times(usualCount)));
+      }
+    }
+    return sentences;
   }
 
   /**

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -26,6 +27,24 @@ import tools.jackson.databind.node.ObjectNode;
 final class Fields {
   /** Stands in for each time. */
   static final String A_TIME = "<time>";
+
+  /** The step of a path that all items with no label share. */
+  static final String ANY_ITEM = "[]";
+
+  /**
+   * The fields that may label an item. Lists that controllers share name each entry's controller.
+   */
+  private static final List<List<String>> ITEM_LABELS =
+      List.of(
+          List.of("/name"),
+          List.of("/type"),
+          List.of(
+              "/controllerName",
+              "/parentRef/namespace",
+              "/parentRef/name",
+              "/parentRef/sectionName",
+              "/ancestorRef/namespace",
+              "/ancestorRef/name"));
 
   private static final Set<String> BOOKKEEPING =
       Set.of(
@@ -51,8 +70,8 @@ final class Fields {
   private Fields() {}
 
   /**
-   * Returns the sorted values at each path. The items of a list share a path, unless a type or a
-   * name tells them apart.
+   * Returns the sorted values at each path. The items of a list share a path, unless a label tells
+   * them apart.
    */
   static Map<List<String>, List<String>> of(ObjectName name, List<JsonNode> objects) {
     Map<List<String>, List<String>> fields = new HashMap<>();
@@ -125,13 +144,30 @@ final class Fields {
           });
     } else if (node.isArray()) {
       for (JsonNode item : node) {
-        String key = item.path("name").isString() ? "name" : "type";
-        String label = item.path(key).isString() ? item.path(key).asString() : "";
-        spread(item, plus(path, "[" + withoutTimes(label) + "]"), generation, fields);
+        spread(item, plus(path, "[" + withoutTimes(labelOf(item)) + "]"), generation, fields);
       }
     } else if (!node.isNull()) {
       fields.computeIfAbsent(path, none -> new ArrayList<>()).add(valueOf(node, path, generation));
     }
+  }
+
+  private static String labelOf(JsonNode item) {
+    return ITEM_LABELS.stream()
+        .map(
+            pointers ->
+                pointers.stream()
+                    .map(item::at)
+                    .filter(JsonNode::isString)
+                    .map(JsonNode::asString)
+                    .collect(Collectors.joining(" ")))
+        .filter(label -> !label.isEmpty())
+        .findFirst()
+        .orElse("");
+  }
+
+  /** Tells whether a step of a path is an item of a list that its label tells from the others. */
+  static boolean isLabelledItem(String step) {
+    return step.startsWith("[") && !step.equals(ANY_ITEM);
   }
 
   /** A run may reach the same end in more generations, so only being up to date is compared. */

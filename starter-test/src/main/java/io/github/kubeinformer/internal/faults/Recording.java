@@ -47,6 +47,7 @@ public final class Recording {
   private final List<Step> steps = new ArrayList<>();
   private final Map<String, List<State>> statesByUid = new LinkedHashMap<>();
   private final Set<Fault.Late> informers = new HashSet<>();
+  private final Set<Integer> stepsOfTime = new HashSet<>();
   private Map<String, Long> failing = Map.of();
 
   public synchronized void wrote(Write write, boolean stored, String words) {
@@ -105,6 +106,15 @@ public final class Recording {
     steps.add(new Step(objects, timers));
   }
 
+  /** Says that the step that is under way moves the clock. */
+  public synchronized void noteTimePassing() {
+    stepsOfTime.add(steps.size());
+  }
+
+  synchronized boolean isStepOfTime(int step) {
+    return stepsOfTime.contains(step);
+  }
+
   /** Notes an informer that exists in this run. */
   public synchronized void couldBe(Fault.Late late) {
     informers.add(late);
@@ -137,6 +147,14 @@ public final class Recording {
 
   synchronized List<Line> lines() {
     return List.copyOf(lines);
+  }
+
+  synchronized List<Line> storedSinceRemark() {
+    int from = lines.size();
+    while (from > 0 && lines.get(from - 1).write() != null) {
+      from--;
+    }
+    return lines.subList(from, lines.size()).stream().filter(Line::stored).toList();
   }
 
   /** A step that this run did not have is taken to be its last. */

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.github.kubeinformer.internal.testcluster.TestCluster;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
 class WatchesTest {
-  private final EmbeddedServer server = new EmbeddedServer("default");
+  private final EmbeddedServer server = new EmbeddedServer("default", InstantSource.system());
   @AutoClose private final TestCluster cluster = new TestCluster(server, "default");
   private final List<String> heard = new CopyOnWriteArrayList<>();
 

@@ -87,6 +87,35 @@ class DifferencesTest {
   }
 
   @Test
+  void listIsShownItemByItem() {
+    String clean = "`l`: [`a`, `b`, `c`, `d`]";
+    assertThat(between(clean, clean, "`l`: [`a`, `c`, `d`, `d`, `e`]"))
+        .containsExactly(
+            "Order shop/cart: l[] lacks 'b'.",
+            "Order shop/cart: l[] has 'd' 2 times, and once with no fault.",
+            "Order shop/cart: l[] has 'e', and with no fault it does not.");
+  }
+
+  @Test
+  void entriesOfASharedListAreToldApart() {
+    String entry = "{`controllerName`: `%s`, `parentRef`: {`name`: `%s`}, `ok`: %s}";
+    String clean =
+        "`l`: [%s, %s, %s]"
+            .formatted(
+                entry.formatted("us", "a", true),
+                entry.formatted("us", "b", false),
+                entry.formatted("them", "a", true));
+    String faulty =
+        "`l`: [%s, %s]"
+            .formatted(entry.formatted("us", "a", false), entry.formatted("us", "b", true));
+    assertThat(between(clean, clean, faulty))
+        .containsExactly(
+            "Order shop/cart: l[them a] is missing.",
+            "Order shop/cart: l[us a].ok is 'false', and 'true' with no fault.",
+            "Order shop/cart: l[us b].ok is 'true', and 'false' with no fault.");
+  }
+
+  @Test
   void madeUpKeyHidesNoSteadyNeighbour() {
     assertThat(between("`m`: {`x`: 1, `k`: 1}", "`m`: {`y`: 1, `k`: 1}", "`m`: {`z`: 1, `k`: 2}"))
         .containsExactly("Order shop/cart: m.k is '2', and '1' with no fault.");

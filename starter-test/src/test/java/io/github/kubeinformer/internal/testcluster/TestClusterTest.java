@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.kubeinformer.internal.embedded.EmbeddedServer;
 import io.github.kubeinformer.internal.manifest.Manifest;
+import java.time.InstantSource;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -12,7 +13,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 class TestClusterTest {
   @AutoClose
-  private final TestCluster cluster = new TestCluster(new EmbeddedServer("default"), "default");
+  private final TestCluster cluster =
+      new TestCluster(new EmbeddedServer("default", InstantSource.system()), "default");
 
   @Test
   void laterOfTwoCrdsOfOneNameIsTheOneThatEachTestGets() {

@@ -1,0 +1,60 @@
+package io.github.kubeinformer.test.others;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.Set;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+@Import(ClockTest.OwnClock.class)
+class ClockTest extends OthersCase {
+
+  private static final ZoneId TOKYO = ZoneId.of("Asia/Tokyo");
+  private static final Set<Instant> STARTS = new HashSet<>();
+
+  static class OwnClock {
+    @Bean
+    Clock wallClock() {
+      return Clock.fixed(Instant.EPOCH, TOKYO);
+    }
+  }
+
+  @Autowired Clock clock;
+
+  @RepeatedTest(2)
+  void applicationsClockKeepsItsZoneAndBeginsEachTestAtThePresent() {
+    Instant start = clock.instant();
+    STARTS.add(start);
+    cluster.advance(Duration.ofDays(3));
+
+    assertThat(clock.getZone()).isEqualTo(TOKYO);
+    assertThat(clock.instant()).isEqualTo(start.plus(Duration.ofDays(3)));
+    assertThat(start).isBetween(Instant.now().minus(Duration.ofHours(1)), Instant.now());
+    assertThat(STARTS).hasSize(1);
+  }
+
+  @Test
+  void objectsAndConditionsAreStampedWithIt() {
+    reconcile(
+        SHARDED.withCondition("Ready"), (it, run) -> {}, (it, run) -> run.notReady("Busy", ""));
+    cluster.advance(Duration.ofDays(1));
+    String created = clock.instant().toString();
+    HasMetadata shelf = put("Shelf", "a", "spec: {}");
+    cluster.advance(Duration.ofDays(1));
+    cluster.delete(shelf);
+
+    assertThat(shelf.getMetadata().getCreationTimestamp()).isEqualTo(created);
+    assertThat(stored("a", "/metadata/deletionTimestamp").asString())
+        .isEqualTo(stored("a", "/status/conditions/0/lastTransitionTime").asString())
+        .isEqualTo(clock.instant().toString());
+  }
+}
