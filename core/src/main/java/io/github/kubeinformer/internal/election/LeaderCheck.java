@@ -18,38 +18,27 @@ import tools.jackson.databind.node.ObjectNode;
  * {@link LeaderStrategy} makes the opposite check. Confined to the strand.
  */
 final class LeaderCheck {
-  /**
-   * A leader of an earlier release does not check for shard owners, so shard owners keep checking
-   * for a leader.
-   */
-  private static final int ROUNDS_BETWEEN_LOOKS = 5;
-
   private final LeaseClient leases;
   private final LeaseSettings settings;
   private final Timer timer;
-  private final Roster roster;
+
   private final Candidate candidate;
   private @Nullable Exchange reading;
-  private int roundsToSkip;
+  private Workload checked = Workload.NONE;
 
   private LeaseRecord seen = LeaseRecord.NONE;
   private Optional<Workload> theirs = Optional.empty();
   private long seenSince;
   private boolean renewed;
 
-  /** The last leader that was seen to have a shard Lease as well. */
-  private String sharingHolder = "";
-
-  private long barredUntil;
   private boolean barred;
 
-  LeaderCheck(LeaseClient leases, Roster roster, Candidate candidate) {
+  LeaderCheck(LeaseClient leases, Candidate candidate) {
     this.leases = leases;
     this.settings = leases.settings();
     this.timer = leases.strand().timer();
-    this.roster = roster;
+
     this.candidate = candidate;
-    this.barredUntil = timer.nanos();
   }
 
   boolean bars() {
@@ -71,14 +60,17 @@ final class LeaderCheck {
         .filter(words -> barred);
   }
 
-  /** Reads the leader's Lease, if that is due. Call it after each list of the shards' Leases. */
+  /**
+   * Reads the leader's Lease after a claim or a change of handlers, and while it bars this replica.
+   * Call it after each list of the shards' Leases.
+   */
   void run(Workload own, boolean claiming, Runnable then, Consumer<Failure> otherwise) {
-    if (own.sharded().isEmpty() || (!claiming && !barred && roundsToSkip-- > 0)) {
+    if (own.sharded().isEmpty() || (!claiming && !barred && own.equals(checked))) {
       barred = false;
       then.run();
       return;
     }
-    roundsToSkip = ROUNDS_BETWEEN_LOOKS - 1;
+
     long askedAt = timer.nanos();
     reading =
         leases.send(
@@ -112,32 +104,24 @@ final class LeaderCheck {
       seenSince = timer.nanos();
     }
     theirs = Workload.of(lease);
-    if (roster.live().containsKey(ShardStrategy.leaseOf(settings, seen.holder()))) {
-      sharingHolder = seen.holder();
-    }
   }
 
   private void judge(Workload own, long askedAt, String version) {
-    // If the leader's Lease names no handlers, assume that it runs ours, unless that replica has a
-    // shard Lease too.
+    checked = own;
+    // A Lease of format 1 or 2 names no handlers, so assume that its holder runs ours.
     boolean clashes =
         !seen.holder().isEmpty()
             && !seen.holder().equals(candidate.identity())
             && theirs
                 .map(work -> work.clashesWithShardsOf(own))
-                .orElse(
-                    Candidate.isIdentity(seen.holder()) && !seen.holder().equals(sharingHolder));
+                .orElse(Candidate.isIdentity(seen.holder()));
     boolean expired = askedAt - seenSince >= seen.durationOr(settings.leaseDuration()).toNanos();
     if (clashes && !expired) {
       candidate.lastRenewals().noteAll(seenSince);
-      // Replicas of that release take the leader's Lease without checking for shard owners, so
-      // allow time for one of them to do so.
-      barredUntil =
-          theirs.isEmpty() ? timer.nanos() + settings.roundOfAllReplicas().toNanos() : askedAt;
     } else if (clashes && !version.isEmpty()) {
       clear(version);
     }
-    barred = (clashes && !expired) || askedAt - barredUntil < 0;
+    barred = clashes && !expired;
   }
 
   /**

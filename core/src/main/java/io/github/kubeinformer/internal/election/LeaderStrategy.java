@@ -21,6 +21,7 @@ final class LeaderStrategy implements LeaseStrategy {
   private final LeaseLock lock;
   private final ShardLeases shards;
   private Workload workload = Workload.NONE;
+  private Workload checked = Workload.NONE;
   private boolean looked;
   private boolean barred;
   private boolean won;
@@ -46,9 +47,9 @@ final class LeaderStrategy implements LeaseStrategy {
   @Override
   public void acquire(Consumer<Result> then) {
     workload = candidate.workload().get();
-    if (won || workload.leaderOnly().isEmpty()) {
+    if (workload.leaderOnly().isEmpty() || (won && workload.equals(checked))) {
       take(false, then);
-    } else if (looked && !barred) {
+    } else if (won || (looked && !barred)) {
       take(true, then);
     } else {
       // Check for shard owners first, so that they are not disturbed by a leader that would resign
@@ -168,6 +169,7 @@ final class LeaderStrategy implements LeaseStrategy {
 
   private void judge(List<Roster.Entry> rivals) {
     looked = true;
+    checked = workload;
     barred = !rivals.isEmpty();
     rivalIsAlive = rivals.stream().anyMatch(Roster.Entry::renewed);
     rivals.stream()

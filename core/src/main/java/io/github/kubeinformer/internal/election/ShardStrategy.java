@@ -86,7 +86,7 @@ final class ShardStrategy implements LeaseStrategy {
             () -> Duration.ZERO);
     this.others = new ShardLeases(leases, candidate.identity());
     this.roster = others.roster();
-    this.leader = new LeaderCheck(leases, roster, candidate);
+    this.leader = new LeaderCheck(leases, candidate);
     this.view = new View(settings.shards(), Optional.empty(), Integer.MAX_VALUE);
   }
 

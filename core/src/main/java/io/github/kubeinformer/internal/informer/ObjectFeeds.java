@@ -13,7 +13,7 @@ import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.SharedWatch;
-import io.github.kubeinformer.internal.watch.VersionWaiters;
+import io.github.kubeinformer.internal.watch.Waiters;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -136,7 +136,7 @@ public final class ObjectFeeds implements Store.Listener {
     }
 
     private void lookIn(Partition partition) {
-      VersionWaiters versions = partition.watch().versions();
+      Waiters versions = partition.watch().versions();
       boolean reached = versions.hasReached(version);
       Store store = partition.store();
       store.consistently(

@@ -184,19 +184,13 @@ public final class WriteWaits {
                 && cache.isAvailable(key)
                 && cache.find(key).filter(object -> object.hasUid(uid)).isEmpty();
     CompletableFuture<Void> gone = when(key, cached -> isGone.getAsBoolean(), timeout);
-    // The future completes under the lock of VersionWaiters, under which no other lock may be
-    // taken.
     Stages.onDone(
         arrived,
-        failure ->
-            threads
-                .engine()
-                .execute(
-                    () -> {
-                      if (isGone.getAsBoolean()) {
-                        gone.complete(null);
-                      }
-                    }));
+        failure -> {
+          if (isGone.getAsBoolean()) {
+            gone.complete(null);
+          }
+        });
     Stages.onDone(gone, failure -> arrived.complete(null));
     return gone;
   }

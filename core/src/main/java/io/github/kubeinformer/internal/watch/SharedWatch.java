@@ -5,6 +5,7 @@ import io.github.kubeinformer.internal.client.resource.Target;
 import io.github.kubeinformer.internal.store.Store;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Strand;
+import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.support.Wait;
 import io.github.kubeinformer.internal.watch.protocol.CatchUp;
@@ -33,10 +34,15 @@ public final class SharedWatch {
   private final Strand strand;
   private final Reflector reflector;
   private final Watchdog watchdog;
-  private final RelistWaiters relists = new RelistWaiters();
-  private final VersionWaiters versions = new VersionWaiters();
+  private final Waiters relists = new Waiters(0);
+  private final Waiters catchUps = new Waiters(0);
+  private final Waiters versions = new Waiters(-1);
   private final Set<Runnable> users = ConcurrentHashMap.newKeySet(1);
-  private final CatchUpWaiters catchUps;
+
+  // Confined to the strand. A caller is answered only by a list or an attempt that began after it
+  // asked.
+  private long listsBegun;
+  private long catchUpsBegun;
 
   /** Written under this object's lock. */
   private volatile @Nullable Lag lag;
@@ -49,7 +55,6 @@ public final class SharedWatch {
     this.reflector = new Reflector(context, strand, target, writer, this::stepped);
     this.watchdog =
         new Watchdog(target, context.length(), strand, reflector::state, this::tellUsers);
-    this.catchUps = new CatchUpWaiters(strand, () -> reflector.signal(Signal.Command.CATCH_UP));
   }
 
   public Target target() {
@@ -78,7 +83,11 @@ public final class SharedWatch {
    */
   public CompletableFuture<Void> catchUp() {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    strand.execute(() -> catchUps.add(done));
+    strand.execute(
+        () -> {
+          catchUps.await(catchUpsBegun + 1, done);
+          beginCatchingUp();
+        });
     return done;
   }
 
@@ -142,7 +151,7 @@ public final class SharedWatch {
     return reflector.state().traffic();
   }
 
-  public VersionWaiters versions() {
+  public Waiters versions() {
     return versions;
   }
 
@@ -154,7 +163,7 @@ public final class SharedWatch {
   public void relist(CompletableFuture<Void> done, Predicate<Problem> terminal) {
     strand.execute(
         () -> {
-          relists.want(done, terminal);
+          relists.await(listsBegun + 1, done, terminal);
           reflector.signal(Signal.Command.RELIST);
         });
   }
@@ -180,7 +189,7 @@ public final class SharedWatch {
   @SuppressWarnings("FutureReturnValueIgnored") // The client outlives one watch.
   void close() {
     stop();
-    strand.execute(catchUps::close);
+    strand.execute(() -> catchUps.reached(Long.MAX_VALUE));
   }
 
   /**
@@ -196,6 +205,14 @@ public final class SharedWatch {
     return users.remove(user) && users.isEmpty();
   }
 
+  /** All callers who ask during one attempt share the next. */
+  private void beginCatchingUp() {
+    if (catchUps.hasReached(catchUpsBegun) && catchUps.isAwaited(catchUpsBegun + 1)) {
+      catchUpsBegun++;
+      reflector.signal(Signal.Command.CATCH_UP);
+    }
+  }
+
   private void recover() {
     reflector.signal(Signal.Command.RECOVER);
   }
@@ -203,23 +220,28 @@ public final class SharedWatch {
   private void stepped(WatchProtocol.Step step) {
     WatchState after = step.state();
     if (after.catchUp() instanceof CatchUp.None) {
-      catchUps.caughtUp();
+      if (!catchUps.hasReached(catchUpsBegun)) {
+        catchUps.reached(catchUpsBegun);
+        strand.execute(this::beginCatchingUp);
+      }
     } else if (step.beginsPhase() && after.catchUp().beginsWith(after.phase())) {
-      catchUps.restarted();
+      // The attempt begins again with a new request, which answers all who have asked.
+      catchUpsBegun++;
     }
     if (watchdog.reconsider() || step.changesCondition()) {
       tellUsers();
     }
     if (step.completedList().isPresent()) {
-      versions.listedAt(step.completedList().get());
-      relists.listApplied();
+      // Only a list can take the version backwards.
+      versions.resetTo(Text.number(step.completedList().get()));
+      relists.reached(listsBegun);
     } else if (after.phase() instanceof Phase.Watching watching) {
-      versions.reached(watching.version());
+      versions.reached(Text.number(watching.version()));
     }
     if (step.beginsPhase()) {
       Problem problem = after.condition().problem();
       if (after.phase().equals(Phase.FIRST_PAGE)) {
-        relists.listBegan();
+        listsBegun++;
       } else if (after.phase() instanceof Phase.Waiting && problem != null) {
         relists.failed(problem);
       }
