@@ -192,48 +192,37 @@ class ShardSimulationTest {
     }
   }
 
-  /**
-   * Renews the leader's Lease as the release does, with no word of its work, and maybe a shards'
-   * Lease too.
-   */
-  private static void leadFor10Seconds(Simulation world, String holder, boolean withShards) {
-    for (int second = 0; second < 10; second++) {
-      String spec = "'spec':{'holderIdentity':'" + holder + "','renewTime':'" + second + "'}";
-      world.server.put("shop", Wire.json("{" + spec + "}"));
-      if (withShards) {
-        world.server.put(
-            ShardStrategy.leaseOf(world.replicas.get(0).leadership.settings(), holder),
-            Wire.json("{'metadata':{'labels':{}}," + spec + "}"));
-      }
-      world.pass(Duration.ofSeconds(1));
-    }
-  }
-
-  @Test
-  void shardsYieldToALeaderOfTheReleaseAndLeaveItsFollowersTimeToTakeOver() {
+  @ParameterizedTest
+  @CsvSource({RELEASED_IDENTITY + ",0", "another-elector,32"})
+  void leaseThatNamesNoWorkKeepsShardsWaitingUntilItExpiresIfAReplicaHoldsIt(
+      String holder, int shards) {
     Simulation world = new Simulation(1);
+    world.server.put("shop", Wire.json("{'spec':{'holderIdentity':'" + holder + "'}}"));
     Simulation.Replica sharded = startScanner(world, Role.SHARDS);
-    world.pass(Duration.ofSeconds(3));
-    assertThat(sharded.shards().cardinality()).isEqualTo(32);
 
-    leadFor10Seconds(world, RELEASED_IDENTITY, false);
-    assertThat(sharded.shards().cardinality()).isZero();
+    world.pass(Duration.ofSeconds(10));
+    assertThat(sharded.shards().cardinality()).isEqualTo(shards);
 
-    world.server.put("shop", Wire.json("{'spec':{}}"));
-    world.pass(Duration.ofMillis(2400));
-    assertThat(sharded.shards().cardinality()).isZero();
-    world.pass(Duration.ofSeconds(6));
+    world.pass(Duration.ofSeconds(20));
     assertThat(sharded.shards().cardinality()).isEqualTo(32);
   }
 
   @ParameterizedTest
-  @CsvSource({RELEASED_IDENTITY + ",true", "another-elector,false"})
-  void shardsGoOnBesideALeaderThatHasShardsTooOrIsNoReplica(String holder, boolean withShards) {
+  @EnumSource(Role.class)
+  void replicaThatGainsAClashingHandlerLaterStepsBack(Role role) {
     Simulation world = new Simulation(1);
-    Simulation.Replica sharded = startScanner(world, Role.SHARDS);
-    leadFor10Seconds(world, holder, withShards);
+    Simulation.Replica first = startScanner(world, role == Role.LEADER ? Role.SHARDS : Role.LEADER);
+    Simulation.Replica late = startScanner(world, role);
+    Workload clashing = late.workload;
+    late.workload = Workload.NONE;
+    world.pass(Duration.ofSeconds(10));
+    assertThat(late.shards().isEmpty()).isFalse();
 
-    assertThat(sharded.shards().cardinality()).isEqualTo(32);
+    late.workload = clashing;
+    world.pass(Duration.ofSeconds(10));
+
+    assertThat(late.shards().isEmpty()).isTrue();
+    assertThat(first.shards().isEmpty()).isFalse();
   }
 
   @Test

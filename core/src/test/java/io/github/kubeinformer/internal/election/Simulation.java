@@ -106,6 +106,7 @@ final class Simulation {
     final int count;
     final String identity = "replica-" + random.nextLong();
     final Leadership leadership;
+    Workload workload;
 
     /** Its clocks start anywhere, and run up to a tenth fast or slow. */
     private final double rate = 0.9 + random.nextDouble() / 5;
@@ -121,7 +122,8 @@ final class Simulation {
     private Long pausedAt;
     private boolean dead;
 
-    Replica(Role role, int count, Workload workload) {
+    Replica(Role role, int count, Workload first) {
+      this.workload = first;
       this.count = count;
       LeaseSettings usual = LeaseSettings.DEFAULTS;
       Config config = new ConfigBuilder(Config.empty()).withMasterUrl("http://127.0.0.1:1").build();
