@@ -1,11 +1,14 @@
 package io.github.kubeinformer.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.DoubleConsumer;
 import java.util.stream.IntStream;
 import org.springframework.util.Assert;
 
@@ -20,6 +23,7 @@ final class JoinCases implements AutoCloseable {
   private final Size size;
   private final Results results;
   private final ReplayServer server = new ReplayServer();
+  private final Map<Contender.Name, Fork> forks = new EnumMap<>(Contender.Name.class);
   private final Replay routes;
   private final Replay slices;
   private final Replay secrets;
@@ -40,12 +44,12 @@ final class JoinCases implements AutoCloseable {
   static void measure(Size size, Results results) throws IOException {
     for (int round = 0; round < size.rounds(); round++) {
       for (int count : size.withTenth(20_000)) {
-        for (Contender.Name name : round == 0 ? CONTENDERS : CONTENDERS.subList(0, 2)) {
+        try (JoinCases cases = new JoinCases(count, size, results)) {
+          cases.join(round == 0 ? CONTENDERS : CONTENDERS.subList(0, 2));
+        }
+        for (Contender.Name name : CONTENDERS.subList(0, round == 0 ? 2 : 0)) {
           try (JoinCases cases = new JoinCases(count, size, results)) {
-            cases.join(name);
-            if (round == 0 && name != Contender.Name.FABRIC8_TUNED) {
-              cases.renewals(name);
-            }
+            cases.renewals(name);
           }
         }
       }
@@ -53,48 +57,55 @@ final class JoinCases implements AutoCloseable {
   }
 
   private Fork start(Contender.Name name, boolean withCertificate) throws IOException {
-    return Fork.trying(
-        JoinTrial.class, RealCases.HEAP, server.kubeconfig(), name.name(), withCertificate);
+    Fork fork =
+        Fork.trying(
+            JoinTrial.class, RealCases.HEAP, server.kubeconfig(), name.name(), withCertificate);
+    forks.put(name, fork);
+    return fork;
   }
 
   private void add(String measure, Contender.Name name, double value) {
     results.add("%,d routes: %s".formatted(count, measure), name, value);
   }
 
-  private void join(Contender.Name name) throws IOException {
-    try (Fork fork = start(name, false)) {
+  private void join(List<Contender.Name> names) throws IOException {
+    for (Contender.Name name : names) {
+      Fork fork = start(name, false);
       long[] startUp = fork.ask("start-up");
       results.checkSame("join of " + count, fork, count);
       add("CPU to the first full table, s", name, startUp[0] / 1e9);
       add("time to it, s", name, startUp[1] / 1e9);
       add("the whole JVM's live heap, MB", name, startUp[2] / 1e6);
-      bursts(fork, "computed", cpu -> add("CPU of a change that concerns one, µs", name, cpu));
-      if (name == Contender.Name.STARTER) {
-        footprint(fork, "stall", "%,d stalled subscribers", count / 20);
-        footprint(fork, "wait", "%,d waits", count / 2);
-      }
-      delays(fork, name);
-      if (name == Contender.Name.STARTER) {
-        Assert.state(fork.ask("count")[0] == count + 1, "The count is wrong.");
-        bursts(
-            fork,
-            "counted",
-            cpu -> add("CPU of a change in a count over one key that all give, µs", name, cpu));
-      }
     }
+    bursts("computed", "CPU of a change that concerns one, µs");
+    Fork starter = requireNonNull(forks.get(Contender.Name.STARTER));
+    footprint(starter, "stall", "%,d stalled subscribers", count / 20);
+    footprint(starter, "wait", "%,d waits", count / 2);
+    delays();
+    for (Contender.Name other : names.subList(1, names.size())) {
+      requireNonNull(forks.remove(other)).close();
+    }
+    Assert.state(starter.ask("count")[0] == count + 1, "The count is wrong.");
+    bursts("counted", "CPU of a change in a count over one key that all give, µs");
   }
 
-  /** Both sizes get the same bursts. The early ones warm the JVM up. */
-  private void bursts(Fork fork, String awaiting, DoubleConsumer microsPerChange)
-      throws IOException {
+  /**
+   * All contenders get each burst at once, so that a change in the machine's speed is one for all.
+   * The early bursts warm the JVMs up.
+   */
+  private void bursts(String awaiting, String measure) throws IOException {
     int changes = size.orFew(2_000);
     for (int burst = -3 * size.seconds(); burst <= size.seconds(); burst++) {
       int from = Math.floorMod(burst * changes, count - changes + 1);
-      fork.ask("mark");
+      for (Fork fork : forks.values()) {
+        fork.ask("mark " + (from + changes - 1));
+      }
       slices.update(from, from + changes);
-      long cpu = fork.ask(awaiting + " " + changes)[0];
-      if (burst >= 0) {
-        microsPerChange.accept(cpu / 1e3 / changes);
+      for (Map.Entry<Contender.Name, Fork> each : forks.entrySet()) {
+        long cpu = each.getValue().ask(awaiting + " " + slices.version())[0];
+        if (burst >= 0) {
+          add(measure, each.getKey(), cpu / 1e3 / changes);
+        }
       }
     }
   }
@@ -108,45 +119,52 @@ final class JoinCases implements AutoCloseable {
   }
 
   /** Times are comparable between processes, since both read the system's monotonic clock. */
-  private void delays(Fork fork, Contender.Name name) throws IOException {
+  private void delays() throws IOException {
     long[] sent = new long[size.orFew(2_000)];
-    fork.ask("follow " + count);
+    for (Fork fork : forks.values()) {
+      fork.ask("follow " + count);
+    }
     long began = System.nanoTime();
     for (int i = 0; i < sent.length; i++) {
       LockSupport.parkNanos(began + i * BETWEEN_EVENTS.toNanos() - System.nanoTime());
       sent[i] = System.nanoTime();
       slices.update(i % count, i % count + 1);
     }
-    long[] seen = fork.ask("arrivals " + sent.length);
-    long[] delays =
-        IntStream.range(0, sent.length).mapToLong(i -> seen[i] - sent[i]).sorted().toArray();
-    add("event to new value at 200 a second: median, ms", name, delays[delays.length / 2] / 1e6);
-    add("the same: p99, ms", name, delays[delays.length * 99 / 100] / 1e6);
+    for (Contender.Name name : forks.keySet()) {
+      long[] seen = requireNonNull(forks.get(name)).ask("arrivals " + sent.length);
+      long[] delays =
+          IntStream.range(0, sent.length).mapToLong(i -> seen[i] - sent[i]).sorted().toArray();
+      add("event to new value at 200 a second: median, ms", name, delays[delays.length / 2] / 1e6);
+      add("the same: p99, ms", name, delays[delays.length * 99 / 100] / 1e6);
+    }
   }
 
   private void renewals(Contender.Name name) throws IOException {
-    try (Fork fork = start(name, true)) {
-      fork.ask("follow " + count);
-      fork.ask("mark");
-      long began = System.nanoTime();
-      long created = 0;
-      for (int i = 0; i < RENEWALS; i++) {
-        LockSupport.parkNanos(began + TimeUnit.SECONDS.toNanos(i) / RENEWALS - System.nanoTime());
-        secrets.update(0, 1);
-        if (i == RENEWALS / 2) {
-          created = System.nanoTime();
-          routes.add(newRoute);
-        }
+    Fork fork = start(name, true);
+    fork.ask("follow " + count);
+    fork.ask("mark");
+    long began = System.nanoTime();
+    long created = 0;
+    for (int i = 0; i < RENEWALS; i++) {
+      LockSupport.parkNanos(began + TimeUnit.SECONDS.toNanos(i) / RENEWALS - System.nanoTime());
+      secrets.update(0, 1);
+      if (i == RENEWALS / 2) {
+        created = System.nanoTime();
+        routes.add(newRoute);
       }
-      long[] answer = fork.ask("renewed " + secrets.version());
-      String measure = "a Secret that all read changes 100 times in a second: ";
-      add(measure + "passes", name, (double) answer[0] / count);
-      add(measure + "a new route's wait, ms", name, (answer[1] - created) / 1e6);
     }
+    long[] answer = fork.ask("renewed " + secrets.version());
+    String measure = "a Secret that all read changes 100 times in a second: ";
+    add(measure + "passes", name, (double) answer[0] / count);
+    add(measure + "a new route's wait, ms", name, (answer[1] - created) / 1e6);
   }
 
   @Override
   public void close() throws IOException {
-    server.close();
+    try (server) {
+      for (Fork fork : forks.values()) {
+        fork.close();
+      }
+    }
   }
 }

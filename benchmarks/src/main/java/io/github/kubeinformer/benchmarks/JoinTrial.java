@@ -1,5 +1,7 @@
 package io.github.kubeinformer.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.Informer;
@@ -36,6 +38,7 @@ final class JoinTrial implements Trial {
   private final AtomicLong counted = new AtomicLong();
   private Map<Long, Long> mark = Map.of();
   private long computedBefore;
+  private String lastChanged = "";
 
   /** Takes a kubeconfig, a contender's name, and whether each route reads the certificate. */
   JoinTrial(List<String> arguments) {
@@ -58,11 +61,13 @@ final class JoinTrial implements Trial {
       case "digest" ->
           LongStream.of(routes.table().size(), new HashMap<>(routes.table()).hashCode());
       case "mark" -> {
+        lastChanged = Routes.host(count);
         computedBefore = routes.computations();
         mark = Gauges.cpuNanosByThread();
         yield LongStream.empty();
       }
-      case "computed" -> cpuUntil(() -> routes.computations() >= computedBefore + count);
+      case "computed" ->
+          cpuUntil(() -> requireNonNull(routes.table().get(lastChanged)).version() == count);
       case "follow" -> follow(Routes.host(count));
       case "arrivals" -> {
         until(() -> arrivals.size() >= count);
@@ -74,7 +79,7 @@ final class JoinTrial implements Trial {
         yield LongStream.of(routes.computations() - computedBefore, newRoute.join());
       }
       case "count" -> count();
-      case "counted" -> cpuUntil(() -> counted.compareAndSet(count, 0));
+      case "counted" -> cpuUntil(() -> counted.get() == count);
       case "stall" -> stall(count);
       case "wait" -> waitFor(count);
       default -> throw new IllegalArgumentException(command);
@@ -107,10 +112,9 @@ final class JoinTrial implements Trial {
                 "count",
                 (slice, out) -> {
                   out.accept("all", Routes.versionOf(slice));
-                  counted.incrementAndGet();
+                  counted.set(Routes.versionOf(slice));
                 });
     all.whenSynced().toCompletableFuture().join();
-    counted.set(0);
     return LongStream.of(all.count("all"));
   }
 

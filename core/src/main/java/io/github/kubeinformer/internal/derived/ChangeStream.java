@@ -167,9 +167,11 @@ final class ChangeStream<K, V> implements Flow.Publisher<ViewChange<K, V>> {
       ViewContent.Held<V> now = view.peek(key);
       ViewContent.Held<V> before = log.get(key);
       boolean same =
-          now == null || before == null
-              ? now == null && before == null
-              : now.count() == before.count() && Table.same(now.value(), before.value());
+          (now == null && before == null)
+              || (now != null
+                  && before != null
+                  && now.count() == before.count()
+                  && Table.same(now.value(), before.value()));
       if (!same && !view.isClosed()) {
         log.set(key, now);
       }

@@ -174,7 +174,11 @@ final class DerivedMap<K, V> extends LiveMap<K, V>
 
   private @Nullable V lookUp(@Nullable Object key, Selection.Aspect aspect) {
     beforeReading(key, aspect);
-    return unlessClosed(key == null ? null : table.get(key));
+    V value = key == null ? null : table.get(key);
+    if (value == null) {
+      checkOpen();
+    }
+    return value;
   }
 
   @Override
@@ -231,7 +235,7 @@ final class DerivedMap<K, V> extends LiveMap<K, V>
   }
 
   /** A close empties the table, which a read that races with it must not take for an answer. */
-  private <R extends @Nullable Object> R unlessClosed(R answer) {
+  private <R> R unlessClosed(R answer) {
     checkOpen();
     return answer;
   }

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
@@ -53,7 +54,10 @@ final class MatchWait<T extends HasMetadata> implements ObjectFeeds.Follower {
   private final long given;
 
   private long newest;
-  private T last;
+
+  /** The last state that was tested. Once it is cached, the wait keeps only its compressed form. */
+  private Supplier<T> last;
+
   private volatile boolean newestIsMisfit;
 
   private MatchWait(
@@ -65,7 +69,7 @@ final class MatchWait<T extends HasMetadata> implements ObjectFeeds.Follower {
     this.uid = object.getMetadata().getUid();
     this.given = Text.number(object.getMetadata().getResourceVersion());
     this.newest = given;
-    this.last = object;
+    this.last = () -> object;
   }
 
   static <T extends HasMetadata> CompletionStage<T> begin(
@@ -149,6 +153,11 @@ final class MatchWait<T extends HasMetadata> implements ObjectFeeds.Follower {
   /** Returns whether the state has ended the wait. */
   private boolean see(StoredObject state) {
     if (state.version() <= newest) {
+      if (state.version() == newest
+          && state.hasUid(uid)
+          && informer.cache().decoder().tryDecode(state).isPresent()) {
+        keep(state);
+      }
       return false;
     } else if (!state.hasUid(uid)) {
       gone(false);
@@ -157,11 +166,18 @@ final class MatchWait<T extends HasMetadata> implements ObjectFeeds.Follower {
     newest = state.version();
     Optional<T> bound = informer.cache().decoder().tryDecode(state);
     newestIsMisfit = bound.isEmpty();
-    return bound.isPresent() && test(bound.get());
+    if (bound.isEmpty()) {
+      return false;
+    }
+    keep(state);
+    return test(bound.get());
+  }
+
+  private void keep(StoredObject state) {
+    last = () -> informer.cache().decoder().decode(state);
   }
 
   private boolean test(T state) {
-    last = state;
     boolean matches = condition.test(state);
     if (matches) {
       waiter.complete(state);
@@ -209,7 +225,8 @@ final class MatchWait<T extends HasMetadata> implements ObjectFeeds.Follower {
             ? " was deleted without meeting the condition."
             : " has left the cache. Its final state is not known, so it may have met the"
                 + " condition.";
-    waiter.fail(new ResourceGoneException(informer + ": " + Text.quoted(key) + how, last, isFinal));
+    waiter.fail(
+        new ResourceGoneException(informer + ": " + Text.quoted(key) + how, last.get(), isFinal));
   }
 
   private String shortcoming() {

@@ -122,7 +122,7 @@ final class Table<K, V> {
   /**
    * Replaces an object's entries, unless it has gone. Calls for one object must not overlap.
    *
-   * @param created the object's creation time, in seconds
+   * @param created a number that sorts as the object's creation time does
    * @param entries is emptied of those that have not changed
    */
   List<Delta<K, V>> replace(Owner<K, V> owner, long created, Map<K, V> entries) {

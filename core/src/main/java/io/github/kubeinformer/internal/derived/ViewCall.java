@@ -9,8 +9,6 @@ import io.github.kubeinformer.internal.delivery.ObservedCalls;
 import io.github.kubeinformer.internal.delivery.queue.Job;
 import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.store.StoredObject;
-import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param <V> the view's value
  */
 final class ViewCall<T extends HasMetadata, K, V> implements Job, DerivedView.Sink<K, V> {
+  private static final int TO_SECONDS = "2000-01-01T00:00:00".length();
+
   private final ViewPlan<T, K, V> plan;
   private final ObservedCalls calls;
   private final Member<K, V> member;
@@ -89,14 +89,21 @@ final class ViewCall<T extends HasMetadata, K, V> implements Job, DerivedView.Si
     plan.view().announce(plan.view().table().replace(member.owner(), created, entries));
   }
 
-  /** An object with no creation time counts as the youngest. */
+  /**
+   * Returns the digits of the creation time, which sort as the times do, since the server always
+   * writes whole seconds in UTC. An object with none counts as the youngest.
+   */
   private static long creationOf(HasMetadata object) {
     String time = object.getMetadata() == null ? null : object.getMetadata().getCreationTimestamp();
-    try {
-      return time == null ? Long.MAX_VALUE : Instant.parse(time).getEpochSecond();
-    } catch (DateTimeParseException unreadable) {
+    if (time == null || time.length() < TO_SECONDS) {
       return Long.MAX_VALUE;
     }
+    long digits = 0;
+    for (int i = 0; i < TO_SECONDS; i++) {
+      int digit = Character.digit(time.charAt(i), 10);
+      digits = digit < 0 ? digits : digits * 10 + digit;
+    }
+    return digits;
   }
 
   @Override

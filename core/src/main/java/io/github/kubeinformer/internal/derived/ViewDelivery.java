@@ -55,8 +55,7 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
   private final DerivedMap<K, V> view;
   private final DeliveryContext context;
   private final Timer timer;
-  private final BiConsumer<Member<K, V>, Priority> whenDue =
-      (member, priority) -> update(() -> makeDue(member, priority));
+  private final BiConsumer<Member<K, V>, Priority> whenDue = this::dependencyChanged;
 
   // Written under this object's lock.
   private final Map<ObjectId, Member<K, V>> members = new ConcurrentHashMap<>();
@@ -106,6 +105,10 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
     }
     member.setState(change.after());
     makeDue(member, cause == EventCause.WATCH ? Priority.CHANGE : Priority.BACKLOG);
+  }
+
+  private void dependencyChanged(Member<K, V> member, Priority priority) {
+    update(() -> makeDue(member, priority));
   }
 
   private void makeDue(Member<K, V> member, Priority priority) {

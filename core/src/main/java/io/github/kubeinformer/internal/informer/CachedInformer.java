@@ -169,7 +169,7 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
 
   @Override
   public Stream<T> stream() {
-    return decode(cache.snapshot(Selection.ALL, Lens.OBJECTS).stream());
+    return cache.snapshot(Selection.ALL, Lens.OBJECTS).stream().mapMulti(fitting());
   }
 
   @Override
@@ -181,22 +181,25 @@ public class CachedInformer<T extends HasMetadata> implements Informer<T> {
                 index, value, Lens.OBJECTS, partition -> partition.store()::get));
   }
 
-  private Stream<T> decode(Stream<StoredObject> objects) {
-    Function<StoredObject, T> decoding = cache.decoding();
-    return objects.mapMulti(
-        (object, fitting) -> {
-          T bound;
-          try {
-            bound = decoding.apply(object);
-          } catch (ResourceBindingException reported) {
-            return;
-          }
-          fitting.accept(bound);
-        });
+  private List<T> decodeAll(List<StoredObject> objects) {
+    BiConsumer<StoredObject, Consumer<T>> fitting = fitting();
+    List<T> all = new ArrayList<>(objects.size());
+    objects.forEach(object -> fitting.accept(object, all::add));
+    return all;
   }
 
-  private List<T> decodeAll(List<StoredObject> objects) {
-    return decode(objects.stream()).collect(Collectors.toCollection(ArrayList::new));
+  /** Returns what decodes the objects of one bulk read, and passes on those that fit. */
+  private BiConsumer<StoredObject, Consumer<T>> fitting() {
+    Function<StoredObject, T> decoding = cache.decoding();
+    return (object, receiver) -> {
+      T bound;
+      try {
+        bound = decoding.apply(object);
+      } catch (ResourceBindingException reported) {
+        return;
+      }
+      receiver.accept(bound);
+    };
   }
 
   @Override

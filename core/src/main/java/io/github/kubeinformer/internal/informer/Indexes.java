@@ -14,6 +14,7 @@ import io.github.kubeinformer.internal.store.Computed;
 import io.github.kubeinformer.internal.store.FieldPath;
 import io.github.kubeinformer.internal.store.Index;
 import io.github.kubeinformer.internal.store.IndexSpec;
+import io.github.kubeinformer.internal.store.Labels;
 import io.github.kubeinformer.internal.store.ObjectFaults;
 import io.github.kubeinformer.internal.store.SharedBinding;
 import io.github.kubeinformer.internal.store.Store;
@@ -59,7 +60,7 @@ final class Indexes<T> {
   private final Map<String, NamedIndex> indexes = new ConcurrentHashMap<>(4);
   private final Map<Selection.Indexer, IndexSpec<Index>> hidden = new ConcurrentHashMap<>(0);
   private final IndexSpec<Index> byLabel =
-      new IndexSpec<>(() -> new Index(FieldPath::labelPairs), false);
+      new IndexSpec<>(() -> new Index(object -> Labels.of(object).pairs()), false);
   private final IndexSpec<Index> byNamespace;
   private final Threads.Failures failures;
   private final LogBudget warnings;

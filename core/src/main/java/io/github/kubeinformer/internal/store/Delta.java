@@ -33,6 +33,8 @@ final class Delta {
   /** A copy is extended backwards, so it need not be found at its first byte. */
   private static final int BASE_STRIDE = 3;
 
+  private static final ThreadLocal<Places> PLACES = ThreadLocal.withInitial(Places::new);
+
   private final byte[] steps;
   private int position;
 
@@ -43,7 +45,7 @@ final class Delta {
   static byte[] encode(byte[] json, byte[] base) {
     byte[] text = Arrays.copyOf(base, base.length + json.length);
     System.arraycopy(json, 0, text, base.length, json.length);
-    int[] lastSeen = placesIn(base);
+    int[] lastSeen = PLACES.get().in(base);
     // A step takes at most eleven bytes besides its new ones.
     Delta out = new Delta(new byte[json.length * 3 + 11]);
     int written = base.length;
@@ -98,12 +100,25 @@ final class Delta {
     return json;
   }
 
-  private static int[] placesIn(byte[] base) {
-    int[] places = new int[1 << HASH_BITS];
-    for (int at = 0; at + Long.BYTES <= base.length; at += BASE_STRIDE) {
-      places[slot(base, at)] = at;
+  /** Where each run of bytes is in a base. Most objects have the same base as the one before. */
+  private static final class Places {
+    private final int[] inBase = new int[1 << HASH_BITS];
+    private final int[] copy = new int[1 << HASH_BITS];
+    private byte[] base = {};
+
+    /** Returns a table that the caller may change, until the next call. */
+    @SuppressWarnings("ReferenceEquality")
+    int[] in(byte[] wanted) {
+      if (wanted != base) {
+        base = wanted;
+        Arrays.fill(inBase, 0);
+        for (int at = 0; at + Long.BYTES <= base.length; at += BASE_STRIDE) {
+          inBase[slot(base, at)] = at;
+        }
+      }
+      System.arraycopy(inBase, 0, copy, 0, copy.length);
+      return copy;
     }
-    return places;
   }
 
   private static int slot(byte[] text, int at) {

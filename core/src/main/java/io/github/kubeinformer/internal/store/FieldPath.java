@@ -97,13 +97,6 @@ public record FieldPath(List<String> steps) {
     return texts;
   }
 
-  /** Returns each label as "key=value". */
-  public static List<String> labelPairs(StoredObject object) {
-    List<String> pairs = new ArrayList<>();
-    labels(object).forEach((key, value) -> pairs.add(key + "=" + value));
-    return pairs;
-  }
-
   private static void visit(StoredObject object, List<String> steps, Consumer<JsonParser> found) {
     try (JsonParser parser = Mappers.TREES.createParser(object.json())) {
       if (parser.nextToken() == JsonToken.START_OBJECT) {

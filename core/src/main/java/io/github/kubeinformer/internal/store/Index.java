@@ -71,18 +71,20 @@ public final class Index implements StoreIndex {
   }
 
   public static AnyOf rarest(List<AnyOf> terms) {
-    return Collections.min(terms, Comparator.comparingInt(AnyOf::size));
+    return terms.size() == 1
+        ? terms.get(0)
+        : Collections.min(terms, Comparator.comparingInt(AnyOf::size));
   }
 
   /** Returns the keys that are in every term. It looks only at those of the rarest term. */
   public static List<ResourceKey> keysWithAll(List<AnyOf> terms) {
     AnyOf rarest = rarest(terms);
     List<ResourceKey> keys = new ArrayList<>();
-    rarest.values().forEach(value -> keys.addAll(rarest.index().keys(value)));
-    for (AnyOf term : terms) {
-      if (!term.equals(rarest)) {
-        keys.removeIf(key -> !term.contains(key));
-      }
+    for (String value : rarest.values()) {
+      keys.addAll(rarest.index().keys(value));
+    }
+    if (terms.size() > 1) {
+      terms.forEach(term -> keys.removeIf(key -> !term.contains(key)));
     }
     return keys;
   }
@@ -117,7 +119,7 @@ public final class Index implements StoreIndex {
             ? List.of()
             : values.apply(change.before(), binding);
     // A relist holds all its moves at once, and most lose nothing.
-    boolean loses = !had.isEmpty() && !new HashSet<>(held).containsAll(had);
+    boolean loses = !had.isEmpty() && !had.equals(held) && !new HashSet<>(held).containsAll(had);
     return new Move(change, loses ? had : List.of(), held);
   }
 

@@ -27,6 +27,8 @@ final class ObjectGraph {
 
   private static final int MOST_PARTS_OF_A_RESULT = 64;
 
+  private static final Object[] NOTHING = {};
+
   private static final Set<Class<?>> VALUES =
       Set.of(
           String.class,
@@ -65,6 +67,7 @@ final class ObjectGraph {
       };
 
   /** A part that holds others, with those that it held. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Part(Object instance, Shape shape, @Nullable Object[] content) {}
 
   private final List<Part> parts = new ArrayList<>();
@@ -80,24 +83,39 @@ final class ObjectGraph {
     return new ObjectGraph(root, Integer.MAX_VALUE);
   }
 
-  @SuppressWarnings(
-      "ReferenceEquality") // A part that was replaced by an equal one is not recorded.
   boolean isUnchanged() {
     for (int i = 0; complete && i < parts.size(); i++) {
-      Part part = parts.get(i);
-      @Nullable Object[] before = part.content();
-      @Nullable Object[] now = contentOf(part.instance(), part.shape());
-      if (now.length != before.length) {
+      if (!holdsTheSame(parts.get(i))) {
         return false;
-      }
-      for (int at = 0; at < now.length; at++) {
-        Object one = now[at];
-        if (one != before[at] && !(one != null && isValue(one) && one.equals(before[at]))) {
-          return false;
-        }
       }
     }
     return complete;
+  }
+
+  private static boolean holdsTheSame(Part part) {
+    @Nullable Object[] before = part.content();
+    if (part.shape().kind() == Kind.BEAN) {
+      List<Field> fields = part.shape().fields();
+      for (int i = 0; i < before.length; i++) {
+        if (!isSame(ReflectionUtils.getField(fields.get(i), part.instance()), before[i])) {
+          return false;
+        }
+      }
+      return true;
+    }
+    @Nullable Object[] now = contentOf(part.instance(), part.shape());
+    for (int i = 0; i < now.length && i < before.length; i++) {
+      if (!isSame(now[i], before[i])) {
+        return false;
+      }
+    }
+    return now.length == before.length;
+  }
+
+  /** A part that was replaced by an equal one has not been recorded, and so is a change. */
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean isSame(@Nullable Object now, @Nullable Object before) {
+    return now == before || (now != null && isValue(now) && now.equals(before));
   }
 
   /** Tells whether no change of the recorded instance could change another. */
@@ -115,17 +133,19 @@ final class ObjectGraph {
   }
 
   private boolean add(@Nullable Object instance, int depth) {
-    if (instance == null || isValue(instance)) {
+    if (instance == null || instance instanceof String) {
       return true;
     }
     Shape shape = SHAPES.get(instance.getClass());
-    if (shape.kind() == Kind.OPAQUE || depth == DEEPEST || parts.size() == mostParts) {
+    if (shape.kind() == Kind.VALUE) {
+      return true;
+    } else if (shape.kind() == Kind.OPAQUE || depth == DEEPEST || parts.size() == mostParts) {
       return false;
     }
     @Nullable Object[] content = contentOf(instance, shape);
     parts.add(new Part(instance, shape, content));
     for (Object held : content) {
-      if (!add(held, depth + 1)) {
+      if (held != null && !add(held, depth + 1)) {
         return false;
       }
     }
@@ -144,6 +164,9 @@ final class ObjectGraph {
       }
       return content;
     } else if (instance instanceof Map<?, ?> map) {
+      if (map.isEmpty()) {
+        return NOTHING;
+      }
       List<@Nullable Object> content = new ArrayList<>(2 * map.size());
       map.forEach(
           (key, value) -> {
@@ -152,7 +175,8 @@ final class ObjectGraph {
           });
       return content.toArray();
     }
-    return ((Collection<?>) instance).toArray();
+    Collection<?> items = (Collection<?>) instance;
+    return items.isEmpty() ? NOTHING : items.toArray();
   }
 
   /**

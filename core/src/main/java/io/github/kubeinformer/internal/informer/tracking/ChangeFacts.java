@@ -3,13 +3,13 @@ package io.github.kubeinformer.internal.informer.tracking;
 import io.github.kubeinformer.internal.client.resource.LabelSelector;
 import io.github.kubeinformer.internal.store.Change;
 import io.github.kubeinformer.internal.store.Computed;
-import io.github.kubeinformer.internal.store.FieldPath;
+import io.github.kubeinformer.internal.store.Labels;
 import io.github.kubeinformer.internal.store.StoredObject;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
@@ -34,19 +34,21 @@ final class ChangeFacts {
   /** The second is null for a deletion, and the first for an addition. */
   private record Pair<F>(@Nullable F before, @Nullable F after) {}
 
-  private static final Function<StoredObject, Map<String, String>> LABELS = FieldPath::labels;
+  private static final Function<StoredObject, Labels> LABELS = Labels::of;
 
   /** Lets selectors be found by a label that they require, as "key=value". */
-  static final Selection.Indexer BY_LABEL = new Selection.Indexer("label", FieldPath::labelPairs);
+  static final Selection.Indexer BY_LABEL =
+      new Selection.Indexer("label", object -> Labels.of(object).pairs());
 
   /** The same for selectors of one namespace, as "namespace key=value". */
   static final Selection.Indexer BY_LABEL_IN_NAMESPACE =
       new Selection.Indexer(
           "label in namespace",
-          object ->
-              FieldPath.labelPairs(object).stream()
-                  .map(label -> inNamespace(object.key().namespace(), label))
-                  .toList());
+          object -> {
+            List<String> values = new ArrayList<>(Labels.of(object).pairs());
+            values.replaceAll(label -> inNamespace(object.key().namespace(), label));
+            return values;
+          });
 
   /** Lets the selectors of one namespace be found that require no label. */
   static final Selection.Indexer BY_NAMESPACE =
@@ -77,6 +79,9 @@ final class ChangeFacts {
   /** Returns the values that the object had or has in an index. */
   Collection<String> valuesIn(Selection.Indexer index) {
     Pair<Collection<String>> values = of(index.values());
+    if (values.before() != null && values.before().equals(values.after())) {
+      return values.before();
+    }
     Set<String> all = new HashSet<>(Objects.requireNonNullElse(values.before(), List.of()));
     all.addAll(Objects.requireNonNullElse(values.after(), List.of()));
     return all;
@@ -123,10 +128,14 @@ final class ChangeFacts {
 
   @SuppressWarnings("unchecked") // Each was made for the key that it is under.
   private Pair<Boolean> selectedBy(Selection.Labelled labelled) {
+    if (labelled.isOneLabel()) {
+      return map(of(LABELS), labels -> labels.pairs().contains(labelled.selector()));
+    }
     // A change is matched twice, and the second time under the store's lock.
     Pair<Boolean> selected = (Pair<Boolean>) known.get(labelled);
     if (selected == null) {
-      selected = map(of(LABELS), LabelSelector.parse(labelled.selector())::matches);
+      LabelSelector selector = LabelSelector.parse(labelled.selector());
+      selected = map(of(LABELS), labels -> selector.matches(labels.byKey()));
       known.put(labelled, selected);
     }
     return selected;

@@ -262,6 +262,8 @@ public final class DependencyIndex implements Store.Listener {
   private static List<List<Selection>> placesFor(Selection selection) {
     if (!(selection instanceof Selection.Labelled labelled)) {
       return List.of(List.of(selection));
+    } else if (labelled.isOneLabel()) {
+      return List.of(List.of(bucketOf(labelled, labelled.selector())));
     }
     String namespace = labelled.namespace();
     List<List<Selection>> places = new ArrayList<>(1);
@@ -281,10 +283,8 @@ public final class DependencyIndex implements Store.Listener {
   }
 
   private static Selection bucketOf(Selection.Labelled labelled, String label) {
-    // Most often the label is the whole selector, whose text is held already.
     return labelled.namespace().isEmpty()
-        ? new Selection.Indexed(
-            ChangeFacts.BY_LABEL, label.equals(labelled.selector()) ? labelled.selector() : label)
+        ? new Selection.Indexed(ChangeFacts.BY_LABEL, label)
         : new Selection.Indexed(
             ChangeFacts.BY_LABEL_IN_NAMESPACE,
             ChangeFacts.inNamespace(labelled.namespace(), label));
@@ -330,10 +330,12 @@ public final class DependencyIndex implements Store.Listener {
    * A new read goes where the fewest are, so that a label which all selectors share stays cheap.
    */
   private List<Selection> emptiest(List<List<Selection>> places) {
-    return Collections.min(
-        places,
-        Comparator.comparingInt(
-            place -> place.stream().mapToInt(bucket -> filedIn(bucket).size()).sum()));
+    return places.size() == 1
+        ? places.get(0)
+        : Collections.min(
+            places,
+            Comparator.comparingInt(
+                place -> place.stream().mapToInt(bucket -> filedIn(bucket).size()).sum()));
   }
 
   private synchronized void unfile(Dependency dependency, Dependent dependent) {

@@ -29,11 +29,13 @@ public sealed interface Selection {
     }
   }
 
-  /**
-   * @param namespace empty for all namespaces
-   * @param selector in canonical form
-   */
+  /** The selector is in canonical form, and an empty namespace stands for all. */
   record Labelled(String namespace, String selector) implements Selection {
+    /** Tells whether the selector is just "key=value", as most are, and so needs no parsing. */
+    boolean isOneLabel() {
+      return selector.contains("=") && !selector.contains("!") && !selector.contains(",");
+    }
+
     @Override
     public String toString() {
       return (selector.isEmpty() ? "all" : "with labels " + selector)

@@ -61,7 +61,7 @@ class DependencyIndexTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"app=web,site=one", "site in (one,two)"})
+  @ValueSource(strings = {"app=web,site=one", "site in (one,two)", "site=one"})
   void selectorHearsOfObjectsThatMatchedBeforeOrMatchAfter(String selector) {
     index.add(
         new Read(
