@@ -55,9 +55,10 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
             informer ->
                 awaited.put(
                     informer,
-                    CompletableFuture.allOf(
-                        informer.whenSynced().toCompletableFuture(),
-                        informer.whenViewsAreSynced())));
+                    informer
+                        .whenSynced()
+                        .thenCompose(synced -> informer.whenViewsAreSynced())
+                        .toCompletableFuture()));
     try {
       Stages.all(awaited.values().stream()).get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException late) {
@@ -69,8 +70,7 @@ final class StartupWait implements ApplicationRunner, PriorityOrdered {
               .filter(status -> status.state() != InformerState.SYNCED)
               .toList(),
           awaited.keySet().stream()
-              .flatMap(source -> source.whole().handlers().stream())
-              .filter(handler -> handler.plan().view().isPresent() && !handler.isCaughtUp())
+              .flatMap(source -> source.awaitedViews().stream())
               .map(view -> "\n  " + view.title() + ": Not every object has been tried.")
               .collect(Collectors.joining()));
     }

@@ -133,7 +133,7 @@ class KnowledgeIT extends OperatorCase {
   /** No controller runs beside the server, so a deleted namespace stays Terminating. */
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void terminatingNamespaceThatRefusesUsHoldsNoPruneBack(boolean hadSynced) {
+  void terminatingNamespaceThatRefusesUsHoldsNeitherPruneNorFinalizerBack(boolean hadSynced) {
     String open = CLUSTER.namespace(Map.of("for", ns));
     String leaving = CLUSTER.namespace(Map.of("for", ns));
     CLUSTER.put(Samples.account(open, "near"));
@@ -148,7 +148,12 @@ class KnowledgeIT extends OperatorCase {
     Waits.join(accounts.whenSynced());
     accounts.relist();
     Waits.awaitProblem(accounts, leaving);
-    operator.reconcile((site, run) -> applyOneForEach(accounts.list("!absent"), run));
+    operator.reconcile(
+        (site, run) -> applyOneForEach(accounts.list("!absent"), run),
+        (site, run) -> {
+          accounts.list("!absent");
+          run.pruneIn("local", ServiceAccount.class);
+        });
     create("a", "");
     awaitConfigMaps("near");
     CLUSTER.admin.resource(Samples.account(open, "near")).delete();
@@ -157,6 +162,8 @@ class KnowledgeIT extends OperatorCase {
     CLUSTER.admin.namespaces().withName(leaving).delete();
 
     awaitConfigMaps();
+    live(Site.class, "a").delete();
+    awaitGone("a");
     assertThat(accounts.status().problems())
         .map(InformerProblem::namespace)
         .containsExactly(Optional.of(leaving));

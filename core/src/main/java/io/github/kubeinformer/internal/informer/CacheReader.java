@@ -156,7 +156,7 @@ public final class CacheReader<T> implements ReadSource {
   public boolean covers(ResourceKey key) {
     Set<String> fixed = visibility.fixed();
     if (fixed != null) {
-      return fixed.contains(key.namespace()) && filter.admits(key.name());
+      return isInFixedScope(key);
     } else if (visibility.inScopeFor(key) == null) {
       noteUnavailable(visibility.synced() ? key.namespace() : "");
     }
@@ -329,6 +329,12 @@ public final class CacheReader<T> implements ReadSource {
               .filter(problem -> problem.namespace().equals(Optional.of(namespace))));
     }
     return seen.partitionFor(object);
+  }
+
+  /** Tells whether {@link #checkScope} would pass. */
+  boolean isInFixedScope(ResourceKey object) {
+    Set<String> fixed = visibility.fixed();
+    return filter.admits(object.name()) && (fixed == null || fixed.contains(object.namespace()));
   }
 
   void checkScope(ResourceKey object) {

@@ -29,6 +29,11 @@ public abstract class LiveMap<K, V> extends AbstractMap<K, V> {
    */
   protected abstract <R> List<R> snapshot(boolean keysOnly, BiFunction<K, V, R> item);
 
+  /** A lookup of a key that fails this test throws, but a set simply does not contain it. */
+  protected boolean couldHave(@Nullable Object key) {
+    return true;
+  }
+
   @Override
   public abstract int size();
 
@@ -47,7 +52,7 @@ public abstract class LiveMap<K, V> extends AbstractMap<K, V> {
 
   @Override
   public Set<K> keySet() {
-    return new LiveSet<>(true, (key, value) -> key, this::containsKey);
+    return new LiveSet<>(true, (key, value) -> key, key -> couldHave(key) && containsKey(key));
   }
 
   @Override
@@ -58,6 +63,7 @@ public abstract class LiveMap<K, V> extends AbstractMap<K, V> {
         it ->
             it instanceof Entry<?, ?> entry
                 && entry.getValue() != null
+                && couldHave(entry.getKey())
                 && entry.getValue().equals(get(entry.getKey())));
   }
 

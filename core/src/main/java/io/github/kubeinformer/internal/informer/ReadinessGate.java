@@ -1,7 +1,6 @@
 package io.github.kubeinformer.internal.informer;
 
 import io.github.kubeinformer.internal.delivery.Handler;
-import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -21,20 +20,13 @@ final class ReadinessGate {
   }
 
   /** Tells whether the informer keeps the application out of service. */
-  boolean holds(boolean everReadable, boolean synced, boolean staleTooLong) {
+  boolean holds(boolean everReadable, boolean synced, boolean awaitsView, boolean staleTooLong) {
     if (!everReady && everReadable) {
       everReady =
           !synced || handlers.get().stream().filter(this::counts).allMatch(Handler::isCaughtUp);
     }
-    boolean awaitsView =
-        handlers.get().stream()
-            .anyMatch(handler -> isViewOfStartUp(handler) && !handler.isCaughtUp());
     return rule != Readiness.IGNORE
         && (!everReady || awaitsView || (rule == Readiness.FRESH && staleTooLong));
-  }
-
-  static boolean isViewOfStartUp(Handler handler) {
-    return handler.plan().view().filter(HandlerPlan.ViewFactory::isOfStartUp).isPresent();
   }
 
   private boolean counts(Handler handler) {

@@ -8,6 +8,7 @@ import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.internal.client.resource.InformerId;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.client.resource.Placement;
+import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
 import io.github.kubeinformer.internal.delivery.HandlerSource;
 import io.github.kubeinformer.internal.delivery.Handlers;
@@ -233,11 +234,22 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
     return context.handlers().threads().handOver(firstSync);
   }
 
+  /**
+   * Returns the derived views that were made during start-up and have not synced. A view of one
+   * cluster of a fleet counts only once that cluster has, since the fleet may do without it.
+   */
+  public List<Handler> awaitedViews() {
+    return handlers.list().stream()
+        .filter(one -> one.plan().view().filter(HandlerPlan.ViewFactory::isOfStartUp).isPresent())
+        .filter(view -> view.target().equals(id) || view.delivery().isPresent())
+        .filter(view -> !view.isCaughtUp())
+        .toList();
+  }
+
   /** Completes when the derived views that count for readiness have synced, or are closed. */
   public CompletableFuture<Void> whenViewsAreSynced() {
     return Stages.all(
-        handlers.of(id).stream()
-            .filter(ReadinessGate::isViewOfStartUp)
+        awaitedViews().stream()
             .map(view -> view.whenCaughtUp().exceptionally(closed -> null).toCompletableFuture()));
   }
 
@@ -248,6 +260,7 @@ public final class SharedInformer<T extends HasMetadata> implements HandlerSourc
             readiness.holds(
                 firstSync.isDone(),
                 isSynced(id.cluster()),
+                !awaitedViews().isEmpty(),
                 members.values().stream().anyMatch(member -> member.lifecycle().isStaleTooLong())));
   }
 

@@ -126,6 +126,11 @@ final class View<T, V> extends LiveMap<ResourceKey, V> implements InformerView<V
   }
 
   @Override
+  protected boolean couldHave(@Nullable Object key) {
+    return key instanceof ResourceKey wanted && cache.isInFixedScope(wanted);
+  }
+
+  @Override
   public int size() {
     checkOpen();
     cache.note(Selection.ALL, keys);

@@ -119,7 +119,7 @@ public final class Index implements StoreIndex {
             ? List.of()
             : values.apply(change.before(), binding);
     // A relist holds all its moves at once, and most lose nothing.
-    boolean loses = !had.isEmpty() && !had.equals(held) && !new HashSet<>(held).containsAll(had);
+    boolean loses = !had.isEmpty() && !new HashSet<>(held).containsAll(had);
     return new Move(change, loses ? had : List.of(), held);
   }
 

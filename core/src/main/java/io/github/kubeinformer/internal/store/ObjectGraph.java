@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NativeDetector;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -200,6 +201,8 @@ final class ObjectGraph {
     ReflectionUtils.doWithFields(type, fields::add, it -> !Modifier.isStatic(it.getModifiers()));
     boolean readable =
         !type.isArray()
+            // A native image shows only the fields that were registered.
+            && !NativeDetector.inNativeImage()
             && type.getClassLoader() != null
             && fields.stream().allMatch(Field::trySetAccessible);
     return new Shape(readable ? Kind.BEAN : Kind.OPAQUE, List.copyOf(fields));

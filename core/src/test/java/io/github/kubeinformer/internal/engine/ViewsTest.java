@@ -89,6 +89,7 @@ class ViewsTest {
     ResourceKey last = key("ns/w1999");
 
     assertThat(view.keySet()).contains(last).hasSize(2000);
+    assertThat(view.keySet().contains(key("unwatched/w1"))).isFalse();
     assertThat(view.entrySet().contains(Map.entry(last, 1999))).isTrue();
     assertThat(view.entrySet().contains(Map.entry(last, 0))).isFalse();
     assertThat(Allocation.of(() -> view.keySet().contains(last))).isLessThan(1000);

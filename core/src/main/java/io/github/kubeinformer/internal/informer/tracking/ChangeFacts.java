@@ -79,9 +79,6 @@ final class ChangeFacts {
   /** Returns the values that the object had or has in an index. */
   Collection<String> valuesIn(Selection.Indexer index) {
     Pair<Collection<String>> values = of(index.values());
-    if (values.before() != null && values.before().equals(values.after())) {
-      return values.before();
-    }
     Set<String> all = new HashSet<>(Objects.requireNonNullElse(values.before(), List.of()));
     all.addAll(Objects.requireNonNullElse(values.after(), List.of()));
     return all;
