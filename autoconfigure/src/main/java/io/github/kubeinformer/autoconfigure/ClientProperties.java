@@ -11,7 +11,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     than those set here are sent to it.
  * @param namespace The application's own namespace.
  * @param token Bearer token.
- * @param tokenFile Path of a file with the bearer token, which is read for each request.
+ * @param tokenFile Path of a file with the bearer token, which is read again while the application
+ *     runs.
  * @param caCertFile Path of the certificate that signed the server's. No other authority is
  *     trusted, and it is checked even if a kubeconfig has insecure-skip-tls-verify.
  * @param trustCerts Whether to trust any server certificate. It cannot be combined with

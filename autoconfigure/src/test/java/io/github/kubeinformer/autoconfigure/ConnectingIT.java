@@ -411,9 +411,17 @@ class ConnectingIT {
       watcher.awaitEveryChange();
 
       FOLDER.write("tls.crt", after.pem());
-      assertThat(watcher.user()).as("until the key is there too").isEqualTo("before");
+      try (Logs logs = new Logs()) {
+        eventually(
+            () -> {
+              assertThat(watcher.user()).as("until the key is there too").isEqualTo("before");
+              assertThat(logs.with("Keeping the credentials")).isNotEmpty();
+            });
+      }
       FOLDER.write("tls.key", after.pkcs8());
-      assertThat(watcher.user()).as("although a connection is pooled").isEqualTo("after");
+      eventually(
+          () ->
+              assertThat(watcher.user()).as("although a connection is pooled").isEqualTo("after"));
       watcher.awaitEveryChange();
       assertThat(watcher.informer.status().problem()).as("the open watch goes on").isEmpty();
 
@@ -435,6 +443,8 @@ class ConnectingIT {
       // The file goes first: a resumed session would hide a server that had changed first.
       Certificate next = Certificate.authority("next");
       FOLDER.write("rotating-ca.crt", next.pem());
+      eventually(
+          () -> assertThatThrownBy(watcher::user).hasStackTraceContaining("certification path"));
       watcher.reconnect();
       awaitProblem(watcher.informer, "certification path");
       FOLDER.write(next.issue("rotating", P256, "rotating.test"));

@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.client;
 
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.StandardHttpClient;
 import io.fabric8.kubernetes.client.http.StandardHttpClientBuilder;
@@ -11,9 +12,11 @@ import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketResponse;
 import io.github.kubeinformer.internal.support.Stages;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * One of fabric8's clients, with its interceptors, whose requests can be broken off. The API server
@@ -45,19 +48,30 @@ public final class AbortableClient<
 
   private final StandardHttpClient<?, ?, ?> underneath;
   private final CompletableFuture<?> aborted;
+  private final Duration timeout;
 
   @SuppressWarnings("unchecked") // It is the client's own builder.
-  private AbortableClient(StandardHttpClient<?, ?, ?> underneath, CompletableFuture<?> aborted) {
+  private AbortableClient(
+      StandardHttpClient<?, ?, ?> underneath, CompletableFuture<?> aborted, Duration timeout) {
     super((B) underneath.newBuilder(), underneath.getClosed());
     this.underneath = underneath;
     this.aborted = aborted;
+    this.timeout = timeout;
   }
 
-  /** Returns a client whose requests, sent or still waiting, end when the future completes. */
-  public static HttpClient over(HttpClient client, CompletableFuture<?> aborted) {
+  /**
+   * Sends a request which, sent or still waiting, ends when the future completes. The caller must
+   * complete that at the request's timeout: fabric8's own timer costs an exception for each answer.
+   */
+  static CompletableFuture<HttpResponse<byte[]>> call(
+      HttpClient client,
+      HttpRequest.Builder request,
+      Duration timeout,
+      CompletableFuture<?> aborted) {
     return client instanceof StandardHttpClient<?, ?, ?> standard
-        ? new AbortableClient<>(standard, aborted)
-        : client;
+        ? new AbortableClient<>(standard, aborted, timeout)
+            .sendAsync(request.timeout(0, TimeUnit.MILLISECONDS).build(), byte[].class)
+        : client.sendAsync(request.build(), byte[].class);
   }
 
   /**
@@ -84,7 +98,10 @@ public final class AbortableClient<
   @Override
   public CompletableFuture<HttpResponse<AsyncBody>> consumeBytesDirect(
       StandardHttpRequest request, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
-    return send(underneath, request, new Abortable(consumer, aborted));
+    // The clients underneath still need the timeout, to limit their wait for credentials.
+    StandardHttpRequest.Builder timed = request.newBuilder();
+    timed.timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    return send(underneath, timed.build(), new Abortable(consumer, aborted));
   }
 
   @Override

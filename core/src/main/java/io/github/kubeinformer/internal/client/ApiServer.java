@@ -177,9 +177,13 @@ public final class ApiServer {
   private HttpResponse<byte[]> sendAndWait(Request request, Duration timeout)
       throws InterruptedException {
     CompletableFuture<Void> abandoned = new CompletableFuture<>();
-    HttpClient client = request.body() == null ? http : AbortableClient.over(http, abandoned);
+
     CompletableFuture<HttpResponse<byte[]>> answer =
-        Stages.of(() -> client.sendAsync(builder(request, timeout).build(), byte[].class));
+        Stages.of(
+            () ->
+                request.body() == null
+                    ? http.sendAsync(builder(request, timeout).build(), byte[].class)
+                    : AbortableClient.call(http, builder(request, timeout), timeout, abandoned));
     try {
       HttpResponse<byte[]> response = answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
       noteWarnings(response, text -> shownOf(request, text));

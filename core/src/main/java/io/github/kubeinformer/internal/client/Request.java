@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -120,10 +119,9 @@ public record Request(
             parameters.add(name + "=" + encode(value));
           }
         });
-    return URI.create(
-        root
-            + path.stream().map(segment -> "/" + encode(segment)).collect(Collectors.joining())
-            + parameters);
+    StringBuilder uri = new StringBuilder(root);
+    path.forEach(segment -> uri.append('/').append(encode(segment)));
+    return URI.create(uri.append(parameters).toString());
   }
 
   private static String encode(String text) {

@@ -168,7 +168,7 @@ final class Backend {
     release(this);
   }
 
-  private void holdUntil(CompletableFuture<?> end) {
+  void holdUntil(CompletableFuture<?> end) {
     holders.add(end);
     Stages.onDone(end, failure -> release(end));
   }

@@ -25,9 +25,9 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection to one API server, in the form of fabric8's factory of HTTP clients. Requests pass
- * through one thread, which ends when idle, so that neither a caller nor a network thread waits for
- * a file or a plugin.
+ * The connection to one API server, in the form of fabric8's factory of HTTP clients. A request
+ * that needs new credentials passes through one thread, which ends when idle, so that neither a
+ * caller nor a network thread waits for a file or a plugin.
  */
 public final class Connection implements HttpClient.Factory {
 
@@ -131,6 +131,33 @@ public final class Connection implements HttpClient.Factory {
    * Issuer}, and null means no limit.
    */
   <R> CompletableFuture<R> call(
+      @Nullable Duration patience, BiFunction<Backend, Credentials, CompletableFuture<R>> call) {
+    Credentials recent = login.recent(rejectedAt);
+    CompletableFuture<Void> sent = new CompletableFuture<>();
+    Backend ready = recent == null ? null : hold(recent.tls(), sent);
+    if (recent == null || ready == null) {
+      return callOnThread(patience, call);
+    }
+    try {
+      return Stages.of(() -> call.apply(ready, recent));
+    } finally {
+      sent.complete(null);
+    }
+  }
+
+  /**
+   * Returns the backend in use, which stays open until the future completes, if it has that TLS.
+   */
+  private synchronized @Nullable Backend hold(Tls tls, CompletableFuture<?> until) {
+    Backend current = backend();
+    if (closed || !current.uses(tls)) {
+      return null;
+    }
+    current.holdUntil(until);
+    return current;
+  }
+
+  private <R> CompletableFuture<R> callOnThread(
       @Nullable Duration patience, BiFunction<Backend, Credentials, CompletableFuture<R>> call) {
     long askedAt = System.nanoTime();
     CompletableFuture<CompletableFuture<R>> started = new CompletableFuture<>();

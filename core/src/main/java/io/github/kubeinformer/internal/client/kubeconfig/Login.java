@@ -20,16 +20,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Provides the current credentials. Files of tokens and certificates are read for each request, the
- * kubeconfig each minute and after a 401, and an issuer is asked at expiry and after a 401. A file
- * that has become unusable leaves its last content in force until the server rejects that.
+ * Provides the current credentials. Files of tokens and certificates are read at most each second,
+ * the kubeconfig each minute, and an issuer is asked at expiry. All three happen after a 401 too. A
+ * file that has become unusable leaves its last content in force until the server rejects that.
  *
- * <p>It may block, and is confined to its connection's thread. Times are from System.nanoTime.
+ * <p>Apart from {@link #recent}, it may block and is confined to its connection's thread. Times are
+ * from System.nanoTime.
  */
 final class Login {
 
   private static final Logger log = LoggerFactory.getLogger(Login.class);
   private static final Duration REREAD = Duration.ofMinutes(1);
+  private static final Duration REUSE = Duration.ofSeconds(1);
 
   /** The authorization is a header's value, or empty. */
   record Credentials(String authorization, Tls tls) {
@@ -38,6 +40,14 @@ final class Login {
       return "credentials";
     }
   }
+
+  /**
+   * Credentials that need not be read again yet.
+   *
+   * @param setToken the token that the application had set when they were read
+   */
+  private record Recent(
+      Credentials credentials, long readAt, Instant expiry, @Nullable String setToken) {}
 
   /** The client's configuration, where the application may set a token at any time. */
   private final Config live;
@@ -50,6 +60,7 @@ final class Login {
   private Tls tls;
   private @Nullable String token;
   private @Nullable Credentials last;
+  private volatile @Nullable Recent recent;
   private @Nullable Grant grant;
   private @Nullable ConfigurationException refusal;
   private long answeredAt = readAt;
@@ -76,12 +87,31 @@ final class Login {
   }
 
   /**
+   * Returns what {@link #current} has just returned, or null if that must be called again. An
+   * application's own provider is asked for every request. Thread-safe, and never blocks.
+   */
+  @Nullable Credentials recent(long rejectedAt) {
+    Recent known = recent;
+    OAuthTokenProvider provider = live.getOauthTokenProvider();
+    return known != null
+            && known.readAt() - rejectedAt > 0
+            && System.nanoTime() - known.readAt() < REUSE.toNanos()
+            && Instant.now().isBefore(known.expiry())
+            && (provider == null || provider == ours)
+            && Objects.equals(known.setToken(), live.getOauthToken())
+        ? known.credentials()
+        : null;
+  }
+
+  /**
    * Returns the credentials for one request.
    *
    * @param askedAt when the request was made
    * @param rejectedAt when the server last answered 401
    */
   Credentials current(long askedAt, long rejectedAt) throws InterruptedException {
+    String setToken = live.getOauthToken();
+    recent = null;
     trouble = null;
     boolean rejected = rejectedAt - renewedAt > 0;
     if (rejected || System.nanoTime() - readAt > REREAD.toNanos()) {
@@ -102,6 +132,7 @@ final class Login {
       throw trouble;
     }
     last = current;
+    recent = new Recent(current, askedAt, grant == null ? Instant.MAX : grant.expiry(), setToken);
     return current;
   }
 

@@ -18,27 +18,29 @@ final class SharedVertx {
 
   private static final String JAVAS_RESOLVER = "vertx.disableDnsResolver";
 
-  private final Vertx vertx =
-      Vertx.builder()
-          .withTransport(new HeapTransport())
-          .with(
-              new VertxOptions()
-                  .setUseDaemonThread(true)
-                  .setEventLoopPoolSize(THREADS)
-                  .setInternalBlockingPoolSize(THREADS)
-                  .setWorkerPoolSize(THREADS)
-                  .setFileSystemOptions(
-                      new FileSystemOptions()
-                          .setFileCachingEnabled(false)
-                          .setClassPathResolvingEnabled(false)))
-          .build()
-          .exceptionHandler(SharedVertx::report);
+  private final Vertx vertx;
 
-  private SharedVertx() {}
+  private SharedVertx(int networkThreads) {
+    vertx =
+        Vertx.builder()
+            .withTransport(new HeapTransport())
+            .with(
+                new VertxOptions()
+                    .setUseDaemonThread(true)
+                    .setEventLoopPoolSize(networkThreads)
+                    .setInternalBlockingPoolSize(THREADS)
+                    .setWorkerPoolSize(THREADS)
+                    .setFileSystemOptions(
+                        new FileSystemOptions()
+                            .setFileCachingEnabled(false)
+                            .setClassPathResolvingEnabled(false)))
+            .build()
+            .exceptionHandler(SharedVertx::report);
+  }
 
   /** Its threads resolve names without blocking, so that one cluster's DNS delays no other. */
   static synchronized SharedVertx forManyClusters() {
-    return new SharedVertx();
+    return new SharedVertx(THREADS);
   }
 
   /**
@@ -48,7 +50,8 @@ final class SharedVertx {
   static synchronized SharedVertx forOneCluster() {
     boolean unset = System.getProperties().putIfAbsent(JAVAS_RESOLVER, "true") == null;
     try {
-      return new SharedVertx();
+      // With more threads, most requests would pass from the caller's to their connection's.
+      return new SharedVertx(1);
     } finally {
       if (unset) {
         System.clearProperty(JAVAS_RESOLVER);

@@ -29,12 +29,15 @@ import java.net.ProxySelector;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -58,6 +61,7 @@ class ConnectionTest {
   private HttpServer server;
   private Relay relay;
   private KubernetesClient client;
+  private volatile int clientPort;
   private volatile String rejected = "Bearer expired";
   private final List<String> asked = new CopyOnWriteArrayList<>();
 
@@ -69,6 +73,7 @@ class ConnectionTest {
         exchange -> {
           String name = exchange.getRequestURI().getPath().substring(1);
           asked.add(name);
+          clientPort = exchange.getRemoteAddress().getPort();
           String value = String.valueOf(exchange.getRequestHeaders().getFirst(name));
           exchange.sendResponseHeaders(value.equals(rejected) ? 401 : 200, value.length());
           exchange.getResponseBody().write(value.getBytes(UTF_8));
@@ -274,8 +279,55 @@ class ConnectionTest {
     open("certificate-authority: ca", "token: t");
     authorization();
     Files.writeString(folder.resolve("ca"), Certificate.authority("new").pem());
-    authorization();
+    int oldPort = clientPort;
+    eventually(
+        () -> {
+          authorization();
+          assertThat(clientPort).isNotEqualTo(oldPort);
+        });
     eventually(() -> assertThat(relay.connections()).isOne());
+  }
+
+  @Test
+  void requestsInQuickSuccessionShareOneReadingOfTheCredentials() throws IOException {
+    Files.writeString(folder.resolve("token"), "good");
+    Access access =
+        Kubeconfig.read(List.of(write("", "tokenFile: token")))
+            .context(null)
+            .access(
+                config -> config.setMasterUrl("http://127.0.0.1:" + relay.port()), name -> null);
+    AtomicInteger readings = new AtomicInteger();
+    Executor counting =
+        task -> {
+          readings.incrementAndGet();
+          task.run();
+        };
+    client =
+        new KubernetesClientBuilder()
+            .withConfig(access.config())
+            .withHttpClientFactory(
+                new Connection(access, new Vertx5HttpClientFactory(), counting, () -> {}))
+            .build();
+
+    long began = System.nanoTime();
+    for (int i = 0; i < 20; i++) {
+      assertThat(authorization()).isEqualTo("Bearer good");
+    }
+
+    assertThat(readings.get())
+        .isBetween(1, 1 + (int) Duration.ofNanos(System.nanoTime() - began).toSeconds());
+    Files.writeString(folder.resolve("token"), "rotated");
+    eventually(() -> assertThat(authorization()).isEqualTo("Bearer rotated"));
+  }
+
+  @Test
+  void applicationsOwnProviderIsAskedForEveryRequest() throws IOException {
+    open("", "token: t");
+    authorization();
+    AtomicInteger tokens = new AtomicInteger();
+    client.getConfiguration().setOauthTokenProvider(() -> "t" + tokens.incrementAndGet());
+
+    assertThat(List.of(authorization(), authorization())).containsExactly("Bearer t1", "Bearer t2");
   }
 
   @Test
