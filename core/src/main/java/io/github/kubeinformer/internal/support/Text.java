@@ -34,7 +34,7 @@ public final class Text {
   /** Returns a resource version or a like text as a number, or -1 if it is not one. */
   public static long number(@Nullable String text) {
     try {
-      return text == null ? -1 : Math.max(-1, Long.parseLong(text));
+      return text == null || text.isEmpty() ? -1 : Math.max(-1, Long.parseLong(text));
     } catch (NumberFormatException opaque) {
       return -1;
     }

@@ -49,8 +49,10 @@ public record ResourceType(
 
   /** Returns the same resource at the version of an {@code apiVersion}. */
   public ResourceType at(String apiVersion) {
-    return new ResourceType(
-        group, apiVersion.substring(apiVersion.indexOf('/') + 1), plural, kind, namespaced);
+    String wanted = apiVersion.substring(apiVersion.indexOf('/') + 1);
+    return wanted.equals(version)
+        ? this
+        : new ResourceType(group, wanted, plural, kind, namespaced);
   }
 
   public boolean isSecret() {

@@ -115,7 +115,9 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
   Desired with(Mark mark, JsonNode existing) {
     String key = mark.applier().annotation();
     String stored = existing.path("metadata").path("annotations").path(key).asString("");
-    String text = !stored.isEmpty() && mark.isStoredAs(stored) ? stored : mark.text();
+    String ours = mark.text();
+    String text =
+        stored.isEmpty() || stored.equals(ours) || !mark.isStoredAs(stored) ? ours : stored;
     return new Desired(
         address,
         Json.withMetadata(
@@ -267,7 +269,7 @@ record Desired(Address address, ObjectNode json, Tie tie, Set<ApplyOption> optio
       seen.put("age", generation.isEmpty() ? Json.metadata(child, "resourceVersion") : generation)
           .set("fields", partOf(child.path("metadata"), json.path("metadata"), true));
     }
-    return new WriteLog.Digest(Json.digest(json), Json.digest(seen));
+    return WriteLog.Digest.of(json, seen);
   }
 
   /**

@@ -190,10 +190,9 @@ public record Conditions(String type, boolean setsGeneration, Timer timer) {
   }
 
   private WriteLog.Digest digestOf(Verdict verdict, long generation, JsonNode status) {
-    return new WriteLog.Digest(
-        Json.digest(Json.object().put(verdict.toString(), generation)),
-        Json.digest(
-            Json.object().put(find(status, type).toString(), status.path(GENERATION).toString())));
+    return WriteLog.Digest.of(
+        Json.object().put(verdict.toString(), generation),
+        Json.object().put(find(status, type).toString(), status.path(GENERATION).toString()));
   }
 
   private static void put(ObjectNode status, JsonNode condition) {

@@ -6,6 +6,7 @@ import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import java.util.HexFormat;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * One reconciler as the cluster knows it. These names are stored on users' objects, so the way that
@@ -22,6 +23,7 @@ public record Applier(String application, String name, String manager, String an
   public static final String ANNOTATION_PREFIX = "kubeinformer.github.io/applied-";
 
   private static final int LONGEST_MANAGER = 128;
+  private static final Pattern MANAGER = Pattern.compile("[!-~]{0," + LONGEST_MANAGER + "}");
 
   public static Applier of(String application, String name) {
     String digest =
@@ -30,7 +32,7 @@ public record Applier(String application, String name, String manager, String an
                 UUID.nameUUIDFromBytes((application + "\n" + name).getBytes(UTF_8))
                     .getMostSignificantBits());
     String manager = SHARED_MANAGER + "/" + application + "/" + name;
-    if (!manager.matches("[!-~]{0," + LONGEST_MANAGER + "}") || application.contains("/")) {
+    if (!MANAGER.matcher(manager).matches() || application.contains("/")) {
       String plain = manager.replaceAll("[^!-~]", "_");
       manager =
           plain.substring(0, Math.min(plain.length(), LONGEST_MANAGER - digest.length() - 1))

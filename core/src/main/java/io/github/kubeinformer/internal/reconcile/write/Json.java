@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -21,6 +22,9 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Json {
   private static final ObjectWriter CANONICAL =
       JsonMapper.shared().writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
+
+  /** Whoever edits a child cannot then choose an edit that keeps its fingerprint. */
+  private static final long SEED = ThreadLocalRandom.current().nextLong();
 
   private Json() {}
 
@@ -133,12 +137,45 @@ public final class Json {
             });
   }
 
-  /** Stands for the content, which need then not be kept. */
+  /**
+   * Stands for the content, which need then not be kept. Clusters store it, so it never changes.
+   */
   public static long digest(JsonNode node) {
     UUID hash =
         UUID.nameUUIDFromBytes(
             CANONICAL.writeValueAsBytes(node.isMissingNode() ? NullNode.getInstance() : node));
     return hash.getMostSignificantBits() ^ hash.getLeastSignificantBits();
+  }
+
+  /** Like {@link #digest}, but far quicker, and only for comparing within this process. */
+  public static long fingerprint(JsonNode node) {
+    long hash = SEED + node.getNodeType().ordinal();
+    if (node.isObject()) {
+      // A sum, so that the order of the members does not matter.
+      for (Map.Entry<String, JsonNode> member : node.properties()) {
+        hash += mix(fingerprint(member.getValue()), member.getKey());
+      }
+    } else if (node.isArray()) {
+      for (JsonNode item : node) {
+        hash = mix(hash, fingerprint(item));
+      }
+    } else {
+      hash = mix(hash, node.asString(""));
+    }
+    return hash;
+  }
+
+  private static long mix(long hash, String text) {
+    long mixed = mix(hash, text.length());
+    for (int i = 0; i < text.length(); i++) {
+      mixed = mix(mixed, text.charAt(i));
+    }
+    return mixed;
+  }
+
+  private static long mix(long hash, long value) {
+    long product = (hash * 31 + value + 1) * 0x9E3779B97F4A7C15L;
+    return product ^ (product >>> 29);
   }
 
   /** Removes the members that are null, at any depth. */

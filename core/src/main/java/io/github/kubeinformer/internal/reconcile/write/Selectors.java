@@ -8,6 +8,7 @@ import io.github.kubeinformer.internal.informer.Definition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.springframework.util.ConcurrentLruCache;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -26,6 +27,12 @@ public final class Selectors {
           "status.successful", new Computed("status.succeeded", "0"),
           "source", new Computed("source.component", ""));
 
+  // Each write is held against the selectors of its informers several times.
+  private static final ConcurrentLruCache<String, LabelSelector> LABEL_SELECTORS =
+      new ConcurrentLruCache<>(256, LabelSelector::parse);
+  private static final ConcurrentLruCache<String, FieldSelector> FIELD_SELECTORS =
+      new ConcurrentLruCache<>(256, FieldSelector::parse);
+
   private Selectors() {}
 
   public static boolean keepsWhole(CachedInformer<?> informer, String apiVersion) {
@@ -39,8 +46,10 @@ public final class Selectors {
 
   /** Returns the keys of the labels that keep an object from being selected. */
   public static List<String> unmetLabels(CachedInformer<?> informer, JsonNode object) {
-    return LabelSelector.parse(informer.definition().filter().labelSelector())
-        .unmetBy(Json.labels(object));
+    String selector = informer.definition().filter().labelSelector();
+    return selector.isEmpty()
+        ? List.of()
+        : LABEL_SELECTORS.get(selector).unmetBy(Json.labels(object));
   }
 
   /** A field that the object lacks may yet get a default, unless it is the server's own state. */
@@ -49,7 +58,8 @@ public final class Selectors {
 
     return informer.cache().covers(Json.key(object))
         && unmetLabels(informer, object).isEmpty()
-        && FieldSelector.parse(filter.fieldSelector())
+        && FIELD_SELECTORS
+            .get(filter.fieldSelector())
             .mayMatch(
                 field -> {
                   Computed computed = COMPUTED.getOrDefault(field, new Computed(field, ""));
@@ -74,7 +84,7 @@ public final class Selectors {
     for (String field :
         covers(informer, to, true)
             ? List.<String>of()
-            : FieldSelector.parse(filter.fieldSelector()).fields()) {
+            : FIELD_SELECTORS.get(filter.fieldSelector()).fields()) {
       JsonPointer path = JsonPointer.compile("/" + field.replace('.', '/'));
       if (!from.at(path).isMissingNode()) {
         to.withObject(path.head()).set(path.last().getMatchingProperty(), from.at(path));

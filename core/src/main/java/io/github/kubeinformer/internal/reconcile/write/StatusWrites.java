@@ -61,7 +61,8 @@ public final class StatusWrites {
     }
     JsonNode before = storedPart(base, object.getClass());
     JsonNode after = additions.kept().apply(wanted.path(STATUS), before);
-    if (before.equals(after) || run.log().holds(address.ofPart(STATUS), digestOf(after, before))) {
+    if (before.equals(after)
+        || run.log().holds(address.ofPart(STATUS), WriteLog.Digest.of(after, before))) {
       return;
     } else if (!isStateOf(wanted, base)) {
       // Without the state that the user began with, our changes cannot be told from others'.
@@ -78,10 +79,15 @@ public final class StatusWrites {
     } else {
       copies.put(address, Json.with(base, STATUS, ours));
     }
+    JsonNode stored = written.path(STATUS);
+    if (stored.equals(additions.kept().apply(wanted.path(STATUS), stored))) {
+      return;
+    }
+    // The server has pruned or added something, and would do so again.
     JsonNode result = storedPart(written, object.getClass());
     JsonNode asked = additions.kept().apply(wanted.path(STATUS), result);
     if (!result.equals(asked)) {
-      run.log().remember(address.ofPart(STATUS), digestOf(asked, result));
+      run.log().remember(address.ofPart(STATUS), WriteLog.Digest.of(asked, result));
     }
   }
 
@@ -154,7 +160,8 @@ public final class StatusWrites {
 
   /** Returns as much of the stored status as the class can hold. */
   private JsonNode storedPart(JsonNode object, Class<? extends HasMetadata> type) {
-    return withoutUnstored(boundStatus(object, type), object.path(STATUS));
+    JsonNode stored = object.path(STATUS);
+    return stored.isMissingNode() ? stored : withoutUnstored(boundStatus(object, type), stored);
   }
 
   private JsonNode boundStatus(JsonNode object, Class<? extends HasMetadata> type) {
@@ -169,9 +176,5 @@ public final class StatusWrites {
       object.forEachEntry((name, value) -> withoutUnstored(value, stored.path(name)));
     }
     return bound;
-  }
-
-  private static WriteLog.Digest digestOf(JsonNode asked, JsonNode result) {
-    return new WriteLog.Digest(Json.digest(asked), Json.digest(result));
   }
 }

@@ -39,7 +39,11 @@ public final class WriteLog {
    * Digests of what was asked for an object, and of what the server made of it. While both are the
    * same again, a write would change nothing, whatever defaults the server adds.
    */
-  public record Digest(long asked, long result) {}
+  public record Digest(long asked, long result) {
+    public static Digest of(JsonNode asked, JsonNode result) {
+      return new Digest(Json.fingerprint(asked), Json.fingerprint(result));
+    }
+  }
 
   /**
    * One cache's lack of one write.
