@@ -9,10 +9,13 @@ import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -20,10 +23,12 @@ import tools.jackson.databind.node.ObjectNode;
  * all its clusters. No failure quotes an object's content, as Jackson's messages do. Thread-safe.
  */
 public final class Binding {
+  private static final int WARM_UP_OBJECTS = 20;
 
   private final ObjectMapper mapper;
   private final SingletonSupplier<ObjectMapper> withEmptyValues;
   private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
+  private final Set<Class<?>> warm = ConcurrentHashMap.newKeySet();
 
   public Binding(KubernetesSerialization serialization) {
     this.mapper = Mappers.forBinding(serialization);
@@ -40,6 +45,21 @@ public final class Binding {
     if (!checked.contains(type)) {
       ClassCheck.run(type, mapper);
       checked.add(type);
+    }
+  }
+
+  /**
+   * Binds a few objects and drops them, once for each of fabric8's classes. {@link #check} has
+   * built the readers of any other class.
+   */
+  public void warmUp(Class<?> type, Supplier<Stream<byte[]>> objects) {
+    if (AsDeclared.isFabric8s(type) && warm.add(type)) {
+      ObjectReader reader = mapper.readerFor(type);
+      try {
+        objects.get().limit(WARM_UP_OBJECTS).forEach(reader::readValue);
+      } catch (JacksonException misfit) {
+        // It is reported if it is ever read.
+      }
     }
   }
 

@@ -68,6 +68,7 @@ public final class Engine {
   private final ControlLock control;
   private final InformerRegistry registry;
   private final HandlerGate gate;
+  private final WarmUp warmUp;
   private volatile ClusterSource clusterSource = ClusterSource.NONE;
 
   // Guarded by the control lock.
@@ -141,6 +142,7 @@ public final class Engine {
       awaited.add(ClusterSecrets.INFORMER);
     }
     this.gate = new HandlerGate(runtime, registry, awaited);
+    this.warmUp = new WarmUp(this::caches, gate::isOpen, threads);
     clusters.follow(new ClusterFollower());
   }
 
@@ -289,6 +291,7 @@ public final class Engine {
   public void startHandlers() {
     applicationLeadership.setStarted(true);
     gate.start();
+    warmUp.soon();
   }
 
   /** See {@link HandlerGate#handOver}. */
@@ -380,6 +383,7 @@ public final class Engine {
       if (clusters.isComplete() || !informer.equals(ClusterSecrets.INFORMER)) {
         gate.synced(informer);
       }
+      warmUp.soon();
     }
 
     @Override

@@ -76,6 +76,10 @@ final class HandlerGate {
             });
   }
 
+  boolean isOpen() {
+    return threads.control().get(() -> stage == Stage.STARTED && awaited.isEmpty());
+  }
+
   /** Call under the control lock. */
   void synced(String informer) {
     if (awaited.remove(informer) && stage == Stage.STARTED) {

@@ -366,6 +366,17 @@ public final class CacheReader<T> implements ReadSource {
         subject + " does not watch namespace " + Text.quoted(namespace) + ". " + hint);
   }
 
+  /** Makes the first read quick, if the cache can be read by now. It is no read itself. */
+  public void warmUp() {
+    Visibility seen = visibility;
+    if (seen.synced()) {
+      decoder.warmUp(
+          () ->
+              seen.visible().values().stream()
+                  .flatMap(partition -> partition.store().snapshot().stream()));
+    }
+  }
+
   List<StoredObject> snapshot(Selection selection, Lens lens) {
     note(selection, lens);
     List<StoredObject> all = new ArrayList<>();

@@ -8,6 +8,8 @@ import io.github.kubeinformer.internal.support.LogBudget;
 import io.github.kubeinformer.internal.support.Text;
 import io.github.kubeinformer.internal.support.Timer;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +58,11 @@ public final class Decoder<T> {
       lines.spend(more -> log.warn("{} {}{}", message, CURE, more));
     }
     throw new ResourceBindingException(message);
+  }
+
+  /** See {@link Binding#warmUp}. */
+  public void warmUp(Supplier<Stream<StoredObject>> objects) {
+    binding.warmUp(type, () -> objects.get().map(StoredObject::json));
   }
 
   /** Returns nothing if the object does not fit. */

@@ -13,6 +13,10 @@ final class Allocation {
   /** Leaves out a first run, which may load classes and build indexes. */
   static long of(Runnable work) {
     work.run();
+    return ofFirst(work);
+  }
+
+  static long ofFirst(Runnable work) {
     long before = THREADS.getCurrentThreadAllocatedBytes();
     work.run();
     return THREADS.getCurrentThreadAllocatedBytes() - before;
