@@ -31,6 +31,7 @@ final class Discovery {
   private @Nullable Exchange exchange;
   private @Nullable JsonNode groups;
   private List<String> otherVersions = List.of();
+  private Runnable whenNoneIsServed = () -> {};
 
   Discovery(ApiServer server, Strand strand, Consumer<Presence.Verdict> receiver) {
     this.server = server;
@@ -38,10 +39,44 @@ final class Discovery {
     this.receiver = receiver;
   }
 
-  /** Tries each possible meaning of a resource's name in turn. */
-  void find(List<ResourceName> readings) {
+  /**
+   * Tries each possible meaning of a resource's name in turn.
+   *
+   * @param confirms if none is served, it looks again at once, provided that the server is ready
+   */
+  void start(List<ResourceName> readings, boolean confirms) {
+    whenNoneIsServed = confirms ? () -> confirm(readings) : () -> notServed(false);
+    find(readings);
+  }
+
+  private void confirm(List<ResourceName> readings) {
+    Exchange.Receiver readiness =
+        new Exchange.Receiver() {
+          @Override
+          public void bytes(byte[] bytes, int from, int to) {}
+
+          @Override
+          public void ended() {
+            groups = null;
+            whenNoneIsServed = () -> notServed(true);
+            find(readings);
+          }
+
+          @Override
+          public void failed(Failure failure) {
+            notServed(false);
+          }
+        };
+    send(List.of("readyz"), readiness);
+  }
+
+  private void notServed(boolean confirmed) {
+    receiver.accept(new Presence.NotServed(otherVersions, confirmed));
+  }
+
+  private void find(List<ResourceName> readings) {
     if (readings.isEmpty()) {
-      receiver.accept(new Presence.NotServed(otherVersions));
+      whenNoneIsServed.run();
       return;
     }
     ResourceName name = readings.get(0);
@@ -159,12 +194,11 @@ final class Discovery {
   }
 
   private void fetch(List<String> path, Consumer<JsonNode> then, Consumer<Failure> otherwise) {
-    exchange =
-        new Exchange(
-            server,
-            strand,
-            Exchange.Patience.of(PATIENCE),
-            new JsonReply("a discovery document", then, otherwise));
+    send(path, new JsonReply("a discovery document", then, otherwise));
+  }
+
+  private void send(List<String> path, Exchange.Receiver reply) {
+    exchange = new Exchange(server, strand, Exchange.Patience.of(PATIENCE), reply);
     exchange.send(Request.get(path, Map.of()));
   }
 }

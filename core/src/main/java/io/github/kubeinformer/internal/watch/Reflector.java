@@ -6,6 +6,7 @@ import io.github.kubeinformer.internal.client.wire.ListReader;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.watch.protocol.CatchUp;
 import io.github.kubeinformer.internal.watch.protocol.Phase;
+import io.github.kubeinformer.internal.watch.protocol.Presence;
 import io.github.kubeinformer.internal.watch.protocol.Signal;
 import io.github.kubeinformer.internal.watch.protocol.WatchProtocol;
 import io.github.kubeinformer.internal.watch.protocol.WatchState;
@@ -122,7 +123,10 @@ final class Reflector {
     } else if (phase instanceof Phase.Discovering) {
       Discovery discovery =
           new Discovery(server, strand, verdict -> signal(new Signal.Discovered(verdict)));
-      discovery.find(List.of(target.type().name()));
+      // A cache that has objects is emptied only after a pause, however ready the server is.
+      discovery.start(
+          List.of(target.type().name()),
+          state.condition().presence() == Presence.ASSUMED && !state.condition().filled());
       return discovery::cancel;
     }
     writer.dropList();

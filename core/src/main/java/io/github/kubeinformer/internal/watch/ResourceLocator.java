@@ -91,7 +91,7 @@ public final class ResourceLocator {
     looking = true;
     Discovery discovery = new Discovery(server, strand, this::judge);
     cancelCurrent = discovery::cancel;
-    discovery.find(name.readings());
+    discovery.start(name.readings(), presence == Presence.ASSUMED && finding.type() == null);
   }
 
   private void judge(Presence.Verdict verdict) {

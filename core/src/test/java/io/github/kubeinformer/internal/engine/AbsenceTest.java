@@ -56,6 +56,24 @@ class AbsenceTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"true,false,ABSENT", "true,true,SYNCING", "false,false,SYNCING"})
+  void resourceIsAbsentWithoutAPauseOnlyIfAReadyServerStillLacksIt(
+      boolean ready, boolean servedByThen, InformerState state) {
+    script.expect("list").refuse(404);
+    script.expect("/apis/acme.test/v1").open().send(NO_WIDGETS).end();
+    if (ready) {
+      script.expect("/readyz").open().send("ok").end();
+      script.expect("/apis/acme.test/v1").open().send(servedByThen ? WIDGETS : NO_WIDGETS).end();
+    } else {
+      script.expect("/readyz").refuse(500);
+    }
+    script.settle();
+
+    assertThat(informer.status().state()).isEqualTo(state);
+    assertThat(script.now()).isZero();
+  }
+
+  @ParameterizedTest
   @CsvSource({"403,true", "404,true", "403,false", "404,false"})
   void refusalIsAbsenceOnlyIfDiscoverySaysSo(int code, boolean served) {
     script.sync(Wire.widget("a", 1)).end();

@@ -53,7 +53,7 @@ final class Routes {
     DiscoveryDocuments discovery = new DiscoveryDocuments(catalog);
     if (uri.getPath().equals("/apis")) {
       return reply(200, discovery.groups());
-    } else if (uri.getPath().equals("/livez")) {
+    } else if (uri.getPath().equals("/livez") || uri.getPath().equals("/readyz")) {
       return new MockResponse().setResponseCode(200).setBody("ok");
     }
     ApiPath path =

@@ -10,7 +10,8 @@ import java.util.List;
 
 /**
  * Whether the server serves a resource. It is absent only once discovery has said so twice in a
- * row, since a restarting server leaves resources out for a moment.
+ * row, since a restarting server leaves resources out for a moment. The second look waits, unless
+ * the server says that it has finished starting.
  */
 public enum Presence {
   ASSUMED,
@@ -28,8 +29,9 @@ public enum Presence {
    *
    * @param otherVersions the versions of the resource's group, if the requested version is not
    *     among them
+   * @param confirmed discovery has said so again, after the server had said that it was ready
    */
-  public record NotServed(List<String> otherVersions) implements Verdict {
+  public record NotServed(List<String> otherVersions, boolean confirmed) implements Verdict {
     public Failure failure() {
       return Failure.of(Failure.Kind.NOT_SERVED, printable(String.join(", ", otherVersions)));
     }
@@ -41,8 +43,8 @@ public enum Presence {
   public record Failed(Failure failure) implements Verdict {}
 
   public Presence after(Verdict verdict) {
-    if (verdict instanceof NotServed) {
-      return this == ASSUMED ? DOUBTED : ABSENT;
+    if (verdict instanceof NotServed missing) {
+      return this == ASSUMED && !missing.confirmed() ? DOUBTED : ABSENT;
     }
     return verdict instanceof Served ? ASSUMED : unconfirmed();
   }

@@ -30,7 +30,8 @@ class WatchProtocolTest {
   private static final Signal CATCH_UP = Signal.Command.CATCH_UP;
   private static final Signal ELAPSED = new Signal.Elapsed();
   private static final Signal BROKEN = new Signal.Failed(Failure.of(Failure.Kind.BROKEN, "reset"));
-  private static final Signal NOT_SERVED = new Signal.Discovered(new Presence.NotServed(List.of()));
+  private static final Signal NOT_SERVED =
+      new Signal.Discovered(new Presence.NotServed(List.of(), false));
 
   private final VirtualTimer clock = new VirtualTimer();
   private boolean oldServer;
