@@ -32,6 +32,7 @@ public final class Benchmarks {
     ReplayCases replay = new ReplayCases(size, results);
     Map<String, Case> cases = new LinkedHashMap<>();
     cases.put("pods", real::pods);
+    cases.put("lists", () -> ListWays.measure(real.server(), size, results));
     cases.put("delayed", real::delayed);
     cases.put("others", real::others);
     cases.put("replaced", replay::replaced);
@@ -40,6 +41,8 @@ public final class Benchmarks {
     cases.put("selector", () -> SelectorReads.measure(size, results));
     cases.put("custom-reads", () -> CustomReads.measure(size, results));
     cases.put("views", () -> ViewsTrial.measure(size, results));
+    cases.put("every-read", () -> EveryRead.measure(size, results));
+    cases.put("every-write", () -> EveryWrite.measure(real.server(), size, results));
     cases.put("join", () -> JoinCases.measure(size, results));
     cases.put("join-lookups", () -> JoinLookups.measure(size, results));
     cases.put("scale", replay::scale);
@@ -50,6 +53,7 @@ public final class Benchmarks {
     cases.put("operator-small", () -> OperatorCase.withSmallFlags(real.server(), size, results));
     cases.put("costs", () -> CostCases.measure(real, size, results));
     cases.put("small-pod", () -> SmallPod.measure(real, size, results));
+    cases.put("first-start", () -> SmallPod.measureFirstStart(real.fresh(), size, results));
     cases.put("shards", () -> ShardTrial.measure(real.server(), size, results));
     cases.put("hand-over", () -> HandOverTrial.measure(real.server(), size, results));
     cases.put("clusters", () -> FleetTrial.measure(size, results));

@@ -61,6 +61,7 @@ final class InformerTrial implements Trial {
         return LongStream.of(
             buildNanos + System.nanoTime() - began, buildCpu + Gauges.cpuNanos() - cpu);
       }
+      case "idle" -> TimeUnit.SECONDS.sleep(count);
       case "read" -> contender.readOne();
       case "indexes" -> {
         return LongStream.of(contender.useIndexes("team-1"), System.nanoTime() - began);

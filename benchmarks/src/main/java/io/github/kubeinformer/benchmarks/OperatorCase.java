@@ -35,15 +35,18 @@ record OperatorCase(
 
   private void turn(Contender.Name name, String namespace) throws IOException {
     server.fill(namespace, Kind.SITES, sites);
+    double serverCpu = server.cpuSeconds();
     long[] first = run(name, namespace, "converge");
     String operator = "An operator with %,d owners, %s flags: ".formatted(sites, label);
     results.add(operator + "time to converge, s", name, first[0] / 1e9);
     results.add(operator + "CPU to converge, s", name, first[1] / 1e9);
+    results.add(operator + "the server's CPU meanwhile, s", name, server.cpuSeconds() - serverCpu);
     results.add(operator + "requests to converge", name, (double) first[2]);
     if (name != Contender.Name.FLOOR) {
       results.add(operator + "live heap, MB", name, first[3] / 1e6);
       long[] again = run(name, namespace, "restart");
       results.add(operator + "time after a restart, s", name, again[0] / 1e9);
+      results.add(operator + "CPU after a restart, s", name, again[1] / 1e9);
       results.add(operator + "requests after a restart", name, (double) again[2]);
     }
     for (String children :

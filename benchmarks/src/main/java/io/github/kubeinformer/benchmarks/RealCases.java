@@ -32,6 +32,12 @@ final class RealCases implements AutoCloseable {
     return running;
   }
 
+  /** Returns a server that no earlier case has used. */
+  RealServer fresh() throws IOException, GeneralSecurityException {
+    close();
+    return server();
+  }
+
   /** Stops the server. A later case starts another. */
   @Override
   public void close() throws IOException {
@@ -58,6 +64,7 @@ final class RealCases implements AutoCloseable {
   private long podsTurn(Contender.Name name, Path kubeconfig) throws IOException {
     try (Fork fork = InformerTrial.fork(name, Kind.PODS, kubeconfig, HEAP)) {
       long[] sync = fork.ask("sync");
+      fork.ask("idle " + size.seconds() * 2 / 5);
       long read = fork.ask("read")[0];
       long[] indexes = fork.ask("indexes");
       long[] heap = fork.ask("heap");
@@ -65,7 +72,7 @@ final class RealCases implements AutoCloseable {
       results.add("Resident outside the heap, MB", name, heap[1] / 1e6);
       results.add(SYNC_TIME, name, sync[0] / 1e9);
       results.add(SYNC_CPU, name, sync[1] / 1e9);
-      results.add("First read, s", name, read / 1e9);
+      results.add("First read, 4 s later, ms", name, read / 1e6);
       results.add("Then first use of both indexes, s", name, indexes[1] / 1e9);
       results.checkSame("pods", fork, size.pods());
       return indexes[0];

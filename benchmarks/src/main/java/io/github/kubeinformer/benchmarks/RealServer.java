@@ -72,6 +72,22 @@ final class RealServer implements AutoCloseable {
             TimeUnit.MINUTES);
   }
 
+  /** Returns the CPU time that the API server has used, without etcd's. */
+  double cpuSeconds() {
+    return metric("process_cpu_seconds_total");
+  }
+
+  /** Returns the sum of the API server's series whose lines begin with this text. */
+  double metric(String beginning) {
+    return plane
+        .admin
+        .raw("/metrics")
+        .lines()
+        .filter(line -> line.startsWith(beginning))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .sum();
+  }
+
   KubernetesClient admin() {
     return plane.admin;
   }
