@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -36,6 +37,8 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Promises of the manual, in combinations that an operator which holds data meets. */
 @SideBySide
@@ -469,6 +472,25 @@ class StatefulOperatorIT extends OperatorCase {
     create("a", "");
 
     eventually(() -> assertThat(answers).containsOnly(false));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void customResourceWithNoConditionIsReadyOnlyIfItsKindHasNoStatus(boolean hasStatus) {
+    String group = ns + ".test";
+    CustomResourceDefinition crd = (CustomResourceDefinition) Samples.crd("Broker", group, "v1");
+    if (!hasStatus) {
+      crd.getSpec().getVersions().get(0).setSubresources(null);
+    }
+    HasMetadata broker = Samples.generic(group + "/v1", "Broker", ns, "b");
+    CLUSTER.install(crd, broker);
+    Waits.join(operator.app.open(InformerSpec.of("brokers." + group)).whenSynced());
+    List<Boolean> answers = new CopyOnWriteArrayList<>();
+    operator.reconcile((site, run) -> answers.add(run.ready(broker)));
+
+    create("a", "");
+
+    eventually(() -> assertThat(answers).containsOnly(!hasStatus));
   }
 
   @Test

@@ -48,7 +48,7 @@ class TakingOverIT extends OperatorCase {
       return extra ? child.edit().addToData("extra", "").build() : child;
     }
 
-    @InformerReconciler(leaderOnly = false)
+    @InformerReconciler(leaderOnly = false, name = "${pinned:}")
     void reconcile(Site site, Reconciliation run) {
       for (String word : wordsOf(site)) {
         run.apply(child(word, extra));
@@ -226,6 +226,22 @@ class TakingOverIT extends OperatorCase {
     }
 
     assertSuccessorCarriesOn("renamed", false);
+  }
+
+  @Test
+  void renamedBeanThatKeepsItsNamePrunesItsChildrenAndRewritesNone() {
+    create("a", "kept dropped");
+    try (App ignored = start("shop", "original")) {
+      awaitAllFour();
+    }
+    String version = metadataOf("kept").getResourceVersion();
+    setText("a", "kept");
+
+    try (App ignored = start("shop", "renamed", "pinned=original.reconcile")) {
+      awaitConfigMaps("kept", "kept-copy");
+    }
+
+    assertThat(metadataOf("kept").getResourceVersion()).isEqualTo(version);
   }
 
   @Test

@@ -35,4 +35,13 @@ class SiteOperatorIT extends SiteOperatorTest {
     assertThat(table)
         .contains("\"name\":\"Ready\"", "\"shop.example\",\"WaitingForSecret\",\"False\"");
   }
+
+  /** Helm and Flux wait while the observed generation differs from the object's. */
+  @Test
+  void siteThatHasHadNoRunIsNotCurrent() {
+    Site site = cluster.client().getKubernetesSerialization().unmarshal(SITE, Site.class);
+
+    assertThat(cluster.client().resource(site).create().getStatus().observedGeneration())
+        .isEqualTo(-1);
+  }
 }

@@ -61,9 +61,14 @@ final class Holds {
           "The next run of " + id + " waits, since its server has asked for a pause.");
       return busyFor;
     }
-    for (WriteLog.Lag lag : entry.log().lags()) {
+    List<WriteLog.Lag> lags = entry.log().lags();
+    boolean cleansUp =
+        !lags.isEmpty()
+            && plan.finalizer() != null
+            && (entry.hasDeparted() || Json.isDeleting(entry.state().tree()));
+    for (WriteLog.Lag lag : lags) {
       Duration waited = timer.since(lag.since());
-      if (!isNeeded(lag, entry, informer)) {
+      if (!isNeeded(lag, entry, informer, cleansUp)) {
         if (waited.compareTo(FOR_ANY_CACHE) < 0
             && lag.informer().cache().gaps().isFollowing(lag.object().key())) {
           return FOR_ANY_CACHE.minus(waited);
@@ -81,10 +86,10 @@ final class Holds {
   /**
    * A finalizer asks the server for the children, and may read other caches than the reconciler.
    */
-  private boolean isNeeded(WriteLog.Lag lag, ReconcileState entry, CachedInformer<?> ofOwner) {
+  private static boolean isNeeded(
+      WriteLog.Lag lag, ReconcileState entry, CachedInformer<?> ofOwner, boolean cleansUp) {
     boolean isOwners = lag.informer().equals(ofOwner);
-    if (plan.finalizer() == null
-        || !(entry.hasDeparted() || Json.isDeleting(entry.state().tree()))) {
+    if (!cleansUp) {
       return isOwners || lag.wasRead() || lag.isInNoCache();
     }
     return (isOwners && lag.object().id().equals(entry.id()))

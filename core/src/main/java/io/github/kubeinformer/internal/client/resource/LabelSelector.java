@@ -53,10 +53,6 @@ public final class LabelSelector {
     return selector;
   }
 
-  public boolean selectsEverything() {
-    return requirements.isEmpty();
-  }
-
   /**
    * Returns, for each term with "=" or "in", the labels of which every selected object has one, as
    * "key=value".
