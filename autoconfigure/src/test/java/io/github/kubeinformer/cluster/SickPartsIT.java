@@ -78,11 +78,15 @@ class SickPartsIT extends ReplicasCase {
       eventually(() -> assertThat(blocked.hasQueuedThreads()).isTrue());
       relay.setDown(true);
       eventually(
-          () -> assertThat(logs.with("'" + ns + "/stuck' goes on after an interrupt")).hasSize(1));
+          () ->
+              assertThat(logs.with("Lease '" + ns + "/shop"))
+                  .anyMatch(line -> line.contains("No longer")));
       relay.setDown(false);
 
       CLUSTER.put(ns, "free", "1");
       eventually(() -> assertThat(calls).contains("free"));
+      eventually(
+          () -> assertThat(logs.with("'" + ns + "/stuck' goes on after an interrupt")).hasSize(1));
       assertThat(health(app))
           .contains("The call for '" + ns + "/stuck' has not returned", "Since 2")
           .doesNotContain("Cannot read or write");
