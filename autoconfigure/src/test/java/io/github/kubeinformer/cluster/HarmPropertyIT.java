@@ -16,6 +16,7 @@ import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.RealCluster;
+import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
 import io.github.kubeinformer.testing.Site;
@@ -321,6 +322,11 @@ class HarmPropertyIT {
   private void deleteSiteWhileItsChildrenAreLate() {
     rest();
     String site = anyOf(words.keySet());
+    // A run rightly waits for its earlier writes, so those must not be among the late events.
+    eventually(
+        () ->
+            assertThat(Recorder.versions(leader.operator.configMaps.list()))
+                .isEqualTo(CLUSTER.versions(ns)));
     leader.gateway.delayWatches("configmaps");
     addAccount(anyOf(sources));
     eventually(() -> assertThat(existing()).containsAll(wanted()));
