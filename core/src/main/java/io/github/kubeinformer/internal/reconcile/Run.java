@@ -42,7 +42,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.aopalliance.intercept.Invocation;
 import tools.jackson.databind.JsonNode;
 
 /**
