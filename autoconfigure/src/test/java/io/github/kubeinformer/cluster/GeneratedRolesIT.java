@@ -3,9 +3,13 @@ package io.github.kubeinformer.cluster;
 import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
+import io.fabric8.kubernetes.api.model.ServiceAccount;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.testing.RealCluster;
@@ -16,6 +20,7 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.annotation.Autowired;
 
 /** The generated roles on a server that asks for rights over owners, as OpenShift's does. */
 @SideBySide
@@ -31,6 +36,17 @@ class GeneratedRolesIT {
     @InformerReconciler(value = "tenants", leaderOnly = false)
     void reconcile(GenericKubernetesResource tenant, Reconciliation run) {
       run.apply(Samples.configMap(null, "child", ""));
+    }
+  }
+
+  static class Janitor {
+    @Autowired Informer<ConfigMap> configMaps;
+    @Autowired Informer<PartialObjectMetadata> secrets;
+
+    @InformerReconciler(leaderOnly = false)
+    void reconcile(ServiceAccount account, Reconciliation run) {
+      configMaps.list().forEach(it -> run.edit(it, copy -> copy.getData().put("value", "new")));
+      secrets.list().forEach(run::delete);
     }
   }
 
@@ -75,6 +91,43 @@ class GeneratedRolesIT {
       assertThat(rolesOf(app))
           .contains("create", "patch", "delete", "tenants/finalizers")
           .doesNotContain("status");
+    }
+  }
+
+  @Test
+  void theyCoverAnEditAndADeletionAndNoMore() throws Exception {
+    CLUSTER.put(ns, "edited", "old");
+    CLUSTER.put(Samples.secret(ns, "deleted", "value", ""));
+    CLUSTER.put(Samples.account(ns, "a"));
+    try (WebApp app =
+        new WebApp(
+            CLUSTER.connection(CLUSTER.port(), user, ns),
+            List.of(Janitor.class),
+            "management.endpoints.web.exposure.include=informers",
+            "informers.watch.serviceaccounts=",
+            "informers.watch.configmaps=",
+            "informers.watch.secrets.metadata-only=true")) {
+      eventually(
+          () -> {
+            CLUSTER.admin.resourceList(rolesOf(app)).serverSideApply();
+            assertThat(CLUSTER.admin.secrets().inNamespace(ns).list().getItems()).isEmpty();
+            assertThat(
+                    CLUSTER.admin.configMaps().inNamespace(ns).withName("edited").get().getData())
+                .containsValue("new");
+          });
+      // By now it holds these rights, and must not drop them.
+      CLUSTER.admin.resourceList(rolesOf(app)).serverSideApply();
+      assertThat(
+              CLUSTER.admin.rbac().roles().inNamespace(ns).list().getItems().stream()
+                  .flatMap(role -> role.getRules().stream())
+                  .flatMap(
+                      rule ->
+                          rule.getResources().stream()
+                              .flatMap(
+                                  resource ->
+                                      rule.getVerbs().stream().map(verb -> verb + " " + resource))))
+          .filteredOn(right -> !right.matches("(list|watch) .*"))
+          .containsOnly("get configmaps", "patch configmaps", "get secrets", "delete secrets");
     }
   }
 }

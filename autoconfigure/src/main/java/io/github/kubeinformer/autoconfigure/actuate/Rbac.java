@@ -47,6 +47,11 @@ final class Rbac {
   private record Grant(
       String namespace, String group, String resource, String name, List<String> verbs) {
 
+    Grant {
+      // Two grants that differ only in this order would each be left out, as covered by the other.
+      verbs = verbs.stream().sorted().toList();
+    }
+
     boolean covers(Grant other) {
       return List.of(WHOLE_CLUSTER, other.namespace).contains(namespace)
           && List.of("", other.name).contains(name)
