@@ -97,8 +97,9 @@ public interface Reconciliation {
 
   /**
    * Deletes an object that need not be a child. The deletion is held back as a {@link #prune} is,
-   * and also if the object's owners, labels, spec or data have changed since it was read. Another
-   * run then follows. A successor of the same name is never deleted.
+   * and also if the object's owners, labels, spec or data have changed since it was read, or may
+   * have changed in a part that its class lacks. Another run then follows. A successor of the same
+   * name is never deleted.
    *
    * @param object as an informer or this run has returned it
    * @return false if the deletion was held back; true if the object is gone or terminating
@@ -111,8 +112,9 @@ public interface Reconciliation {
    * there are none. The argument is given the new resource version, unless somebody else has
    * changed the object meanwhile. It may be any object that an informer holds.
    *
-   * <p>Others' changes to other fields are kept, and so are their entries in a list of conditions,
-   * or in one whose entries have a {@code controllerName}. A new generation or a deletion is no
+   * <p>What others have changed since the object was read is kept. That includes their entries in a
+   * list of conditions, or in a list whose entries have a {@code controllerName}. An entry that you
+   * have read and left out is removed, whoever wrote it. A new generation or a deletion is no
    * conflict.
    *
    * @throws KubernetesClientException as a conflict, if the object has been replaced, or if

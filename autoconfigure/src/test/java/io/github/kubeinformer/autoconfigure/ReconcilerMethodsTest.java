@@ -6,6 +6,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.github.kubeinformer.InformerEvent;
+import io.github.kubeinformer.InformerFilter;
 import io.github.kubeinformer.InformerFinalizer;
 import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.Reconciliation;
@@ -72,8 +73,60 @@ class ReconcilerMethodsTest {
     }
   }
 
+  static class LoneFilter {
+    @InformerFilter
+    boolean m(ConfigMap one) {
+      return true;
+    }
+  }
+
+  static class MuteFilter {
+    @InformerFilter
+    void m(ConfigMap one) {}
+  }
+
+  static class FilterWithARun {
+    @InformerReconciler
+    void reconcile(ConfigMap one) {}
+
+    @InformerFilter
+    boolean m(ConfigMap one, Reconciliation run) {
+      return true;
+    }
+  }
+
+  static class TwoFilters {
+    @InformerFilter
+    boolean mine(ConfigMap one) {
+      return true;
+    }
+
+    @InformerFilter
+    boolean mineToo(ConfigMap one) {
+      return true;
+    }
+  }
+
+  static class SharedFilter {
+    @InformerReconciler
+    void make(ConfigMap one) {}
+
+    @InformerReconciler
+    void mend(ConfigMap one) {}
+
+    @InformerFilter
+    boolean isOurs(ConfigMap one) {
+      return true;
+    }
+  }
+
   static Stream<Arguments> mistakes() {
     return Stream.of(
+        arguments(LoneFilter.class, "Add an @InformerReconciler"),
+        arguments(MuteFilter.class, "return boolean"),
+        arguments(FilterWithARun.class, "or a filter, Pod."),
+        arguments(TwoFilters.class, "Test both conditions in one method."),
+        arguments(SharedFilter.class, "Move one of the reconcilers"),
         arguments(NoObject.class, "It takes (Reconciliation). Have it take (Site site)"),
         arguments(TakesAnEvent.class, "It takes (InformerEvent)"),
         arguments(Returns.class, "Return void."),

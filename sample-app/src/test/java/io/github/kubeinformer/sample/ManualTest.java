@@ -30,7 +30,11 @@ class ManualTest {
       import io.fabric8.kubernetes.api.model.apps.StatefulSet;
       import io.fabric8.kubernetes.api.model.batch.v1.Job;
       import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+      import io.fabric8.kubernetes.api.model.gatewayapi.v1.HTTPRoute;
+      import io.fabric8.kubernetes.api.model.gatewayapi.v1.HTTPRouteStatus;
+      import io.fabric8.kubernetes.api.model.gatewayapi.v1.RouteParentStatus;
       import io.fabric8.kubernetes.api.model.networking.v1.Ingress;
+      import io.fabric8.kubernetes.api.model.networking.v1.IngressClass;
       import io.fabric8.kubernetes.client.*;
       import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
       import io.fabric8.kubernetes.model.annotation.Group;

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.springframework.beans.factory.BeanFactory;
 
 /** Hears each write that the application sends, even one that changes nothing. */
@@ -13,14 +14,14 @@ public final class Wiretap implements AutoCloseable {
 
   private final Harness harness;
   private final List<ApiCall> writes = new CopyOnWriteArrayList<>();
-  private final AtomicReference<Runnable> beforeNextWrite = new AtomicReference<>(() -> {});
+  private volatile Consumer<ApiCall> beforeEachWrite = call -> {};
 
   public Wiretap(BeanFactory beans) {
     harness = beans.getBean(Harness.class);
     harness.requests.interfere(
         (call, server) -> {
           if (call.isWrite() && !call.path().plural().equals("leases")) {
-            beforeNextWrite.getAndSet(() -> {}).run();
+            beforeEachWrite.accept(call);
             writes.add(call);
           }
           return Optional.empty();
@@ -29,7 +30,12 @@ public final class Wiretap implements AutoCloseable {
 
   /** Lets somebody else be quicker than the application's next write. */
   public void beforeNextWrite(Runnable action) {
-    beforeNextWrite.set(action);
+    AtomicReference<Runnable> once = new AtomicReference<>(action);
+    beforeEachWrite(call -> once.getAndSet(() -> {}).run());
+  }
+
+  public void beforeEachWrite(Consumer<ApiCall> action) {
+    beforeEachWrite = action;
   }
 
   public List<ApiCall> calls() {

@@ -42,7 +42,7 @@ record BeanMethod(
           mostParameters > 1
               ? ReconcilerMethods.FORMS
               : "Give it exactly one: for a handler InformerEvent<Pod>, Pod or List<Pod>; for an"
-                  + " index, Pod.");
+                  + " index or a filter, Pod.");
     }
     if (!beans.isSingleton(beanName)) {
       throw new ConfigurationException(

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Set;
@@ -14,8 +15,11 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Primary;
+import org.springframework.test.context.bean.override.convention.TestBean;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
 
-@Import(ClockTest.OwnClock.class)
+@Import({ClockTest.OwnClock.class, ClockTest.OwnKindOfClock.class})
 class ClockTest extends OthersCase {
 
   private static final ZoneId TOKYO = ZoneId.of("Asia/Tokyo");
@@ -23,12 +27,19 @@ class ClockTest extends OthersCase {
 
   static class OwnClock {
     @Bean
+    @Primary
     Clock wallClock() {
       return Clock.fixed(Instant.EPOCH, TOKYO);
     }
   }
 
   @Autowired Clock clock;
+
+  @TestBean(name = "fixed")
+  Clock fixed;
+
+  @MockitoBean(name = "mock")
+  Clock mock;
 
   @RepeatedTest(2)
   void applicationsClockKeepsItsZoneAndBeginsEachTestAtThePresent() {
@@ -56,5 +67,30 @@ class ClockTest extends OthersCase {
     assertThat(stored("a", "/metadata/deletionTimestamp").asString())
         .isEqualTo(stored("a", "/status/conditions/0/lastTransitionTime").asString())
         .isEqualTo(clock.instant().toString());
+  }
+
+  static class OwnKindOfClock {
+    @Bean
+    Stopped stopped() {
+      return new Stopped();
+    }
+  }
+
+  static class Stopped implements InstantSource {
+    @Override
+    public Instant instant() {
+      return Instant.EPOCH;
+    }
+  }
+
+  @Test
+  void mockAndBeanOfAnotherTypeAreLeftAlone(@Autowired Stopped stopped) {
+    assertThat(stopped.instant()).isEqualTo(Instant.EPOCH);
+    assertThat(fixed.instant()).isEqualTo(Instant.EPOCH);
+    assertThat(mock.instant()).isNull();
+  }
+
+  static Clock fixed() {
+    return Clock.fixed(Instant.EPOCH, TOKYO);
   }
 }

@@ -1,0 +1,3 @@
+spring.application.name: controller
+spring.main.banner-mode: "off"
+informers.client.namespace: shop
