@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.github.kubeinformer</groupId>
@@ -24,7 +25,7 @@
     </developer>
   </developers>
 
-  <scm>
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
     <url>https://github.com/kubeinformer/informer-spring-boot</url>
     <connection>scm:git:https://github.com/kubeinformer/informer-spring-boot.git</connection>
   </scm>
@@ -35,6 +36,7 @@
     <module>autoconfigure</module>
     <module>starter</module>
     <module>starter-test</module>
+    <module>bom</module>
     <module>sample-app</module>
     <module>benchmarks</module>
     <module>benchmarks/sdk</module>
@@ -314,6 +316,44 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- With the profile above, signs what is published and has "deploy" upload it to Maven Central. -->
+    <profile>
+      <id>publish</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <configuration>
+              <!-- It takes the key from MAVEN_GPG_KEY and MAVEN_GPG_PASSPHRASE, and needs no gpg. -->
+              <signer>bc</signer>
+              <skip>${unpublished}</skip>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.sonatype.central</groupId>
+            <artifactId>central-publishing-maven-plugin</artifactId>
+            <version>0.12.0</version>
+            <extensions>true</extensions>
+            <configuration>
+              <excludeArtifacts>
+                <artifact>informer-sample-app</artifact>
+                <artifact>informer-benchmarks</artifact>
+                <artifact>informer-benchmarks-sdk</artifact>
+              </excludeArtifacts>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -12,6 +12,7 @@
     <module>aot</module>
     <module>jdk-backend</module>
     <module>spring-cloud</module>
+    <module>spring-cloud-2025</module>
     <module>boot-4.0</module>
     <module>boot-3.5</module>
     <module>fabric8-7</module>

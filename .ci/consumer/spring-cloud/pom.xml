@@ -13,22 +13,38 @@
   <artifactId>spring-cloud</artifactId>
   <version>1</version>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.github.kubeinformer</groupId>
+        <artifactId>informer-spring-boot-bom</artifactId>
+        <version>${starter.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.springframework.cloud</groupId>
+        <artifactId>spring-cloud-dependencies</artifactId>
+        <version>2026.0.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.github.kubeinformer</groupId>
       <artifactId>informer-spring-boot-starter</artifactId>
-      <version>${starter.version}</version>
     </dependency>
+    <!-- The BOM gives it its scope. -->
     <dependency>
       <groupId>io.github.kubeinformer</groupId>
       <artifactId>informer-spring-boot-starter-test</artifactId>
-      <version>${starter.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-starter-kubernetes-fabric8-all</artifactId>
-      <version>5.1.0</version>
     </dependency>
   </dependencies>
 

@@ -11,6 +11,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -67,10 +69,11 @@ class FatJarIT {
       delimiter = '|',
       textBlock =
           """
-          aot          | -Dspring.aot.enabled=true               | aot=true,clients=[kubernetesClient],backend=Vertx
-          jdk-backend  | -Xmx96m                                 | aot=false,clients=[kubernetesClient],backend=Jdk
-          spring-cloud | -Dspring.main.cloud-platform=kubernetes | clients=[kubernetesClient],definedBy=Fabric8AutoConfiguration
-          boot-4.0     | -Dspring.aot.enabled=true               | aot=true,boot=4.0.
+          aot               | -Dspring.aot.enabled=true               | aot=true,clients=[kubernetesClient],backend=Vertx
+          jdk-backend       | -Xmx96m                                 | aot=false,clients=[kubernetesClient],backend=Jdk
+          spring-cloud      | -Dspring.main.cloud-platform=kubernetes | clients=[kubernetesClient],definedBy=Fabric8AutoConfiguration
+          spring-cloud-2025 | -Dspring.main.cloud-platform=kubernetes | boot=4.1.,definedBy=Fabric8AutoConfiguration
+          boot-4.0          | -Dspring.aot.enabled=true               | aot=true,boot=4.0.
           """)
   void followsTheClusterOfItsKubeconfig(String module, String flag, String expected)
       throws Exception {
@@ -91,6 +94,19 @@ class FatJarIT {
     app.process().destroy();
     assertThat(app.process().waitFor(3, TimeUnit.MINUTES)).as("ends when asked").isTrue();
     assertThat(app.output()).content().contains("is STOPPED").doesNotContain("ERROR");
+  }
+
+  @Test
+  void bomKeepsTheEmbeddedClusterOutOfTheJarAndLeavesBootsVersionAlone() throws IOException {
+    try (JarFile jar = new JarFile("../spring-cloud-2025/target/spring-cloud-2025-1.jar")) {
+      assertThat(jar.stream().map(JarEntry::getName))
+          .anyMatch(name -> name.contains("/kubernetes-client-8."))
+          .noneMatch(name -> name.matches(".*/kubernetes-.*-7\\..*"))
+          .noneMatch(name -> name.matches(".*(starter-test|control-plane|mock).*"));
+    }
+    assertThat(Path.of("../../../bom/target/.flattened-pom.xml"))
+        .content()
+        .doesNotContain("<parent>", "org.springframework", "${");
   }
 
   @Test
