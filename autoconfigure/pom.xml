@@ -42,6 +42,26 @@
       <artifactId>micrometer-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>io.github.kubeinformer</groupId>
@@ -90,12 +110,6 @@
     <dependency>
       <groupId>io.github.kubeinformer</groupId>
       <artifactId>informer-control-plane</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <!-- Spring knows a suspend function only when this is there. -->
-    <dependency>
-      <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-stdlib</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

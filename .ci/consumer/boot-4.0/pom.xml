@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- On the oldest line of Boot that is supported, processed ahead of time. -->
+<!-- On the oldest line of Boot that is supported, processed ahead of time, and run without a cluster. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
     xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
@@ -44,6 +44,13 @@
             <id>process-aot</id>
             <goals>
               <goal>process-aot</goal>
+            </goals>
+          </execution>
+          <execution>
+            <id>without-a-cluster</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test-run</goal>
             </goals>
           </execution>
         </executions>

@@ -29,6 +29,10 @@
       <artifactId>jackson-module-kotlin</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.github.kubeinformer</groupId>
       <artifactId>informer-spring-boot-starter-test</artifactId>
       <version>${starter.version}</version>

@@ -2,3 +2,5 @@ informers:
   watch:
     config-maps:
       label-selector: greeting
+    greeter:
+      resource: serviceaccounts

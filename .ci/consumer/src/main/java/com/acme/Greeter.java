@@ -7,6 +7,7 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import java.util.List;
 import org.springframework.aot.AotDetector;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -18,7 +19,8 @@ import org.springframework.util.ClassUtils;
 public class Greeter {
   private final Informer<ConfigMap> configMaps;
 
-  Greeter(Informer<ConfigMap> configMaps) {
+  /** The second informer has this bean's name. */
+  Greeter(Informer<ConfigMap> configMaps, @Qualifier("greeter") Informer<?> namesake) {
     this.configMaps = configMaps;
   }
 

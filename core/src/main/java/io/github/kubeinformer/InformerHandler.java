@@ -23,6 +23,10 @@ import java.lang.annotation.Target;
  * the next. With the default {@link #concurrency} that holds for all calls of the method, so state
  * that it alone touches needs no lock. Two methods, even of one bean, run concurrently.
  *
+ * <p><b>Asynchronous methods.</b> The method may be a Kotlin {@code suspend} function, or return a
+ * {@code CompletionStage} or a reactive type such as {@code Mono}. The call then lasts until that
+ * work is done, and fails if the work does.
+ *
  * <p><b>What it sees.</b> The first call comes after this informer has synced, along with every
  * declared informer that counts for readiness. The cache is at least as new as the event, and the
  * object is the handler's own copy.

@@ -9,11 +9,14 @@ import io.github.kubeinformer.internal.client.kubeconfig.SharingConnector;
 import io.github.kubeinformer.internal.engine.ClusterSecrets;
 import io.github.kubeinformer.internal.engine.Engine;
 import io.github.kubeinformer.internal.engine.EngineSettings;
+import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.watch.Clusters;
+import java.net.URL;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -48,6 +51,18 @@ final class ClusterWiring {
               closer = made::close;
               return made;
             });
+  }
+
+  /** A mock would fail later, with an exception that names nothing. */
+  static void refuseMock(KubernetesClient client) {
+    URL server = client.getMasterUrl();
+    if (server == null || !StringUtils.hasText(server.getProtocol())) {
+      throw new ConfigurationException(
+          "The KubernetesClient bean names no server, so it is probably a mock. Informers cannot"
+              + " watch through a mock.",
+          "Remove the mock, and add @AutoConfigureEmbeddedCluster to the test. Or keep the mock,"
+              + " and set informers.enabled=false.");
+    }
   }
 
   Engine newEngine(Consumer<Object> events) {

@@ -8,6 +8,7 @@ import java.lang.annotation.Target;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
@@ -21,12 +22,15 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 
   /** Boot's own condition would silently take a slip such as "ture" for false. */
   final class Enabled implements Condition {
+    static boolean in(Environment environment) {
+      String text = environment.getProperty("informers.enabled", "").strip();
+      return text.isEmpty()
+          || ConfigurationException.at("informers.enabled", () -> StrictConversions.flag(text));
+    }
+
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-      String text = context.getEnvironment().getProperty("informers.enabled", "").strip();
-      boolean enabled =
-          text.isEmpty()
-              || ConfigurationException.at("informers.enabled", () -> StrictConversions.flag(text));
+      boolean enabled = in(context.getEnvironment());
       if (enabled) {
         // Nothing of this library runs earlier than its condition.
         SupportedVersions.check();

@@ -31,7 +31,7 @@ import org.springframework.context.annotation.Import;
 /** Makes the informers that {@code informers.watch} declares, and runs them with the context. */
 @AutoConfiguration(after = InformerClientAutoConfiguration.class)
 @ConditionalOnInformersEnabled
-@Import({InformerBeanNames.class, InformerBeans.class})
+@Import(InformerBeans.class)
 public final class InformerAutoConfiguration {
 
   /** Before the user's own components, which are in phase 0 or later. */
@@ -50,6 +50,7 @@ public final class InformerAutoConfiguration {
       ApplicationContext context,
       ObjectProvider<Threads> threads,
       ObjectProvider<Connector> connector) {
+    ClusterWiring.refuseMock(client);
     // Only the test support supplies threads, or a connector, of its own.
     return new ClusterWiring(
         client,

@@ -1,36 +1,59 @@
 package io.github.kubeinformer.autoconfigure;
 
-import static io.github.kubeinformer.internal.support.Text.printable;
-
-import io.github.kubeinformer.internal.support.ConfigurationException;
-import io.github.kubeinformer.internal.support.Text;
-import org.springframework.beans.factory.BeanFactory;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.beans.factory.support.AutowireCandidateQualifier;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
-import org.springframework.core.env.Environment;
-import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 
 /**
- * Refuses an informer whose name another bean has. Spring runs it just before {@link
- * InformerBeans}, whose registry cannot be asked about other beans before Boot 4.2.
+ * Gives each informer's bean the informer's name, unless another bean has that. It runs once all
+ * beans are defined, and before the ordinary post-processors, such as that of {@code @MockitoBean}.
  */
-record InformerBeanNames(BeanFactory beans, Environment environment)
-    implements ImportBeanDefinitionRegistrar {
+record InformerBeanNames(List<String> informers) implements BeanDefinitionRegistryPostProcessor {
+
+  /** Returns the name under which a bean is registered, and which it keeps if it must. */
+  static String reserved(String informer) {
+    return "informers.watch." + informer;
+  }
 
   @Override
-  public void registerBeanDefinitions(
-      AnnotationMetadata importer, BeanDefinitionRegistry registry) {
-    for (String name :
-        SettingsNormalizer.normalize(environment).section("watch").sections().keySet()) {
-      if (beans.containsBean(name) || name.equals(InformerBeans.SETTINGS)) {
-        throw new ConfigurationException(
-            "informers.watch."
-                + printable(name)
-                + ": the informer's bean would be named "
-                + Text.quoted(name)
-                + ", as another bean is.",
-            "Rename that bean, or rename the informer and set its 'resource'.");
+  public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {}
+
+  @Override
+  public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+    BeanDefinitionRegistry registry = (BeanDefinitionRegistry) beans;
+    for (String informer : informers) {
+      String name = reserved(informer);
+      AbstractBeanDefinition bean = (AbstractBeanDefinition) beans.getBeanDefinition(name);
+      // A parameter called myPods finds the informer my-pods.
+      String camelCase = camelCase(informer);
+      // With this, @Qualifier finds the informer by the spelling that is another bean's name.
+      bean.addQualifier(
+          new AutowireCandidateQualifier(
+              Qualifier.class, beans.containsBean(informer) ? informer : camelCase));
+      // Ahead-of-time processing refuses a registrar's bean with a qualifier, which it could not
+      // restore. There is no need to, since this runs again when the processed application starts.
+      bean.setSource(null);
+      if (!beans.containsBean(informer)) {
+        registry.removeBeanDefinition(name);
+        registry.registerBeanDefinition(informer, bean);
+        name = informer;
+      }
+      if (!beans.containsBean(camelCase)) {
+        beans.registerAlias(name, camelCase);
       }
     }
+  }
+
+  private static String camelCase(String name) {
+    return Pattern.compile("[-_]+(.)")
+        .matcher(name)
+        .replaceAll(dash -> Matcher.quoteReplacement(dash.group(1).toUpperCase(Locale.ROOT)));
   }
 }

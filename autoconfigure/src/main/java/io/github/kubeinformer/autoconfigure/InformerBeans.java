@@ -4,13 +4,8 @@ import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.autoconfigure.handler.AnnotatedMethods;
 import io.github.kubeinformer.internal.informer.Definition;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.springframework.beans.factory.BeanRegistrar;
 import org.springframework.beans.factory.BeanRegistry;
-import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.env.Environment;
@@ -35,30 +30,18 @@ final class InformerBeans implements BeanRegistrar {
           ParameterizedTypeReference.forType(
               ResolvableType.forClassWithGenerics(form, definition.type()).getType());
       registry.registerBean(
-          name,
+          InformerBeanNames.reserved(name),
           type,
           spec -> spec.supplier(context -> context.bean(AnnotatedMethods.class).informer(name)));
     }
-    // Aliases are added later, because the registry cannot be asked about other beans before Boot
-    // 4.2.
     registry.registerBean(
-        "informerAliases",
-        BeanFactoryPostProcessor.class,
+        "informerBeanNames",
+        InformerBeanNames.class,
         spec ->
             spec.infrastructure()
                 .supplier(
                     context ->
-                        beans -> settings.informers().forEach(one -> alias(beans, one.name()))));
-  }
-
-  /** Adds a camel-case alias, so that a parameter called myPods finds the informer my-pods. */
-  private static void alias(ConfigurableListableBeanFactory beans, String name) {
-    String camelCase =
-        Pattern.compile("[-_]+(.)")
-            .matcher(name)
-            .replaceAll(dash -> Matcher.quoteReplacement(dash.group(1).toUpperCase(Locale.ROOT)));
-    if (!beans.containsBean(camelCase)) {
-      beans.registerAlias(name, camelCase);
-    }
+                        new InformerBeanNames(
+                            settings.informers().stream().map(Definition::name).toList())));
   }
 }

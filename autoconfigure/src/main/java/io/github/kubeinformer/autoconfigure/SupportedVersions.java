@@ -15,8 +15,9 @@ final class SupportedVersions {
         "fabric8's Kubernetes client",
         Version.clientVersion(),
         8,
-        "Upgrade what brings the old one, or import io.fabric8:kubernetes-client-bom 8 before any"
-            + " other BOM. To find it: mvn dependency:tree -Dincludes=io.fabric8");
+        "Import io.github.kubeinformer:informer-spring-boot-bom before any other BOM, such as"
+            + " Spring Cloud's, and remove any version that you have given fabric8. To find what"
+            + " brings the old one: mvn dependency:tree -Dincludes=io.fabric8");
   }
 
   private static void require(String library, String found, int major, String cure) {

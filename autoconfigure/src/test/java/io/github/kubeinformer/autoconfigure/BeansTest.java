@@ -23,6 +23,7 @@ import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Widget;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -110,11 +111,43 @@ class BeansTest {
     }
   }
 
+  private static final List<String> HEARD = new CopyOnWriteArrayList<>();
+
+  record Namesake(
+      Informer<Pod> byType,
+      @Qualifier("configmaps") Informer<ConfigMap> byName,
+      @Qualifier("cartConfig") Informer<ConfigMap> byCamelCase) {
+    @InformerHandler("configmaps")
+    void changed(InformerEvent<ConfigMap> event) {
+      HEARD.add(event.key().name());
+    }
+  }
+
   @Test
-  void nameThatAnotherBeanHasIsAMistake() {
-    App app = new App(CLUSTER.connection(), "informers.watch.pods=");
-    app.registerBean("pods", String.class);
-    assertThatThrownBy(app::with).hasStackTraceContaining("would be named 'pods'");
+  void beanKeepsItsNameAndTheInformerOfThatNameIsStillFound() {
+    CLUSTER.put("test", "a", "1");
+    try (App app =
+        new App(
+            CLUSTER.connection(),
+            "informers.watch.pods=",
+            "informers.watch.configmaps=",
+            "informers.watch.cart-config.resource=configmaps")) {
+      app.setAllowBeanDefinitionOverriding(false);
+      app.registerBean("pods", Namesake.class);
+      app.registerBean("cartConfig", Object.class);
+      app.getBeanFactory().registerSingleton("configmaps", "mine");
+
+      Namesake bean = app.with().getBean("pods", Namesake.class);
+
+      assertThat(app.getBean("configmaps")).isEqualTo("mine");
+      assertThat(List.of(bean.byType(), bean.byName(), bean.byCamelCase()))
+          .map(informer -> informer.status().name())
+          .containsExactly("pods", "configmaps", "cart-config");
+      assertThat(app.getBeanNamesForType(Informer.class))
+          .containsExactlyInAnyOrder(
+              "informers.watch.pods", "informers.watch.configmaps", "cart-config");
+      eventually(() -> assertThat(HEARD).contains("a"));
+    }
   }
 
   @Test

@@ -14,6 +14,7 @@ import io.github.kubeinformer.InformerEvent;
 import io.github.kubeinformer.InformerHandler;
 import io.github.kubeinformer.InformerIndex;
 import io.github.kubeinformer.InformerListener;
+import io.github.kubeinformer.InformerReconciler;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import io.github.kubeinformer.testing.App;
 import io.github.kubeinformer.testing.Logs;
@@ -296,17 +297,17 @@ class HandlerMethodsTest {
     void m(List<ConfigMap> all) {}
   }
 
-  static class Deferred {
-    @InformerHandler
-    CompletableFuture<Void> m(List<ConfigMap> all) {
+  static class DeferredReconciler {
+    @InformerReconciler(leaderOnly = false)
+    CompletableFuture<Void> m(ConfigMap one) {
       return new CompletableFuture<>();
     }
   }
 
   /** As Kotlin compiles a suspend function. */
-  static class Suspending {
-    @InformerHandler
-    Object m(List<ConfigMap> all, Continuation<Unit> rest) {
+  static class SuspendingReconciler {
+    @InformerReconciler(leaderOnly = false)
+    Object m(ConfigMap one, Continuation<Unit> rest) {
       return Unit.INSTANCE;
     }
   }
@@ -350,8 +351,8 @@ class HandlerMethodsTest {
         Arguments.of(NoWorkers.class, "at least 1"),
         Arguments.of(UnheardResync.class, "Add RESYNC"),
         Arguments.of(Asynchronous.class, "Remove @Async"),
-        Arguments.of(Deferred.class, "return void"),
-        Arguments.of(Suspending.class, "It is a suspend function"),
+        Arguments.of(DeferredReconciler.class, "could not be tracked"),
+        Arguments.of(SuspendingReconciler.class, "could not be tracked"),
         Arguments.of(Prototype.class, "not a singleton"),
         Arguments.of(NoLease.class, "informers.leader-election.lease"),
         Arguments.of(NumericIndex.class, "return String"),

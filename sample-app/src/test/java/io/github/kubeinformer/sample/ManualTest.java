@@ -51,6 +51,8 @@ class ManualTest {
       import java.util.stream.Stream;
       import org.junit.jupiter.api.Test;
       import org.springframework.beans.factory.annotation.Autowired;
+      import org.springframework.boot.SpringApplication;
+      import org.springframework.boot.autoconfigure.SpringBootApplication;
       import org.springframework.context.annotation.Bean;
       import org.springframework.context.annotation.Configuration;
       import org.springframework.http.codec.ServerSentEvent;
@@ -87,12 +89,18 @@ class ManualTest {
     assertThat(compile(pages(), folder)).isGreaterThan(5);
   }
 
+  /** Blocks are counted from 1, through all the pages that are compiled together. */
+  static String packageOf(Path page, int block) {
+    return page.getFileName().toString().replaceAll("\\W", "") + block;
+  }
+
   /** Compiles the pages' Java into a folder, and returns how many blocks there are. */
   static int compile(List<Path> pages, Path folder) throws IOException {
     List<String> arguments =
         new ArrayList<>(
             List.of(
                 "-proc:none",
+                "-parameters",
                 "-d",
                 folder.toString(),
                 "-cp",
@@ -100,7 +108,7 @@ class ManualTest {
     int blocks = 0;
     for (Path page : pages) {
       for (MatchResult block : find("(?s)```java\n(.*?)```", page)) {
-        String name = page.getFileName().toString().replaceAll("\\W", "") + ++blocks;
+        String name = packageOf(page, ++blocks);
         arguments.add(write(block.group(1), name, folder).toString());
       }
     }

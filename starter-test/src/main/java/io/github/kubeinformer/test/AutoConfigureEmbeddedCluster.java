@@ -6,19 +6,22 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.test.context.PropertyMapping;
 import org.springframework.context.annotation.Import;
 
 /**
  * Adds an {@link EmbeddedCluster} to a test's context, such as that of a {@code @SpringBootTest}.
- * Every {@link KubernetesClient} bean is replaced by a client of the embedded cluster, so no bean
- * can reach your real cluster. A {@link java.time.Clock} bean, in place of any that the application
- * has, shows the time that {@link EmbeddedCluster#advance} moves.
+ * To a slice such as {@code @WebMvcTest} it also adds the informers. Every {@link KubernetesClient}
+ * bean is replaced by a client of the embedded cluster, so no bean can reach your real cluster. A
+ * {@link java.time.Clock} bean, in place of any that the application has, shows the time that
+ * {@link EmbeddedCluster#advance} moves.
  */
 @Documented
 @Inherited
 @java.lang.annotation.Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
+@ImportAutoConfiguration
 @Import(ClusterBeans.class)
 @PropertyMapping(value = ClusterFactory.SETTINGS, skip = PropertyMapping.Skip.ON_DEFAULT_VALUE)
 public @interface AutoConfigureEmbeddedCluster {

@@ -30,6 +30,11 @@ final class ClientReplacer implements BeanFactoryPostProcessor {
                 + " was not made from a bean definition, so it cannot be pointed at the embedded"
                 + " cluster. Define it with @Bean.");
       }
+      if (beans.getSingleton(name) instanceof KubernetesClient mock
+          && mock.getMasterUrl() == null) {
+        // It can reach no cluster, and the test expects it. Informers refuse it, and say why.
+        continue;
+      }
       Class<? extends KubernetesClient> type =
           requireNonNull(beans.getType(name, false)).asSubclass(KubernetesClient.class);
       register(beans, name, type, (RootBeanDefinition) beans.getMergedBeanDefinition(name));

@@ -3,36 +3,26 @@ package io.github.kubeinformer.test;
 import io.github.kubeinformer.internal.binding.Binding;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.engine.Engine;
-import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.Threads;
 import io.github.kubeinformer.internal.testcluster.TestClusters;
 import java.io.IOException;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 
-/** The embedded cluster's beans. */
+/** The beans with which a test drives the embedded cluster. */
 @Configuration(proxyBeanMethods = false)
+@Import(ServerBeans.class)
 final class ClusterBeans {
   @Bean
   ClusterFactory informerTestClusterFactory(ApplicationContext context, Activity activity)
       throws IOException {
     return new ClusterFactory(context, activity.time);
-  }
-
-  @Bean
-  TestClusters informerTestCluster(ClusterFactory factory) {
-    return new TestClusters(factory::create);
-  }
-
-  @Bean
-  ClusterLifecycle informerTestClusterLifecycle(TestClusters clusters) {
-    return new ClusterLifecycle(clusters);
   }
 
   @Bean
@@ -71,27 +61,6 @@ final class ClusterBeans {
   @Bean
   static BeanRenewal informerBeanRenewal(ApplicationContext context) {
     return new BeanRenewal((DefaultListableBeanFactory) context.getAutowireCapableBeanFactory());
-  }
-
-  /** Before any bean can wait for an informer, the server must know what to serve. */
-  @Bean
-  static BeanPostProcessor informerRequiredResources(ObjectProvider<TestClusters> clusters) {
-    return new BeanPostProcessor() {
-      @Override
-      public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean instanceof Engine engine) {
-          clusters
-              .getObject()
-              .expect(engine.informers().stream().map(SharedInformer::definition).toList());
-        }
-        return bean;
-      }
-    };
-  }
-
-  @Bean
-  static ClientReplacer informerEmbeddedClients() {
-    return new ClientReplacer();
   }
 
   @Bean

@@ -37,6 +37,7 @@ final class ClusterFactory {
   static final String SETTINGS = "informer-test";
 
   private final Binder settings;
+  private final ResourcePatternResolver files;
   private final InstantSource time;
   private final List<ObjectNode> crds;
   private final ApplicationRequests requests;
@@ -48,17 +49,15 @@ final class ClusterFactory {
     serialization =
         Mappers.forClient(context.getBeanProvider(KubernetesSerialization.class).getIfAvailable());
     // A web application's context would look among its pages.
-    ResourcePatternResolver files =
-        new PathMatchingResourcePatternResolver(context.getClassLoader());
+    files = new PathMatchingResourcePatternResolver(context.getClassLoader());
 
     Predicate<JsonNode> isCrd =
         object -> object.path("kind").asString().equals(Catalog.CRDS.kind());
-    crds = read("crds", files, "CRD", isCrd).stream().filter(isCrd).toList();
+    crds = read("crds", "CRD", isCrd).stream().filter(isCrd).toList();
     // A pattern may name a file that has only the bindings.
     List<ObjectNode> rbac =
         read(
             "roles",
-            files,
             "Role or ClusterRole",
             object -> object.path("apiVersion").asString("").startsWith("rbac."));
     requests = new ApplicationRequests(new RoleCheck(rbac.isEmpty() ? null : new Roles(rbac)));
@@ -105,31 +104,42 @@ final class ClusterFactory {
   }
 
   /** Returns all objects in the files that a setting names. Each pattern must find a wanted one. */
-  private List<ObjectNode> read(
-      String setting, ResourcePatternResolver files, String what, Predicate<JsonNode> wanted)
+  private List<ObjectNode> read(String setting, String what, Predicate<JsonNode> wanted)
       throws IOException {
     List<ObjectNode> all = new ArrayList<>();
     for (String pattern :
         settings.bind(SETTINGS + "." + setting, String[].class).orElse(new String[0])) {
       List<ObjectNode> found =
-          matches(pattern.strip(), files)
-              .flatMap(file -> Manifest.read(file).stream())
-              .map(Manifest.Item::json)
-              .toList();
-      if (found.stream().noneMatch(wanted)) {
-        throw new ConfigurationException(
-            "There is no " + what + " at " + Text.quoted(pattern) + ".",
-            "Name a manifest on the class path, or put 'file:' before the path of one.");
-      }
+          objectsAt(pattern, what, wanted).stream().map(Manifest.Item::json).toList();
       all.addAll(found);
     }
     return all;
   }
 
-  private static Stream<Resource> matches(String pattern, ResourcePatternResolver files)
+  /** Returns all objects in the files. Each pattern must find some. */
+  List<Manifest.Item> manifests(List<String> patterns) throws IOException {
+    List<Manifest.Item> all = new ArrayList<>();
+    for (String pattern : patterns) {
+      all.addAll(objectsAt(pattern, "manifest", any -> true));
+    }
+    return all;
+  }
+
+  private List<Manifest.Item> objectsAt(String pattern, String what, Predicate<JsonNode> wanted)
       throws IOException {
+    List<Manifest.Item> found =
+        matches(pattern.strip()).flatMap(file -> Manifest.read(file).stream()).toList();
+    if (found.stream().map(Manifest.Item::json).noneMatch(wanted)) {
+      throw new ConfigurationException(
+          "There is no " + what + " at " + Text.quoted(pattern) + ".",
+          "Name a manifest on the class path, or put 'file:' before the path of one.");
+    }
+    return found;
+  }
+
+  private Stream<Resource> matches(String pattern) throws IOException {
     try {
-      return Stream.of(files.getResources(pattern)).filter(Resource::exists);
+      return Stream.of(files.getResources(pattern)).filter(Resource::isReadable);
     } catch (FileNotFoundException noSuchFolder) {
       return Stream.empty();
     }

@@ -171,8 +171,9 @@ public final class AnnotatedMethods implements SmartInitializingSingleton {
         annotation instanceof InformerReconciler || annotation instanceof InformerFinalizer ? 2 : 1;
     Supplier<Object> instance = () -> unfinished.find(bean).orElseGet(() -> beans.getBean(bean));
     try {
+      BeanMethod found = BeanMethod.of(beans, bean, instance, type, method, mostParameters);
       registration.accept(
-          BeanMethod.of(beans, bean, instance, type, method, mostParameters), annotation);
+          annotation instanceof InformerHandler ? found : found.requireBlocking(), annotation);
     } catch (IllegalArgumentException refusal) {
       throw ConfigurationException.of(refusal)
           .at(

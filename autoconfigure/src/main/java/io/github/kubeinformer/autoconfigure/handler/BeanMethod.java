@@ -22,7 +22,12 @@ import org.springframework.util.ReflectionUtils;
  * @param parameter the type of the first parameter
  */
 record BeanMethod(
-    String name, Object bean, Method invocable, ResolvableType parameter, ResolvableType result) {
+    String name,
+    Object bean,
+    Method invocable,
+    ResolvableType parameter,
+    ResolvableType result,
+    boolean suspends) {
 
   static BeanMethod of(
       ConfigurableListableBeanFactory beans,
@@ -31,14 +36,12 @@ record BeanMethod(
       Class<?> type,
       Method method,
       int mostParameters) {
-    if (KotlinDetector.isSuspendingFunction(method)) {
+    // Kotlin adds a parameter to a suspend function.
+    int parameters =
+        method.getParameterCount() - (KotlinDetector.isSuspendingFunction(method) ? 1 : 0);
+    if (parameters == 0 || parameters > mostParameters) {
       throw new ConfigurationException(
-          "It is a suspend function, which would return before its work is done.",
-          "Remove 'suspend', and put the body in runBlocking: a handler's thread may block.");
-    }
-    if (method.getParameterCount() == 0 || method.getParameterCount() > mostParameters) {
-      throw new ConfigurationException(
-          "It has " + method.getParameterCount() + " parameters.",
+          "It has " + parameters + " parameters.",
           mostParameters > 1
               ? ReconcilerMethods.FORMS
               : "Give it exactly one: for a handler InformerEvent<Pod>, Pod or List<Pod>; for an"
@@ -81,7 +84,19 @@ record BeanMethod(
         bean,
         invocable,
         ResolvableType.forMethodParameter(method, 0, type),
-        ResolvableType.forMethodReturnType(method, type));
+        ResolvableType.forMethodReturnType(method, type),
+        KotlinDetector.isSuspendingFunction(method));
+  }
+
+  /** Returns this, unless its work may go on after it has returned. */
+  BeanMethod requireBlocking() {
+    if (suspends || Awaiting.isAsynchronous(result.toClass())) {
+      throw new ConfigurationException(
+          (suspends ? "It is a suspend function" : "It returns " + result.toClass().getSimpleName())
+              + ", as only a handler may: its reads on other threads could not be tracked.",
+          "Wait inside the method, with runBlocking, block() or join(). Its thread may block.");
+    }
+    return this;
   }
 
   /** Throws what the method throws, checked or not, so that the log names the real failure. */
@@ -95,7 +110,7 @@ record BeanMethod(
   }
 
   @SuppressWarnings("unchecked")
-  private static <E extends Throwable> RuntimeException unchecked(Throwable thrown) throws E {
+  static <E extends Throwable> RuntimeException unchecked(Throwable thrown) throws E {
     throw (E) thrown;
   }
 }

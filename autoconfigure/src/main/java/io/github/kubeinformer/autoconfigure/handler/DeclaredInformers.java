@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Finds the declared informer that an annotated method means. */
-final class DeclaredInformers {
+public final class DeclaredInformers {
 
   private final Map<String, SharedInformer<?>> byName = new LinkedHashMap<>();
 
@@ -87,7 +87,8 @@ final class DeclaredInformers {
         .toList();
   }
 
-  static String yamlFor(Class<?> type) {
+  /** Returns the settings that would declare an informer of a type. */
+  public static String yamlFor(Class<?> type) {
     String head = "informers:\n  watch:\n    ";
     if (type == PartialObjectMetadata.class) {
       return head + "pods:\n      metadata-only: true";

@@ -8,19 +8,10 @@ import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.support.ConfigurationException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.springframework.core.ResolvableType;
 
 /** Subscribes a method with {@link InformerHandler}, in the form that its parameter asks for. */
 final class HandlerMethods {
-
-  private static final Set<String> ASYNCHRONOUS =
-      Set.of(
-          "java.util.concurrent.Future",
-          "java.util.concurrent.CompletionStage",
-          "java.util.concurrent.Flow$Publisher",
-          "org.reactivestreams.Publisher");
 
   private HandlerMethods() {}
 
@@ -29,13 +20,7 @@ final class HandlerMethods {
       InformerHandler handler,
       Attributes attributes,
       DeclaredInformers informers) {
-    if (isAsynchronous(method.result().toClass())) {
-      throw new ConfigurationException(
-          "It returns "
-              + method.result().toClass().getSimpleName()
-              + ", whose failure would never be retried.",
-          "Wait for the result inside the method, and return void.");
-    }
+    Awaiting awaited = new Awaiting(method);
     Class<?> form = method.parameter().toClass();
     boolean byCluster =
         form == Map.class
@@ -61,15 +46,17 @@ final class HandlerMethods {
         informers.find(handler.value(), type, name -> "@InformerHandler(\"" + name + "\")");
     HandlerOptions options = options(method.name(), handler, attributes);
     if (byCluster) {
-      informer.whole().subscribeAll(options, all -> method.call(all));
+      informer.whole().subscribeAll(options, awaited::call);
     } else if (form == List.class && !informer.isFleet()) {
-      informer.members().get(0).subscribeAll(options, all -> method.call(all));
+      informer.members().get(0).subscribeAll(options, awaited::call);
     } else if (form == List.class) {
       throw new ConfigurationException(
           informer + " is in several clusters, which a List cannot tell apart.",
           "Take Map<String, List<" + type.getSimpleName() + ">>, by cluster.");
     } else {
-      informer.whole().subscribe(options, event -> method.call(wrapped ? event : event.resource()));
+      informer
+          .whole()
+          .subscribe(options, event -> awaited.call(wrapped ? event : event.resource()));
     }
   }
 
@@ -91,12 +78,5 @@ final class HandlerMethods {
     options = handler.everyChange() ? options.everyChange() : options;
     options = handler.skipStatusUpdates() ? options.skippingStatusUpdates() : options;
     return handler.leaderOnly() ? options.leaderOnly() : options;
-  }
-
-  private static boolean isAsynchronous(Class<?> result) {
-    return ASYNCHRONOUS.contains(result.getName())
-        || Stream.concat(
-                Stream.ofNullable(result.getSuperclass()), Stream.of(result.getInterfaces()))
-            .anyMatch(HandlerMethods::isAsynchronous);
   }
 }

@@ -1,5 +1,7 @@
 package io.github.kubeinformer.internal.embedded;
 
+import io.github.kubeinformer.internal.client.resource.BuiltIns;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.testcluster.Catalog;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -14,6 +16,14 @@ import tools.jackson.databind.json.JsonMapper;
 /** What the embedded server says that it serves. */
 record DiscoveryDocuments(Catalog catalog) {
   private static final JsonMapper JSON = JsonMapper.shared();
+
+  JsonNode coreVersions() {
+    return JSON.valueToTree(Map.of("kind", "APIVersions", "versions", List.of("v1")));
+  }
+
+  JsonNode noSchemas() {
+    return JSON.valueToTree(Map.of("paths", Map.of()));
+  }
 
   JsonNode groups() {
     Map<String, Set<Map<String, String>>> versions = new LinkedHashMap<>();
@@ -52,6 +62,8 @@ record DiscoveryDocuments(Catalog catalog) {
                         type.kind().toLowerCase(Locale.ROOT),
                         "kind",
                         type.kind(),
+                        "shortNames",
+                        shortNamesOf(type),
                         "namespaced",
                         type.namespaced(),
                         "verbs",
@@ -70,5 +82,16 @@ record DiscoveryDocuments(Catalog catalog) {
                     apiVersion,
                     "resources",
                     resources)));
+  }
+
+  private List<String> shortNamesOf(ResourceType type) {
+    return Catalog.isBuiltIn(type)
+        ? BuiltIns.shortNamesOf(type)
+        : catalog
+            .definitionOf(type)
+            .at("/names/shortNames")
+            .valueStream()
+            .map(name -> name.asString(""))
+            .toList();
   }
 }

@@ -44,7 +44,8 @@ enum Merge {
         !replaces && base instanceof ObjectNode object
             ? object.deepCopy()
             : JsonMapper.shared().createObjectNode();
-    patch.forEachEntry(
+    JsonNode plain = this == STRATEGIC ? StrategicDirectives.expand(result, patch, shape) : patch;
+    plain.forEachEntry(
         (name, value) -> {
           if (this == STRATEGIC && name.startsWith("$")) {
             if (!name.equals(DIRECTIVE) || !says(patch, "replace")) {

@@ -49,7 +49,7 @@ final class Refusal extends RuntimeException {
   /** It is logged too, since the application may swallow the answer. */
   static Refusal beyondUs(String what) {
     String message =
-        "The embedded cluster cannot do %s faithfully. Run this test on a real server, with @InformerTest(realServer = true)."
+        "The embedded cluster cannot do %s faithfully. Use a real server, with @InformerTest(realServer = true) or the setting informer-test.real-server=true."
             .formatted(what);
     log.warn(message);
     return new Refusal(501, "NotImplemented", message, "");

@@ -53,6 +53,16 @@ final class Routes {
     DiscoveryDocuments discovery = new DiscoveryDocuments(catalog);
     if (uri.getPath().equals("/apis")) {
       return reply(200, discovery.groups());
+    } else if (uri.getPath().equals("/api")) {
+      return reply(200, discovery.coreVersions());
+    } else if (uri.getPath().equals("/openapi/v3")) {
+      // With no schemas in either version, kubectl validates nothing instead of giving up.
+      return reply(200, discovery.noSchemas());
+    } else if (uri.getPath().equals("/openapi/v2")) {
+      return new MockResponse()
+          .setResponseCode(200)
+          .setHeader("Content-Type", "application/octet-stream")
+          .setBody("");
     } else if (uri.getPath().equals("/livez") || uri.getPath().equals("/readyz")) {
       return new MockResponse().setResponseCode(200).setBody("ok");
     }

@@ -35,7 +35,7 @@ class EmbeddedConformanceTest extends Conformance {
                     .patch(
                         PatchType.STRATEGIC_MERGE,
                         DEPLOYMENTS + "/a",
-                        "{spec: {strategy: {$retainKeys: []}}}")))
+                        "{spec: {strategy: {$patch: merge}}}")))
         .allSatisfy(
             answer -> {
               assertThat(answer.code()).isEqualTo(501);

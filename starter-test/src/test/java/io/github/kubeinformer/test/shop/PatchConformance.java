@@ -151,6 +151,32 @@ interface PatchConformance {
   }
 
   @Test
+  default void strategicPatchTakesTheDirectivesOfKubectl() {
+    String path = DEPLOYMENTS + "/a";
+    server()
+        .post(
+            DEPLOYMENTS,
+            deployment(
+                "strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1}}",
+                "env: [{name: A}, {name: B}, {name: Theirs}, {name: C, value: c}]"))
+        .at("");
+    server().merge(path, "{metadata: {finalizers: [a.test/one, a.test/two]}}").at("");
+    String patch =
+        """
+        {metadata: {$deleteFromPrimitiveList/finalizers: [a.test/one], $setElementOrder/finalizers: [a.test/two]},
+         spec: {strategy: {$retainKeys: [type], type: Recreate},
+          template: {spec: {$setElementOrder/containers: [{name: app}], containers: [{name: app,
+            $setElementOrder/env: [{name: C}, {name: D}, {name: B}],
+            env: [{name: D, value: d}, {name: A, $patch: delete}]}]}}}}
+        """;
+    Answer patched = server().patch(PatchType.STRATEGIC_MERGE, path, patch);
+    assertThat(patched.at("/metadata/finalizers")).isEqualTo(json("[a.test/two]"));
+    assertThat(patched.at("/spec/strategy")).isEqualTo(json("{type: Recreate}"));
+    assertThat(patched.at(APP + "/env"))
+        .isEqualTo(json("[{name: Theirs}, {name: C, value: c}, {name: D, value: d}, {name: B}]"));
+  }
+
+  @Test
   default void jsonPatchIsAllOrNothing() {
     server().post(MAPS, map("a", "", "v: a")).at("");
     String patch = "[{op: add, path: /data/w, value: %s}, {op: test, path: /data/v, value: %1$s}]";

@@ -69,6 +69,14 @@ public final class BuiltIns {
     return ALL.stream().map(entry -> ResourceType.of(entry.model())).toList();
   }
 
+  public static List<String> shortNamesOf(ResourceType type) {
+    return ALL.stream()
+        .filter(entry -> entry.group().equals(type.group()) && entry.kind().equals(type.kind()))
+        .findFirst()
+        .map(Entry::shortNames)
+        .orElse(List.of());
+  }
+
   private static Stream<Entry> entries(String line) {
     List<String> words = List.of(line.split(" ", -1));
     int slash = words.get(0).indexOf('/');

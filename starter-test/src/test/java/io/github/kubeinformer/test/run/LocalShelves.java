@@ -1,0 +1,6 @@
+package io.github.kubeinformer.test.run;
+
+import io.github.kubeinformer.test.RunOnEmbeddedCluster;
+
+@RunOnEmbeddedCluster(manifests = "run/*.yaml")
+class LocalShelves {}
