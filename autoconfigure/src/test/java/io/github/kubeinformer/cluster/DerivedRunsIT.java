@@ -4,6 +4,7 @@ import static io.github.kubeinformer.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.github.kubeinformer.DerivedView;
@@ -18,13 +19,18 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -92,6 +98,53 @@ class DerivedRunsIT extends OperatorCase {
 
     assertThat(Set.copyOf(operator.settle())).hasSize(40);
     assertThat(wrong).isEmpty();
+  }
+
+  /** The property test of the core has one thread, so this one lets the threads race. */
+  @Test
+  void chainedViewsConvergeWhileTwoInformersChangeAtOnce() {
+    DerivedView<String, String> owners =
+        operator.secrets.derive("owners", (secret, out) -> out.accept(valueOf(secret), ""));
+    DerivedView<String, Integer> counts =
+        operator.configMaps.derive(
+            "counts",
+            (map, out) ->
+                out.accept(
+                    map.getMetadata().getName(),
+                    owners.count(map.getData().values().iterator().next())));
+    Map<String, Integer> expected = new HashMap<>();
+    Map<String, String> secrets = new ConcurrentHashMap<>();
+    Map<String, String> maps = new ConcurrentHashMap<>();
+
+    CompletableFuture<Void> other =
+        CompletableFuture.runAsync(
+            () -> churn(1, secrets, this::putSecret, Secret.class),
+            task -> new Thread(task).start());
+    churn(2, maps, (name, value) -> CLUSTER.put(ns, name, value), ConfigMap.class);
+    Waits.join(other);
+
+    maps.forEach(
+        (name, value) -> expected.put(name, Collections.frequency(secrets.values(), value)));
+    operator.settle();
+    eventually(() -> assertThat(new HashMap<>(counts)).isEqualTo(expected).isNotEmpty());
+  }
+
+  private void churn(
+      long seed,
+      Map<String, String> model,
+      BiConsumer<String, String> put,
+      Class<? extends HasMetadata> type) {
+    Random random = new Random(seed);
+    for (int i = 0; i < 80; i++) {
+      String name = "o" + random.nextInt(8);
+      if (random.nextInt(4) == 0) {
+        model.remove(name);
+        live(type, name).delete();
+      } else {
+        model.put(name, "v" + random.nextInt(3));
+        put.accept(name, model.get(name));
+      }
+    }
   }
 
   @Test

@@ -162,7 +162,7 @@ final class SetDelivery<T> extends Delivery {
       warned = true;
       log.warn(
           "{} is given all {} objects at each change. For more than 2,000, take InformerEvent or"
-              + " use a view.",
+              + " use a derived view.",
           stats.handler(),
           members.size());
     }
