@@ -80,6 +80,8 @@ class StreamsTest {
 
     IntStream.range(2, 9).forEach(size -> server.put("ns/b", size));
     server.put("ns/brief", 1);
+    // The removal is kept for this one, which has been sent the key.
+    subscribe(4);
     server.delete("ns/brief");
     server.delete("ns/a");
     resume(stalled);
