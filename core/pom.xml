@@ -73,6 +73,12 @@
       <artifactId>reactive-streams-tck-flow</artifactId>
       <version>1.0.4</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
@@ -89,6 +95,8 @@
         <configuration>
           <excludedGroups>soak</excludedGroups>
           <forkCount>2</forkCount>
+          <!-- The TCK of Reactive Streams brings TestNG, but a JUnit test runs it. -->
+          <excludeJUnit5Engines>testng</excludeJUnit5Engines>
         </configuration>
       </plugin>
       <!-- The tests of autoconfigure use the same fixtures. -->

@@ -102,6 +102,13 @@
         <configuration>
           <!-- The repackaged jar is no use on a class path. -->
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <!-- The sample streams without these, which only a recipe's test needs. -->
+          <classpathDependencyExcludes>
+            <exclude>io.projectreactor:reactor-core</exclude>
+            <exclude>io.projectreactor.netty:reactor-netty-core</exclude>
+            <exclude>io.projectreactor.netty:reactor-netty-http</exclude>
+            <exclude>org.springframework:spring-webflux</exclude>
+          </classpathDependencyExcludes>
         </configuration>
       </plugin>
       <plugin>

@@ -36,7 +36,7 @@ class DeployedIT {
   @Autowired EmbeddedCluster cluster;
 
   @Test
-  void manifestsAreAcceptedAndTheirServiceAccountIsEnough() {
+  void manifestsAreAcceptedAndTheirServiceAccountIsEnough() throws Exception {
     cluster.applyManifest(new FileSystemResource("deploy.yaml"));
     cluster.applyManifest(ServiceDirectoryTest.CART);
     cluster.applyManifest(SiteOperatorTest.SECRET.formatted("first"));
@@ -72,6 +72,8 @@ class DeployedIT {
                     .isEqualTo("ChildNotReady");
               });
       assertThat(get(app, "/hosts")).contains("shop.example");
+      assertThat(DefaultRunTest.events(app, "/services/changes").next())
+          .startsWith("{\"type\":\"PUT\"");
       assertThat(rules(admin.resourceList(get(app, "/actuator/informers/rbac")).items()))
           .containsExactlyInAnyOrderElementsOf(
               rules(List.of(admin.rbac().clusterRoles().withName(NAME).get())));
