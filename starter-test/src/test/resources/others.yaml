@@ -6,6 +6,7 @@ informers:
     configmaps: {all-clusters: true}
     secrets: {metadata-only: true}
     accounts: {resource: serviceaccounts}
+    services: {label-selector: new}
   client:
     namespace: shop
   clusters:

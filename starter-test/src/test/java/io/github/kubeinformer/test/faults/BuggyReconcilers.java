@@ -234,4 +234,28 @@ final class BuggyReconcilers {
       }
     }
   }
+
+  @InformerTest(MarksAndDeletes.Operator.class)
+  static class MarksAndDeletes extends Scenario {
+    record Operator(Informer<ConfigMap> configMaps) {
+      @InformerReconciler
+      void reconcile(Order order, Reconciliation run) {
+        Runnable mark =
+            () -> run.edit(order, it -> it.getMetadata().getLabels().put("tidy", "yes"));
+        if (order.getMetadata().getLabels().isEmpty()) {
+          if (!mended) {
+            mark.run();
+          }
+          configMaps.list().forEach(run::delete);
+          mark.run();
+        }
+      }
+    }
+
+    @Override
+    void play() {
+      cluster.apply(Order.named("cart", "1").configMap("old"));
+      super.play();
+    }
+  }
 }

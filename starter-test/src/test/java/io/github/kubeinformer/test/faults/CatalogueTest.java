@@ -50,6 +50,14 @@ class CatalogueTest {
             "refused: apply ConfigMap shop/cart in cluster east",
             "ConfigMap shop/cart in cluster east is missing."),
         arguments(
+            BuggyReconcilers.MarksAndDeletes.class,
+            "reply lost: patch Order shop/cart",
+            "ConfigMap shop/cart exists"),
+        arguments(
+            BuggyReconcilers.MarksAndDeletes.class,
+            "refused: delete ConfigMap shop/cart",
+            "ConfigMap shop/cart exists"),
+        arguments(
             BuggyHandlers.SwallowsAWriteError.class,
             "refused: apply ConfigMap shop/cart",
             "ConfigMap shop/cart is missing."),

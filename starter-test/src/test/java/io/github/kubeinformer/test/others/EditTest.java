@@ -2,12 +2,14 @@ package io.github.kubeinformer.test.others;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
 import io.github.kubeinformer.Informer;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +73,63 @@ class EditTest extends OthersCase {
 
     assertThat(target().getData()).containsOnlyKeys("theirs", "ours");
     assertThat(target().getMetadata().getAnnotations()).isEmpty();
+  }
+
+  @Test
+  void editGivesNoShareInAnotherReconcilersChild() {
+    subscriptions.add(
+        shelves.reconcile(
+            SHARDED.named("maker"),
+            (shelf, run) -> {
+              if (shelf.getSpec().size == 0) {
+                run.apply(
+                    new ConfigMapBuilder()
+                        .withNewMetadata()
+                        .withName("target")
+                        .and()
+                        .addToData("made", "1")
+                        .build());
+              }
+              run.prune(ConfigMap.class);
+            }));
+    reconcile(
+        (shelf, run) -> {
+          configMaps
+              .in("local")
+              .list()
+              .forEach(it -> run.edit(it, copy -> copy.getData().put("ours", "1")));
+          run.prune(ConfigMap.class);
+        });
+    put("Shelf", "a", "spec: {}");
+    assertThat(target().getData()).containsOnlyKeys("made", "ours");
+    assertThat(wire.ofRestart()).isEmpty();
+
+    put("Shelf", "a", "spec: {size: 1}");
+    assertThat(configMaps.in("local").keys()).isEmpty();
+  }
+
+  @Test
+  void objectThatAnEditHasMovedOutOfTheSelectorsCanBeEditedAgain(
+      @Autowired Informer<Service> services) {
+    cluster.applyManifest(
+        "apiVersion: v1\n"
+            + "kind: Service\n"
+            + "metadata: {name: s, labels: {new: 'yes'}}\n"
+            + "spec: {ports: [{port: 80}]}");
+    reconcile(
+        (shelf, run) -> {
+          for (Service service : services.list()) {
+            Service moved = run.edit(service, copy -> copy.getMetadata().getLabels().remove("new"));
+            await().pollInSameThread().until(() -> services.keys().isEmpty());
+            run.edit(moved, copy -> copy.getMetadata().getLabels().put("done", "yes"));
+          }
+        });
+
+    put("Shelf", "a", "spec: {}");
+
+    cluster.assertNothingFailing();
+    assertThat(cluster.client().services().withName("s").require().getMetadata().getLabels())
+        .containsOnlyKeys("done");
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.github.kubeinformer.internal.client.resource.ResourceType;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.support.Text;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -46,7 +47,7 @@ record Located(CachedInformer<?> informer, Address address) {
     CachedInformer<?> informer =
         Stream.concat(Stream.of(lookup.cluster()), lookup.otherClusters())
             .flatMap(cluster -> candidates.apply(cluster).stream())
-            .filter(one -> one.cache().find(key).filter(cached -> cached.hasUid(uid)).isPresent())
+            .filter(one -> holds(run, one, key, uid))
             .findFirst()
             .or(
                 () ->
@@ -68,6 +69,16 @@ record Located(CachedInformer<?> informer, Address address) {
       run.refuseIfUnreachable(informer, key.namespace());
     }
     return new Located(informer, address);
+  }
+
+  /** The run's own write may have moved the object out of the informer's selectors. */
+  private static boolean holds(
+      RunContext run, CachedInformer<?> informer, ResourceKey key, String uid) {
+    return informer.cache().find(key).filter(cached -> cached.hasUid(uid)).isPresent()
+        || Optional.ofNullable(informer.cache().type())
+            .flatMap(type -> run.log().reply(new Address(informer.cluster().name(), type, key)))
+            .filter(reply -> Json.metadata(reply, "uid").equals(uid))
+            .isPresent();
   }
 
   private static RuntimeException missing(RunContext run, JsonNode object, boolean whole) {
