@@ -3,7 +3,7 @@ package io.github.kubeinformer;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.github.kubeinformer.internal.informer.InformerContext;
+import io.github.kubeinformer.internal.options.Filtered;
 import java.util.function.Predicate;
 
 /**
@@ -28,9 +28,9 @@ public interface Reconciler<T extends HasMetadata> {
   static <T extends HasMetadata> Reconciler<T> filtered(
       Predicate<? super T> filter, Reconciler<T> reconciler) {
     requireNonNull(filter);
-    return reconciler instanceof InformerContext.Filtered<T> inner
-        ? new InformerContext.Filtered<>(
+    return reconciler instanceof Filtered<T> inner
+        ? new Filtered<>(
             object -> filter.test(object) && inner.filter().test(object), inner.reconciler())
-        : new InformerContext.Filtered<>(filter, requireNonNull(reconciler));
+        : new Filtered<>(filter, requireNonNull(reconciler));
   }
 }

@@ -21,7 +21,9 @@ import io.github.kubeinformer.testing.Widget;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -159,6 +161,7 @@ class OthersObjectsIT extends OperatorCase {
     };
     CLUSTER.put(ns, "target", "");
     restart(settings);
+    Set<String> done = ConcurrentHashMap.newKeySet();
     try (Operator second = new Operator(CLUSTER, ns, settings)) {
       for (Operator replica : List.of(operator, second)) {
         replica.sites.reconcile(
@@ -167,9 +170,13 @@ class OthersObjectsIT extends OperatorCase {
                 site -> site.getSpec().text().equals("ours"),
                 (site, run) -> {
                   replica.runs.add(site.name());
-                  run.edit(
-                      replica.configMaps.get(ns, "target").orElseThrow(),
-                      copy -> copy.getData().put(site.name(), ""));
+                  // Only once, so that no later run puts back what was lost.
+                  if (!done.contains(site.name())) {
+                    run.edit(
+                        replica.configMaps.get(ns, "target").orElseThrow(),
+                        copy -> copy.getData().merge("value", " " + site.name(), String::concat));
+                    done.add(site.name());
+                  }
                 }));
       }
       IntStream.range(0, 24).forEach(i -> create("s" + i, i % 2 == 0 ? "ours" : "theirs"));
@@ -177,8 +184,7 @@ class OthersObjectsIT extends OperatorCase {
       eventually(() -> assertThat(List.of(operator.runs, second.runs)).noneMatch(List::isEmpty));
       eventually(
           () ->
-              assertThat(dataOf("target").keySet())
-                  .filteredOn(key -> key.startsWith("s"))
+              assertThat(Set.copyOf(List.of(dataOf("target").get("value").strip().split(" "))))
                   .containsExactlyInAnyOrderElementsOf(
                       IntStream.range(0, 12).mapToObj(i -> "s" + 2 * i).toList()));
     }

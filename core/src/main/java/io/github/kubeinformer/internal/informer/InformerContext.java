@@ -5,7 +5,6 @@ import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerView;
 import io.github.kubeinformer.Reconciler;
-import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.ViewChange;
 import io.github.kubeinformer.internal.delivery.HandlerPlan;
@@ -70,17 +69,6 @@ public record InformerContext(
    * @param <T> the bound type
    */
   public interface Declared<T extends HasMetadata> extends Reconciler<T> {}
-
-  /** See {@link Reconciler#filtered}. */
-  public record Filtered<T extends HasMetadata>(
-      Predicate<? super T> filter, Reconciler<T> reconciler) implements Reconciler<T> {
-    @Override
-    public void reconcile(T object, Reconciliation run) throws Exception {
-      if (filter.test(object)) {
-        reconciler.reconcile(object, run);
-      }
-    }
-  }
 
   /** A finalizer's name, and the clean-up that must succeed before the finalizer is removed. */
   public record Finalizer<T extends HasMetadata>(String name, Reconciler<T> cleanUp) {}

@@ -13,6 +13,7 @@ import io.github.kubeinformer.internal.informer.InformerContext;
 import io.github.kubeinformer.internal.informer.InformerSlice;
 import io.github.kubeinformer.internal.informer.SharedInformer;
 import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
+import io.github.kubeinformer.internal.options.Filtered;
 import io.github.kubeinformer.internal.options.HandlerSettings;
 import io.github.kubeinformer.internal.options.ReconcilerSettings;
 import io.github.kubeinformer.internal.reconcile.children.Application;
@@ -72,7 +73,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
       Reconciler<T> given,
       InformerContext.@Nullable Finalizer<T> finalizer) {
     Reconciler<T> reconciler =
-        given instanceof InformerContext.Filtered<T> filtered ? filtered.reconciler() : given;
+        given instanceof Filtered<T> filtered ? filtered.reconciler() : given;
     if (finalizer != null) {
       checkFinalizer(informer, finalizer.name());
     } else if (options.cleansUpWhenUnselected()) {
@@ -90,7 +91,7 @@ public final class Reconcilers implements InformerContext.Reconciling {
             informer,
             options,
             reconciler,
-            given instanceof InformerContext.Filtered<T> filtered ? filtered.filter() : null,
+            given instanceof Filtered<T> filtered ? filtered.filter() : null,
             finalizer,
             reads,
             informers,

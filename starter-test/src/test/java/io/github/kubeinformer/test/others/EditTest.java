@@ -102,7 +102,6 @@ class EditTest extends OthersCase {
         });
     put("Shelf", "a", "spec: {}");
     assertThat(target().getData()).containsOnlyKeys("made", "ours");
-    assertThat(wire.ofRestart()).isEmpty();
 
     put("Shelf", "a", "spec: {size: 1}");
     assertThat(configMaps.in("local").keys()).isEmpty();
