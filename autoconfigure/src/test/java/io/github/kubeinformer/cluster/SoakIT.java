@@ -39,7 +39,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /**
  * Writes, mixed with restarts, cuts, silences and compactions, for {@code -Dsoak.minutes}. A second
  * application meanwhile suffers a proxy that mistreats its requests, and a projection that blocks.
- * A third is a {@link SoakedOperator}.
+ * A third is a {@link SoakedOperator}. The first also has {@link SoakedViews}.
  */
 @Patient
 class SoakIT {
@@ -63,7 +63,8 @@ class SoakIT {
   private final App app =
       App.start(
           CLUSTER.connection(relay.port(), "admin", ns),
-          "informers.watch.configmaps.indexes.value=data.value");
+          "informers.watch.configmaps.indexes.value=data.value",
+          "informers.watch.serviceaccounts=");
 
   private final Informer<ConfigMap> informer = app.synced("configmaps");
   private final Map<String, Integer> mistreatments = new TreeMap<>();
@@ -85,6 +86,8 @@ class SoakIT {
     subscribe(HandlerOptions.defaults().withConcurrency(3).withResync(Duration.ofSeconds(2)), 0),
     subscribe(HandlerOptions.defaults(), 4)
   };
+
+  @AutoClose private final SoakedViews views = new SoakedViews(CLUSTER, ns, app);
 
   SoakIT() throws Exception {
     mistreated.subscribe(mistreatedHandler);
@@ -126,6 +129,7 @@ class SoakIT {
     System.out.printf(
         "Operator: %s runs among %d objects of others, from %d sockets to %d%n",
         operator.runs, others, earlyToEast, operator.sockets());
+    System.out.println("Views: " + views);
     assertThat(others).isGreaterThan(2);
     assertThat(view).isEqualTo(CLUSTER.versions(ns));
     assertThat(faults).hasSize(4);
@@ -147,6 +151,7 @@ class SoakIT {
       faults.merge(fault, 1, Integer::sum);
       mistreat();
       operator.churn();
+      views.beginWaits();
       write(2 + random.nextInt(4));
       switch (fault) {
         case "restart" -> {
@@ -163,6 +168,7 @@ class SoakIT {
         }
       }
       write(1 + random.nextInt(3));
+      views.fulfilWaits();
       gateway.heal();
       projectionMayGoOn.complete(null);
       // Half of the faults strike while the last one is still being recovered from.
@@ -175,6 +181,7 @@ class SoakIT {
         .until(() -> relists.stream().allMatch(stage -> stage.toCompletableFuture().isDone()));
     relists.clear();
     CLUSTER.awaitEqual(ns, mistreated, mistreatedHandler);
+    views.awaitConverged();
     operator.awaitConverged();
     return Footprint.measure();
   }
