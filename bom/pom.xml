@@ -65,7 +65,8 @@
           <updatePomFile>true</updatePomFile>
           <outputDirectory>${project.build.directory}</outputDirectory>
           <pomElements>
-            <dependencyManagement>interpolate</dependencyManagement>
+            <dependencyManagement>keep</dependencyManagement>
+            <properties>expand</properties>
           </pomElements>
         </configuration>
         <executions>

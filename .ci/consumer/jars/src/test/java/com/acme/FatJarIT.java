@@ -106,7 +106,7 @@ class FatJarIT {
     }
     assertThat(Path.of("../../../bom/target/.flattened-pom.xml"))
         .content()
-        .doesNotContain("<parent>", "org.springframework", "${");
+        .doesNotContain("<parent>", "org.springframework");
   }
 
   @Test
