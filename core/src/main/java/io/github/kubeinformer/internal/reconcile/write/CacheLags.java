@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -43,21 +44,23 @@ public final class CacheLags {
 
   /** Enters a write that has left the object in this state. */
   void noteWritten(Address address, JsonNode object) {
-    List<WriteLog.Lag> lags = new ArrayList<>(1);
-    List<CompletableFuture<Void>> showing = new ArrayList<>(1);
+    List<WriteLog.Lag> showing = new ArrayList<>(1);
+    List<WriteLog.Lag> losing = new ArrayList<>(0);
     for (CachedInformer<?> informer : informersOf(address)) {
       if (Selectors.covers(informer, object, true)) {
-        CompletableFuture<Void> seen =
-            informer.waits().untilSeen(address.key(), Json.version(object));
-        lags.add(lag(informer, address, seen));
-        showing.add(seen);
+        showing.add(
+            lag(
+                informer,
+                address,
+                informer.waits().untilSeen(address.key(), Json.version(object))));
       } else if (informer.cache().find(address.key()).isPresent()) {
-        lags.add(untilGone(informer, address, Json.metadata(object, "uid")));
+        losing.add(untilGone(informer, address, Json.metadata(object, "uid")));
       }
     }
-    log.awaitWrite(address, lags, showing.isEmpty());
-    lags.forEach(
-        lag -> follow(lag, showing.contains(lag.seen()) ? () -> checkStillThere(lag) : () -> {}));
+    log.awaitWrite(
+        address, Stream.concat(showing.stream(), losing.stream()).toList(), showing.isEmpty());
+    showing.forEach(lag -> follow(lag, () -> checkStillThere(lag)));
+    losing.forEach(lag -> follow(lag, () -> {}));
   }
 
   /** Enters a write that has removed the object. */
