@@ -137,7 +137,7 @@ final class Reflector {
     ListReader reader = new ListReader(StoreWriter.assembler(target), writer::item, nextToken);
     ListRequest page =
         new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
-    page.start(target, PAGE_SIZE, token, context.permits().lineFor(state.condition()), () -> {});
+    page.start(target, PAGE_SIZE, token, context.permits().lineFor(state.condition(), token), () -> {});
     return page::cancel;
   }
 
@@ -171,7 +171,7 @@ final class Reflector {
               }
               signal(outcome);
             });
-    probe.start(probed, 1, "", context.permits().lineFor(state.condition()), question::sent);
+    probe.start(probed, 1, "", context.permits().lineFor(state.condition(), ""), question::sent);
     return () -> {
       over.set(true);
       question.withdraw();
