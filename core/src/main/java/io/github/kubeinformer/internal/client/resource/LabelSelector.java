@@ -72,7 +72,12 @@ public final class LabelSelector {
     return choices().size() == requirements.size();
   }
 
-  /** Returns the keys of the labels that keep an object from being selected. */
+  /** Returns the keys of the labels that it looks at. */
+public List<String> keys() {
+return requirements.values().stream().map(Requirement::key).distinct().toList();
+}
+
+/** Returns the keys of the labels that keep an object from being selected. */
   public List<String> unmetBy(Map<String, String> labels) {
     return requirements.values().stream()
         .filter(required -> !required.test().test(labels.get(required.key())))
