@@ -114,6 +114,15 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+        <configuration>
+          <image>
+            <env>
+              <!-- A class archive, for a quicker start. Its training run needs an address, and never uses it. -->
+              <BP_JVM_AOTCACHE_ENABLED>true</BP_JVM_AOTCACHE_ENABLED>
+              <TRAINING_RUN_JAVA_TOOL_OPTIONS>-Dinformers.client.master-url=https://unused.invalid</TRAINING_RUN_JAVA_TOOL_OPTIONS>
+            </env>
+          </image>
+        </configuration>
         <executions>
           <execution>
             <goals>

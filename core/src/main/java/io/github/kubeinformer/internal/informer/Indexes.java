@@ -170,39 +170,50 @@ final class Indexes<T> {
         namespace.isEmpty() ? cache.readable().visible().values() : partitionsOf(namespace)) {
       boolean hasOthers = !namespace.isEmpty() && partition.watch().target().namespace().isEmpty();
       if (selector.hasOnlyChoices()) {
-found.addAll(candidates(partition, hasOthers ? namespace : "", choices));
-} else if (choices.isEmpty() && !hasOthers) {
-found.addAll(selectWithoutChoices(partition, selector));
-} else {
-candidates(partition, hasOthers ? namespace : "", choices).stream()
-  .filter(object -> selector.matches(FieldPath.labels(object))).forEach(found::add);
-}
-}
-return found;
-}
-
-/** Every object could be selected, so their labels come from the index, and none is unpacked. */
-private List<StoredObject> selectWithoutChoices(Partition partition, LabelSelector selector) {
-Store store = partition.store();
-Index index = partition.indexes().get(byLabel);
-Map<ResourceKey, Map<String, String>> labels = new HashMap<>();
-List<StoredObject> candidates = store.consistently(() -> {
-  selector.keys().forEach(label -> gather(index, label, labels));
-  return selector.matches(Map.of()) ? store.snapshot() : labels.keySet().stream().map(key -> requireNonNull(store.get(key))).toList();
-});
-return candidates.stream().filter(object -> selector.matches(labels.getOrDefault(object.key(), Map.of()))).toList();
-}
-
-/** Adds one label's value to the labels of each object that has it. */
-private static void gather(Index index, String label, Map<ResourceKey, Map<String, String>> labels) {
-String prefix = label + "=";
-for (String pair : index.values()) {
-  if (pair.startsWith(prefix)) {
-    String value = pair.substring(prefix.length());
-    index.keys(pair).forEach(key -> labels.computeIfAbsent(key, first -> new HashMap<>(2)).put(label, value));
+        found.addAll(candidates(partition, hasOthers ? namespace : "", choices));
+      } else if (choices.isEmpty() && !hasOthers) {
+        found.addAll(selectWithoutChoices(partition, selector));
+      } else {
+        candidates(partition, hasOthers ? namespace : "", choices).stream()
+            .filter(object -> selector.matches(FieldPath.labels(object)))
+            .forEach(found::add);
+      }
+    }
+    return found;
   }
-}
-}
+
+  /** Every object could be selected, so their labels come from the index, and none is unpacked. */
+  private List<StoredObject> selectWithoutChoices(Partition partition, LabelSelector selector) {
+    Store store = partition.store();
+    Index index = partition.indexes().get(byLabel);
+    Map<ResourceKey, Map<String, String>> labels = new HashMap<>();
+    List<StoredObject> candidates =
+        store.consistently(
+            () -> {
+              selector.keys().forEach(label -> gather(index, label, labels));
+              return selector.matches(Map.of())
+                  ? store.snapshot()
+                  : labels.keySet().stream().map(key -> requireNonNull(store.get(key))).toList();
+            });
+    return candidates.stream()
+        .filter(object -> selector.matches(labels.getOrDefault(object.key(), Map.of())))
+        .toList();
+  }
+
+  /** Adds one label's value to the labels of each object that has it. */
+  private static void gather(
+      Index index, String label, Map<ResourceKey, Map<String, String>> labels) {
+    String prefix = label + "=";
+    for (String pair : index.values()) {
+      if (pair.startsWith(prefix)) {
+        String value = pair.substring(prefix.length());
+        index
+            .keys(pair)
+            .forEach(
+                key -> labels.computeIfAbsent(key, first -> new HashMap<>(2)).put(label, value));
+      }
+    }
+  }
 
   /** Returns the objects of a namespace, or of all, that have one label of each choice. */
   private List<StoredObject> candidates(

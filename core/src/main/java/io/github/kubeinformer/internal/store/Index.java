@@ -52,11 +52,11 @@ public final class Index implements StoreIndex {
   }
 
   /** Returns the values that some key has. The set is live too. */
-public Set<String> values() {
-return Collections.unmodifiableSet(buckets.keySet());
-}
+  public Set<String> values() {
+    return Collections.unmodifiableSet(buckets.keySet());
+  }
 
-/** The keys with one of some values, of which no key has two. Use it under the store's lock. */
+  /** The keys with one of some values, of which no key has two. Use it under the store's lock. */
   public record AnyOf(Index index, List<String> values) {
     public int size() {
       int size = 0;

@@ -137,7 +137,8 @@ final class Reflector {
     ListReader reader = new ListReader(StoreWriter.assembler(target), writer::item, nextToken);
     ListRequest page =
         new ListRequest(server, strand, state.pacing().listPatience(), reader, outcome);
-    page.start(target, PAGE_SIZE, token, context.permits().lineFor(state.condition(), token), () -> {});
+    page.start(
+        target, PAGE_SIZE, token, context.permits().lineFor(state.condition(), token), () -> {});
     return page::cancel;
   }
 

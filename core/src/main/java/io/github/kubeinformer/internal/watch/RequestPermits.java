@@ -12,14 +12,14 @@ import java.time.Duration;
  */
 final class RequestPermits {
   private static final int AT_ONCE = 4;
-  
-/**
- * Priority and Fairness charges a further page up to 37 seats, and a first page 10. All ordinary
- * service accounts share 245.
- */
-private static final int FURTHER_PAGES_AT_ONCE = 2;
 
-private static final int MOST_OVERDUE = 28;
+  /**
+   * Priority and Fairness charges a further page up to 37 seats, and a first page 10. All ordinary
+   * service accounts share 245.
+   */
+  private static final int FURTHER_PAGES_AT_ONCE = 2;
+
+  private static final int MOST_OVERDUE = 28;
   private static final Duration OVERDUE_AFTER = Duration.ofSeconds(2);
 
   /**
@@ -30,13 +30,14 @@ private static final int MOST_OVERDUE = 28;
 
   private final AsyncSemaphore healthy;
   private final AsyncSemaphore furtherPages;
-private final AsyncSemaphore troubled;
+  private final AsyncSemaphore troubled;
   private final AsyncSemaphore opening;
 
   RequestPermits(Timer timer) {
     this.healthy = new AsyncSemaphore(AT_ONCE, MOST_OVERDUE, OVERDUE_AFTER, timer);
-    this.furtherPages = new AsyncSemaphore(FURTHER_PAGES_AT_ONCE, MOST_OVERDUE, OVERDUE_AFTER, timer);
-// These lists have been slow before, perhaps because the server queues them, and sending more
+    this.furtherPages =
+        new AsyncSemaphore(FURTHER_PAGES_AT_ONCE, MOST_OVERDUE, OVERDUE_AFTER, timer);
+    // These lists have been slow before, perhaps because the server queues them, and sending more
     // would not help.
     this.troubled = new AsyncSemaphore(AT_ONCE, AT_ONCE, OVERDUE_AFTER, timer);
     this.opening = new AsyncSemaphore(OPENING_AT_ONCE, Short.MAX_VALUE, OVERDUE_AFTER, timer);
@@ -48,10 +49,10 @@ private final AsyncSemaphore troubled;
   }
 
   /** The token is empty for a first page. */
-AsyncSemaphore lineFor(Condition condition, String continueToken) {
-if (condition.problem() != null) {
-return troubled;
-}
-return continueToken.isEmpty() ? healthy : furtherPages;
+  AsyncSemaphore lineFor(Condition condition, String continueToken) {
+    if (condition.problem() != null) {
+      return troubled;
+    }
+    return continueToken.isEmpty() ? healthy : furtherPages;
   }
 }

@@ -168,21 +168,23 @@ class ListAndWatchTest {
   }
 
   @Test
-void aClustersListsAskForTwoFurtherPagesAtATime() {
-script.open(Script.WIDGETS.inNamespaces("second", "third", "fourth"));
-for (int i = 0; i < 4; i++) {
-script.expect("list").open().send(Wire.list(10, "more")).end();
-}
-script.settle();
-assertThat(script.unanswered).hasSize(2);
+  void aClustersListsAskForTwoFurtherPagesAtATime() {
+    script.open(Script.WIDGETS.inNamespaces("second", "third", "fourth"));
+    for (int i = 0; i < 4; i++) {
+      script.expect("list").open().send(Wire.list(10, "more")).end();
+    }
+    script.settle();
+    assertThat(script.unanswered).hasSize(2);
 
-script.expect("list after more").list(10);
-script.settle();
-assertThat(script.unanswered).extracting(Call::what).containsExactlyInAnyOrder("list after more", "list after more", "watch from 10");
-}
+    script.expect("list after more").list(10);
+    script.settle();
+    assertThat(script.unanswered)
+        .extracting(Call::what)
+        .containsExactlyInAnyOrder("list after more", "list after more", "watch from 10");
+  }
 
-@Test
-void pageThatWasAskedForAheadGoesWithTheOneBefore() {
+  @Test
+  void pageThatWasAskedForAheadGoesWithTheOneBefore() {
     Call first = script.expect("list").open().send(Wire.list(10, "second", widget("a", 1)));
     assertThat(script.unanswered).hasSize(1);
     Call second = script.expect("list after second").open();

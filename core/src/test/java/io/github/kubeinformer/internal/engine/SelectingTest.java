@@ -32,10 +32,10 @@ class SelectingTest {
         "app in (a,c),tier!=x",
         "tier",
         "!tier",
-"tier,app!=a",
-"!tier,app",
-"tie",
-"app,app notin (a,b)",
+        "tier,app!=a",
+        "!tier,app",
+        "tie",
+        "app,app notin (a,b)",
         "app notin (a)",
         "app=a,app=b",
         "app in (a,b),app in (b,c)",
@@ -77,16 +77,16 @@ class SelectingTest {
   }
 
   @Test
-void selectorWithoutAValueUnpacksNoObject() {
-IntStream.range(0, 2000).forEach(i -> server.write("ns/w" + i, i, "app=web"));
-Informer<Widget> widgets = server.open(ALL);
+  void selectorWithoutAValueUnpacksNoObject() {
+    IntStream.range(0, 2000).forEach(i -> server.write("ns/w" + i, i, "app=web"));
+    Informer<Widget> widgets = server.open(ALL);
 
-assertThat(Allocation.of(() -> widgets.list("canary"))).isLessThan(20_000);
-assertThat(Allocation.of(() -> widgets.list("app!=web"))).isLessThan(2000 * 700);
-}
+    assertThat(Allocation.of(() -> widgets.list("canary"))).isLessThan(20_000);
+    assertThat(Allocation.of(() -> widgets.list("app!=web"))).isLessThan(2000 * 700);
+  }
 
-@Test
-void namespaceThatIsMissingOrNotWatchedIsRefused() {
+  @Test
+  void namespaceThatIsMissingOrNotWatchedIsRefused() {
     Informer<Widget> one = server.open("ns");
     Informer<Widget> all = server.open(ALL);
 

@@ -73,11 +73,11 @@ public final class LabelSelector {
   }
 
   /** Returns the keys of the labels that it looks at. */
-public List<String> keys() {
-return requirements.values().stream().map(Requirement::key).distinct().toList();
-}
+  public List<String> keys() {
+    return requirements.values().stream().map(Requirement::key).distinct().toList();
+  }
 
-/** Returns the keys of the labels that keep an object from being selected. */
+  /** Returns the keys of the labels that keep an object from being selected. */
   public List<String> unmetBy(Map<String, String> labels) {
     return requirements.values().stream()
         .filter(required -> !required.test().test(labels.get(required.key())))
