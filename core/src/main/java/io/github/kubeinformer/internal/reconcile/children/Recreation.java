@@ -51,7 +51,7 @@ record Recreation(RunContext run, Identity us, Provenance child, Mark mark, List
             run.writer().apply(address, base, desired.withValuesOf(live, fields).json()));
       }
       DeletionPropagation propagation =
-          Replacement.of(address, live, desired.json(), refusal.getMessage());
+          Replacement.of(address, live, desired.json(), String.valueOf(refusal.getMessage()));
       checkMayDelete(desired);
       run.writer().delete(address, base, propagation);
     }

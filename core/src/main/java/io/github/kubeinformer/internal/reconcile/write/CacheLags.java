@@ -43,6 +43,7 @@ public final class CacheLags {
   }
 
   /** Enters a write that has left the object in this state. */
+  @SuppressWarnings("CollectionUndefinedEquality") // Futures go by identity.
   void noteWritten(Address address, JsonNode object) {
     List<WriteLog.Lag> showing = new ArrayList<>(1);
     List<WriteLog.Lag> losing = new ArrayList<>(0);

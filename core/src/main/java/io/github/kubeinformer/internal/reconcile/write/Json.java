@@ -148,6 +148,7 @@ public final class Json {
   }
 
   /** Like {@link #digest}, but far quicker, and only for comparing within this process. */
+  @SuppressWarnings("EnumOrdinal") // It is never stored.
   public static long fingerprint(JsonNode node) {
     long hash = SEED + node.getNodeType().ordinal();
     if (node.isObject()) {

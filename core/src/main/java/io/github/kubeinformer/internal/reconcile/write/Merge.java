@@ -37,8 +37,6 @@ final class Merge {
           List.of("key"),
           List.of("uid"));
 
-  private static final BiPredicate<JsonNode, JsonNode> ANY = (one, other) -> true;
-
   private Merge() {}
 
   /**
@@ -66,9 +64,10 @@ final class Merge {
     Optional<BiPredicate<JsonNode, JsonNode>> sameKey =
         keyOf(before, after)
             .map(key -> (one, other) -> valuesOf(one, key).equals(valuesOf(other, key)));
+    BiPredicate<JsonNode, JsonNode> any = (one, other) -> true;
     // A set has the stored items in an order of its own.
     int[] inStored =
-        partners(before, stored, List.of(sameKey.orElse(Merge::isPartOf), Merge::isAlike, ANY));
+        partners(before, stored, List.of(sameKey.orElse(Merge::isPartOf), Merge::isAlike, any));
     // An item without a key is known by its content, or else by its place.
     int[] inBefore =
         partners(
@@ -78,7 +77,7 @@ final class Merge {
                 .map(List::of)
                 .orElse(
                     List.of(
-                        JsonNode::equals, before.size() == after.size() ? ANY : Merge::isAlike)));
+                        JsonNode::equals, before.size() == after.size() ? any : Merge::isAlike)));
     ArrayNode edited = JsonMapper.shared().createArrayNode();
     for (int at = 0; at < after.size(); at++) {
       int was = inBefore[at];
@@ -135,13 +134,13 @@ final class Merge {
                   stored.has(field.getKey())
                       ? isPartOf(field.getValue(), stored.get(field.getKey()))
                       : isBlank(field.getValue()));
+    } else if (bound.isArray() && stored.isArray()) {
+      return bound.size() == stored.size()
+          && bound
+              .valueStream()
+              .allMatch(item -> stored.valueStream().anyMatch(one -> isPartOf(item, one)));
     }
-    return bound.isArray() && stored.isArray()
-        ? bound.size() == stored.size()
-            && bound
-                .valueStream()
-                .allMatch(item -> stored.valueStream().anyMatch(one -> isPartOf(item, one)))
-        : bound.equals(stored);
+    return bound.equals(stored);
   }
 
   private static boolean isBlank(JsonNode value) {

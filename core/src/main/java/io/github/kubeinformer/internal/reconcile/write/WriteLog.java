@@ -188,6 +188,7 @@ public final class WriteLog {
   }
 
   /** Says that a cache has caught up. Returns false if a later write has replaced that wait. */
+  @SuppressWarnings("UndefinedEquals") // Futures go by identity.
   synchronized boolean noteShown(Lag lag) {
     Optional<Entry> waiting =
         find(lag.object())
