@@ -75,14 +75,15 @@ final class DerivedTable implements RoutingTable {
   public void follow(BiConsumer<String, Routes.Backend> listener) throws InterruptedException {
     CountDownLatch synced = new CountDownLatch(1);
     subscribe(
-        Long.MAX_VALUE,
-        change -> {
-          if (change.type() == ViewChange.Type.SYNCED) {
-            synced.countDown();
-          } else if (synced.getCount() == 0) {
-            listener.accept(requireNonNull(change.key()), requireNonNull(change.value()));
-          }
-        });
+            Long.MAX_VALUE,
+            change -> {
+              if (change.type() == ViewChange.Type.SYNCED) {
+                synced.countDown();
+              } else if (synced.getCount() == 0) {
+                listener.accept(requireNonNull(change.key()), requireNonNull(change.value()));
+              }
+            })
+        .join();
     synced.await();
   }
 
