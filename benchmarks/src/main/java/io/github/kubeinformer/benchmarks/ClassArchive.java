@@ -41,7 +41,7 @@ final class ClassArchive {
   private static void train() throws IOException, InterruptedException {
     try (ServerSocketChannel unused = ServerSocketChannel.open()) {
       unused
-          .bind(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0))
+          .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
           .configureBlocking(false);
       run(
           "-XX:ArchiveClassesAtExit=" + ARCHIVE,

@@ -1,4 +1,4 @@
-/** Measures this starter beside its peers. See {@code docs/performance.md}. */
+/** Measures this starter beside its peers. See {@code docs/benchmarks.md}. */
 @NullMarked
 package io.github.kubeinformer.benchmarks;
 
