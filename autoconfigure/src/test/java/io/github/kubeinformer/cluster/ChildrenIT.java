@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
@@ -462,6 +463,33 @@ class ChildrenIT extends OperatorCase {
     assertThat(live(ServiceAccount.class, "tenant").get().getMetadata().getOwnerReferences())
         .extracting(OwnerReference::getKind)
         .containsExactly("Tenant");
+  }
+
+  @Test
+  void editThatTheServerTurnsIntoTheStoredValueIsNotSentEveryTime() {
+    Informer<Deployment> servers = operator.app.open(InformerSpec.of(Deployment.class));
+    CLUSTER.admin.resource(serverOf(create("a", "1"))).inNamespace(ns).create();
+    eventually(() -> assertThat(servers.keys()).hasSize(1));
+    operator.reconcile(
+        (site, run) ->
+            run.edit(
+                servers.get(ns, "a").orElseThrow(),
+                server ->
+                    server
+                        .getSpec()
+                        .getTemplate()
+                        .getSpec()
+                        .getContainers()
+                        .get(0)
+                        .getResources()
+                        .getLimits()
+                        .put("cpu", new Quantity("0.5"))));
+    operator.settle();
+
+    setText("a", "2");
+
+    assertThat(operator.settle()).containsExactly("a");
+    assertThat(operator.requests.writes).hasSize(1);
   }
 
   @Test

@@ -197,11 +197,14 @@ public final class CacheReader<T> implements ReadSource {
 
   /**
    * Returns a function that decodes the objects of one read, perhaps later and on another thread.
-   * It tells the run that made the read of each object that does not fit its class.
+   * It tells the run that made the read of each object, and of each that does not fit its class.
    */
   Function<StoredObject, T> decoding() {
     ReadTracking.Recorder run = tracking.current();
     return object -> {
+      if (run != null) {
+        run.noteFound(object);
+      }
       try {
         return decoder.decode(object);
       } catch (ResourceBindingException unfit) {

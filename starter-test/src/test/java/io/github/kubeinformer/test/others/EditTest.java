@@ -10,7 +10,10 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PartialObjectMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.github.kubeinformer.Informer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -281,6 +284,32 @@ class EditTest extends OthersCase {
 
     assertThat(shelves.in("east").list().get(0).getStatus().id()).isEqualTo("7");
     assertThat(stored("a", "/status").isMissingNode()).isTrue();
+  }
+
+  @Test
+  void statusOfAListedObjectIsWrittenAlthoughItsCacheHasMovedOn() {
+    put(cluster.in("east"), "Shelf", "a", "spec: {}");
+    reconcile(
+        (shelf, run) -> {
+          if (run.cluster().equals("local") && seen.isEmpty()) {
+            Shelf other = shelves.in("east").list().get(0);
+            seen.add("once");
+            HasMetadata moved =
+                cluster
+                    .in("east")
+                    .client()
+                    .resource(other)
+                    .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\":{\"size\":2}}");
+            shelves.in("east").whenSeen(moved, Duration.ofMinutes(1)).toCompletableFuture().join();
+            other.setStatus(new Shelf.Status("7", List.of()));
+            run.updateStatus(other);
+          }
+        });
+    put("Shelf", "a", "spec: {}");
+
+    assertThat(shelves.in("east").list().get(0).getStatus())
+        .isNotNull()
+        .returns("7", Shelf.Status::id);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.informer.tracking;
 
+import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Threads;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -26,6 +27,9 @@ public final class ReadTracking {
 
     /** A read has left out an object that it found. */
     void noteGap(Gap gap);
+
+    /** A read has given the caller an object in this state. */
+    default void noteFound(StoredObject object) {}
 
     /** A read throws, since its source has neither synced nor failed yet. */
     default void noteTooEarly(ReadSource source) {}
@@ -88,6 +92,11 @@ public final class ReadTracking {
     @Override
     public void noteGap(Gap gap) {
       runs.forEach(run -> run.noteGap(gap));
+    }
+
+    @Override
+    public void noteFound(StoredObject object) {
+      runs.forEach(run -> run.noteFound(object));
     }
 
     @Override

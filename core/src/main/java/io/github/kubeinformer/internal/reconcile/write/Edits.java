@@ -111,11 +111,22 @@ public record Edits(RunContext run) {
   }
 
   private JsonNode patch(Address address, JsonNode current, JsonNode wanted) {
+    if (wanted.equals(current)) {
+      return current;
+    }
+    // The server may turn the new value into the stored one, as it turns 0.5 into 500m.
+    Address part = address.ofPart("edit " + Json.fingerprint(Json.patch(current, wanted)));
+    WriteLog.Digest digest = new WriteLog.Digest(0, Json.version(current));
+    if (run.log().holds(part, digest)) {
+      return current;
+    }
     JsonNode result = run.writer().patch(address, current, wanted);
     JsonNode status = current.path("status");
     if (!wanted.path("status").equals(status) && result.path("status").equals(status)) {
       throw new TerminalReconcileException(
           "The server ignores an edit of the status of " + address + ". Use updateStatus.");
+    } else if (Json.version(result) == Json.version(current)) {
+      run.log().remember(part, digest);
     }
     if (address.isSameObject(run.owner().address())
         && Json.generation(result) != Json.generation(current)) {

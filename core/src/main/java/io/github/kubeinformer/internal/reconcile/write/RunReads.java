@@ -13,7 +13,6 @@ import io.github.kubeinformer.internal.informer.tracking.ReadTracking;
 import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.store.StoredObject;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -32,7 +31,7 @@ public final class RunReads {
   private final List<WriteLog.Lag> unseenWrites;
 
   private final Set<Place> lacked = ConcurrentHashMap.newKeySet(0);
-  private final Map<Place, StoredObject> found = new ConcurrentHashMap<>(0);
+  private final Queue<StoredObject> found = new ConcurrentLinkedQueue<>();
   private final Queue<Cause> appearances = new ConcurrentLinkedQueue<>();
   private final Set<Throwable> refusals = ConcurrentHashMap.newKeySet(0);
 
@@ -55,12 +54,17 @@ public final class RunReads {
           reads.depend(source, read);
         }
         if (tracked || !ofStatus) {
-          rememberState(source, read);
+          noteIfLacking(source, read);
           reads.remember(source, read);
         }
         if (!ofStatus) {
           refuseIfWritesAreUnseen(source);
         }
+      }
+
+      @Override
+      public void noteFound(StoredObject object) {
+        found.add(object);
       }
 
       @Override
@@ -76,8 +80,13 @@ public final class RunReads {
       @Override
       public void note(ReadSource source, Read read) {
         reads.noteShared(source, read);
-        rememberState(source, read);
+        noteIfLacking(source, read);
         noteUnseenWrite(source);
+      }
+
+      @Override
+      public void noteFound(StoredObject object) {
+        found.add(object);
       }
 
       @Override
@@ -161,9 +170,12 @@ public final class RunReads {
     return refusals.contains(thrown);
   }
 
-  /** Returns the state that an object had when the method last asked for it by name. */
-  Optional<StoredObject> lastRead(CachedInformer<?> informer, ResourceKey key) {
-    return Optional.ofNullable(found.get(new Place(informer.cache(), key)));
+  /** Returns a state of an object that some read has given the method. */
+  Optional<StoredObject> stateRead(ResourceKey key, String uid, long version) {
+    return found.stream()
+        .filter(
+            object -> object.version() == version && object.key().equals(key) && object.hasUid(uid))
+        .findFirst();
   }
 
   private static boolean isInBulk(Read read) {
@@ -171,12 +183,9 @@ public final class RunReads {
         || read.selection() instanceof Selection.Unavailable);
   }
 
-  private void rememberState(ReadSource source, Read read) {
-    if (read.selection() instanceof Selection.Key one) {
-      Place place = new Place(source, one.key());
-      source
-          .find(one.key())
-          .ifPresentOrElse(object -> found.put(place, object), () -> lacked.add(place));
+  private void noteIfLacking(ReadSource source, Read read) {
+    if (read.selection() instanceof Selection.Key one && source.find(one.key()).isEmpty()) {
+      lacked.add(new Place(source, one.key()));
     }
   }
 

@@ -141,7 +141,11 @@ public final class StatusWrites {
                     .filter(owner -> owner.address().equals(address))
                     .map(Owner::given),
             () -> place.informer().cache().get(address.key()).map(StoredObject::tree),
-            () -> run.reads().lastRead(place.informer(), address.key()).map(StoredObject::tree))
+            () ->
+                run.reads()
+                    .stateRead(address.key(), Json.metadata(wanted, "uid"), Json.version(wanted))
+                    .map(StoredObject::tree)
+                    .filter(state -> !Json.isOnlyMetadata(state)))
         .flatMap(state -> state.get().stream())
         .filter(known -> isStateOf(wanted, known))
         .findFirst()
