@@ -130,7 +130,7 @@ class ReconcilerMethodsTest {
         arguments(NoObject.class, "It takes (Reconciliation). Have it take (Site site)"),
         arguments(TakesAnEvent.class, "It takes (InformerEvent)"),
         arguments(Returns.class, "Return void."),
-        arguments(Suspending.class, "Remove 'suspend', and put the body in runBlocking"),
+        arguments(Suspending.class, "Wait inside the method, with runBlocking"),
         arguments(WordyConcurrency.class, "concurrency: '${unset}' is not a whole number."),
         arguments(LoneFinalizer.class, "Add an @InformerReconciler"),
         arguments(NoDomain.class, "'dns' is not a finalizer's name. Write a domain"),
