@@ -620,7 +620,7 @@ class ConnectingIT {
       eventually(() -> assertThat(catchThrowable(maps::list)).isNull());
       try (var informer = maps.inform()) {
         FOLDER.write(namespace + ".pem", next.pem() + next.pkcs8());
-        assertThat(nameOf(client)).isEqualTo("next");
+        eventually(() -> assertThat(nameOf(client)).isEqualTo("next"));
         CLUSTER.put(namespace, "a", "1");
         eventually(() -> assertThat(informer.getStore().list()).hasSize(1));
       }

@@ -29,6 +29,7 @@ import io.github.kubeinformer.testing.Site;
 import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Wire;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -135,6 +136,23 @@ class OutsideStateIT extends OperatorCase {
 
     eventually(() -> assertThat(seen).containsExactly(deleted ? "deleted id-0" : "edited id-0"));
     assertThat(made).hasSize(1);
+  }
+
+  @Test
+  void idIsStoredOnWhatAnEarlierEditHasReturned() {
+    operator.reconcile(
+        (site, run) -> {
+          Site first = run.edit(site, it -> it.getMetadata().getLabels().put("first", ""));
+          Site second = run.edit(first, it -> it.getMetadata().getLabels().put("second", ""));
+          Waits.join(operator.sites.whenSeen(second, Duration.ofMinutes(1)));
+          first.setStatus(new Site.State("id of attempt " + run.attempt(), "Running"));
+          run.updateStatus(first);
+        });
+
+    create("a", "");
+
+    assertThat(operator.settle()).containsExactly("a");
+    assertThat(live(Site.class, "a").get().getStatus().seen()).isEqualTo("id of attempt 1");
   }
 
   @Test

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -84,6 +85,48 @@ class SickWritesIT extends OperatorCase {
     setText("a", "two");
 
     awaitConfigMaps("two");
+  }
+
+  @Test
+  void childThatOnlyASickInformerStillHasHoldsNoRunBack() {
+    restartBehind(gateway);
+    Informer<ConfigMap> second =
+        operator.app.open(InformerSpec.of(ConfigMap.class).withLabelSelector("!second"));
+    Waits.join(second.whenSynced());
+    AtomicBoolean prunes = new AtomicBoolean();
+    operator.reconcile(
+        (site, run) -> {
+          wordsOf(site).stream()
+              .filter(word -> !prunes.get() || !word.equals("one"))
+              .forEach(word -> run.apply(Samples.configMap(null, word, "")));
+          run.prune(ConfigMap.class);
+        });
+    create("a", "one");
+    eventually(() -> assertThat(second.keys()).hasSize(1));
+    operator.settle();
+    gateway.treat("configmaps\\?.*second.*watch=true|watch=true.*second", Gateway.Treatment.LATE);
+    prunes.set(true);
+    CLUSTER.delete(ns, "one");
+    eventually(() -> assertThat(operator.requests.writes).contains("DELETE configmaps/one"));
+
+    setText("a", "two");
+
+    awaitConfigMaps("two");
+  }
+
+  @Test
+  void finalizerIsTriedAgainWhileItsResourceIsNotServed() {
+    restartBehind(gateway);
+    operator.reconcile((site, run) -> {}, (site, run) -> {});
+    create("a", "");
+    operator.settle();
+    gateway.treat("/sites/a", Gateway.Treatment.NOT_SERVED);
+
+    live(Site.class, "a").delete();
+    awaitLogged("failed on", "(404)");
+    gateway.heal();
+
+    awaitGone("a");
   }
 
   @Test

@@ -38,6 +38,8 @@ public final class Gateway implements AutoCloseable {
     LATE,
     /** 403, as without a RoleBinding. */
     FORBID,
+    /** 404 that names no object, as for an API version that is not served. */
+    NOT_SERVED,
     /** 429, with a Retry-After of two seconds. */
     THROTTLE,
     /** The server gets the request, and the client gets a 502. */
@@ -100,6 +102,7 @@ public final class Gateway implements AutoCloseable {
       switch (rule.apply(request)) {
         case PASS, LATE -> pass(exchange, request);
         case FORBID -> refuse(exchange, 403, "Forbidden");
+        case NOT_SERVED -> refuse(exchange, 404, "NotFound");
         case THROTTLE -> {
           exchange.getResponseHeaders().add("Retry-After", "2");
           refuse(exchange, 429, "TooManyRequests");

@@ -213,9 +213,11 @@ public final class WriteWaits {
                   () ->
                       partitionOf(key)
                           .ifPresentOrElse(
-                              partition ->
-                                  Stages.onDone(
-                                      partition.watch().catchUp(), failure -> wait.complete(null)),
+                              partition -> {
+                                CompletableFuture<Void> caughtUp = partition.watch().catchUp();
+                                Stages.onDone(caughtUp, failure -> wait.complete(null));
+                                Stages.onDone(wait, failure -> caughtUp.cancel(false));
+                              },
                               () -> wait.complete(null)));
       Stages.onDone(wait, failure -> alarm.cancel());
     }

@@ -88,7 +88,7 @@ public final class ChildApplier {
       return remember(desired, created.get(), sight);
     }
     // It exists, but is too new for the cache or is outside the selectors.
-    Provenance existing = Provenance.of(run, address, fetchOrEnd(address));
+    Provenance existing = Provenance.of(run, address, run.fetchOrEnd(address));
     claim(unmarked, existing, sight);
     sight.endIfItCanBeShown(existing.object());
     return update(unmarked, existing, sight);
@@ -121,14 +121,14 @@ public final class ChildApplier {
     if (desired.has(ApplyOption.ONCE)) {
       JsonNode base = managers.takeOver(renamed);
       JsonNode kept = tidy(desired, base, desired.tied(base, run.owner().uid()), renamed);
-      return Optional.of(sight.hasWhole() ? kept : fetchOrEnd(desired.address()));
+      return Optional.of(sight.hasWhole() ? kept : run.fetchOrEnd(desired.address()));
     } else if (desired.has(ApplyOption.RECREATE) && Json.isDeleting(existing.object())) {
       throw Recreation.awaitEndOf(run, desired.address());
     }
 
     JsonNode result;
     if (renamed.isEmpty() && isApplied(desired, existing, sight)) {
-      result = sight.hasWhole() ? existing.object() : fetchOrEnd(desired.address());
+      result = sight.hasWhole() ? existing.object() : run.fetchOrEnd(desired.address());
     } else {
       sight.endIfTheMethodMissed(existing.object());
       JsonNode base = managers.takeOver(renamed);
@@ -226,11 +226,5 @@ public final class ChildApplier {
     return identity
         .get()
         .mark(desired.address(), run.owner().address(), desired.tie(), desired.terms(guest));
-  }
-
-  private JsonNode fetchOrEnd(Address address) {
-    return run.writer()
-        .fetch(address)
-        .orElseThrow(() -> run.next().repeatInstead(address, "has just been deleted"));
   }
 }

@@ -7,7 +7,6 @@ import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.client.Reply;
 import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.reconcile.write.Address;
-import io.github.kubeinformer.internal.reconcile.write.Json;
 import io.github.kubeinformer.internal.reconcile.write.OwnerCheck;
 import io.github.kubeinformer.internal.reconcile.write.RunContext;
 import io.github.kubeinformer.internal.reconcile.write.Writer;
@@ -37,10 +36,7 @@ record Recreation(RunContext run, Identity us, Provenance child, Mark mark, List
         throw refusal;
       }
       // The cache may hold only metadata.
-      JsonNode live =
-          run.writer()
-              .fetch(address, Json.metadata(base, "uid"))
-              .orElseThrow(() -> run.next().repeatInstead(address, "has just been deleted"));
+      JsonNode live = run.fetchSameOrEnd(address, base);
       if (isAsLastApplied()) {
         // Admission has added to an immutable field, so the same manifest is refused ever after.
         List<String> fields =

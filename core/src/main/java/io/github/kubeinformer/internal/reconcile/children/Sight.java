@@ -22,17 +22,17 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param covering the informers that would hold the manifest
  * @param informer the one of these that the child is read from
- * @param isApplied the run has applied the child already
+ * @param appliedInThisRun the run has applied the child already
  */
 record Sight(
     RunContext run,
     Desired desired,
     List<CachedInformer<?>> covering,
     CachedInformer<?> informer,
-    boolean isApplied) {
+    boolean appliedInThisRun) {
 
   static Sight of(
-      RunContext run, Desired desired, List<CachedInformer<?>> ofKind, boolean isApplied) {
+      RunContext run, Desired desired, List<CachedInformer<?>> ofKind, boolean appliedInThisRun) {
     Address address = desired.address();
     List<CachedInformer<?>> covering =
         ofKind.stream()
@@ -49,13 +49,13 @@ record Sight(
                     one -> run.reads().lacksWrite(one, address))
                 .thenComparing(one -> !one.cache().gaps().isFollowing(address.key()))
                 .thenComparing(one -> one.cache().find(address.key()).isEmpty()));
-    return new Sight(run, desired, covering, best, isApplied);
+    return new Sight(run, desired, covering, best, appliedInThisRun);
   }
 
   /** Returns the latest state of the child that the run could see. */
   Optional<Provenance> current() {
     Optional<StoredObject> cached = informer.cache().get(address().key());
-    if (run.log().hasRemoved(address()) || (cached.isEmpty() && !isApplied)) {
+    if (run.log().hasRemoved(address()) || (cached.isEmpty() && !appliedInThisRun)) {
       return Optional.empty();
     }
     return run.writer()
@@ -94,20 +94,14 @@ record Sight(
         covering.stream()
             .filter(
                 one ->
-                    !isApplied
+                    !appliedInThisRun
                         && one.cache().isFilled(address().key())
                         && run.reads().missed(one, address()))
             .toList();
     if (blind.isEmpty()) {
       return;
     }
-    JsonNode live =
-        run.writer()
-            .fetch(address(), Json.metadata(existing, "uid"))
-            .orElseThrow(() -> run.next().repeatInstead(address(), "has just been deleted"));
-    if (Json.version(live) != Json.version(existing)) {
-      throw run.writer().conflict(address(), "apply", existing);
-    }
+    JsonNode live = run.fetchSameOrEnd(address(), existing);
     revealAndEnd(blind, live);
     if (covering.stream().noneMatch(one -> Selectors.covers(one, live, true))) {
       run.next().poll();

@@ -65,17 +65,28 @@ public final class CacheLags {
   }
 
   /** Enters a write that has removed the object. */
-  void noteRemoved(Address address, String uid, long lastVersion) {
+  void noteRemoved(Address address, JsonNode lastState) {
+    boolean shown = false;
     List<WriteLog.Lag> lags = new ArrayList<>(1);
     for (CachedInformer<?> informer : informersOf(address)) {
       // One that is behind may yet get an earlier state.
       if (informer.cache().find(address.key()).isPresent()
           || lacksEarlierWrite(informer, address)) {
         lags.add(
-            lag(informer, address, informer.waits().untilGone(address.key(), uid, lastVersion)));
+            lag(
+                informer,
+                address,
+                informer
+                    .waits()
+                    .untilGone(
+                        address.key(), Json.metadata(lastState, "uid"), Json.version(lastState))));
+      } else {
+        shown |=
+            informer.cache().gaps().isFollowing(address.key())
+                && Selectors.covers(informer, lastState, false);
       }
     }
-    log.awaitWrite(address, lags, lags.isEmpty());
+    log.awaitWrite(address, lags, shown);
     lags.forEach(lag -> follow(lag, () -> {}));
   }
 

@@ -98,10 +98,10 @@ public final class Json {
   private static JsonNode intentOf(JsonNode object, boolean onlyMetadata) {
     ObjectNode intent =
         withMetadata(
-            object,
-            metadata ->
-                metadata.retain(
-                    "uid", "ownerReferences", "labels", onlyMetadata ? "generation" : "uid"));
+            object, metadata -> metadata.retain("uid", "ownerReferences", "labels", "generation"));
+    if (!onlyMetadata) {
+      intent.withObjectProperty("metadata").remove("generation");
+    }
     return onlyMetadata
         ? intent.retain("metadata")
         : intent.without(List.of("apiVersion", "kind", "status"));

@@ -31,11 +31,11 @@ final class Merge {
           List.of("controllerName", "parentRef"),
           List.of("controllerName", "ancestorRef"),
           List.of("controllerName"),
-          List.of("type"),
-          List.of("name"),
+          List.of("uid"),
           List.of("id"),
+          List.of("name"),
           List.of("key"),
-          List.of("uid"));
+          List.of("type"));
 
   private Merge() {}
 
@@ -61,23 +61,27 @@ final class Merge {
   }
 
   private static JsonNode editItems(JsonNode stored, JsonNode before, JsonNode after) {
-    Optional<BiPredicate<JsonNode, JsonNode>> sameKey =
-        keyOf(before, after)
-            .map(key -> (one, other) -> valuesOf(one, key).equals(valuesOf(other, key)));
+    // The edit may have changed what looks like a key, so each is tried in turn.
+    List<BiPredicate<JsonNode, JsonNode>> sameKey =
+        keysOf(before, after)
+            .<BiPredicate<JsonNode, JsonNode>>map(
+                key -> (one, other) -> valuesOf(one, key).equals(valuesOf(other, key)))
+            .toList();
     BiPredicate<JsonNode, JsonNode> any = (one, other) -> true;
     // A set has the stored items in an order of its own.
     int[] inStored =
-        partners(before, stored, List.of(sameKey.orElse(Merge::isPartOf), Merge::isAlike, any));
+        partners(
+            before,
+            stored,
+            List.of(sameKey.isEmpty() ? Merge::isPartOf : sameKey.get(0), Merge::isAlike, any));
     // An item without a key is known by its content, or else by its place.
     int[] inBefore =
         partners(
             after,
             before,
-            sameKey
-                .map(List::of)
-                .orElse(
-                    List.of(
-                        JsonNode::equals, before.size() == after.size() ? any : Merge::isAlike)));
+            sameKey.isEmpty()
+                ? List.of(JsonNode::equals, before.size() == after.size() ? any : Merge::isAlike)
+                : sameKey);
     ArrayNode edited = JsonMapper.shared().createArrayNode();
     for (int at = 0; at < after.size(); at++) {
       int was = inBefore[at];
@@ -222,9 +226,12 @@ final class Merge {
 
   /** Returns the fields in which the items of each list all differ. */
   private static Optional<List<String>> keyOf(JsonNode... lists) {
+    return keysOf(lists).findFirst();
+  }
+
+  private static Stream<List<String>> keysOf(JsonNode... lists) {
     return ITEM_KEYS.stream()
-        .filter(key -> Stream.of(lists).allMatch(list -> byKey(list, key).size() == list.size()))
-        .findFirst();
+        .filter(key -> Stream.of(lists).allMatch(list -> byKey(list, key).size() == list.size()));
   }
 
   private static ObjectNode byKey(JsonNode list, List<String> key) {

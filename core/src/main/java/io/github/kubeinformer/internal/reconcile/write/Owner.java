@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.github.kubeinformer.internal.store.StoredObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -16,7 +19,7 @@ public final class Owner {
   private @Nullable Address address;
   private @Nullable JsonNode given;
   private @Nullable JsonNode asSeen;
-  private @Nullable JsonNode latest;
+  private final List<JsonNode> later = new ArrayList<>(0);
 
   public Owner(InformerLookup lookup, StoredObject cached) {
     this.lookup = lookup;
@@ -44,7 +47,7 @@ public final class Owner {
   public synchronized void give(JsonNode state) {
     given = state;
     asSeen = state;
-    latest = state;
+    later.clear();
   }
 
   /** Returns the given state, with no changes but the run's own. */
@@ -54,13 +57,18 @@ public final class Owner {
 
   /** Returns the latest state that the run has had. */
   public synchronized JsonNode latest() {
-    return requireNonNullElseGet(latest, this::given);
+    return later.isEmpty() ? given() : later.get(later.size() - 1);
+  }
+
+  /** Returns each state that the run has had, and so may have given to the method. */
+  synchronized List<JsonNode> states() {
+    return Stream.concat(later.stream(), Stream.of(given())).toList();
   }
 
   /** Hears of each state that the server gives of any object. */
   synchronized void noteState(Address object, JsonNode state) {
     if (is(object) && cached.hasUid(Json.metadata(state, "uid"))) {
-      latest = state;
+      later.add(state);
     }
   }
 

@@ -24,6 +24,22 @@ public record RunContext(
     return lookup.ofOwner().cluster().binding();
   }
 
+  /** Returns what the server has under a name, or ends the run if that is nothing. */
+  public JsonNode fetchOrEnd(Address address) {
+    return writer
+        .fetch(address)
+        .orElseThrow(() -> next.repeatInstead(address, "has just been deleted"));
+  }
+
+  /** Returns the whole of an object, or ends the run if that has changed or gone. */
+  public JsonNode fetchSameOrEnd(Address address, JsonNode known) {
+    JsonNode live = fetchOrEnd(address);
+    if (Json.version(live) != Json.version(known)) {
+      throw writer.conflict(address, "apply", known);
+    }
+    return live;
+  }
+
   /** Returns the same run under another guard. */
   public RunContext guardedBy(WriteGuard guard) {
     return new RunContext(

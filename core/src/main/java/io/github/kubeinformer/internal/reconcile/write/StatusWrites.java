@@ -139,7 +139,11 @@ public final class StatusWrites {
             () ->
                 Optional.of(run.owner())
                     .filter(owner -> owner.address().equals(address))
-                    .map(Owner::given),
+                    .flatMap(
+                        owner ->
+                            owner.states().stream()
+                                .filter(known -> isStateOf(wanted, known))
+                                .findFirst()),
             () -> place.informer().cache().get(address.key()).map(StoredObject::tree),
             () ->
                 run.reads()

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -19,6 +20,8 @@ import org.springframework.util.Assert;
  * Thread-safe.
  */
 public final class WriteGuard {
+  private static final Duration FOR_OTHER_WRITERS = Duration.ofSeconds(5);
+
   private final BooleanSupplier owned;
   private final Duration timeout;
   private final Timer timer;
@@ -62,6 +65,7 @@ public final class WriteGuard {
     } finally {
       alarm.cancel();
       setThread(null);
+      awaitOtherWriters();
     }
     if (hasTimedOut()) {
       TimeoutException late = new TimeoutException("The run took longer than " + timeout + ".");
@@ -95,8 +99,28 @@ public final class WriteGuard {
     }
   }
 
+  /**
+   * The next run must know of each write that was broken off. Only an edit whose function ignores
+   * the interrupt takes long, and that can no longer write.
+   */
+  private synchronized void awaitOtherWriters() {
+    long deadline = System.nanoTime() + FOR_OTHER_WRITERS.toNanos();
+    boolean interrupted = false;
+    while (!otherWriters.isEmpty() && deadline - System.nanoTime() > 0) {
+      try {
+        TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+      } catch (InterruptedException again) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   private synchronized void leave(Thread writer) {
     otherWriters.remove(writer);
+    notifyAll();
     if (thread == null || timedOut) {
       // The interrupt was meant for the write, and not for the thread's next task.
       Thread.interrupted();

@@ -87,9 +87,6 @@ public final class WriteLog {
     private List<Lag> lags = List.of();
     private @Nullable Digest digest;
 
-    /** Some cache that can hold the object has the last write. */
-    private boolean shown;
-
     /** A write got no answer, and so may or may not have been carried out. */
     private boolean unanswered;
 
@@ -176,15 +173,13 @@ public final class WriteLog {
     replaced =
         Stream.concat(replaced.stream(), entry.lags.stream().filter(lag -> !lag.seen().isDone()))
             .toList();
-    entry.lags = lags;
-    entry.shown = shown;
+    entry.lags = lags.stream().map(lag -> lag.with(false, !shown)).toList();
   }
 
   /** Notes that a cache lacks a state that the run has merely heard of. */
   synchronized void await(Lag lag) {
     Entry entry = entry(lag.object());
-    entry.lags = plus(entry.lags, lag);
-    entry.shown = false;
+    entry.lags = plus(entry.lags, lag.with(false, true));
   }
 
   /** Says that a cache has caught up. Returns false if a later write has replaced that wait. */
@@ -194,10 +189,12 @@ public final class WriteLog {
         find(lag.object())
             .filter(entry -> entry.lags.stream().anyMatch(one -> one.seen().equals(lag.seen())));
     waiting.ifPresent(
-        entry -> {
-          entry.shown = true;
-          entry.lags = entry.lags.stream().filter(one -> !one.seen().equals(lag.seen())).toList();
-        });
+        entry ->
+            entry.lags =
+                entry.lags.stream()
+                    .filter(one -> !one.seen().equals(lag.seen()))
+                    .map(one -> one.with(one.wasRead(), false))
+                    .toList());
     return waiting.isPresent();
   }
 
@@ -211,9 +208,7 @@ public final class WriteLog {
   }
 
   private static Stream<Lag> lagsOf(Entry entry) {
-    return entry.lags.stream()
-        .filter(lag -> !lag.seen().isDone())
-        .map(lag -> lag.with(lag.wasRead(), !entry.shown));
+    return entry.lags.stream().filter(lag -> !lag.seen().isDone());
   }
 
   synchronized void setUnanswered(Address address, boolean unanswered) {
@@ -300,7 +295,7 @@ public final class WriteLog {
       entry.lags =
           entry.lags.stream()
               .filter(lag -> !lag.seen().isCompletedExceptionally())
-              .map(lag -> lag.with(read.test(lag.informer()), false))
+              .map(lag -> lag.with(read.test(lag.informer()), lag.isInNoCache()))
               .toList();
     }
     entries.replaceAll((id, named) -> named.stream().filter(WriteLog::isOfUse).toList());
@@ -309,7 +304,8 @@ public final class WriteLog {
   }
 
   private static boolean isOfUse(Entry entry) {
-    return entry.digest != null
+    return entry.underWay > 0
+        || entry.digest != null
         || entry.unanswered
         || !entry.steps.isEmpty()
         || !entry.lags.isEmpty();

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.reconcile.write;
 
 import io.fabric8.kubernetes.api.model.DeletionPropagation;
+import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.TerminalReconcileException;
 import io.github.kubeinformer.internal.client.Reply;
@@ -128,8 +129,8 @@ public final class Writer {
               patch(
                   address, current, Json.with(current, "status", status.apply(current)), "status"));
     } catch (KubernetesClientException refusal) {
-      if (refusal.getCode() == 404
-          && !refusal.getStatus().getDetails().getKind().equals("namespaces")) {
+      StatusDetails details = refusal.getCode() == 404 ? refusal.getStatus().getDetails() : null;
+      if (details != null && !details.getKind().equals("namespaces")) {
         throw new TerminalReconcileException(
             address
                 + " has no status subresource. In its CustomResourceDefinition, give the version"
@@ -208,8 +209,15 @@ public final class Writer {
 
   /** Asks the server for one object, and not for a successor of the same name. */
   public Optional<JsonNode> fetch(Address address, String uid) {
-    return Optional.of(stored(address))
-        .filter(live -> live.isObject() && Json.metadata(live, "uid").equals(uid))
+    Reply reply = get(address);
+    if (!namesObject(reply, address)) {
+      // The resource is not served at this version, and the object may well exist.
+      reply.orThrow("get " + address);
+    }
+    return Optional.of(reply)
+        .filter(Reply::isSuccess)
+        .map(Reply::body)
+        .filter(live -> Json.metadata(live, "uid").equals(uid))
         .map(live -> keep(address, live));
   }
 
@@ -286,7 +294,7 @@ public final class Writer {
 
   private void noteRemoved(Address address, JsonNode lastState) {
     log.setRemoved(address, true);
-    lags.noteRemoved(address, Json.metadata(lastState, "uid"), Json.version(lastState));
+    lags.noteRemoved(address, lastState);
   }
 
   private void noteUnanswered(Address address, Request request, @Nullable Reply reply) {

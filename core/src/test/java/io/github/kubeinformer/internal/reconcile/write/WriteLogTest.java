@@ -74,7 +74,9 @@ class WriteLogTest {
     log.awaitWrite(CHILD, List.of(first), false);
     log.awaitWrite(CHILD, List.of(lag()), false);
 
-    assertThat(log.endRun(true, informer -> true)).containsExactly(first);
+    assertThat(log.endRun(true, informer -> true))
+        .map(WriteLog.Lag::seen)
+        .containsExactly(first.seen());
     assertThat(log.lags()).singleElement().returns(true, WriteLog.Lag::wasRead);
   }
 
