@@ -30,7 +30,7 @@ final class EveryRead implements Trial {
 
   private static final List<Use> USES =
       List.of(
-          new Use("get", on -> on.pods.get(on.key).orElseThrow()),
+          new Use("get", on -> on.keep(on.pods.get(on.key).orElseThrow())),
           new Use("keys", on -> on.pods.keys()),
           new Use("keys().contains", on -> on.keep(on.pods.keys().contains(on.key))),
           new Use("list()", on -> on.pods.list()),

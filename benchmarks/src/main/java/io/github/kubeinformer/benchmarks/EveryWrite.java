@@ -75,10 +75,11 @@ final class EveryWrite implements Trial {
       fork.ask("write " + size.orFew(200));
       for (int count : size.withTenth(1_000)) {
         long[] cpu = fork.ask("write " + count);
-        for (Step step : Step.values()) {
+        Step[] steps = Step.values();
+        for (int i = 0; i < steps.length; i++) {
           results.add(
-              "CPU of one %s, in a run with %,d, µs".formatted(step.title, count),
-              cpu[step.ordinal()] / 1e3 / count);
+              "CPU of one %s, in a run with %,d, µs".formatted(steps[i].title, count),
+              cpu[i] / 1e3 / count);
         }
       }
     }
