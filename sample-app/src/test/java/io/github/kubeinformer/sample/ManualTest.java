@@ -53,6 +53,9 @@ class ManualTest {
       import org.springframework.beans.factory.annotation.Autowired;
       import org.springframework.boot.SpringApplication;
       import org.springframework.boot.autoconfigure.SpringBootApplication;
+      import org.springframework.boot.autoconfigure.ssl.SslBundleRegistrar;
+      import org.springframework.boot.ssl.*;
+      import org.springframework.boot.ssl.pem.*;
       import org.springframework.context.annotation.Bean;
       import org.springframework.context.annotation.Configuration;
       import org.springframework.http.codec.ServerSentEvent;

@@ -1,11 +1,13 @@
 package io.github.kubeinformer.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.test.util.ReflectionTestUtils.invokeMethod;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobStatusBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.github.kubeinformer.test.AutoConfigureEmbeddedCluster;
 import io.github.kubeinformer.test.EmbeddedCluster;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -32,11 +34,15 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.ssl.SslBundleRegistrar;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
+import org.springframework.boot.ssl.SslBundleRegistry;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.io.DefaultResourceLoader;
 
 /** Runs the code of the manual's recipes, as it stands on the page, on an embedded cluster. */
@@ -60,6 +66,8 @@ class RecipesTest {
       "{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {clusterIP: %s}}";
   private static final String JOB =
       "apiVersion: batch/v1\nkind: Job\nmetadata: {name: %s, labels: {app: runner}}";
+  private static final String FLAGS =
+      "{apiVersion: v1, kind: ConfigMap, metadata: {name: flags}, data: {a: '%s', b: '%s'}}";
 
   @TempDir static Path folder;
   @AutoClose private static URLClassLoader recipes;
@@ -75,7 +83,7 @@ class RecipesTest {
   static void compile() throws IOException {
     assertThat(ManualTest.compile(List.of(PAGE), folder))
         .as("recipes that this class runs")
-        .isEqualTo(5);
+        .isEqualTo(7);
     Files.writeString(
         folder.resolve("recipes.yaml"),
         ManualTest.find("(?s)```yaml\n(.*?)```", PAGE).get(0).group(1));
@@ -89,8 +97,12 @@ class RecipesTest {
   }
 
   private void start(WebApplicationType web, Class<?>... beans) {
+    start(web, new SpringApplicationBuilder(new DefaultResourceLoader(recipes), beans));
+  }
+
+  private void start(WebApplicationType web, SpringApplicationBuilder builder) {
     app =
-        new SpringApplicationBuilder(new DefaultResourceLoader(recipes), beans)
+        builder
             .sources(Application.class)
             .web(web)
             .properties(
@@ -109,14 +121,16 @@ class RecipesTest {
   }
 
   @Test
-  void routingTableCountsJobsAndAStreamInMvc() throws Exception {
+  void routingTableCountsJobsFlagsAndAStreamInMvc() throws Exception {
     start(
         WebApplicationType.SERVLET,
         recipe(1, "Router"),
         recipe(2, "PodCounts"),
         recipe(3, "PodEvents"),
-        recipe(5, "JobRunner"));
+        recipe(5, "JobRunner"),
+        recipe(6, "Flags"));
 
+    assertFlags(app.getBean(recipe(6, "Flags")));
     assertRoutes(app.getBean(recipe(1, "Router")));
     assertRunsJobs(app.getBean(recipe(5, "JobRunner")));
     assertStreams();
@@ -125,6 +139,21 @@ class RecipesTest {
         .map(phase -> meters.get("pods").tag("phase", phase).gauge().value())
         .containsExactly(1.0, 1.0, 0.0);
     cluster.assertNothingFailing();
+  }
+
+  private void assertFlags(Object flags) {
+    Supplier<List<Boolean>> states =
+        () -> Stream.of("a", "b").<Boolean>map(it -> invokeMethod(flags, "isOn", it)).toList();
+    assertThat(states.get()).containsExactly(false, false);
+    HasMetadata configMap = cluster.applyManifest(FLAGS.formatted("true", "false")).get(0);
+    assertThat(states.get()).containsExactly(true, false);
+    cluster.applyManifest(FLAGS.formatted("false", "ture"));
+    assertThat(states.get()).containsExactly(true, false);
+    assertThatThrownBy(cluster::assertNothingFailing).hasMessageContaining("shop/flags");
+    cluster.applyManifest(FLAGS.formatted("false", "true"));
+    assertThat(states.get()).containsExactly(false, true);
+    cluster.delete(configMap);
+    assertThat(states.get()).containsExactly(false, false);
   }
 
   private void assertRoutes(Object router) {
@@ -195,6 +224,41 @@ class RecipesTest {
 
     assertStreams();
     assertBrowsersThatReadNothingCostNoThreadAndNoMeter(block == 4 ? 1000 : 10);
+  }
+
+  /** Stores the first certificate before the recipe, which needs it to start the web server. */
+  @Order(0)
+  record FirstCertificate(KubernetesClient client) implements SslBundleRegistrar {
+    @Override
+    public void registerBundles(SslBundleRegistry bundles) {
+      client.resource(TlsSecrets.FIRST).create();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SERVLET", "REACTIVE"})
+  void serverFollowsTheCertificateAndKeepsTheLastGoodOne(WebApplicationType web) throws Exception {
+    var builder =
+        new SpringApplicationBuilder(new DefaultResourceLoader(recipes), FirstCertificate.class)
+            .sources(recipe(7, "ShopCertificate"))
+            .properties("server.ssl.bundle=shop");
+    if (web == WebApplicationType.REACTIVE) {
+      builder.sources(NettyReactiveWebServerFactory.class);
+    }
+    start(web, builder);
+    int port = app.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+    assertThat(TlsSecrets.servedAt(port)).isEqualTo("CN=first");
+
+    cluster.apply(TlsSecrets.SECOND);
+    assertThat(TlsSecrets.servedAt(port)).isEqualTo("CN=second");
+    cluster.assertNothingFailing();
+
+    cluster.apply(TlsSecrets.FIRST.edit().addToData("tls.key", "YnJva2Vu").build());
+    assertThatThrownBy(cluster::assertNothingFailing).hasMessageContaining("shop/shop-tls");
+    assertThat(TlsSecrets.servedAt(port)).isEqualTo("CN=second");
+
+    cluster.delete(TlsSecrets.SECOND);
+    assertThat(TlsSecrets.servedAt(port)).isEqualTo("CN=second");
   }
 
   private void assertBrowsersThatReadNothingCostNoThreadAndNoMeter(int count) throws IOException {
