@@ -92,9 +92,13 @@ class MetadataTest {
 
   @Test
   void referenceHasARowForEveryKeyWithItsDefault() throws IOException {
+    String replicas = Files.readString(Path.of("../docs/replicas.md"));
+    String reference =
+        Files.readString(Path.of("../docs/settings.md"))
+            + replicas.substring(replicas.indexOf("## Settings"));
     Map<String, String> rows =
         Pattern.compile("(?m)^\\| `([\\w.-]+?)(?:\\.<\\w+>)?` \\| ?(.*?) ?\\|")
-            .matcher(Files.readString(Path.of("../docs/settings.md")))
+            .matcher(reference)
             .results()
             .collect(Collectors.toMap(row -> row.group(1), row -> row.group(2)));
     Set<String> expected = new HashSet<>(entryKeys());

@@ -35,7 +35,7 @@ class CopierIT extends FleetCase {
 
   private static String block(String language, String containing) throws IOException {
     return Pattern.compile("(?s)```" + language + "\n(.*?)```")
-        .matcher(Files.readString(Path.of("../docs/children.md")))
+        .matcher(Files.readString(Path.of("../docs/operator-recipes.md")))
         .results()
         .map(block -> block.group(1))
         .filter(text -> text.contains(containing))

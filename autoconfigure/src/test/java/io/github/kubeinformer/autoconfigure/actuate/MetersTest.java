@@ -271,7 +271,9 @@ class MetersTest {
                 "(?m)^informer_\\w+", app.get("/actuator/prometheus").body() + ofFleet.scrape()));
     assertThat(
             matches(
-                "(?<=`)informer\\.[a-z.]+(?=`)", Files.readString(Path.of("../docs/operating.md"))))
+                "(?<=`)informer\\.[a-z.]+(?=`)",
+                Files.readString(Path.of("../docs/operating.md"))
+                    + Files.readString(Path.of("../docs/replicas.md"))))
         .containsExactlyInAnyOrderElementsOf(
             Stream.of(registry, ofFleet)
                 .flatMap(each -> each.getMeters().stream())
