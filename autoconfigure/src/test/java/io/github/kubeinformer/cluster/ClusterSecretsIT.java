@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.InformerClusters;
 import io.github.kubeinformer.InformerFleet;
 import io.github.kubeinformer.InformerNotSyncedException;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Clusters that come and go with Secrets. */
@@ -47,6 +49,33 @@ class ClusterSecretsIT extends FleetCase {
 
   private static Map<String, String> refusals(App app) {
     return app.getBean(Engine.class).clusters().refusals();
+  }
+
+  @Test
+  void refusedListOfClustersFailsOnlyTheCallsOfAViewThatNeedIt() {
+    String user = LOCAL.user();
+    LOCAL.grant(user, ns, "configmaps", "list", "watch");
+    LOCAL.grant(user, ns, "serviceaccounts", "list", "watch");
+    Stream.of("far", "near").forEach(name -> LOCAL.put(Samples.account(ns, name)));
+    try (App app =
+        App.start(
+            LOCAL.connection(LOCAL.port(), user, ns),
+            "informers.cluster-secrets.label-selector=cluster",
+            "informers.watch.configmaps.all-clusters=true",
+            "informers.watch.serviceaccounts=")) {
+      DerivedView<String, Integer> view =
+          app.synced("serviceaccounts")
+              .derive(
+                  "reach",
+                  (account, out) -> {
+                    String name = account.getMetadata().getName();
+                    out.accept(name, name.equals("far") ? fleet(app).clusters().size() : 1);
+                  });
+
+      Waits.join(view.whenSynced());
+
+      assertThat(view.keySet()).containsExactly("near");
+    }
   }
 
   @Test

@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -145,6 +146,44 @@ class DerivedRunsIT extends OperatorCase {
         put.accept(name, model.get(name));
       }
     }
+  }
+
+  @Test
+  void callThatFailsWhileARunWaitsForItCountsAlthoughItsRetrySucceeds() {
+    AtomicInteger calls = new AtomicInteger();
+    DerivedView<String, String> names =
+        operator.secrets.derive(
+            "names",
+            (secret, out) -> {
+              slowCall.acquireUninterruptibly();
+              Assert.state(calls.incrementAndGet() > 1, "failing on purpose");
+              out.accept(secret.getMetadata().getName(), "");
+            });
+    Waits.join(names.whenSynced());
+    ConfigMap needed = CLUSTER.put(ns, "needed", "");
+    putSecret("needed", "");
+    eventually(() -> assertThat(slowCall.hasQueuedThreads()).isTrue());
+    AtomicReference<Thread> reader = new AtomicReference<>();
+    operator.reconcile(
+        (site, run) -> {
+          reader.set(Thread.currentThread());
+          if (!names.containsKey("needed")) {
+            slowCall.release(100);
+            eventually(
+                () ->
+                    assertThat(operator.secrets.status().handlers())
+                        .allMatch(handler -> handler.backlog() == 0));
+            run.delete(needed);
+          }
+        });
+    create("a", "");
+    eventually(
+        () -> assertThat(reader.get()).isNotNull().returns(Thread.State.WAITING, Thread::getState));
+
+    slowCall.release();
+
+    operator.settle();
+    assertThat(configMaps()).containsExactly("needed");
   }
 
   @Test

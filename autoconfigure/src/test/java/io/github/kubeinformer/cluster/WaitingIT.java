@@ -125,6 +125,20 @@ class WaitingIT {
   }
 
   @Test
+  void stateIsNeverFinalUnderAFieldSelector() {
+    Informer<Job> jobs =
+        synced(InformerSpec.of(Job.class).withFieldSelector("status.successful=0"));
+    Job created = CLUSTER.admin.resource(job("a")).create();
+    CompletionStage<Job> wait = jobs.whenMatches(created, job -> false, LONG);
+
+    CLUSTER.admin.resource(created).delete();
+
+    assertThat(failureOf(wait))
+        .isInstanceOfSatisfying(
+            ResourceGoneException.class, gone -> assertThat(gone.isFinal()).isFalse());
+  }
+
+  @Test
   void objectThatAFieldSelectorPicksOnlyLaterIsNotGone() {
     CLUSTER.put(Samples.account(ns, "default"));
     Pod pod =

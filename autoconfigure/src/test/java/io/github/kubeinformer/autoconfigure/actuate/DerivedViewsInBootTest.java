@@ -55,6 +55,7 @@ class DerivedViewsInBootTest {
                 Assert.state(!valueOf(map).equals("bad"), "failing on purpose");
                 secrets.get("test", "tls").ifPresent(tls -> out.accept(valueOf(map), "private"));
               });
+      maps.<String, String>derive("plain", (map, out) -> out.accept(valueOf(map), "private"));
       secrets.<String, String>derive("tokens", (secret, out) -> out.accept("private", ""));
       Waits.join(hosts.whenSynced());
       atStartUp = Map.copyOf(hosts);
@@ -90,8 +91,9 @@ class DerivedViewsInBootTest {
       assertThat(app.get("/actuator/informers/configmaps/test/b").body())
           .isEqualTo(
               Wire.json(
-                  "{'views':[{'name':'hosts','outcome':'derived','dependsOn':['secrets: test/tls'],"
-                      + "'keys':['shop.example'],'wonByOthers':{'shop.example':'test/a'}}]}"));
+                  "{'views':[{'name':'hosts','outcome':'derived','dependsOn':['secrets:"
+                      + " test/tls'],'keys':['(key 1)'],'wonByOthers':{'(key"
+                      + " 1)':'test/a'}},{'name':'plain','outcome':'derived','dependsOn':[],'keys':['shop.example'],'wonByOthers':{'shop.example':'test/a'}}]}"));
       assertThat(app.get("/actuator/informers/configmaps/test/c").body()).contains("is failing on");
       assertThat(app.get("/actuator/informers/secrets/test/tls").body())
           .contains("tokens")

@@ -6,6 +6,8 @@ import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.Subscription;
 import io.github.kubeinformer.ViewChange;
+import io.github.kubeinformer.internal.client.resource.ResourceType;
+import io.github.kubeinformer.internal.informer.CacheReader;
 import io.github.kubeinformer.internal.informer.InformerSlice;
 import io.github.kubeinformer.internal.informer.LiveMap;
 import io.github.kubeinformer.internal.informer.ViewContent;
@@ -92,6 +94,19 @@ final class DerivedMap<K, V> extends LiveMap<K, V>
 
   boolean isOlderThan(DerivedMap<?, ?> other) {
     return order < other.order;
+  }
+
+  /** Tells whether a Secret's content may have gone into a key. */
+  boolean readsSecrets() {
+    return Stream.concat(slice.sources().stream(), sources.all().stream())
+        .anyMatch(
+            source ->
+                source instanceof DerivedMap<?, ?> earlier
+                    ? earlier.readsSecrets()
+                    : source instanceof CacheReader<?> cache
+                        && Optional.ofNullable(cache.type())
+                            .filter(ResourceType::isSecret)
+                            .isPresent());
   }
 
   Table<K, V> table() {

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.github.kubeinformer.EventCause;
+import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.ResourceGoneException;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.Reply;
@@ -125,9 +126,12 @@ final class MatchWait<T extends HasMetadata> implements ObjectFeeds.Follower {
           } else if (state.hasUid(uid) && state.version() >= given && !see(state)) {
             // Only the event of a deletion brings a state of its own.
             boolean told = cause == EventCause.WATCH && !state.equals(change.before());
+            // The very change that takes an object out of a field selector may have met the
+            // condition.
             gone(
                 told
                     && !newestIsMisfit
+                    && informer.definition().filter().fieldSelector().isEmpty()
                     && (!hasSelectors() || isOnServer().equals(Optional.of(false))));
           }
         });

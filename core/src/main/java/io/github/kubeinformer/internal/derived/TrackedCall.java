@@ -21,6 +21,7 @@ final class TrackedCall implements ReadTracking.Recorder {
 
   private volatile boolean ended;
   private volatile @Nullable Gap gap;
+  private volatile @Nullable Gap sharedGap;
   private volatile @Nullable ReadSource awaited;
   private volatile @Nullable ReadSource perhapsAwaited;
 
@@ -66,7 +67,12 @@ final class TrackedCall implements ReadTracking.Recorder {
 
   /** Returns an object that a read has left out. */
   Optional<Gap> gap() {
-    return Optional.ofNullable(gap);
+    return Optional.ofNullable(gap == null ? sharedGap : gap);
+  }
+
+  /** Tells whether the only such object was met by a read that may be another call's. */
+  boolean hasSharedGap() {
+    return gap == null && sharedGap != null;
   }
 
   @Override
@@ -122,7 +128,7 @@ final class TrackedCall implements ReadTracking.Recorder {
 
     @Override
     public void noteGap(Gap found) {
-      gap = found;
+      sharedGap = found;
     }
 
     @Override

@@ -31,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
+import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
@@ -171,6 +172,13 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
             outcome == Outcome.SUCCEEDED
                 ? reads.gap().orElse(null)
                 : ownGap(member, "is failing on "));
+        if (outcome == Outcome.SUCCEEDED && reads.hasSharedGap()) {
+          // The gap may be that of unrelated code, which the next call would not meet.
+          timer.after(
+              PATIENCE,
+              context.threads().engine(),
+              () -> dependencyChanged(member, Priority.BACKLOG));
+        }
       }
     }
     Optional.ofNullable(batch).ifPresent(batches::settle);
@@ -334,8 +342,7 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
     if (member == null) {
       return Optional.empty();
     }
-    boolean secret =
-        plan.slice().member(id.cluster()).filter(it -> !it.kind().equals("Secret")).isEmpty();
+    boolean secret = view.readsSecrets();
     List<String> keys = new ArrayList<>();
     Map<String, String> lost = new LinkedHashMap<>();
     view.table()

@@ -86,6 +86,11 @@ public final class ClusterSecrets implements ClusterSource {
   }
 
   @Override
+  public void read() {
+    secrets.keys();
+  }
+
+  @Override
   public void whenApplied(Runnable task) {
     strand.execute(task);
   }

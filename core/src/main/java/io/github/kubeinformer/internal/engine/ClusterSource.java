@@ -23,6 +23,9 @@ public interface ClusterSource {
   /** Says why the list of clusters may be behind the server. Call with no lock held. */
   Optional<Gap> gap();
 
+  /** Makes a tracked read of the source, which throws, with the cause, until that has synced. */
+  default void read() {}
+
   /** Runs the task once the list of clusters shows all that the informer's cache has now. */
   void whenApplied(Runnable task);
 }

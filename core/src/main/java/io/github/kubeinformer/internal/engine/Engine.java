@@ -124,7 +124,13 @@ public final class Engine {
     this.derivations = new Derivations(reads, threads);
     this.context =
         new InformerContext(
-            runtime, reads, reconcilers, derivations, () -> clusterSource.gap(), new Observer());
+            runtime,
+            reads,
+            reconcilers,
+            derivations,
+            () -> clusterSource.gap(),
+            () -> clusterSource.read(),
+            new Observer());
     Set<String> awaited = new HashSet<>();
     for (Definition definition : settings.declared()) {
       definition.checkClass(cluster.binding());

@@ -51,6 +51,8 @@ class FleetInformer<T extends HasMetadata> implements InformerFleet<T>, ReadSour
   public Set<String> clusters() {
     informer.context().reads().note(this, CLUSTERS, Lens.OBJECTS);
     if (!informer.knowsClusters()) {
+      // A source that has failed is no longer worth waiting for.
+      informer.context().readClusterSource().run();
       informer.context().reads().noteTooEarly(this);
       throw new InformerNotSyncedException(
           this + " does not know its clusters yet. Wait for whenSynced() before reading.");

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * What all informers of an application are given, whichever cluster each is in.
  *
  * @param gapInClusters says why the application may not know of all its clusters just now
+ * @param readClusterSource throws while the source of the clusters has not synced
  */
 public record InformerContext(
     HandlerRuntime handlers,
@@ -32,6 +33,7 @@ public record InformerContext(
     Reconciling reconcilers,
     Deriving derivations,
     Supplier<Optional<Gap>> gapInClusters,
+    Runnable readClusterSource,
     InformerObserver observer) {
 
   /** Builds reconcilers. This interface keeps informers from depending on the reconcile package. */

@@ -80,6 +80,8 @@ public final class CallReads implements ReadTracking.Recorder {
             new Gap(String.valueOf(stuck.getMessage()), view.dependents(), List.of(), () -> true));
         throw stuck;
       }
+      // A call that was waited for may have failed, and may succeed again before the run deletes.
+      view.gapIn(WHOLE).ifPresent(this::noteGap);
       awaited.add(view);
     }
   }
