@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -130,6 +132,36 @@ class ShutdownIT extends ReplicasCase {
     assertThat(logs.with("'" + ns + "/c19'"))
         .anyMatch(line -> line.contains("leaves 20 deletions unhandled"));
     assertThat(logs.with("'" + ns + "/c")).anyMatch(line -> line.contains("no longer waited for"));
+  }
+
+  @Test
+  void deletionsThatFailSlowlyDoNotKeepTheLeaseUntilTheDeadline() {
+    App app = replica("spring.lifecycle.timeout-per-shutdown-phase=10m");
+    AtomicInteger added = new AtomicInteger();
+    AtomicInteger failed = new AtomicInteger();
+    IntStream.range(0, OBJECTS).forEach(i -> CLUSTER.put(ns, "c" + i, "1"));
+    Informer<ConfigMap> informer = app.synced("configmaps");
+    informer.subscribe(
+        Election.LEADER.options(),
+        event -> {
+          if (event.type() == EventType.DELETED
+              && !permits.tryAcquire(700, TimeUnit.MILLISECONDS)) {
+            failed.incrementAndGet();
+            throw new IOException("failing on purpose");
+          }
+          added.incrementAndGet();
+        });
+    eventually(() -> assertThat(added).hasValue(OBJECTS));
+    CLUSTER.admin.configMaps().inNamespace(ns).delete();
+    eventually(() -> assertThat(informer.keys()).isEmpty());
+
+    failed.set(0);
+
+    Waits.join(close(app));
+
+    assertThat(failed).hasValueLessThan(OBJECTS);
+    assertThat(holders()).isEmpty();
+    assertThat(logs.with("'" + ns + "/c")).anyMatch(line -> line.contains("deletions unhandled"));
   }
 
   @Test

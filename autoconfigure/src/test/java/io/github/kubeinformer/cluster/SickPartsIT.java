@@ -197,6 +197,24 @@ class SickPartsIT extends ReplicasCase {
   }
 
   @Test
+  void replicaWithARefusedInformerLeavesTheShardsToAHealthyOne() {
+    List<String> names = namesInBothShards("c");
+    String two = "informers.sharding.shards=2";
+    try (App sick =
+        App.start(
+            settings(CLUSTER.port(), userOfThisNamespace(), two, "informers.watch.secrets="))) {
+      names.forEach(name -> CLUSTER.put(ns, name, "1"));
+      List<String> alone = handle(sick, Election.SHARDS);
+      eventually(() -> assertThat(alone).hasSize(2));
+
+      try (App healthy = start(two)) {
+        List<String> taken = handle(healthy, Election.SHARDS);
+        eventually(() -> assertThat(taken).hasSize(2));
+      }
+    }
+  }
+
+  @Test
   void idleWatchOfEventsLeavesOtherEventsBehindAndMissesNoneOfItsOwn() throws Exception {
     try (Gateway gateway = new Gateway(CLUSTER);
         App app =

@@ -262,7 +262,7 @@ public abstract class Delivery {
     synchronized (this) {
       boolean givenUp = turn.end(outcome);
       update(() -> job.finish(outcome, givenUp));
-      lastDeletions.review(turn.key());
+      lastDeletions.review(turn.key(), outcome);
     }
   }
 }

@@ -192,6 +192,12 @@ public final class Handler implements Subscription {
         .toCompletableFuture();
   }
 
+  /** Tells whether calls that have outlasted their interrupt hold all of its workers. */
+  public boolean isStuck() {
+    return calls.list().stream().filter(WorkQueue.Running::abandoned).count()
+        >= plan.options().concurrency();
+  }
+
   /** Says why work that this replica has won has not begun, if that is so. */
   public Optional<Wait> catchingUp() {
     return plan.role().map(runtime::leadership).flatMap(Leadership::catchingUp);

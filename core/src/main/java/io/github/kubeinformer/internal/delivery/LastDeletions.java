@@ -2,6 +2,7 @@ package io.github.kubeinformer.internal.delivery;
 
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.HandlerStats;
+import io.github.kubeinformer.internal.delivery.queue.Outcome;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Timer;
@@ -30,6 +31,7 @@ final class LastDeletions {
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private final Deadline deadline;
     private Timer.Alarm check = Timer.Alarm.NONE;
+    private boolean failedSinceCheck;
 
     Batch(Deadline deadline) {
       this.deadline = deadline;
@@ -37,6 +39,7 @@ final class LastDeletions {
 
     void checkLater() {
       int before = left.size();
+      failedSinceCheck = false;
       check =
           deadline
               .timer()
@@ -45,7 +48,8 @@ final class LastDeletions {
                   underLock,
                   () -> {
                     left.removeIf(owed.negate());
-                    boolean stalled = left.size() == before && queue.running().isEmpty();
+                    boolean stalled =
+                        left.size() == before && (failedSinceCheck || queue.running().isEmpty());
                     if (left.isEmpty() || stalled || deadline.left().isZero()) {
                       end();
                     } else {
@@ -101,8 +105,9 @@ final class LastDeletions {
   }
 
   /** Says that a key has had a turn. */
-  void review(ObjectId key) {
+  void review(ObjectId key, Outcome outcome) {
     for (Batch batch : batches) {
+      batch.failedSinceCheck |= outcome == Outcome.FAILED && batch.left.contains(key);
       if (!owed.test(key) && batch.left.remove(key) && batch.left.isEmpty()) {
         batch.end();
       }

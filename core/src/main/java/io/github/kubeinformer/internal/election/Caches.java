@@ -26,4 +26,13 @@ public interface Caches {
   default boolean isAnyFailing() {
     return false;
   }
+
+  /**
+   * Tells whether some work cannot be done here at all: an informer that counts for readiness has
+   * failed before its first sync, or calls of an earlier term hold all of a handler's workers.
+   * Unlike a failing watch, that does not pass by itself. Takes no lock but the queues'.
+   */
+  default boolean isDisabled() {
+    return false;
+  }
 }

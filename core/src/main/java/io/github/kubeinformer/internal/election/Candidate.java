@@ -1,19 +1,15 @@
 package io.github.kubeinformer.internal.election;
 
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
  * The facts about this replica that outlive a single candidacy.
  *
  * @param workload must be called with no lock held
- * @param isAiling tells whether a cache of its handlers has failed, or has not synced
+ * @param caches tells how fit it is for the work
  */
 record Candidate(
-    String identity,
-    Supplier<Workload> workload,
-    LastRenewals lastRenewals,
-    BooleanSupplier isAiling) {
+    String identity, Supplier<Workload> workload, LastRenewals lastRenewals, Caches caches) {
   /**
    * Tells whether a Lease's holder is a replica that uses this library, in any release, rather than
    * another program.

@@ -87,9 +87,12 @@ final class LeaderStrategy implements LeaseStrategy {
     return rivalIsAlive || ownedShards.share().size() > 0;
   }
 
-  /** A replica whose caches all work can do more, and looks at the Lease within this time. */
+  /**
+   * A replica whose caches and handlers all work can do more, and looks at the Lease within this
+   * time.
+   */
   private Duration headStartOfOthers() {
-    return !won && candidate.isAiling().getAsBoolean()
+    return !won && (candidate.caches().isAnyFailing() || candidate.caches().isDisabled())
         ? settings.retryPeriod().multipliedBy(2)
         : Duration.ZERO;
   }
@@ -97,7 +100,8 @@ final class LeaderStrategy implements LeaseStrategy {
   private void take(boolean looksAfterwards, Consumer<Result> then) {
     lock.acquire(
         result -> {
-          if (result instanceof Taken taken && !taken.holder().isEmpty()) {
+          if (result instanceof Taken taken
+              && !List.of("", candidate.identity()).contains(taken.holder())) {
             noteHolder();
           }
           if (!(result instanceof Held)) {

@@ -272,8 +272,7 @@ public final class Leadership {
       if (mayStand() && !steppedAside) {
         OwnedShards ownedShards =
             new OwnedShards(role, settings, threads, this::announce, this::whenCurrent);
-        Candidate candidate =
-            new Candidate(identity.get(), workload, lastRenewals, caches::isAnyFailing);
+        Candidate candidate = new Candidate(identity.get(), workload, lastRenewals, caches);
         sought =
             new Term(
                 new Candidacy(

@@ -42,6 +42,10 @@ final class LeaseLock {
   private @Nullable Exchange exchange;
   private LeaseRecord seen = LeaseRecord.NONE;
   private long seenSince;
+
+  /** This lock has held the Lease, and not only an earlier term of this replica. */
+  private boolean written;
+
   private JsonNode lastSeen = MissingNode.getInstance();
 
   /**
@@ -88,7 +92,7 @@ final class LeaseLock {
    * has changed the Lease.
    */
   private void change(UnaryOperator<LeaseRecord> change, Consumer<Result> then) {
-    if (version.isEmpty() || !seen.holder().equals(identity)) {
+    if (!written || version.isEmpty() || !seen.holder().equals(identity)) {
       readAndWrite(change, then);
       return;
     }
@@ -129,12 +133,14 @@ final class LeaseLock {
   }
 
   private Duration untilFree() {
-    if (seen.holder().equals(identity)) {
+    // After a lost term the Lease may still name this replica, and others have to await its expiry.
+    Duration forOthers = headStart.get();
+    if (seen.holder().equals(identity) && (written || forOthers.isZero())) {
       return Duration.ZERO;
     }
     Duration held =
         seen.holder().isEmpty() ? Duration.ZERO : seen.durationOr(settings.leaseDuration());
-    return held.plus(headStart.get()).minus(strand.timer().since(seenSince));
+    return held.plus(forOthers).minus(strand.timer().since(seenSince));
   }
 
   private void write(LeaseRecord record, Consumer<Result> then) {
@@ -156,7 +162,10 @@ final class LeaseLock {
     long asOf = strand.timer().nanos();
     send(
         request,
-        () -> then.accept(new Held(asOf, creates)),
+        () -> {
+          written = true;
+          then.accept(new Held(asOf, creates));
+        },
         failure -> then.accept(new Failed(failure)));
   }
 

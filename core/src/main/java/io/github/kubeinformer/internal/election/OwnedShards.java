@@ -75,6 +75,10 @@ final class OwnedShards {
     return acting.contains(key);
   }
 
+  long gainOf(ResourceKey key) {
+    return acting.gainOf(key);
+  }
+
   void track(WorkQueue<ObjectId> queue, Ownership.Deletions owed) {
     deletions.add(owed);
     Stages.onDone(queue.terminated(), failure -> deletions.remove(owed));

@@ -5,6 +5,7 @@ import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
 import io.github.kubeinformer.internal.support.Deadline;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** Whether this replica may act on a key. */
@@ -19,6 +20,11 @@ public interface Ownership {
 
   /** Answers for this instant, quickly and without a lock. */
   boolean mayActOn(ResourceKey key);
+
+  /** Returns a test like {@link #mayActOn} that fails for good once the key has been lost. */
+  default BooleanSupplier tenureOf(ResourceKey key) {
+    return () -> mayActOn(key);
+  }
 
   /** Returns the shards whose keys this replica may act on, for as long as the term lasts. */
   default ShardSet share() {

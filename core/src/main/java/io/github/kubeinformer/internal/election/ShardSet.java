@@ -44,7 +44,11 @@ public final class ShardSet {
   }
 
   public boolean contains(ResourceKey key) {
-    return gains[gains.length == 1 ? 0 : shardOf(key, gains.length)] != 0;
+    return gainOf(key) != 0;
+  }
+
+  long gainOf(ResourceKey key) {
+    return gains[gains.length == 1 ? 0 : shardOf(key, gains.length)];
   }
 
   public int size() {

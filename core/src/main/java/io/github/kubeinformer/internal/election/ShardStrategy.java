@@ -63,6 +63,11 @@ final class ShardStrategy implements LeaseStrategy {
   private Workload workload = Workload.NONE;
   private boolean canList;
   private boolean contested;
+  private boolean disabled;
+
+  /** This replica is disabled, and leaves the shards to others that are not. */
+  private boolean yields;
+
   private int calmRounds;
   private volatile View view;
 
@@ -152,7 +157,8 @@ final class ShardStrategy implements LeaseStrategy {
   private ShardClaim claim() {
     return new ShardClaim(
         settings.shards(),
-        canList && !ownedShards.isClosed() && !leader.bars(),
+        canList && !ownedShards.isClosed() && !leader.bars() && !yields,
+        disabled,
         (BitSet) claimed.clone());
   }
 
@@ -169,6 +175,15 @@ final class ShardStrategy implements LeaseStrategy {
 
   private void decide() {
     SortedMap<String, ShardClaim> claims = roster.live();
+    disabled = candidate.caches().isDisabled();
+    yields =
+        disabled
+            && claims.values().stream()
+                .anyMatch(
+                    other ->
+                        other.standing()
+                            && !other.disabled()
+                            && other.count() == settings.shards());
     BitSet barred = new ShardPlan(settings.shards(), claims).barredTo(name);
     barred.set(0, leader.bars() ? settings.shards() : 0);
     contested = unproven.intersects(barred);
@@ -237,7 +252,7 @@ final class ShardStrategy implements LeaseStrategy {
             .findFirst();
     Optional<String> obstacle = leader.obstacle().or(() -> otherCount).or(this::undoneWork);
     int due = Integer.MAX_VALUE;
-    if (leader.isLeaderAlive() || (otherCount.isPresent() && roster.areAllAlive())) {
+    if (yields || leader.isLeaderAlive() || (otherCount.isPresent() && roster.areAllAlive())) {
       due = 0;
     } else if (calmRounds == ROUNDS_TO_SETTLE
         && plan.unclaimed() == 0

@@ -3,6 +3,7 @@ package io.github.kubeinformer.internal.election;
 import io.github.kubeinformer.ResourceKey;
 import io.github.kubeinformer.internal.client.resource.ObjectId;
 import io.github.kubeinformer.internal.delivery.queue.WorkQueue;
+import java.util.function.BooleanSupplier;
 
 /**
  * The time for which this replica holds a Lease. Calls may start once the Lease is won, and may act
@@ -21,6 +22,13 @@ public final class Term implements Ownership {
   @Override
   public boolean mayActOn(ResourceKey key) {
     return ownedShards.covers(key) && candidacy.isLeading();
+  }
+
+  /** A shard can come back within a term, while a call from before its loss still runs. */
+  @Override
+  public BooleanSupplier tenureOf(ResourceKey key) {
+    long gain = ownedShards.gainOf(key);
+    return () -> mayActOn(key) && ownedShards.gainOf(key) == gain;
   }
 
   /** Returns the keys for which calls may start. */

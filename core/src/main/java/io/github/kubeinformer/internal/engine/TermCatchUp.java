@@ -1,10 +1,12 @@
 package io.github.kubeinformer.internal.engine;
 
 import io.github.kubeinformer.internal.client.resource.ObjectId;
+import io.github.kubeinformer.internal.delivery.Handler;
 import io.github.kubeinformer.internal.election.Caches;
 import io.github.kubeinformer.internal.election.Role;
 import io.github.kubeinformer.internal.informer.CachedInformer;
 import io.github.kubeinformer.internal.informer.InformerLifecycle;
+import io.github.kubeinformer.internal.informer.Readiness;
 import io.github.kubeinformer.internal.support.Stages;
 import io.github.kubeinformer.internal.support.Strand;
 import io.github.kubeinformer.internal.support.Threads;
@@ -25,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,9 +95,29 @@ final class TermCatchUp implements Caches {
         .anyMatch(informer -> informer.isFailing() || !informer.isReadable());
   }
 
+  @Override
+  public boolean isDisabled() {
+    return informers.get().stream()
+        .anyMatch(
+            informer ->
+                hasNeverWorked(informer) || handlersOf(informer).anyMatch(Handler::isStuck));
+  }
+
+  /** The handlers may read it, although none is called for its objects. */
+  private static boolean hasNeverWorked(CachedInformer<?> informer) {
+    return informer.id().cluster().equals(ObjectId.LOCAL)
+        && informer.definition().readiness() != Readiness.IGNORE
+        && !informer.lifecycle().isReadable()
+        && informer.lifecycle().isFailing();
+  }
+
   private boolean isServed(CachedInformer<?> informer) {
+    return handlersOf(informer).findAny().isPresent();
+  }
+
+  private Stream<Handler> handlersOf(CachedInformer<?> informer) {
     return informer.slice().overlappingHandlers().stream()
-        .anyMatch(handler -> handler.plan().role().equals(Optional.of(role)));
+        .filter(handler -> handler.plan().role().equals(Optional.of(role)));
   }
 
   /** An attempt that never ended would leave a leader that holds the Lease and does nothing. */

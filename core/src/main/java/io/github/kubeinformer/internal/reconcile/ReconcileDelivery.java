@@ -250,7 +250,8 @@ public final class ReconcileDelivery<T extends HasMetadata> extends Delivery {
     if (entry.loop().runBegins()) {
       stats.slowed(() -> loopOf(entry, cause.map(Cause::toString).orElse("")));
     }
-    BooleanSupplier owned = () -> ownership.mayActOn(key.key()) && !informer.cache().isClosed();
+    BooleanSupplier tenure = ownership.tenureOf(key.key());
+    BooleanSupplier owned = () -> tenure.getAsBoolean() && !informer.cache().isClosed();
     Run.Turn turn = new Run.Turn(entry, applier, attempt, owned, holds.abandonedApplyMayLand(key));
     Run<T> run = new Run<>(plan, informer, context, turn, ended -> finish(entry, ended));
     running.put(entry, run);

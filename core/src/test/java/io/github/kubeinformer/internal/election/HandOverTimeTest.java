@@ -2,9 +2,11 @@ package io.github.kubeinformer.internal.election;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.kubeinformer.ResourceKey;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -53,6 +55,59 @@ class HandOverTimeTest {
       assertThat(owned(ailing)).as("seed %d", seed).isOne();
       assertThat(world.violations).isEmpty();
     }
+  }
+
+  @Test
+  void disabledReplicasGetShardsOnlyWhileThereIsNoOther() {
+    Simulation world = new Simulation(1);
+    Simulation.Replica healthy = world.start(32);
+    List<Simulation.Replica> disabled = List.of(world.start(32), world.start(32));
+    disabled.forEach(replica -> replica.disabled = true);
+    world.pass(Duration.ofSeconds(20));
+    assertThat(owned(healthy)).isEqualTo(32);
+
+    healthy.stop();
+    world.pass(Duration.ofSeconds(20));
+
+    assertThat(disabled).map(HandOverTimeTest::owned).containsExactly(16, 16);
+    assertThat(world.violations).isEmpty();
+  }
+
+  @Test
+  void disabledLeaderThatHasLostItsTermDoesNotTakeItsOwnLeaseBack() {
+    for (int seed = 1; seed <= 10; seed++) {
+      Simulation world = new Simulation(seed);
+      Simulation.Replica stuck = world.start(Role.LEADER, 1, Workload.NONE);
+      world.pass(Duration.ofSeconds(3));
+      Simulation.Replica healthy = world.start(Role.LEADER, 1, Workload.NONE);
+      world.pass(Duration.ofSeconds(3));
+
+      stuck.disabled = true;
+      stuck.pause(Duration.ofMillis(11_500));
+      world.pass(Duration.ofSeconds(40));
+
+      assertThat(owned(healthy)).as("seed %d", seed).isOne();
+    }
+  }
+
+  @Test
+  void shardThatComesBackIsNoLongerThatOfACallFromBefore() {
+    Simulation world = new Simulation(1);
+    Simulation.Replica first = world.start(32);
+    world.pass(Duration.ofSeconds(10));
+    Term term = first.leadership.term();
+    List<ResourceKey> keys =
+        IntStream.range(0, 50).mapToObj(i -> new ResourceKey("ns", "k" + i)).toList();
+    List<BooleanSupplier> tenures = keys.stream().map(term::tenureOf).toList();
+    Simulation.Replica visitor = world.start(32);
+    world.pass(Duration.ofSeconds(20));
+    List<Boolean> kept = keys.stream().map(term::mayActOn).toList();
+
+    visitor.stop();
+    world.pass(Duration.ofSeconds(20));
+
+    assertThat(keys).allMatch(term::mayActOn);
+    assertThat(tenures).map(BooleanSupplier::getAsBoolean).contains(false).isEqualTo(kept);
   }
 
   private static List<Duration> handOvers(Role role, Consumer<Simulation.Replica> end) {

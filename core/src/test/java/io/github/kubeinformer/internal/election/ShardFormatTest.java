@@ -52,14 +52,14 @@ class ShardFormatTest {
 
   @Test
   void leaseHasAFixedNameLabelAndAnnotations() {
-    ShardClaim claim = new ShardClaim(32, true, BitSet.valueOf(new long[] {0b100101}));
+    ShardClaim claim = new ShardClaim(32, true, false, BitSet.valueOf(new long[] {0b100101}));
     ObjectNode lease = JsonMapper.shared().createObjectNode();
     claim.writeTo(lease.putObject("metadata"), "shop");
 
     assertThat(lease.path("metadata"))
         .hasToString(
             Wire.json(
-                "{'labels':{'kubeinformer.github.io/shards-of':'shop'},'annotations':{'kubeinformer.github.io/shard-count':'32','kubeinformer.github.io/standing':'true','kubeinformer.github.io/shards':'0,2,5'}}"));
+                "{'labels':{'kubeinformer.github.io/shards-of':'shop'},'annotations':{'kubeinformer.github.io/shard-count':'32','kubeinformer.github.io/standing':'true','kubeinformer.github.io/disabled':'false','kubeinformer.github.io/shards':'0,2,5'}}"));
     assertThat(ShardClaim.of(lease)).isEqualTo(claim);
     assertThat(
             ShardStrategy.leaseOf(

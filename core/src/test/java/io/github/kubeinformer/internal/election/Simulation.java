@@ -118,6 +118,8 @@ final class Simulation {
     /** Whether one of its caches has failed. */
     boolean ailing;
 
+    boolean disabled;
+
     private Term last;
     private Long pausedAt;
     private boolean dead;
@@ -156,6 +158,11 @@ final class Simulation {
                 @Override
                 public boolean isAnyFailing() {
                   return ailing;
+                }
+
+                @Override
+                public boolean isDisabled() {
+                  return disabled;
                 }
               },
               () -> workload,
