@@ -31,7 +31,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
-import org.aopalliance.intercept.Invocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
