@@ -124,17 +124,20 @@ final class MatchWait<T extends HasMetadata> implements ObjectFeeds.Follower {
           if (!change.deleted()) {
             see(state);
           } else if (state.hasUid(uid) && state.version() >= given && !see(state)) {
-            // Only the event of a deletion brings a state of its own.
-            boolean told = cause == EventCause.WATCH && !state.equals(change.before());
-            // The very change that takes an object out of a field selector may have met the
-            // condition.
-            gone(
-                told
-                    && !newestIsMisfit
-                    && informer.definition().filter().fieldSelector().isEmpty()
-                    && (!hasSelectors() || isOnServer().equals(Optional.of(false))));
+            gone(isFinalState(change, cause));
           }
         });
+  }
+
+  /** Tells whether the change that takes the object out of the cache has brought its last state. */
+  private boolean isFinalState(Change change, EventCause cause) {
+    // Only the event of a deletion brings a state of its own.
+    boolean told = cause == EventCause.WATCH && !change.after().equals(change.before());
+    // The very change that takes an object out of a field selector may have met the condition.
+    return told
+        && !newestIsMisfit
+        && informer.definition().filter().fieldSelector().isEmpty()
+        && (!hasSelectors() || isOnServer().equals(Optional.of(false)));
   }
 
   @Override

@@ -44,7 +44,7 @@ final class TrackedCall implements ReadTracking.Recorder {
     boolean returned = false;
     dependencies.beginRun();
     try {
-      R result = tracking.call(this, new PerhapsOwn(), code);
+      R result = tracking.track(this, new PerhapsOwn(), code::get);
       returned = true;
       return result;
     } catch (RuntimeException thrown) {

@@ -204,7 +204,7 @@ final class RunHandle implements Reconciliation {
   boolean accepts(HasMetadata object) {
     return plan.filter() == null
         || plan.reads()
-            .call(
+            .track(
                 context.reads().ofMethod(true),
                 context.reads().ofAnyRun(),
                 () -> plan.accepts(object));
@@ -238,7 +238,7 @@ final class RunHandle implements Reconciliation {
   }
 
   private <R> R recordedBy(ReadTracking.Recorder recorder, Supplier<R> reads) {
-    return plan.reads().recordedBy(recorder, reads);
+    return plan.reads().recordedBy(recorder, reads::get);
   }
 
   private void checkInMethod() {

@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.support;
 
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -48,6 +49,23 @@ public record Threads(
    * Binding an object runs the user's constructors, and one that blocks must stop no other handler.
    */
   private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(1);
+
+  /**
+   * The JDK's executors and Reactor's schedulers use the first, and Kotlin's dispatchers the
+   * second.
+   */
+  private static final Set<String> POOL_WORKERS =
+      Set.of(
+          "java.util.concurrent.ThreadPoolExecutor$Worker",
+          "kotlinx.coroutines.scheduling.CoroutineScheduler$Worker");
+
+  private static final ThreadLocal<Boolean> POOLED =
+      ThreadLocal.withInitial(
+          () ->
+              StackWalker.getInstance()
+                  .walk(
+                      frames ->
+                          frames.anyMatch(frame -> POOL_WORKERS.contains(frame.getClassName()))));
 
   private static final Logger log = LoggerFactory.getLogger(Threads.class);
 
@@ -110,6 +128,14 @@ public record Threads(
   /** Tells whether a thread is one of these. */
   public static boolean isOwn(Thread thread) {
     return thread.getName().startsWith("informer-");
+  }
+
+  /**
+   * Tells whether this thread serves a general-purpose pool of the application. A web server's does
+   * not.
+   */
+  public static boolean isInAnotherPool() {
+    return POOLED.get() && !isOwn(Thread.currentThread());
   }
 
   private static ThreadFactory factory(

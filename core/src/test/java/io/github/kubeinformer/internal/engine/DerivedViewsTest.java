@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -40,6 +42,9 @@ class DerivedViewsTest {
   private final CloseableInformer<Widget> routes = server.open("routes");
   private final CloseableInformer<Widget> backends = server.open("backends");
   private final List<String> calls = new ArrayList<>();
+
+  @AutoClose("shutdown")
+  private final ExecutorService pool = Executors.newSingleThreadExecutor();
 
   private <K, V> DerivedView<K, V> derive(
       Informer<Widget> informer, BiConsumer<Widget, DerivedView.Sink<K, V>> function) {
@@ -379,6 +384,44 @@ class DerivedViewsTest {
     server.put("backends/b", 1);
 
     assertThat(view).containsOnly(entry("count", 1));
+  }
+
+  @Test
+  void readOnAPoolThatWasAlreadyRunningIsTracked() {
+    server.put("routes/a", 1);
+    CompletableFuture.runAsync(() -> {}, pool).join();
+    DerivedView<String, Integer> view =
+        derive(
+            routes,
+            (route, out) ->
+                out.accept(
+                    "count", CompletableFuture.supplyAsync(backends::list, pool).join().size()));
+
+    server.put("backends/b", 1);
+
+    assertThat(view).containsOnly(entry("count", 1));
+  }
+
+  @Test
+  void readOnAThreadOfNoPoolIsNotTracked() {
+    server.put("routes/a", 1);
+    CompletableFuture<Void> called = new CompletableFuture<>();
+    CompletableFuture<Integer> read = new CompletableFuture<>();
+    new Thread(
+            () -> {
+              called.join();
+              read.complete(backends.list().size());
+            })
+        .start();
+    derive(
+        routes,
+        (route, out) -> {
+          called.complete(null);
+          read.join();
+        });
+
+    assertThat(read).isCompletedWithValue(0);
+    assertThat(callsAfter(() -> server.put("backends/b", 1))).isEmpty();
   }
 
   @Test

@@ -3,7 +3,6 @@ package io.github.kubeinformer.internal.informer.tracking;
 import io.github.kubeinformer.internal.store.StoredObject;
 import io.github.kubeinformer.internal.support.Threads;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,7 +15,9 @@ import org.springframework.util.StringUtils;
  * derived view's function, or of a wait's supplier, is tracked as a run is. Thread-safe.
  *
  * <p>A fork-join thread, or a thread that some run has started, may be working for any run. Its
- * reads count for all runs in progress, since a spare run is harmless and a missed one is not.
+ * reads count for all runs in progress, since a spare run is harmless and a missed one is not. The
+ * threads of other pools count only for functions and suppliers. Those calls are brief, whereas a
+ * run lasts long enough to come to depend on all that a busy pool reads.
  */
 public final class ReadTracking {
 
@@ -41,6 +42,11 @@ public final class ReadTracking {
     default boolean isRun() {
       return true;
     }
+  }
+
+  /** Code whose reads are recorded. */
+  public interface Code<R extends @Nullable Object, E extends Exception> {
+    R run() throws E;
   }
 
   /** A projection or an index function has read an informer or a view, or has begun a wait. */
@@ -114,6 +120,8 @@ public final class ReadTracking {
 
   private final Set<Recorder> inProgress = ConcurrentHashMap.newKeySet();
   private final Recorder anyRun = new ForAll(inProgress);
+  private final Set<Recorder> briefInProgress = ConcurrentHashMap.newKeySet();
+  private final Recorder anyBriefCall = new ForAll(briefInProgress);
   private volatile boolean used;
   private volatile Runnable beforeFirstCall = () -> {};
 
@@ -137,51 +145,27 @@ public final class ReadTracking {
    * @param own hears of the reads that are known to be this run's
    * @param possiblyOwn hears of the reads that may be any run's
    */
-  public void track(Recorder own, Recorder possiblyOwn, Callable<?> method) throws Exception {
-    Recorder before = begin(own, possiblyOwn);
-    try {
-      method.call();
-    } finally {
-      end(before, possiblyOwn);
-    }
-  }
-
-  /** Like {@link #track}, for code that has a result and no checked exception. */
-  public <R extends @Nullable Object> R call(Recorder own, Recorder possiblyOwn, Supplier<R> code) {
-    Recorder before = begin(own, possiblyOwn);
-    try {
-      return code.get();
-    } finally {
-      end(before, possiblyOwn);
-    }
-  }
-
-  private @Nullable Recorder begin(Recorder own, Recorder possiblyOwn) {
+  public <R extends @Nullable Object, E extends Exception> R track(
+      Recorder own, Recorder possiblyOwn, Code<R, E> method) throws E {
     if (!used) {
       beforeFirstCall.run();
       used = true;
     }
     inProgress.add(possiblyOwn);
-    calls.incrementAndGet();
-    return swap(own);
-  }
-
-  private void end(@Nullable Recorder before, Recorder possiblyOwn) {
-    swap(before);
-    calls.decrementAndGet();
-    inProgress.remove(possiblyOwn);
+    if (!own.isRun()) {
+      briefInProgress.add(possiblyOwn);
+    }
+    try {
+      return recordedBy(own, method);
+    } finally {
+      briefInProgress.remove(possiblyOwn);
+      inProgress.remove(possiblyOwn);
+    }
   }
 
   /** Calls code on this thread, whose reads throw. {@code what} names it, as in "index 'port'". */
   public <R extends @Nullable Object> R refusingReads(String what, Supplier<R> code) {
-    calls.incrementAndGet();
-    Recorder before = swap(new Refusing(what));
-    try {
-      return code.get();
-    } finally {
-      swap(before);
-      calls.decrementAndGet();
-    }
+    return recordedBy(new Refusing(what), code::get);
   }
 
   /** Throws if this thread works for code that may not wait. */
@@ -244,20 +228,25 @@ public final class ReadTracking {
       return null;
     }
     Recorder run = recorders.get();
-    if (run == null) {
-      return Thread.currentThread() instanceof ForkJoinWorkerThread ? anyRun : null;
+    if (run == null && Thread.currentThread() instanceof ForkJoinWorkerThread) {
+      return anyRun;
+    } else if (run == null) {
+      return !briefInProgress.isEmpty() && Threads.isInAnotherPool() ? anyBriefCall : null;
     }
     // A run can also cause one of the library's own threads to be started.
     return run == NO_RUN || (run == anyRun && Threads.isOwn(Thread.currentThread())) ? null : run;
   }
 
-  /** Calls code on this thread with another recorder, within a call that is being tracked. */
-  public <R extends @Nullable Object> R recordedBy(Recorder recorder, Supplier<R> code) {
+  /** Calls code on this thread with another recorder. */
+  public <R extends @Nullable Object, E extends Exception> R recordedBy(
+      Recorder recorder, Code<R, E> code) throws E {
+    calls.incrementAndGet();
     Recorder before = swap(recorder);
     try {
-      return code.get();
+      return code.run();
     } finally {
       swap(before);
+      calls.decrementAndGet();
     }
   }
 

@@ -56,7 +56,7 @@ public final class OpenInformers {
   }
 
   <R> R untracked(Supplier<R> read) {
-    return reads.recordedBy(DEAF, read);
+    return reads.recordedBy(DEAF, read::get);
   }
 
   Set<String> clusters() {
