@@ -174,28 +174,14 @@ class RefusalsIT extends OperatorCase {
 
   @Test
   void secretsContentNeverShowsWhateverAPolicyQuotes() {
-    CLUSTER
-        .admin
-        .resourceList(
-            """
-            apiVersion: admissionregistration.k8s.io/v1
-            kind: ValidatingAdmissionPolicy
-            metadata: {name: %1$s}
-            spec:
-              matchConstraints:
-                namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
-                resourceRules: [{operations: [UPDATE], apiGroups: [""], apiVersions: [v1], resources: [secrets]}]
-              validations:
-                - expression: "!has(object.data.ours)"
-                  messageExpression: "'Too weak: x' + object.data.ours.substring(2) + ' hunter2-new ' + oldObject.data.value"
-            ---
-            apiVersion: admissionregistration.k8s.io/v1
-            kind: ValidatingAdmissionPolicyBinding
-            metadata: {name: %1$s}
-            spec: {policyName: %1$s, validationActions: [Deny]}
-            """
-                .formatted(ns))
-        .create();
+    CLUSTER.validateSecrets(
+        ns,
+        "UPDATE",
+        "Deny",
+        """
+        {expression: "!has(object.data.ours)",
+         messageExpression: "'Too weak: x' + object.data.ours.substring(2) + ' hunter2-new ' + oldObject.data.value"}
+        """);
     assertThat(refusalOf(Samples.secret(null, "tls", "first", "1"))).isNull();
     patch(Secret.class, "tls", "{'stringData':{'value':'hunter2-theirs'}}");
 

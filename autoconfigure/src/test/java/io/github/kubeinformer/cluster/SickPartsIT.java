@@ -256,26 +256,7 @@ class SickPartsIT extends ReplicasCase {
         IntStream.range(0, 14)
             .mapToObj(i -> "{expression: 'false', message: '" + i + "\u8b66".repeat(220) + "'}")
             .collect(Collectors.joining(","));
-    CLUSTER
-        .admin
-        .resourceList(
-            """
-            apiVersion: admissionregistration.k8s.io/v1
-            kind: ValidatingAdmissionPolicy
-            metadata: {name: %1$s}
-            spec:
-              matchConstraints:
-                namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
-                resourceRules: [{operations: [CREATE], apiGroups: [""], apiVersions: [v1], resources: [secrets]}]
-              validations: [%2$s]
-            ---
-            apiVersion: admissionregistration.k8s.io/v1
-            kind: ValidatingAdmissionPolicyBinding
-            metadata: {name: %1$s}
-            spec: {policyName: %1$s, validationActions: [Warn]}
-            """
-                .formatted(ns, warnings))
-        .create();
+    CLUSTER.validateSecrets(ns, "CREATE", "Warn", warnings);
     eventually(
         () ->
             assertThatThrownBy(

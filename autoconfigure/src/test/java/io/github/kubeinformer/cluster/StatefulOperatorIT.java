@@ -310,28 +310,11 @@ class StatefulOperatorIT extends OperatorCase {
 
   @Test
   void secretsContentNeverShowsInAWarningOfTheServer() {
-    CLUSTER
-        .admin
-        .resourceList(
-            """
-            apiVersion: admissionregistration.k8s.io/v1
-            kind: ValidatingAdmissionPolicy
-            metadata: {name: %1$s}
-            spec:
-              matchConstraints:
-                namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
-                resourceRules: [{operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: [v1], resources: [secrets]}]
-              validations:
-                - expression: "false"
-                  messageExpression: "'Too weak: ' + object.data.ours"
-            ---
-            apiVersion: admissionregistration.k8s.io/v1
-            kind: ValidatingAdmissionPolicyBinding
-            metadata: {name: %1$s}
-            spec: {policyName: %1$s, validationActions: [Warn]}
-            """
-                .formatted(ns))
-        .create();
+    CLUSTER.validateSecrets(
+        ns,
+        "CREATE, UPDATE",
+        "Warn",
+        "{expression: 'false', messageExpression: \"'Too weak: ' + object.data.ours\"}");
     AtomicInteger turn = new AtomicInteger();
     operator.reconcile(
         (site, run) -> {

@@ -355,4 +355,28 @@ public final class RealCluster implements ExecutionCondition, BeforeAllCallback 
   public long requests(String resource, String verb) {
     return metric("apiserver_request_total", resource, verb);
   }
+
+  /** Installs an admission policy for one namespace's Secrets, which takes a moment to apply. */
+  public void validateSecrets(
+      String namespace, String operations, String action, String validations) {
+    admin
+        .resourceList(
+            """
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicy
+            metadata: {name: %1$s}
+            spec:
+              matchConstraints:
+                namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
+                resourceRules: [{operations: [%2$s], apiGroups: [""], apiVersions: [v1], resources: [secrets]}]
+              validations: [%4$s]
+            ---
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: ValidatingAdmissionPolicyBinding
+            metadata: {name: %1$s}
+            spec: {policyName: %1$s, validationActions: [%3$s]}
+            """
+                .formatted(namespace, operations, action, validations.replace('\n', ' ')))
+        .create();
+  }
 }
