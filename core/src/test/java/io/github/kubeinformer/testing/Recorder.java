@@ -51,7 +51,7 @@ public final class Recorder<T extends HasMetadata> implements InformerListener<T
   }
 
   @Override
-  public void onEvent(InformerEvent<T> event) {
+  public synchronized void onEvent(InformerEvent<T> event) {
     ObjectMeta now = event.resource().getMetadata();
     ObjectMeta before =
         event.type() == EventType.DELETED
@@ -83,7 +83,8 @@ public final class Recorder<T extends HasMetadata> implements InformerListener<T
         .toList();
   }
 
-  public Map<ResourceKey, String> picture() {
+  /** An event that shows here is in {@link #events} too. */
+  public synchronized Map<ResourceKey, String> picture() {
     assertThat(violations).isEmpty();
     return picture.entrySet().stream()
         .collect(
