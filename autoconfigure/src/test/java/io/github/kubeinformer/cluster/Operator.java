@@ -23,6 +23,7 @@ import io.github.kubeinformer.testing.Recorder;
 import io.github.kubeinformer.testing.Requests;
 import io.github.kubeinformer.testing.Site;
 import io.github.kubeinformer.testing.SkippingTimer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -31,6 +32,11 @@ final class Operator implements AutoCloseable {
 
   static final String FINALIZER = "sites.test/dns";
   static final ReconcilerOptions ANY_REPLICA = ReconcilerOptions.defaults().onEveryReplica();
+
+  /** Terms that no busy machine ends before {@link #loseLease} does. */
+  static final String[] LONG_TERMS = {
+    "informers.leader-election.lease-duration=60s", "informers.leader-election.renew-deadline=50s"
+  };
 
   final Requests requests = new Requests();
   final SkippingTimer time = new SkippingTimer();
@@ -88,6 +94,11 @@ final class Operator implements AutoCloseable {
       runs.add(site.name());
       reconciler.reconcile(site, run);
     };
+  }
+
+  void loseLease() {
+    requests.failLeases(true);
+    time.skip(Duration.ofSeconds(50));
   }
 
   HandlerStatus status() {

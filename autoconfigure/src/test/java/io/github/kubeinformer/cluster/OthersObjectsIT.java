@@ -126,10 +126,7 @@ class OthersObjectsIT extends OperatorCase {
 
   @Test
   void bothEndWithTheLease() {
-    restart(
-        "informers.leader-election.lease-duration=6s",
-        "informers.leader-election.renew-deadline=3s",
-        "informers.leader-election.retry-period=200ms");
+    restart(Operator.LONG_TERMS);
     ConfigMap target = CLUSTER.put(ns, "target", "old");
     CompletableFuture<Void> leave = new CompletableFuture<>();
     List<Throwable> refusals = new CopyOnWriteArrayList<>();
@@ -145,7 +142,7 @@ class OthersObjectsIT extends OperatorCase {
     create("a", "");
     eventually(() -> assertThat(operator.runs).isNotEmpty());
 
-    operator.requests.failLeases(true);
+    operator.loseLease();
     eventually(() -> assertThat(logs.with("could not renew Lease '" + ns + "/")).isNotEmpty());
     leave.complete(null);
 

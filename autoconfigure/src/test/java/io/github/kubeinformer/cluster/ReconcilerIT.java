@@ -269,10 +269,7 @@ class ReconcilerIT extends OperatorCase {
 
   @Test
   void formerLeaderHasNoTimerAndWritesNothing() {
-    restart(
-        "informers.leader-election.lease-duration=9s",
-        "informers.leader-election.renew-deadline=8s",
-        "informers.leader-election.retry-period=500ms");
+    restart(Operator.LONG_TERMS);
     CompletableFuture<Void> leave = new CompletableFuture<>();
     CompletableFuture<Throwable> refusal = new CompletableFuture<>();
     operator.reconcile(
@@ -289,7 +286,7 @@ class ReconcilerIT extends OperatorCase {
     create("stubborn", "");
     eventually(() -> assertThat(operator.runs).contains("polling", "stubborn"));
 
-    operator.requests.failLeases(true);
+    operator.loseLease();
     eventually(() -> assertThat(logs.with("could not renew Lease '" + ns + "/")).isNotEmpty());
     leave.complete(null);
     assertThat(Waits.join(refusal)).hasMessageContaining("lost its Lease");

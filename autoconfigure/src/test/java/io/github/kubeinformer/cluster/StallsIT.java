@@ -185,7 +185,12 @@ class StallsIT {
               access_log off;
               client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t;
               uwsgi_temp_path t; scgi_temp_path t;
-              server { listen 127.0.0.1:%d; location / { proxy_pass %s; } }
+              server {
+                listen 127.0.0.1:%d;
+                location / { proxy_pass %s; }
+                # On a busy machine, the API server may be too slow to count as alive.
+                location = /livez { return 200; }
+              }
             }
             """
                 .formatted(port, RealCluster.url(CLUSTER.port())));
