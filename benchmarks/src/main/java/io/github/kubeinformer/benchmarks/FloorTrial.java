@@ -18,7 +18,7 @@ final class FloorTrial implements Trial {
 
   /** Takes a kubeconfig. */
   FloorTrial(List<String> arguments) {
-    client = Clients.builder(Path.of(arguments.get(0))).build();
+    client = Starter.ownClient(Path.of(arguments.get(0))).build();
   }
 
   /** Returns the time and CPU since before the client was made. */

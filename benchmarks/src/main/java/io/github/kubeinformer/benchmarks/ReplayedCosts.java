@@ -123,7 +123,7 @@ final class ReplayedCosts implements Trial {
   }
 
   private void writeInSlowCluster() {
-    KubernetesClient slow = Clients.builder(Path.of(kubeconfigs.get(1))).build();
+    KubernetesClient slow = Starter.ownClient(Path.of(kubeconfigs.get(1))).build();
     closing.push(slow::close);
     Engine engine = start(HandlerLimits.DEFAULTS).engine;
     engine.clusters().add("slow", slow);
@@ -170,7 +170,7 @@ final class ReplayedCosts implements Trial {
   private Starter start(HandlerLimits limits) {
     Starter starter =
         new Starter(
-            Clients.builder(Path.of(kubeconfigs.get(0))).build(),
+            Starter.ownClient(Path.of(kubeconfigs.get(0))).build(),
             new EngineSettings("", List.of(), LeaseSettings.DEFAULTS, limits));
     closing.push(starter::close);
     return starter;

@@ -42,7 +42,7 @@ final class ShardTrial implements Trial {
             SHARDS);
     starter =
         new Starter(
-            leaseRequests.addTo(Clients.builder(Path.of(arguments.get(0)))),
+            leaseRequests.addTo(Starter.ownClient(Path.of(arguments.get(0)))),
             new EngineSettings(terms.name(), List.of(), terms, HandlerLimits.DEFAULTS));
     sites = starter.synced(InformerSpec.of(Site.class).inNamespaces(arguments.get(1)));
     sites.reconcile(

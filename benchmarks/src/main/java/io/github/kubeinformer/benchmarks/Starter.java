@@ -2,6 +2,7 @@ package io.github.kubeinformer.benchmarks;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import io.github.kubeinformer.CloseableInformer;
 import io.github.kubeinformer.InformerSpec;
@@ -24,7 +25,7 @@ final class Starter implements AutoCloseable {
   private final KubernetesClient client;
 
   Starter(Path kubeconfig) {
-    this(Clients.builder(kubeconfig).build(), EngineSettings.NONE);
+    this(ownClient(kubeconfig).build(), EngineSettings.NONE);
   }
 
   /** Takes over the client. */
@@ -38,13 +39,16 @@ final class Starter implements AutoCloseable {
   }
 
   /** Returns the client that the starter makes for an application that has none. */
+  static KubernetesClientBuilder ownClient(Path kubeconfig) {
+    return Connection.builder(
+        Kubeconfig.read(List.of(kubeconfig))
+            .context(null)
+            .access(config -> config.setHttp2Disable(true), name -> null),
+        HttpClientUtils.getHttpClientFactory());
+  }
+
   static KubernetesClient ownClient(Path kubeconfig, RequestCount requests) {
-    return requests.addTo(
-        Connection.builder(
-            Kubeconfig.read(List.of(kubeconfig))
-                .context(null)
-                .access(config -> config.setHttp2Disable(true), name -> null),
-            HttpClientUtils.getHttpClientFactory()));
+    return requests.addTo(ownClient(kubeconfig));
   }
 
   <T extends HasMetadata> CloseableInformer<T> synced(InformerSpec<T> spec) {

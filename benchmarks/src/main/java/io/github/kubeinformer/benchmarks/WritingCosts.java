@@ -55,7 +55,7 @@ final class WritingCosts implements Trial {
   WritingCosts(List<String> arguments) {
     starter =
         new Starter(
-            childRequests.addTo(Clients.builder(Path.of(arguments.get(0)))), EngineSettings.NONE);
+            childRequests.addTo(Starter.ownClient(Path.of(arguments.get(0)))), EngineSettings.NONE);
     namespace = arguments.get(1);
     sites = starter.synced(InformerSpec.of(Site.class).inNamespaces(namespace));
   }
