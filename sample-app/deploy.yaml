@@ -76,7 +76,7 @@ spec:
             # These suit a small operator. A large cache needs a larger heap.
             - name: JAVA_TOOL_OPTIONS
               value: >-
-                -Xmx64m -Xms24m -Xmn8m -Xss512k -XX:+UseSerialGC -XX:MinHeapFreeRatio=10
+                -Xmx64m -Xms48m -Xmn8m -Xss512k -XX:+UseSerialGC -XX:MinHeapFreeRatio=10
                 -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=32m -XX:MaxMetaspaceSize=96m
                 -XX:CompileThresholdScaling=4 -Dio.netty.allocator.type=unpooled
             - {name: MALLOC_ARENA_MAX, value: "1"}

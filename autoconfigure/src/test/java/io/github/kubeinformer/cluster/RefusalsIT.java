@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
@@ -27,10 +28,13 @@ import io.github.kubeinformer.testing.Waits;
 import io.github.kubeinformer.testing.Wire;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a run sends, and what it is told when the server refuses or is busy. */
 @SideBySide
@@ -83,6 +87,18 @@ class RefusalsIT extends OperatorCase {
           .contains(spec);
       assertThat(operator.requests.writes).hasSize(writes);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"v1, Service", "sites.test/v1, Site"})
+  void misspeltFieldIsRefusedAndNotDropped(String version, String kind) {
+    GenericKubernetesResource child = Samples.generic(version, kind, ns, "child");
+    child.setAdditionalProperty("spec", Map.of("misspelt", "private"));
+    Waits.join(operator.app.open(InformerSpec.of(Service.class)).whenSynced());
+
+    assertThat(refusalOf(operator.sites, child))
+        .hasMessageContainingAll(".spec.misspelt", "not declared in schema")
+        .hasMessageNotContaining("private");
   }
 
   @Test

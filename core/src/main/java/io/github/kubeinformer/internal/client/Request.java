@@ -60,10 +60,14 @@ public record Request(
         new Body("PATCH", "application/merge-patch+json", patch.toString()));
   }
 
+  /**
+   * The server's field validation would parse the body a second time, only to find duplicate keys,
+   * which a tree cannot have. An apply of an unknown field is refused either way.
+   */
   public static Request forcedApply(List<String> path, JsonNode object) {
     return new Request(
         path,
-        Map.of("force", "true"),
+        Map.of("force", "true", "fieldValidation", "Ignore"),
         Map.of("Accept", JSON),
         new Body("PATCH", APPLY, asYaml(object.toString())));
   }
