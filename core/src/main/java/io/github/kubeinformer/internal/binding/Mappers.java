@@ -41,6 +41,14 @@ public final class Mappers {
   /** Reads a whole object as a tree or as tokens. It binds none of the application's classes. */
   public static final JsonMapper TREES = new JsonMapper(DEEP);
 
+  /**
+   * Like {@link #TREES}, for JSON with managed fields. Some of their names contain a UID, and
+   * Jackson would copy its table of known names for each, which doubles the time.
+   */
+  public static final JsonMapper MANAGED_TREES =
+      new JsonMapper(
+          DEEP.rebuild().disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES).build());
+
   /** This getter is fabric8's only way to the mapper, with its modules and mix-ins. */
   public static final Method MAPPER_GETTER =
       requireNonNull(ReflectionUtils.findMethod(KubernetesSerialization.class, "getMapper"));

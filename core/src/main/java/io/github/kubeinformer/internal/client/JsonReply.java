@@ -1,11 +1,11 @@
 package io.github.kubeinformer.internal.client;
 
+import io.github.kubeinformer.internal.binding.Mappers;
 import io.github.kubeinformer.internal.client.wire.MalformedResponseException;
 import java.io.ByteArrayOutputStream;
 import java.util.function.Consumer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
 
 /** Gathers a small reply, and hands it on as one JSON object. */
@@ -27,7 +27,7 @@ public final class JsonReply implements Exchange.Receiver {
   /** Returns the document, or a missing node if it is not JSON. */
   static JsonNode parse(byte[] json) {
     try {
-      return JsonMapper.shared().readTree(json);
+      return Mappers.MANAGED_TREES.readTree(json);
     } catch (JacksonException notJson) {
       return MissingNode.getInstance();
     }

@@ -115,7 +115,7 @@ public final class StoredObject {
   public JsonNode applied() {
     return appliedLength == 0
         ? MissingNode.getInstance()
-        : Mappers.TREES.readTree(kept(), length, appliedLength);
+        : Mappers.MANAGED_TREES.readTree(kept(), length, appliedLength);
   }
 
   /** See {@link ScannedObject#kept}. */

@@ -1,5 +1,6 @@
 package io.github.kubeinformer.internal.client.wire;
 
+import io.github.kubeinformer.internal.binding.Mappers;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -37,7 +38,7 @@ public final class AppliedFields {
       return NONE;
     }
     try {
-      JsonNode found = find(JsonMapper.shared().readTree(text));
+      JsonNode found = find(Mappers.MANAGED_TREES.readTree(text));
       return found.isEmpty() ? NONE : JsonMapper.shared().writeValueAsBytes(found);
     } catch (JacksonException unreadable) {
       return NONE;

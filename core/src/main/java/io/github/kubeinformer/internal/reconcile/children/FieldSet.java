@@ -43,11 +43,14 @@ record FieldSet(JsonNode members) {
     } else if (wanted.isArray()) {
       return holdsItems(wanted, actual);
     }
-    return wanted.propertyNames().stream()
-        .allMatch(
-            name ->
-                members.has("f:" + name)
-                    && member("f:" + name).holds(wanted.path(name), actual.path(name)));
+    for (Map.Entry<String, JsonNode> field : wanted.properties()) {
+      JsonNode owned = members.get("f:" + field.getKey());
+      if (owned == null
+          || !new FieldSet(owned).holds(field.getValue(), actual.path(field.getKey()))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Others' items may lie between ours, which must be in order. */

@@ -111,6 +111,13 @@ record Mark(
     return Optional.of(mark).filter(read -> read.applier().annotation().equals(key));
   }
 
+  /** Tells whether this mark on a child names the owner, or a predecessor of its name. */
+  boolean isFor(Address ofChild, Address ofOwner) {
+    return owner.equals(nameOf(ofOwner))
+        && childCluster.equals(clusterOf(ofChild, ofOwner))
+        && ownerCluster.equals(clusterOf(ofOwner, ofChild));
+  }
+
   /** Returns the annotation's value, which leaves out what is empty or usual. */
   String text() {
     return Json.object()

@@ -21,6 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param applied its {@link AppliedFields}
  * @param marks those that name an object of its kind, namespace and name
+ * @param ownersMarks those of them for this owner, or for a predecessor of its name
  * @param copied it has marks, and all of them name other objects
  */
 record Provenance(
@@ -30,6 +31,7 @@ record Provenance(
     Address owner,
     String ownerUid,
     List<Mark> marks,
+    List<Mark> ownersMarks,
     boolean copied) {
 
   /** For an object that the server has just given to the run. */
@@ -47,7 +49,14 @@ record Provenance(
     List<Mark> marks =
         all.stream().filter(mark -> mark.child().equals(Mark.nameOf(address))).toList();
     return new Provenance(
-        address, object, applied, owner, ownerUid, marks, marks.isEmpty() && !all.isEmpty());
+        address,
+        object,
+        applied,
+        owner,
+        ownerUid,
+        marks,
+        marks.stream().filter(mark -> mark.isFor(address, owner)).toList(),
+        marks.isEmpty() && !all.isEmpty());
   }
 
   /** Returns this, or the same for a later state that the server has just given to the run. */
@@ -60,16 +69,20 @@ record Provenance(
     ObjectNode managers = applied instanceof ObjectNode known ? known.deepCopy() : Json.object();
     managers.remove(Applier.SHARED_MANAGER);
     renamed.forEach(earlier -> managers.remove(earlier.applier().manager()));
-    Stream<Mark> others =
-        marks.stream()
-            .filter(one -> !renamed.contains(one) && !one.applier().equals(mark.applier()));
+    List<Mark> after =
+        Stream.concat(
+                marks.stream()
+                    .filter(one -> !renamed.contains(one) && !one.applier().equals(mark.applier())),
+                Stream.of(mark))
+            .toList();
     return new Provenance(
         address,
         object,
         managers,
         owner,
         ownerUid,
-        Stream.concat(others, Stream.of(mark)).toList(),
+        after,
+        after.stream().filter(one -> one.isFor(address, owner)).toList(),
         false);
   }
 
@@ -119,15 +132,6 @@ record Provenance(
       return Optional.of(Tie.REFERENCE);
     }
     return Optional.of(Tie.LABEL).filter(label -> Tie.labelOf(object).equals(ownerUid));
-  }
-
-  /** Returns the marks for this owner, or for a predecessor of its name. */
-  List<Mark> ownersMarks() {
-    return marks.stream()
-        .filter(mark -> mark.owner().equals(Mark.nameOf(owner)))
-        .filter(mark -> mark.childCluster().equals(Mark.clusterOf(address, owner)))
-        .filter(mark -> mark.ownerCluster().equals(Mark.clusterOf(owner, address)))
-        .toList();
   }
 
   Optional<Mark> markOf(Applier applier) {

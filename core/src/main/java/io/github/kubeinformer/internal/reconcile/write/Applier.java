@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.kubeinformer.internal.client.Request;
 import io.github.kubeinformer.internal.client.wire.AppliedFields;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.springframework.util.ConcurrentLruCache;
 
 /**
  * One reconciler as the cluster knows it. These names are stored on users' objects, so the way that
@@ -25,7 +27,15 @@ public record Applier(String application, String name, String manager, String an
   private static final int LONGEST_MANAGER = 128;
   private static final Pattern MANAGER = Pattern.compile("[!-~]{0," + LONGEST_MANAGER + "}");
 
+  /** Each mark that is read names its applier, and an application has only a few. */
+  private static final ConcurrentLruCache<List<String>, Applier> KNOWN =
+      new ConcurrentLruCache<>(64, names -> workOut(names.get(0), names.get(1)));
+
   public static Applier of(String application, String name) {
+    return KNOWN.get(List.of(application, name));
+  }
+
+  private static Applier workOut(String application, String name) {
     String digest =
         HexFormat.of()
             .toHexDigits(
