@@ -26,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.util.Assert;
 
 /** What a replica finishes, logs and releases when it stops or gives work away. */
 @SideBySide
@@ -48,6 +50,8 @@ class ShutdownIT extends ReplicasCase {
 
   /** Each deletion needs a permit. Like a socket read, it ignores interrupts. */
   private final Semaphore permits = new Semaphore(0);
+
+  private final AtomicBoolean failsOnce = new AtomicBoolean();
 
   ShutdownIT() throws IOException {}
 
@@ -77,6 +81,7 @@ class ShutdownIT extends ReplicasCase {
         event -> {
           if (event.type() == EventType.DELETED) {
             permits.acquireUninterruptibly();
+            Assert.state(!failsOnce.getAndSet(false), "failing on purpose");
           }
           (event.type() == EventType.DELETED ? deleted : added).add(event.key().name());
         });
@@ -93,6 +98,10 @@ class ShutdownIT extends ReplicasCase {
     return CLUSTER.admin.leases().inNamespace(ns).list().getItems().stream()
         .flatMap(lease -> Stream.ofNullable(lease.getSpec().getHolderIdentity()))
         .toList();
+  }
+
+  private static int shardsOf(App app) {
+    return new Inspection(app.getBean(Engine.class)).shards().orElseThrow().owned();
   }
 
   static Stream<HandlerOptions> everyKindOfHandler() {
@@ -145,7 +154,7 @@ class ShutdownIT extends ReplicasCase {
         Election.LEADER.options(),
         event -> {
           if (event.type() == EventType.DELETED
-              && !permits.tryAcquire(700, TimeUnit.MILLISECONDS)) {
+              && !permits.tryAcquire(200, TimeUnit.MILLISECONDS)) {
             failed.incrementAndGet();
             throw new IOException("failing on purpose");
           }
@@ -159,9 +168,26 @@ class ShutdownIT extends ReplicasCase {
 
     Waits.join(close(app));
 
-    assertThat(failed).hasValueLessThan(OBJECTS);
+    assertThat(failed).hasValueGreaterThanOrEqualTo(OBJECTS);
     assertThat(holders()).isEmpty();
     assertThat(logs.with("'" + ns + "/c")).anyMatch(line -> line.contains("deletions unhandled"));
+  }
+
+  @Test
+  void deletionThatFailsDoesNotCostTheSlowOnesBehindItTheirTurn() {
+    App app = replica("spring.lifecycle.timeout-per-shutdown-phase=10m");
+    queueDeletions(app, Election.LEADER.options());
+    CompletableFuture<Void> closed = close(app);
+    throughout(Duration.ofSeconds(1), () -> assertThat(closed).isNotDone());
+
+    failsOnce.set(true);
+    permits.release();
+    eventually(() -> assertThat(failsOnce).isFalse());
+    throughout(Duration.ofSeconds(3), () -> assertThat(closed).isNotDone());
+    unblock();
+
+    Waits.join(closed);
+    assertThat(deleted).hasSize(OBJECTS);
   }
 
   @Test
@@ -171,14 +197,10 @@ class ShutdownIT extends ReplicasCase {
       try (App next = start("informers.sharding.shards=2")) {
         handle(next, Election.SHARDS);
         eventually(() -> assertThat(holders()).hasSize(2));
-        throughout(Duration.ofSeconds(3), () -> assertThat(deleted).isEmpty());
+        throughout(Duration.ofSeconds(3), () -> assertThat(shardsOf(next)).isZero());
         unblock();
 
-        eventually(
-            () ->
-                assertThat(
-                        new Inspection(next.getBean(Engine.class)).shards().orElseThrow().owned())
-                    .isOne());
+        eventually(() -> assertThat(shardsOf(next)).isOne());
         eventually(() -> assertThat(deleted).hasSize(OBJECTS));
       }
     }

@@ -8,6 +8,7 @@ import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.internal.support.Timer;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -22,16 +23,16 @@ import java.util.function.Predicate;
  * Confined to the delivery's lock, except for {@link #contains}.
  */
 final class LastDeletions {
-  /** Deletions that keep failing, or wait for a cache, hold up a hand-over only this long. */
+  /** Deletions that have all failed, or wait for a cache, hold up a hand-over only this long. */
   private static final Duration WITHOUT_PROGRESS = Duration.ofSeconds(2);
 
   /** The deletions that one caller waits for. */
   private final class Batch {
     private final Set<ObjectId> left = ConcurrentHashMap.newKeySet();
+    private final Set<ObjectId> failed = new HashSet<>();
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private final Deadline deadline;
     private Timer.Alarm check = Timer.Alarm.NONE;
-    private boolean failedSinceCheck;
 
     Batch(Deadline deadline) {
       this.deadline = deadline;
@@ -39,7 +40,6 @@ final class LastDeletions {
 
     void checkLater() {
       int before = left.size();
-      failedSinceCheck = false;
       check =
           deadline
               .timer()
@@ -49,7 +49,8 @@ final class LastDeletions {
                   () -> {
                     left.removeIf(owed.negate());
                     boolean stalled =
-                        left.size() == before && (failedSinceCheck || queue.running().isEmpty());
+                        left.size() == before
+                            && (failed.containsAll(left) || queue.running().isEmpty());
                     if (left.isEmpty() || stalled || deadline.left().isZero()) {
                       end();
                     } else {
@@ -107,7 +108,9 @@ final class LastDeletions {
   /** Says that a key has had a turn. */
   void review(ObjectId key, Outcome outcome) {
     for (Batch batch : batches) {
-      batch.failedSinceCheck |= outcome == Outcome.FAILED && batch.left.contains(key);
+      if (outcome == Outcome.FAILED) {
+        batch.failed.add(key);
+      }
       if (!owed.test(key) && batch.left.remove(key) && batch.left.isEmpty()) {
         batch.end();
       }
