@@ -10,10 +10,12 @@ import io.fabric8.kubernetes.api.model.ServiceAccount;
 import io.github.kubeinformer.DerivedView;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerSpec;
+import io.github.kubeinformer.ReconcilerOptions;
 import io.github.kubeinformer.Reconciliation;
 import io.github.kubeinformer.testing.Gateway;
 import io.github.kubeinformer.testing.Samples;
 import io.github.kubeinformer.testing.SideBySide;
+import io.github.kubeinformer.testing.Site;
 import io.github.kubeinformer.testing.Waits;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -28,10 +30,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -45,6 +50,9 @@ import org.springframework.util.Assert;
 class DerivedRunsIT extends OperatorCase {
   @AutoClose private final Gateway gateway = new Gateway(CLUSTER);
   private final Semaphore slowCall = new Semaphore(0);
+
+  @AutoClose("shutdown")
+  private final ExecutorService pool = Executors.newSingleThreadExecutor();
 
   DerivedRunsIT() throws Exception {}
 
@@ -261,6 +269,77 @@ class DerivedRunsIT extends OperatorCase {
     assertThat(configMaps()).containsExactly("old");
     endSlowCalls();
     awaitConfigMaps("stuck");
+  }
+
+  @Test
+  void stuckViewThatOtherCodeOnceReadDuringACallHoldsNothingBackForLong() {
+    CompletableFuture.runAsync(() -> {}, pool).join();
+    DerivedView<String, String> stuck = secretNames();
+    Waits.join(stuck.whenSynced());
+    Informer<ServiceAccount> accounts = operator.app.open(InformerSpec.of(ServiceAccount.class));
+    CLUSTER.put(Samples.account(ns, "kept"));
+    CLUSTER.put(Samples.account(ns, "old"));
+    AtomicInteger callsOfKept = new AtomicInteger();
+    DerivedView<String, String> names =
+        accounts.derive(
+            "accounts",
+            (account, out) -> {
+              String name = account.getMetadata().getName();
+              if (name.equals("kept") && callsOfKept.incrementAndGet() == 1) {
+                CompletableFuture.runAsync(() -> stuck.get("any"), pool).join();
+              }
+              out.accept(name, "");
+            });
+    operator.reconcile((site, run) -> applyOneForEach(names.keySet(), run));
+    create("a", "");
+    awaitConfigMaps("kept", "old");
+    putSecret("stuck", "slow");
+    eventually(() -> assertThat(slowCall.hasQueuedThreads()).isTrue());
+
+    live(ServiceAccount.class, "old").delete();
+
+    awaitLogged("Not pruning", "View 'names' was catching up");
+    eventually(
+        () -> {
+          operator.time.skip(Duration.ofSeconds(2));
+          assertThat(configMaps()).containsExactly("kept");
+        });
+  }
+
+  @Test
+  void editOnAPoolKeepsItsDependenciesWhileAViewsCallIsRunning() {
+    CompletableFuture.runAsync(() -> {}, pool).join();
+    Waits.join(secretNames().whenSynced());
+    putSecret("stuck", "slow");
+    eventually(() -> assertThat(slowCall.hasQueuedThreads()).isTrue());
+    ConfigMap target = CLUSTER.put(ns, "target", "");
+    Consumer<ConfigMap> counting =
+        map -> map.setData(Map.of("secrets", String.valueOf(operator.secrets.keys().size())));
+    operator.reconcile(
+        (site, run) -> CompletableFuture.runAsync(() -> run.edit(target, counting), pool).join());
+    create("a", "");
+    eventually(() -> assertThat(dataOf("target")).containsEntry("secrets", "1"));
+    operator.settle();
+
+    putSecret("second", "");
+
+    eventually(() -> assertThat(dataOf("target")).containsEntry("secrets", "2"));
+  }
+
+  @Test
+  void functionIsCalledForATerminatingObjectAndOnAReplicaThatDoesNotLead() {
+    operator.requests.failLeases(true);
+    operator.sites.reconcile(ReconcilerOptions.defaults(), (site, run) -> {});
+    DerivedView<String, Boolean> terminating =
+        operator.sites.derive(
+            "terminating", (site, out) -> out.accept(site.name(), site.isMarkedForDeletion()));
+    create("a", "");
+    patch(Site.class, "a", "{'metadata':{'finalizers':['sites.test/other']}}");
+
+    live(Site.class, "a").delete();
+
+    Waits.join(terminating.whenSynced());
+    eventually(() -> assertThat(terminating.get("a")).isTrue());
   }
 
   @Test

@@ -96,6 +96,14 @@ final class DerivedMap<K, V> extends LiveMap<K, V>
     return order < other.order;
   }
 
+  /** Tells whether this is the other view, or has read it, perhaps through further views. */
+  boolean isOrHasRead(DerivedMap<?, ?> other) {
+    return equals(other)
+        || sources.all().stream()
+            .anyMatch(
+                source -> source instanceof DerivedMap<?, ?> earlier && earlier.isOrHasRead(other));
+  }
+
   /** Tells whether a Secret's content may have gone into a key. */
   boolean readsSecrets() {
     return Stream.concat(slice.sources().stream(), sources.all().stream())
@@ -327,7 +335,7 @@ final class DerivedMap<K, V> extends LiveMap<K, V>
         .flatMap(ViewDelivery::pendingWork)
         .or(
             () ->
-                sources.all().stream()
+                sources.awaited().stream()
                     .flatMap(
                         it ->
                             it instanceof Derived earlier
@@ -343,9 +351,9 @@ final class DerivedMap<K, V> extends LiveMap<K, V>
     slice.sources().forEach(ReadSource::awaitTold);
     ViewDelivery<?, K, V> filling = delivery;
     while (filling != null) {
-      sources.all().stream().filter(told::add).forEach(ReadSource::awaitTold);
+      sources.awaited().stream().filter(told::add).forEach(ReadSource::awaitTold);
       filling.awaitPendingWork();
-      if (told.containsAll(sources.all())) {
+      if (told.containsAll(sources.awaited())) {
         return;
       }
     }

@@ -27,6 +27,7 @@ final class Member<K, V> implements DependencyIndex.Dependent {
   private final ReadSet dependencies = new ReadSet(this);
   private StoredObject state;
   private boolean untried;
+  private boolean sharesReads;
 
   // Both are null unless a call is owed that has not begun.
   private volatile @Nullable Priority due;
@@ -104,6 +105,15 @@ final class Member<K, V> implements DependencyIndex.Dependent {
   void restore(Batches.Batch earlier, Batches batches) {
     Optional.ofNullable(batch).ifPresent(batches::settle);
     batch = earlier;
+  }
+
+  /** See {@link TrackedCall#sharesReads}, of the last call. */
+  boolean sharesReads() {
+    return sharesReads;
+  }
+
+  void setSharesReads(boolean shares) {
+    sharesReads = shares;
   }
 
   /** Tells whether the view's first pass waits for this object. */

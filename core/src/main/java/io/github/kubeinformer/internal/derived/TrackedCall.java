@@ -1,6 +1,7 @@
 package io.github.kubeinformer.internal.derived;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.internal.informer.tracking.Gap;
@@ -20,8 +21,8 @@ final class TrackedCall implements ReadTracking.Recorder {
   private final @Nullable DerivedMap<?, ?> view;
 
   private volatile boolean ended;
+  private volatile boolean sharesReads;
   private volatile @Nullable Gap gap;
-  private volatile @Nullable Gap sharedGap;
   private volatile @Nullable ReadSource awaited;
   private volatile @Nullable ReadSource perhapsAwaited;
 
@@ -67,12 +68,12 @@ final class TrackedCall implements ReadTracking.Recorder {
 
   /** Returns an object that a read has left out. */
   Optional<Gap> gap() {
-    return Optional.ofNullable(gap == null ? sharedGap : gap);
+    return Optional.ofNullable(gap);
   }
 
-  /** Tells whether the only such object was met by a read that may be another call's. */
-  boolean hasSharedGap() {
-    return gap == null && sharedGap != null;
+  /** Tells whether some read may have been unrelated code's, which the next call would not meet. */
+  boolean sharesReads() {
+    return sharesReads;
   }
 
   @Override
@@ -84,7 +85,7 @@ final class TrackedCall implements ReadTracking.Recorder {
           "The function of %s may not read %s. It may read only views that were made before its own, so that no view depends on itself."
               .formatted(requireNonNull(view).title(), ((DerivedMap<?, ?>) source).title()));
     }
-    sources.add(source);
+    sources.add(source, true);
     dependencies.note(source.dependents(), read);
   }
 
@@ -121,14 +122,19 @@ final class TrackedCall implements ReadTracking.Recorder {
     @Override
     public void note(ReadSource source, Read read) {
       if (mayRead(source)) {
-        sources.add(source);
+        sources.add(source, false);
+      } else if (((DerivedMap<?, ?>) source).isOrHasRead(requireNonNull(view))) {
+        // Each call's entries would cause the next call, for as long as other code reads them.
+        return;
       }
+      sharesReads = true;
       dependencies.note(source.dependents(), read);
     }
 
     @Override
     public void noteGap(Gap found) {
-      sharedGap = found;
+      sharesReads = true;
+      gap = requireNonNullElse(gap, found);
     }
 
     @Override

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -56,6 +57,7 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
   private final DeliveryContext context;
   private final Timer timer;
   private final BiConsumer<Member<K, V>, Priority> whenDue = this::dependencyChanged;
+  private final AtomicBoolean doubtsGap = new AtomicBoolean();
 
   // Written under this object's lock.
   private final Map<ObjectId, Member<K, V>> members = new ConcurrentHashMap<>();
@@ -171,13 +173,7 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
             outcome == Outcome.SUCCEEDED
                 ? reads.gap().orElse(null)
                 : ownGap(member, "is failing on "));
-        if (outcome == Outcome.SUCCEEDED && reads.hasSharedGap()) {
-          // The gap may be that of unrelated code, which the next call would not meet.
-          timer.after(
-              PATIENCE,
-              context.threads().engine(),
-              () -> dependencyChanged(member, Priority.BACKLOG));
-        }
+        member.setSharesReads(outcome == Outcome.SUCCEEDED && reads.sharesReads());
       }
     }
     Optional.ofNullable(batch).ifPresent(batches::settle);
@@ -283,10 +279,28 @@ final class ViewDelivery<T extends HasMetadata, K, V> extends Delivery {
 
   /** Says why the entries of some object may be old or missing. Call with no lock held. */
   Optional<Gap> gap() {
-    return incomplete.values().stream()
-        .filter(gap -> gap.isOpen().getAsBoolean())
-        .findFirst()
-        .or(() -> view.sources().gapIn(() -> members.values().stream().map(Member::dependencies)));
+    Optional<Gap> found =
+        incomplete.values().stream()
+            .filter(gap -> gap.isOpen().getAsBoolean())
+            .findFirst()
+            .or(
+                () ->
+                    view.sources()
+                        .gapIn(() -> members.values().stream().map(Member::dependencies)));
+    if (found.isPresent() && !doubtsGap.getAndSet(true)) {
+      timer.after(PATIENCE, context.threads().engine(), this::repeatCallsWithSharedReads);
+    }
+    return found;
+  }
+
+  /** A gap may come from a read of unrelated code, which the next call would not meet. */
+  private void repeatCallsWithSharedReads() {
+    doubtsGap.set(false);
+    update(
+        () ->
+            members.values().stream()
+                .filter(Member::sharesReads)
+                .forEach(member -> makeDue(member, Priority.BACKLOG)));
   }
 
   /** See {@link ReadSource.Derived#backlog}. */

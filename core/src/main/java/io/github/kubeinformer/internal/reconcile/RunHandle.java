@@ -1,6 +1,6 @@
 package io.github.kubeinformer.internal.reconcile;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -102,7 +102,9 @@ final class RunHandle implements Reconciliation {
   public <R extends HasMetadata> R edit(R object, Consumer<R> change) {
     // What the user's code reads is the method's own read, and what it throws may quote anything.
     ReadTracking.Recorder ofMethod =
-        requireNonNullElse(plan.reads().current(), context.reads().ofMethod(true));
+        plan.reads().isInRun()
+            ? requireNonNull(plan.reads().current())
+            : context.reads().ofMethod(true);
     Consumer<R> asMethod =
         copy ->
             recordedBy(

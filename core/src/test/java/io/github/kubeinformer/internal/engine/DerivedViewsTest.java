@@ -12,6 +12,10 @@ import io.github.kubeinformer.HandlerStatus;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerNotSyncedException;
 import io.github.kubeinformer.internal.informer.CachedInformer;
+import io.github.kubeinformer.internal.informer.tracking.Lens;
+import io.github.kubeinformer.internal.informer.tracking.Read;
+import io.github.kubeinformer.internal.informer.tracking.ReadSource;
+import io.github.kubeinformer.internal.informer.tracking.Selection;
 import io.github.kubeinformer.internal.support.Deadline;
 import io.github.kubeinformer.testing.Call;
 import io.github.kubeinformer.testing.Widget;
@@ -127,6 +131,16 @@ class DerivedViewsTest {
     assertThat(view.getAll(1)).containsExactly("z", "a");
     assertThat(List.of(1, 2)).map(view::count).containsExactly(2, 0);
     assertThat(receiver.items).doesNotContain("REMOVED 1");
+  }
+
+  @Test
+  void firstKeyWinsAmongObjectsOfOneAge() {
+    server.isTimeFrozen = true;
+    List.of("m", "z", "a").forEach(name -> server.put("backends/" + name, 1));
+    DerivedView<Integer, String> view = namesBySize();
+    server.put("backends/b", 1);
+
+    assertThat(view.getAll(1)).containsExactly("a", "b", "m", "z");
   }
 
   @Test
@@ -400,6 +414,54 @@ class DerivedViewsTest {
     server.put("backends/b", 1);
 
     assertThat(view).containsOnly(entry("count", 1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void sickInformerThatAPoolHasReadStaysAGapOnlyIfEachCallReadsIt(boolean eachCall) {
+    server.put("routes/a", 1);
+    CompletableFuture.runAsync(() -> {}, pool).join();
+    ReadSource view =
+        (ReadSource)
+            derive(
+                routes,
+                (route, out) -> {
+                  if (eachCall || calls.size() == 1) {
+                    CompletableFuture.runAsync(backends::list, pool).join();
+                  }
+                });
+    Read all = new Read(Selection.ALL, Lens.OBJECTS);
+    server.broken.put("backends", call -> call.refuse(403));
+    server.reconnect();
+    assertThat(calls).as("while nobody asks").hasSize(1);
+
+    assertThat(view.gapIn(all)).isPresent();
+    server.pass(MINUTE);
+
+    assertThat(view.gapIn(all).isPresent()).isEqualTo(eachCall);
+    assertThat(calls).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void poolThatReadsAViewOrItsDependentDoesNotMakeItDependOnItself(boolean dependent) {
+    server.put("routes/a", 0);
+    CompletableFuture.runAsync(() -> {}, pool).join();
+    AtomicReference<DerivedView<String, Object>> read = new AtomicReference<>();
+    DerivedView<String, Object> view =
+        derive(
+            routes,
+            (route, out) -> {
+              if (size(route) > 0 && calls.size() < 10) {
+                CompletableFuture.runAsync(read.get()::values, pool).join();
+              }
+              out.accept("key", new Object());
+            });
+    read.set(
+        dependent ? routes.derive("copy", (route, out) -> out.accept("", view.get("key"))) : view);
+    server.serve();
+
+    assertThat(callsAfter(() -> server.put("routes/a", 1))).containsExactly("a");
   }
 
   @Test

@@ -25,13 +25,17 @@ final class Widgets implements AutoCloseable {
   /** The namespaces whose requests are answered in another way. */
   final Map<String, Consumer<Call>> broken = new HashMap<>();
 
+  /** Gives all new objects the same creation time. */
+  boolean isTimeFrozen;
+
   private final Map<ResourceKey, Stored> objects = new TreeMap<>();
   private final List<Map.Entry<ResourceKey, String>> history = new ArrayList<>();
   private final Map<Call, Integer> watches = new LinkedHashMap<>();
   private int compacted;
 
   /** The size is JSON, so it may be of a wrong type. */
-  private record Stored(ResourceKey key, int born, int version, Object size, String labels) {
+  private record Stored(
+      ResourceKey key, int born, int second, int version, Object size, String labels) {
     String json() {
       return Wire.json(
           "{'metadata':{'namespace':'%s','name':'%s','uid':'%s','resourceVersion':'%d',"
@@ -40,7 +44,7 @@ final class Widgets implements AutoCloseable {
           key.name(),
           new UUID(1, born),
           version,
-          Instant.ofEpochSecond(born),
+          Instant.ofEpochSecond(second),
           labels.replaceAll("([^,=]+)=([^,]*)", "\"$1\":\"$2\""),
           size);
     }
@@ -88,7 +92,8 @@ final class Widgets implements AutoCloseable {
   String write(String key, Object size, String labels) {
     Stored old = objects.get(key(key));
     int version = version() + 1;
-    Stored now = new Stored(key(key), old == null ? version : old.born(), version, size, labels);
+    int born = old == null ? version : old.born();
+    Stored now = new Stored(key(key), born, isTimeFrozen ? 0 : born, version, size, labels);
     objects.put(now.key(), now);
     history.add(Map.entry(now.key(), Wire.event("MODIFIED", now.json())));
     return now.json();
@@ -108,7 +113,8 @@ final class Widgets implements AutoCloseable {
   /** Deletes an object, whose last state has this size. */
   void eraseWith(String key, Object size) {
     Stored old = objects.remove(key(key));
-    Stored last = new Stored(old.key(), old.born(), version() + 1, size, old.labels());
+    Stored last =
+        new Stored(old.key(), old.born(), old.second(), version() + 1, size, old.labels());
     history.add(Map.entry(old.key(), Wire.event("DELETED", last.json())));
   }
 

@@ -110,9 +110,12 @@ public final class CallReads implements ReadTracking.Recorder {
     return ended;
   }
 
-  /** Tells whether a gap may be another run's, which this object's next call would not meet. */
+  /**
+   * Tells whether a gap may be unrelated code's, which this object's next call would not meet. Any
+   * gap of a derived view may be.
+   */
   public boolean sharesReads() {
-    return sharesReads;
+    return sharesReads || !awaited.isEmpty();
   }
 
   /** Returns the remembered reads of one source. */
