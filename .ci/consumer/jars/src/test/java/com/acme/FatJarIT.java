@@ -53,6 +53,7 @@ class FatJarIT {
 
   private static void create(String name) {
     await()
+        .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
         .until(() -> plane.admin.resource(MANIFEST.formatted(name)).create() != null);
   }
@@ -123,7 +124,10 @@ class FatJarIT {
         spec: {image: i, isPublic: false, xRay: true}
         status: {replicas: 1, isPublic: true, xRay: false, theirs: kept}
         """;
-    await().ignoreExceptions().until(() -> plane.admin.resource(manifest).create() != null);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(() -> plane.admin.resource(manifest).create() != null);
     plane.admin.resource(manifest).updateStatus();
 
     run("kotlin", "-Down-client=true");

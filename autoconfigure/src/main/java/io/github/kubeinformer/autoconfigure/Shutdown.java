@@ -39,7 +39,11 @@ final class Shutdown implements ApplicationListener<ContextClosedEvent>, Ordered
         Binder.get(context.getEnvironment())
             .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
             .orElseGet(() -> Duration.ofSeconds(30));
-    this.limit = timeout.minus(Collections.min(List.of(RESERVE, timeout.dividedBy(3))));
+    this.limit = timeForCalls(timeout);
+  }
+
+  static Duration timeForCalls(Duration timeout) {
+    return timeout.minus(Collections.min(List.of(RESERVE, timeout.dividedBy(3))));
   }
 
   @Override

@@ -111,7 +111,7 @@ class AwaitedHandlersTest {
               assertThat(app.<ConfigMap>informer("configmaps").list())
                   .map(one -> one.getData().get("value"))
                   .isEqualTo(List.of("2")));
-      assertThat(bean.calls).isEmpty();
+      Waits.throughout(Duration.ofMillis(200), () -> assertThat(bean.calls).isEmpty());
       retry.complete(null);
 
       endless = bean.next("2#1");

@@ -63,6 +63,13 @@ class LifecycleTest {
   @AutoClose private final App app = new App(CLUSTER.connection(), "informers.watch.configmaps=");
 
   @Test
+  void shutdownKeepsTimeToReleaseTheLeaseWithinThePodsGracePeriod() {
+    assertThat(IntStream.of(3, 30, 120).mapToObj(Duration::ofSeconds).map(Shutdown::timeForCalls))
+        .map(Duration::toSeconds)
+        .containsExactly(2L, 20L, 110L);
+  }
+
+  @Test
   void shutdownLetsARunningCallFinishAndStartsNoOther() {
     CLUSTER.put("test", "a", "1");
     CLUSTER.put("test", "b", "1");

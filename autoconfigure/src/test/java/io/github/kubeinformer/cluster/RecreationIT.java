@@ -170,6 +170,9 @@ class RecreationIT extends OperatorCase {
       assertThat(live(StatefulSet.class, "a").get().isMarkedForDeletion()).isFalse();
     } else {
       awaitDeletionWith(StatefulSet.class, finalizer);
+      patch(StatefulSet.class, "a", "{'metadata':{'finalizers':null}}");
+      eventually(
+          () -> assertThat(String.valueOf(live(StatefulSet.class, "a").get())).contains("2Gi"));
     }
   }
 

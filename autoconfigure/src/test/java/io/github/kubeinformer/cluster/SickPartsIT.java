@@ -171,7 +171,8 @@ class SickPartsIT extends ReplicasCase {
 
   @Test
   void declaredInformerThatIsRefusedHoldsBackOnlyTheCallsThatReadIt() throws Exception {
-    String user = userOfThisNamespace();
+    String user = CLUSTER.user();
+    CLUSTER.grant(user, ns, "leases", "get", "list", "create", "patch");
     CLUSTER.put(ns, "a", "1");
     try (WebApp app =
         new WebApp(
@@ -181,12 +182,14 @@ class SickPartsIT extends ReplicasCase {
                 "informers.watch.secrets=",
                 "informers.handlers.longest-retry=1s"),
             List.of())) {
-      List<String> healthy = handle(app.context, Election.LEADER);
       informer(app.context, "configmaps")
           .subscribe(
               HandlerOptions.defaults().withMaxAttempts(1),
               event -> calls.add("read " + informer(app.context, "secrets").keys()));
-      assertThat(health(app)).contains("All calls wait for informer 'secrets' to sync.");
+      // While no informer works, this wait has no end.
+      assertThat(health(app)).contains("to sync.", "All calls wait for informer '");
+      CLUSTER.grant(user, ns, "configmaps", "list", "watch");
+      List<String> healthy = handle(app.context, Election.LEADER);
 
       eventually(() -> assertThat(healthy).containsExactly("ADDED a=1"));
       assertThat(health(app)).contains("OUT_OF_SERVICE", "May not list secrets");

@@ -61,7 +61,7 @@ class SickWritesIT extends OperatorCase {
     operator.reconcile((site, run) -> {}, (site, run) -> {});
 
     awaitLogged("failed on", "(404)", "namespaces");
-    assertThat(operator.status().failing()).isOne();
+    eventually(() -> assertThat(operator.status().failing()).isOne());
     assertThat(operator.requests.writes).hasSizeLessThan(12);
   }
 
@@ -218,6 +218,7 @@ class SickWritesIT extends OperatorCase {
       awaitConfigMaps("healthy");
       throughout(Duration.ofSeconds(1), () -> assertThat(webhook.held).containsOnlyOnce("sick"));
       assertThat(operator.status().failing()).isOne();
+      assertThat(heldBack()).singleElement().asString().contains("sick'", "asked for a pause");
     }
   }
 

@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ManagedFieldsEntry;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.github.kubeinformer.ApplyOption;
 import io.github.kubeinformer.Informer;
 import io.github.kubeinformer.InformerFinalizer;
@@ -28,6 +32,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Value;
 
@@ -129,6 +134,45 @@ class TakingOverIT extends OperatorCase {
     void cleanUp(Site site) {}
   }
 
+  /** Runs on the jars of earlier formats too, of which only format 3 can recreate. */
+  static class Workloads {
+    @Value("${jobs}")
+    boolean jobs;
+
+    public static void main(String[] settings) {
+      App app = new App(List.of(settings));
+      app.registerBean("workloads", Workloads.class);
+      app.with();
+    }
+
+    @InformerReconciler(leaderOnly = false)
+    void reconcile(Site site, Reconciliation run) throws ReflectiveOperationException {
+      String pod = "containers: [{name: c, image: i}]";
+      ReleasedWords.call(
+          run,
+          "apply",
+          manifest(
+              "apps/v1",
+              "Deployment",
+              "selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {%s}}"
+                  .formatted(pod)));
+      if (jobs) {
+        run.apply(
+            manifest(
+                "batch/v1", "Job", "template: {spec: {restartPolicy: Never, %s}}".formatted(pod)),
+            ApplyOption.RECREATE);
+      }
+      ReleasedWords.call(run, "apply", Words.child("done", false));
+    }
+
+    private static HasMetadata manifest(String version, String kind, String spec) {
+      return new KubernetesSerialization()
+          .unmarshal(
+              "---\n{apiVersion: %s, kind: %s, metadata: {name: a}, spec: {%s}}"
+                  .formatted(version, kind, spec));
+    }
+  }
+
   private List<String> settings(String application) {
     List<String> settings = new ArrayList<>(CLUSTER.connection(ns));
     settings.addAll(
@@ -216,6 +260,33 @@ class TakingOverIT extends OperatorCase {
     }
 
     assertSuccessorCarriesOn("words", true);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FORMAT_2_JAR, false", "RELEASE_JAR, true"})
+  void workloadsOfEarlierFormatsAreNeitherRemadeNorRolledOut(String jar, boolean jobs)
+      throws IOException {
+    String release = System.getenv(jar);
+    assumeTrue(release != null, jar + " is not set.");
+    String[] more = {"jobs=" + jobs, "informers.watch.deployments=", "informers.watch.jobs="};
+    List<String> settings = settings("shop");
+    settings.addAll(List.of(more));
+    create("a", "");
+    try (Jvm old = Jvm.withLibrary(release, Workloads.class, "96m", settings)) {
+      eventually(() -> assertThat(configMaps()).as(old.output()).containsExactly("done"));
+    }
+    Deployment deployment = live(Deployment.class, "a").require();
+    Job job = live(Job.class, "a").get();
+    live(ConfigMap.class, "done").delete();
+
+    try (App ignored = start("shop", Map.of("workloads", Workloads.class), more)) {
+      awaitConfigMaps("done");
+    }
+
+    assertThat(live(Deployment.class, "a").require())
+        .returns(deployment.getMetadata().getUid(), now -> now.getMetadata().getUid())
+        .returns(deployment.getSpec(), Deployment::getSpec);
+    assertThat(live(Job.class, "a").get()).as("with the same digest in its mark").isEqualTo(job);
   }
 
   @Test

@@ -55,9 +55,11 @@ class DerivedViewsInBootTest {
                 Assert.state(!valueOf(map).equals("bad"), "failing on purpose");
                 secrets.get("test", "tls").ifPresent(tls -> out.accept(valueOf(map), "private"));
               });
-      maps.<String, String>derive("plain", (map, out) -> out.accept(valueOf(map), "private"));
-      secrets.<String, String>derive("tokens", (secret, out) -> out.accept("private", ""));
-      Waits.join(hosts.whenSynced());
+      DerivedView<String, String> plain =
+          maps.derive("plain", (map, out) -> out.accept(valueOf(map), "private"));
+      DerivedView<String, String> tokens =
+          secrets.derive("tokens", (secret, out) -> out.accept("private", ""));
+      Stream.of(hosts, plain, tokens).forEach(view -> Waits.join(view.whenSynced()));
       atStartUp = Map.copyOf(hosts);
       return hosts;
     }

@@ -93,7 +93,7 @@ class ViewsTest {
     assertThat(view.entrySet().contains(Map.entry(last, 1999))).isTrue();
     assertThat(view.entrySet().contains(Map.entry(last, 0))).isFalse();
     assertThat(Allocation.of(() -> view.keySet().contains(last))).isLessThan(1000);
-    assertThat(Allocation.of(view::values)).isLessThan(2000 * 10);
+    assertThat(Allocation.of(view::values)).isLessThan(2000 * 6);
   }
 
   @Test

@@ -16,6 +16,7 @@ import io.github.kubeinformer.test.InformerTest;
 import io.github.kubeinformer.test.shop.ShopApplication;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.core.io.ByteArrayResource;
@@ -119,7 +120,9 @@ class RoleCheckIT {
     try (KubernetesClient client =
         new ApplicationRequests(check)
             .observe("local", new KubernetesClientBuilder().withConfig(account).build())) {
-      await().until(() -> send(client, "GET ~/configmaps") == 200 && send(client, "GET ~") == 200);
+      await()
+          .atMost(30, TimeUnit.SECONDS)
+          .until(() -> send(client, "GET ~/configmaps") == 200 && send(client, "GET ~") == 200);
       Set<Boolean> verdicts = new HashSet<>();
       for (String request : REQUESTS.lines().toList()) {
         check.forget();

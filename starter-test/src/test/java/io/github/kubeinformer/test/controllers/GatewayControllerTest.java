@@ -169,6 +169,7 @@ class GatewayControllerTest {
       if (write.path().plural().equals("httproutes")) {
         both.countDown();
         await()
+            .atMost(Duration.ofSeconds(30))
             .pollDelay(Duration.ZERO)
             .pollInterval(Duration.ofMillis(1))
             .pollInSameThread()

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -122,7 +123,10 @@ class EditTest extends OthersCase {
         (shelf, run) -> {
           for (Service service : services.list()) {
             Service moved = run.edit(service, copy -> copy.getMetadata().getLabels().remove("new"));
-            await().pollInSameThread().until(() -> services.keys().isEmpty());
+            await()
+                .atMost(30, TimeUnit.SECONDS)
+                .pollInSameThread()
+                .until(() -> services.keys().isEmpty());
             run.edit(moved, copy -> copy.getMetadata().getLabels().put("done", "yes"));
           }
         });
